@@ -1,0 +1,71 @@
+// The primitives of lanes.h that AVX-512 and AVX2 have instructions for.
+#pragma once
+
+#include <immintrin.h>
+
+#if defined(TARGET_avx512)
+
+typedef __mmask16 Mask;
+typedef Mask Packing;
+
+LANES_INLINE Floats square_root(Floats a) { return _mm512_sqrt_ps(a); }
+LANES_INLINE Floats minimum(Floats a, Floats b) { return _mm512_min_ps(a, b); }
+LANES_INLINE Floats maximum(Floats a, Floats b) { return _mm512_max_ps(a, b); }
+LANES_INLINE Mask less(Floats a, Floats b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
+LANES_INLINE Mask less_ints(Ints a, Ints b) {
+    return _mm512_cmplt_epi32_mask((__m512i)a, (__m512i)b);
+}
+LANES_INLINE Mask equal_ints(Ints a, Ints b) {
+    return _mm512_cmpeq_epi32_mask((__m512i)a, (__m512i)b);
+}
+LANES_INLINE Floats choose(Mask mask, Floats a, Floats b) {
+    return _mm512_mask_blend_ps(mask, b, a);
+}
+LANES_INLINE unsigned mask_bits(Mask mask) { return mask; }
+LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) {
+    return (Ints)_mm512_i32gather_epi32((__m512i)index, base, 4);
+}
+LANES_INLINE Packing packing_for(unsigned bits) { return (Packing)bits; }
+LANES_INLINE Floats pack(Floats a, Packing packing) {
+    return _mm512_mask_compress_ps(a, packing, a);
+}
+LANES_INLINE Floats unpack(Floats a, unsigned bits) {
+    return _mm512_mask_expand_ps(a, (Mask)bits, a);
+}
+
+#else
+
+typedef Ints Mask;
+typedef __m256i Packing;
+
+LANES_INLINE Floats square_root(Floats a) { return _mm256_sqrt_ps(a); }
+LANES_INLINE Floats minimum(Floats a, Floats b) { return _mm256_min_ps(a, b); }
+LANES_INLINE Floats maximum(Floats a, Floats b) { return _mm256_max_ps(a, b); }
+LANES_INLINE Mask less(Floats a, Floats b) { return a < b; }
+LANES_INLINE Mask less_ints(Ints a, Ints b) { return a < b; }
+LANES_INLINE Mask equal_ints(Ints a, Ints b) { return a == b; }
+LANES_INLINE Floats choose(Mask mask, Floats a, Floats b) {
+    return _mm256_blendv_ps(b, a, (Floats)mask);
+}
+LANES_INLINE unsigned mask_bits(Mask mask) { return (unsigned)_mm256_movemask_ps((Floats)mask); }
+LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) {
+    return (Ints)_mm256_i32gather_epi32(base, (__m256i)index, 4);
+}
+
+// A permutation is built as eight bytes: the lane numbers, moved by a mask with a byte a lane.
+static const uint64_t LANE_BYTES = 0x0706050403020100;
+LANES_INLINE uint64_t byte_mask(unsigned bits) {
+    return _pdep_u64(bits, 0x0101010101010101) * 0xff;
+}
+LANES_INLINE __m256i widen_bytes(uint64_t bytes) {
+    return _mm256_cvtepu8_epi32(_mm_cvtsi64_si128((long long)bytes));
+}
+LANES_INLINE Packing packing_for(unsigned bits) {
+    return widen_bytes(_pext_u64(LANE_BYTES, byte_mask(bits)));
+}
+LANES_INLINE Floats pack(Floats a, Packing packing) { return _mm256_permutevar8x32_ps(a, packing); }
+LANES_INLINE Floats unpack(Floats a, unsigned bits) {
+    return pack(a, widen_bytes(_pdep_u64(LANE_BYTES, byte_mask(bits))));
+}
+
+#endif

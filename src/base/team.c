@@ -1,0 +1,82 @@
+#include "base/team.h"
+
+#include "base/cpu.h"
+#include "base/vec.h"
+
+#include <omp.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+// OpenMP's own barrier spins for milliseconds, which is ruinous when the thread that it waits for
+// has lost its core to another job. This one spins briefly and then sleeps.
+struct Barrier {
+    atomic_int arrived;
+    atomic_int sleepers;
+    atomic_uint round;
+    pthread_mutex_t lock;
+    pthread_cond_t opened;
+};
+
+static const double SPIN_SECONDS = 20e-6; // about what sleeping and waking cost
+
+static bool spin_until_open(struct Barrier *barrier, unsigned round) {
+    double deadline = cpu_wall_time() + SPIN_SECONDS;
+    while (atomic_load(&barrier->round) == round) {
+        if (cpu_wall_time() > deadline)
+            return false;
+    }
+    return true;
+}
+
+void team_wait(const Worker *worker) {
+    if (worker->count == 1)
+        return;
+    struct Barrier *barrier = worker->barrier;
+    unsigned round = atomic_load(&barrier->round);
+    if (atomic_fetch_add(&barrier->arrived, 1) == worker->count - 1) {
+        atomic_store(&barrier->arrived, 0);
+        atomic_store(&barrier->round, round + 1);
+        if (atomic_load(&barrier->sleepers) > 0) {
+            pthread_mutex_lock(&barrier->lock);
+            pthread_cond_broadcast(&barrier->opened);
+            pthread_mutex_unlock(&barrier->lock);
+        }
+    } else if (!spin_until_open(barrier, round)) {
+        pthread_mutex_lock(&barrier->lock);
+        atomic_fetch_add(&barrier->sleepers, 1);
+        while (atomic_load(&barrier->round) == round)
+            pthread_cond_wait(&barrier->opened, &barrier->lock);
+        atomic_fetch_sub(&barrier->sleepers, 1);
+        pthread_mutex_unlock(&barrier->lock);
+    }
+}
+
+// Returns the CPU seconds that the job took.
+static double work(TeamJob *job, void *context, Worker worker) {
+    double start = cpu_thread_time();
+    FloatMode mode = cpu_set_float_mode();
+    job(context, &worker);
+    cpu_restore_float_mode(mode);
+    team_wait(&worker); // so that nobody waits long in OpenMP's closing barrier
+    return cpu_thread_time() - start;
+}
+
+void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context) {
+    int threads = min_int(machine->threads, useful_threads);
+    if (threads <= 1) {
+        machine->cpu_seconds += work(job, context, (Worker){.count = 1});
+        return;
+    }
+    struct Barrier barrier = {.lock = PTHREAD_MUTEX_INITIALIZER,
+                              .opened = PTHREAD_COND_INITIALIZER};
+    double seconds = 0;
+#pragma omp parallel num_threads(threads) reduction(+ : seconds)
+    seconds += work(job, context, (Worker){omp_get_thread_num(), omp_get_num_threads(), &barrier});
+    machine->cpu_seconds += seconds;
+}
+
+Range team_share(const Worker *worker, int count) {
+    int64_t total = count;
+    return (Range){(int)(total * worker->index / worker->count),
+                   (int)(total * (worker->index + 1) / worker->count)};
+}

@@ -1,0 +1,33 @@
+// Runs one function on a team of OpenMP threads, all in the same floating-point mode.
+#pragma once
+
+#include "base/isa.h"
+
+// The hardware that a call may use, and what it has used. Neither choice changes any result.
+typedef struct {
+    Isa isa;
+    int threads;
+    double cpu_seconds; // each team adds the time of all its threads
+} Machine;
+
+// One thread's place in its team.
+typedef struct {
+    int index;
+    int count;
+    struct Barrier *barrier;
+} Worker;
+
+typedef struct {
+    int begin, end;
+} Range;
+
+typedef void TeamJob(void *context, const Worker *worker);
+
+// Uses at least one thread, and at most `useful_threads` of the machine's.
+void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context);
+
+// Returns once the whole team has called it.
+void team_wait(const Worker *worker);
+
+// This worker's part of `count` items. The parts are contiguous, and in the workers' order.
+Range team_share(const Worker *worker, int count);

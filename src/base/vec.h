@@ -1,0 +1,78 @@
+// Small vectors: double precision for setting things up, single for bulk data.
+#pragma once
+
+#include <math.h>
+
+typedef struct {
+    double x, y, z;
+} Vec3;
+
+typedef struct {
+    float x, y, z;
+} Float3;
+
+typedef struct {
+    float u, v;
+} Float2;
+
+static inline int min_int(int a, int b) { return a < b ? a : b; }
+static inline int max_int(int a, int b) { return a > b ? a : b; }
+static inline int clamp_int(int x, int low, int high) { return min_int(max_int(x, low), high); }
+static inline int ceil_div(int a, int b) { return (a + b - 1) / b; }
+
+// NaN gives `low`.
+static inline double clamp(double x, double low, double high) {
+    return x > low ? (x < high ? x : high) : low;
+}
+
+static inline Vec3 vec3_from(Float3 a) { return (Vec3){a.x, a.y, a.z}; }
+static inline Vec3 vec3_add(Vec3 a, Vec3 b) { return (Vec3){a.x + b.x, a.y + b.y, a.z + b.z}; }
+static inline Vec3 vec3_sub(Vec3 a, Vec3 b) { return (Vec3){a.x - b.x, a.y - b.y, a.z - b.z}; }
+static inline Vec3 vec3_scale(Vec3 a, double s) { return (Vec3){a.x * s, a.y * s, a.z * s}; }
+static inline double vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
+static inline double vec3_distance(Vec3 a, Vec3 b) { return vec3_length(vec3_sub(a, b)); }
+
+// a + b*s
+static inline Vec3 vec3_along(Vec3 a, Vec3 b, double s) { return vec3_add(a, vec3_scale(b, s)); }
+static inline Vec3 vec3_mix(Vec3 a, Vec3 b, double t) { return vec3_along(a, vec3_sub(b, a), t); }
+
+static inline Vec3 vec3_cross(Vec3 a, Vec3 b) {
+    return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// The zero vector stays zero.
+static inline Vec3 vec3_unit(Vec3 a) {
+    double length = vec3_length(a);
+    return length > 0 ? (Vec3){a.x / length, a.y / length, a.z / length} : a;
+}
+
+// The part of `a` at right angles to a unit vector.
+static inline Vec3 vec3_across(Vec3 a, Vec3 unit) {
+    return vec3_along(a, unit, -vec3_dot(a, unit));
+}
+
+// Some unit vector at right angles to a unit vector: +x where that is possible.
+static inline Vec3 vec3_perpendicular(Vec3 unit) {
+    return vec3_unit(vec3_across(fabs(unit.x) < 0.9 ? (Vec3){1, 0, 0} : (Vec3){0, 0, 1}, unit));
+}
+
+static inline Float3 float3_from(Vec3 a) { return (Float3){(float)a.x, (float)a.y, (float)a.z}; }
+static inline Float3 float3_add(Float3 a, Float3 b) {
+    return (Float3){a.x + b.x, a.y + b.y, a.z + b.z};
+}
+static inline Float3 float3_sub(Float3 a, Float3 b) {
+    return (Float3){a.x - b.x, a.y - b.y, a.z - b.z};
+}
+static inline Float3 float3_scale(Float3 a, float s) { return (Float3){a.x * s, a.y * s, a.z * s}; }
+static inline float float3_dot(Float3 a, Float3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+static inline Float3 float3_cross(Float3 a, Float3 b) {
+    return (Float3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+// The zero vector stays zero.
+static inline Float3 float3_unit(Float3 a) {
+    float squared = float3_dot(a, a);
+    return squared > 0 ? float3_scale(a, 1 / sqrtf(squared)) : a;
+}

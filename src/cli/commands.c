@@ -1,0 +1,90 @@
+#include "cli/commands.h"
+
+#include <string.h>
+#include <unistd.h>
+
+int show_report(Report *report, const char *subject) {
+    for (const char *line = report->text; *line;) {
+        int length = (int)strcspn(line, "\n");
+        bool labelled = subject && *line != ' ' && *line != '(';
+        fprintf(stderr, "%s%s%.*s\n", labelled ? subject : "", labelled ? ": " : "", length, line);
+        line += length + (line[length] == '\n');
+    }
+    Status status = report->status;
+    report_clear(report);
+    return (int)status;
+}
+
+int refuse_usage(const char *message) {
+    fprintf(stderr, "error: %s\n", message);
+    return STATUS_BAD_INPUT;
+}
+
+World *load_world(const char *path, const Options *options, int *exit_code) {
+    Report report = {0};
+    SceneSource source = {0};
+    if (!source_open(&source, path, &report)) {
+        if (access(path, F_OK) != 0)
+            report_detail(&report,
+                          "`clothsim-batch example` lists scenes to start from; see also --help");
+        *exit_code = show_report(&report, NULL);
+        return NULL;
+    }
+    for (int i = 0; i < options->setting_count; i++)
+        source_set(&source, options->settings[i].path, options->settings[i].value, &report);
+    World *world = report.errors ? NULL : world_create(&source, &report);
+    source_free(&source);
+    if (world && options->strict && report.warnings > 0) {
+        report_error(&report, STATUS_BAD_INPUT, "--strict makes warnings errors");
+        world_destroy(world);
+        world = NULL;
+    }
+    *exit_code = show_report(&report, path);
+    return world;
+}
+
+static const char *plural(int count) { return count == 1 ? "" : "s"; }
+
+static void describe(const char *path, const World *world) {
+    const Scene *scene = &world->scene;
+    const SceneCloth *cloth = &scene->cloth;
+    printf("%s: ok\n", path);
+    printf("  cloth      %g x %g m, %d x %d = %d points, %d pinned, self collision %s\n",
+           cloth->width, cloth->height, cloth->num_width_points, cloth->num_height_points,
+           world->cloth.vertex_count, cloth->pinned.count, cloth->self_collision);
+    printf("  colliders  %d sphere%s, %d plane%s\n", scene->sphere.count,
+           plural(scene->sphere.count), scene->plane.count, plural(scene->plane.count));
+    printf("  time       %g s at %g fps, %d step%s a frame, %d substep%s a step\n",
+           scene->simulation.seconds, scene->simulation.fps, scene->simulation.steps_per_frame,
+           plural(scene->simulation.steps_per_frame), world->substeps, plural(world->substeps));
+    printf("  pictures   %d x %d, %s, %d light%s\n", scene->render.width, scene->render.height,
+           scene->render.shader, scene->lights.count, plural(scene->lights.count));
+}
+
+int command_check(const Options *options) {
+    if (options->operand_count == 0)
+        return refuse_usage("check needs a scene file; see clothsim-batch check --help");
+    int worst = STATUS_OK;
+    for (int i = 0; i < options->operand_count; i++) {
+        int exit_code = STATUS_OK;
+        World *world = load_world(options->operands[i], options, &exit_code);
+        if (world && options->print)
+            scene_write(&world->scene, false, &(JsonWriter){.file = stdout});
+        else if (world && !options->quiet)
+            describe(options->operands[i], world);
+        fflush(stdout); // to stay in order with the next scene's messages
+        world_destroy(world);
+        worst = max_int(worst, exit_code);
+    }
+    return worst;
+}
+
+int command_schema(const Options *options) {
+    if (options->operand_count > 0)
+        return refuse_usage("schema takes no file; to validate a scene, use check");
+    if (options->markdown)
+        scene_write_reference(stdout);
+    else
+        scene_write_schema(stdout);
+    return STATUS_OK;
+}

@@ -1,0 +1,20 @@
+// The commands, each of which returns the program's exit code, and what they share.
+#pragma once
+
+#include "cli/options.h"
+
+int command_run(const Options *options);
+int command_check(const Options *options);
+int command_example(const Options *options);
+int command_schema(const Options *options);
+
+// Prints the report's lines after `subject: `, empties it, and returns the exit code that it calls
+// for.
+int show_report(Report *report, const char *subject);
+
+// Prints a usage error and returns its exit code.
+int refuse_usage(const char *message);
+
+// Reads a scene with the command line's settings, and prints its messages. On failure it returns
+// NULL and sets the exit code.
+World *load_world(const char *path, const Options *options, int *exit_code);

@@ -1,0 +1,303 @@
+#include "cli/options.h"
+
+#include "base/cpu.h"
+#include "base/spelling.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const int64_t MAX_STEPS = 1000000000000000;
+
+typedef struct Option Option;
+typedef bool Apply(Options *options, const Option *option, const char *value, Report *report);
+
+struct Option {
+    const char *name;
+    char letter;       // of its short form, or 0
+    unsigned commands; // a bit for each command that takes it
+    const char *value; // what help calls its value, or NULL if it has none
+    Apply *apply;
+    const char *key; // of the scene, for set_key
+    size_t flag;     // offset in Options, for set_flag
+    const char *help;
+};
+
+static bool refuse(const Option *option, const char *value, const char *expected, Report *report) {
+    return report_error(report, STATUS_BAD_INPUT, "--%s: found \"%s\"; expected %s", option->name,
+                        value, expected);
+}
+
+static bool parse_integer(const char *text, int64_t low, int64_t high, int64_t *number) {
+    char *end = NULL;
+    *number = strtoll(text, &end, 10);
+    return end != text && !*end && *number >= low && *number <= high;
+}
+
+static bool add_setting(Options *options, const char *path, const char *value, Report *report) {
+    options->settings[options->setting_count++] = (Setting){path, value};
+    return (path && value) || report_no_memory(report);
+}
+
+static bool set_flag(Options *options, const Option *option, const char *value, Report *report) {
+    (void)value, (void)report;
+    *(bool *)((char *)options + option->flag) = true;
+    return true;
+}
+
+static bool set_no_render(Options *options, const Option *option, const char *value,
+                          Report *report) {
+    (void)option, (void)value, (void)report;
+    options->run.pictures = false;
+    return true;
+}
+
+static bool set_key(Options *options, const Option *option, const char *value, Report *report) {
+    return add_setting(options, option->key, value, report);
+}
+
+// People who know other tools type -o for the output folder.
+static bool set_longitudes(Options *options, const Option *option, const char *value,
+                           Report *report) {
+    int64_t number = 0;
+    if (!parse_integer(value, INT64_MIN, INT64_MAX, &number))
+        return report_error(
+            report, STATUS_BAD_INPUT,
+            "-o is the number of a sphere's longitudes; for the output folder, use --out %s",
+            value);
+    return set_key(options, option, value, report);
+}
+
+static bool set_any(Options *options, const Option *option, const char *value, Report *report) {
+    const char *equals = strchr(value, '=');
+    if (!equals)
+        return refuse(option, value, "PATH=VALUE, such as cloth.ks=500", report);
+    return add_setting(options, arena_format(&options->arena, "%.*s", (int)(equals - value), value),
+                       equals + 1, report);
+}
+
+static bool set_size(Options *options, const Option *option, const char *value, Report *report) {
+    const char *cross = strpbrk(value, "xX");
+    if (!cross)
+        return refuse(option, value, "WIDTHxHEIGHT, such as 1920x1080", report);
+    return add_setting(options, "render.width",
+                       arena_format(&options->arena, "%.*s", (int)(cross - value), value),
+                       report) &&
+           add_setting(options, "render.height", cross + 1, report);
+}
+
+static bool set_steps(Options *options, const Option *option, const char *value, Report *report) {
+    return parse_integer(value, 0, MAX_STEPS, &options->run.steps) ||
+           refuse(option, value, "a whole number from 0 to 1e15, in digits", report);
+}
+
+static bool set_seconds(Options *options, const Option *option, const char *value, Report *report) {
+    char *end = NULL;
+    options->seconds = strtod(value, &end);
+    return (end != value && !*end && options->seconds >= 0 && options->seconds <= 1e6) ||
+           refuse(option, value, "a number from 0 to 1000000", report);
+}
+
+static bool set_threads(Options *options, const Option *option, const char *value, Report *report) {
+    int64_t threads = 0;
+    if (!parse_integer(value, 1, MAX_THREADS, &threads))
+        return refuse(option, value, "a whole number from 1 to 1024", report);
+    options->run.machine.threads = (int)threads;
+    return true;
+}
+
+static bool set_simd(Options *options, const Option *option, const char *value, Report *report) {
+    (void)option;
+    return isa_find(value, &options->run.machine.isa, report);
+}
+
+static bool set_folder(Options *options, const Option *option, const char *value, Report *report) {
+    options->run.folder = value;
+    return *value || refuse(option, value, "a folder", report);
+}
+
+static bool set_exports(Options *options, const Option *option, const char *value, Report *report) {
+    for (const char *name = value;; name++) {
+        size_t length = strcspn(name, ",");
+        if (length != 3 || strncasecmp(name, "npy", length) != 0)
+            return refuse(option, value, "npy", report);
+        options->run.export_npy = true;
+        name += length;
+        if (!*name)
+            return true;
+    }
+}
+
+static bool add_operand(Options *options, const Option *option, const char *value, Report *report) {
+    (void)option, (void)report;
+    options->operands[options->operand_count++] = value;
+    return true;
+}
+
+enum {
+    RUN = 1 << COMMAND_RUN,
+    CHECK = 1 << COMMAND_CHECK,
+    SCHEMA = 1 << COMMAND_SCHEMA,
+    SCENE = RUN | CHECK,
+    ALL = (1 << COMMAND_COUNT) - 1,
+};
+
+// clang-format off
+#define FLAG(member) NULL, set_flag, NULL, offsetof(Options, member)
+#define KEY(value, key) value, set_key, key, 0
+#define TAKES(value, apply) value, apply, NULL, 0
+
+static const Option OPTIONS[] = {
+    {"steps", 0, RUN, TAKES("N", set_steps), "take N Verlet steps; 2700 are a second by default"},
+    {"seconds", 0, RUN, TAKES("S", set_seconds), "simulate S seconds (default: simulation.seconds, 2)"},
+    {"until-rest", 0, RUN, FLAG(run.until_rest), "stop early once the cloth is still"},
+    {"out", 0, RUN, TAKES("DIR", set_folder), "the output folder (default: out/ and the scene's name)"},
+    {"last", 0, RUN, FLAG(run.last_only), "write only the final state, as frame 0"},
+    {"no-render", 0, RUN, TAKES(NULL, set_no_render), "write no pictures"},
+    {"export", 0, RUN, TAKES("LIST", set_exports), "also write geometry: npy"},
+    {"force", 0, RUN, FLAG(run.force), "replace output files that no earlier run wrote"},
+    {"set", 0, SCENE, TAKES("PATH=VALUE", set_any), "change or add a scene key, such as cloth.ks=500"},
+    {"size", 0, SCENE, TAKES("WxH", set_size), "picture size in pixels (default: 1280x720)"},
+    {"shader", 0, SCENE, KEY("NAME", "render.shader"), "wireframe, normal, diffuse, phong (default), texture,\nbump, displacement or mirror"},
+    {"fps", 0, SCENE, KEY("N", "simulation.fps"), "frames in a simulated second (default: 90)"},
+    {"latitudes", 'a', SCENE, KEY("N", "render.sphere_latitudes"), "bands of a sphere's mesh (default: 40)"},
+    {"longitudes", 'o', SCENE, "N", set_longitudes, "render.sphere_longitudes", 0, "segments of a sphere's mesh (default: 40)"},
+    {"file", 'f', SCENE, TAKES("SCENE", add_operand), "another way to name the scene"},
+    {"threads", 0, RUN, TAKES("N", set_threads), "default: the CPUs that this process may use"},
+    {"simd", 0, RUN, TAKES("NAME", set_simd), "scalar, sse2, avx2, avx512 or neon (default: the best)"},
+    {"print", 0, CHECK, FLAG(print), "print the scene with every default filled in"},
+    {"markdown", 0, SCHEMA, FLAG(markdown), "print a table of the keys, for people"},
+    {"strict", 0, SCENE, FLAG(strict), "treat warnings as errors"},
+    {"json", 0, RUN, FLAG(json), "print a summary on stdout, as JSON"},
+    {"quiet", 'q', SCENE, FLAG(quiet), "print only warnings and errors"},
+    {"help", 'h', ALL, FLAG(help), "print this help"},
+    {"version", 0, ALL, FLAG(version), "print the version"},
+};
+
+static const struct {
+    const char *name, *about, *examples;
+} COMMANDS[COMMAND_COUNT] = {
+    {"run",
+     "Usage: clothsim-batch [run] SCENE [options]   simulate cloth and render PNG frames\n"
+     "       clothsim-batch check SCENE...          validate and describe scenes\n"
+     "       clothsim-batch example [NAME]          list the built-in scenes, or print one\n"
+     "       clothsim-batch schema                  describe every scene key\n\n"
+     "Each command has its own --help.\n",
+     "  clothsim-batch example sphere > scene.json\n"
+     "  clothsim-batch scene.json --steps 2000 --out frames/\n"
+     "  clothsim-batch scene.json --set cloth.ks=500 --shader wireframe --last\n"},
+    {"check",
+     "Usage: clothsim-batch check SCENE... [options]\n\n"
+     "Validates each scene and its images, and describes it.\n",
+     "  clothsim-batch check scenes/*.json --strict\n"
+     "  clothsim-batch check scene.json --set cloth.ks=500 --print > softer.json\n"},
+    {"example",
+     "Usage: clothsim-batch example [NAME]\n\nLists the built-in scenes, or prints one.\n",
+     "  clothsim-batch example sphere > scene.json\n"},
+    {"schema",
+     "Usage: clothsim-batch schema [--markdown]\n\n"
+     "Prints the scene format's JSON Schema, with which editors can check and complete scenes.\n",
+     "  clothsim-batch schema > scene.schema.json\n"},
+};
+// clang-format on
+
+enum { OPTION_COUNT = COUNT_OF(OPTIONS), FIRST_LONG_CODE = 256, HELP_INDENT = 24 };
+
+static bool takes(Command command, const Option *option) { return option->commands >> command & 1; }
+
+void options_print_help(Command command) {
+    printf("%s\nOptions:\n", COMMANDS[command].about);
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (!takes(command, option))
+            continue;
+        int width = option->letter ? printf("  -%c, ", option->letter) : printf("  ");
+        width += printf("--%s %s", option->name, option->value ? option->value : "");
+        for (const char *line = option->help; *line; width = 0) {
+            int length = (int)strcspn(line, "\n");
+            printf("%*s%.*s\n", HELP_INDENT - width, "", length, line);
+            line += length + (line[length] == '\n');
+        }
+    }
+    printf("\nExamples:\n%s", COMMANDS[command].examples);
+}
+
+static bool refuse_unknown(Command command, const char *word, Report *report) {
+    char name[64];
+    const char *start = word + strspn(word, "-");
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(start, "="), start);
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (strcmp(name, option->name) == 0 && !takes(command, option))
+            return report_error(report, STATUS_BAD_INPUT, "%s does not take --%s; see its --help",
+                                COMMANDS[command].name, name);
+        if (takes(command, option) && strlen(name) > 2 &&
+            spelling_distance(name, option->name) <= (strlen(name) > 4 ? 2 : 1))
+            return report_error(report, STATUS_BAD_INPUT, "unknown option %s; did you mean --%s?",
+                                word, option->name);
+    }
+    return report_error(report, STATUS_BAD_INPUT, "unknown option %s; see --help", word);
+}
+
+// The option that getopt_long found, or NULL. An abbreviation does not count: a script that used
+// one would break as soon as another option began the same way.
+static const Option *identify(int code, const char *word) {
+    for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
+        if (code == option->letter || (code == FIRST_LONG_CODE + (option - OPTIONS) &&
+                                       strcspn(word + 2, "=") == strlen(option->name)))
+            return option;
+    }
+    return NULL;
+}
+
+static bool parse_words(Options *options, int argc, char **argv, Report *report) {
+    struct option names[OPTION_COUNT + 1] = {{0}};
+    char letters[2 * OPTION_COUNT + 3] = "-:"; // operands in order; ':' for a missing value
+    for (int i = 0; i < OPTION_COUNT; i++) {
+        names[i] =
+            (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
+                            NULL, FIRST_LONG_CODE + i};
+        if (OPTIONS[i].letter)
+            snprintf(letters + strlen(letters), 3, OPTIONS[i].value ? "%c:" : "%c",
+                     OPTIONS[i].letter);
+    }
+    for (int word = 1, code; (code = getopt_long(argc, argv, letters, names, NULL)) != -1;
+         word = optind) {
+        const Option *option = identify(code, argv[word]);
+        if (code == 1)
+            add_operand(options, NULL, optarg, report);
+        else if (code == ':')
+            return report_error(report, STATUS_BAD_INPUT, "%s needs a value", argv[word]);
+        else if (!option || !takes(options->command, option))
+            return refuse_unknown(options->command, argv[word], report);
+        else if (!option->apply(options, option, optarg, report))
+            return false;
+    }
+    while (optind < argc) // after "--"
+        add_operand(options, NULL, argv[optind++], report);
+    return true;
+}
+
+bool options_parse(Options *options, int argc, char **argv, Report *report) {
+    *options = (Options){
+        .seconds = -1,
+        .run = {.steps = -1,
+                .pictures = true,
+                .machine = {.isa = isa_best(), .threads = cpu_default_threads()}},
+    };
+    options->operands = ARENA_NEW(&options->arena, const char *, argc);
+    options->settings = ARENA_NEW(&options->arena, Setting, 2 * argc);
+    if (options->arena.failed)
+        return report_no_memory(report);
+    int skipped = 0;
+    for (Command command = 0; command < COMMAND_COUNT && argc > 1; command++) {
+        if (strcmp(argv[1], COMMANDS[command].name) == 0) {
+            options->command = command;
+            skipped = 1;
+        }
+    }
+    if (!parse_words(options, argc - skipped, argv + skipped, report))
+        return false;
+    if (options->run.steps >= 0 && options->seconds >= 0)
+        return report_error(report, STATUS_BAD_INPUT, "give --steps or --seconds, not both");
+    return true;
+}

@@ -1,0 +1,28 @@
+// The command line.
+#pragma once
+
+#include "batch/run.h"
+
+typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_EXAMPLE, COMMAND_SCHEMA, COMMAND_COUNT } Command;
+
+// A change to the scene.
+typedef struct {
+    const char *path, *value;
+} Setting;
+
+typedef struct {
+    Arena arena;
+    Command command;
+    const char **operands;
+    int operand_count;
+    Setting *settings; // in the order given
+    int setting_count;
+    RunOptions run; // `steps` is negative and `folder` is NULL if they were not given
+    double seconds; // negative if it was not given
+    bool strict, quiet, json, print, markdown, help, version;
+} Options;
+
+// Free `options->arena` afterwards, whatever the result.
+bool options_parse(Options *options, int argc, char **argv, Report *report);
+
+void options_print_help(Command command);

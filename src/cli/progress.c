@@ -1,0 +1,82 @@
+#include "cli/progress.h"
+
+#include "base/cpu.h"
+#include "base/vec.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static const double BAR_INTERVAL = 0.1; // s
+static const double LOG_INTERVAL = 3;
+static const char BAR[] = "########################";
+static const char CLEAR_LINE[] = "\r\033[K";
+
+static atomic_int caught_signal; // a handler can reach nothing but a global
+
+static void note_signal(int number) {
+    if (atomic_exchange(&caught_signal, number) == SIGINT && number == SIGINT)
+        _exit(128 + SIGINT);
+}
+
+int progress_signal(void) { return caught_signal; }
+
+Progress progress_start(const char *unit, int64_t total, bool quiet) {
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
+    struct sigaction hangup;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // not under nohup
+        sigaction(SIGHUP, &action, NULL);
+    const char *term = getenv("TERM");
+    bool terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
+    double now = cpu_wall_time();
+    return (Progress){
+        unit, total, quiet, terminal, false, now, now + (terminal ? 0 : LOG_INTERVAL)};
+}
+
+// A bar that wrapped would leave a trail of lines.
+static int terminal_width(void) {
+    struct winsize size;
+    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+static void show(Progress *progress, int64_t done, double elapsed) {
+    double share = (double)done / (double)progress->total;
+    int64_t left = (int64_t)fmin(elapsed * (1 - share) / share + 0.5, 1e9);
+    char figures[128];
+    int length = snprintf(figures, sizeof figures,
+                          "%3d%%  %" PRId64 "/%" PRId64 " %s  %.*f %s/s  %" PRId64 ":%02d left",
+                          (int)(100 * share), done, progress->total, progress->unit,
+                          (double)done < 100 * elapsed ? 1 : 0, (double)done / elapsed,
+                          progress->unit, left / 60, (int)(left % 60));
+    if (!progress->terminal) {
+        fprintf(stderr, "%s\n", figures);
+        return;
+    }
+    int room = terminal_width() - 1;
+    int width = clamp_int(room - length - 3, 0, sizeof BAR - 1);
+    fprintf(stderr, "%s[%-*.*s] %.*s", CLEAR_LINE, width, (int)(share * width), BAR,
+            max_int(0, room - width - 3), figures);
+    progress->bar_shown = true;
+}
+
+bool progress_update(Progress *progress, int64_t done) {
+    double now = cpu_wall_time();
+    if (!progress->quiet && done > 0 && now >= progress->next_update) {
+        progress->next_update = now + (progress->terminal ? BAR_INTERVAL : LOG_INTERVAL);
+        show(progress, done, now - progress->started);
+    }
+    return caught_signal == 0;
+}
+
+double progress_end(Progress *progress) {
+    if (progress->bar_shown)
+        fputs(CLEAR_LINE, stderr);
+    return cpu_wall_time() - progress->started;
+}

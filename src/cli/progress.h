@@ -1,0 +1,27 @@
+// Shows how far a job is on stderr: a bar on a terminal, and a line now and then in a log.
+// It also watches for the signals that interrupt the job.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *unit; // plural
+    int64_t total;
+    bool quiet;
+    bool terminal;
+    bool bar_shown;
+    double started, next_update; // s
+} Progress;
+
+// From here on, SIGINT, SIGTERM and SIGHUP ask the job to stop. A second SIGINT ends the process.
+Progress progress_start(const char *unit, int64_t total, bool quiet);
+
+// Returns false once the job should stop.
+bool progress_update(Progress *progress, int64_t done);
+
+// Clears the bar, and returns the seconds since the start.
+double progress_end(Progress *progress);
+
+// The signal that arrived, or 0.
+int progress_signal(void);

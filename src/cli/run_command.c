@@ -1,0 +1,115 @@
+// The main command: run a scene, and say how it went.
+#include "cli/commands.h"
+#include "cli/progress.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// out/ and the scene's name without its ending.
+static const char *default_folder(const char *path, Arena *arena) {
+    const char *slash = strrchr(path, '/');
+    const char *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name + strspn(name, "."), '.');
+    return arena_format(arena, "out/%.*s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+}
+
+// Prints a file of the folder as one shell word, which ffmpeg cannot take for an option or a
+// protocol. In a pattern, the folder's own percent signs are doubled.
+static void print_ffmpeg_path(const char *folder, const char *name, bool pattern) {
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./";
+    const char *quote = folder[strspn(folder, plain)] ? "'" : "";
+    fprintf(stderr, "%s%s", quote,
+            folder[0] == '-' || (folder[0] != '/' && strchr(folder, ':')) ? "./" : "");
+    for (const char *c = folder; *c; c++)
+        fputs(*c == '\'' ? "'\\''" : *c == '%' && pattern ? "%%" : (char[]){*c, '\0'}, stderr);
+    fprintf(stderr, "%s%s%s", folder[strlen(folder) - 1] == '/' ? "" : "/", name, quote);
+}
+
+// Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
+static void print_ffmpeg_command(const World *world, const char *folder, int frames) {
+    fprintf(stderr, "ffmpeg -y -framerate %.10g -i ", world->scene.simulation.fps);
+    print_ffmpeg_path(folder, "frame_%05d.png", true);
+    fprintf(stderr,
+            " -frames:v %d -vf '%sscale=out_color_matrix=bt709,format=yuv420p' -colorspace bt709 "
+            "-color_primaries bt709 -color_trc iec61966-2-1 ",
+            frames,
+            (world->looks.width | world->looks.height) & 1 ? "pad=ceil(iw/2)*2:ceil(ih/2)*2," : "");
+    print_ffmpeg_path(folder, "video.mp4", false);
+    fputc('\n', stderr);
+}
+
+static void print_summary(const World *world, const RunOptions *run, const RunResult *result,
+                          double seconds) {
+    const char *ending = result->interrupted ? ", interrupted"
+                         : result->at_rest   ? ", at rest"
+                         : run->until_rest   ? ", not yet at rest"
+                                             : "";
+    fprintf(stderr,
+            "Wrote %d frame%s to %s in %.2f s: %" PRId64
+            " steps (%.3g simulated s%s) of %d points, %d thread%s, %s\n",
+            result->frames, result->frames == 1 ? "" : "s", run->folder, seconds, result->steps,
+            world_time(world, result->steps), ending, world->cloth.vertex_count,
+            run->machine.threads, run->machine.threads == 1 ? "" : "s", isa_name(run->machine.isa));
+    if (run->pictures && result->frames > 1)
+        print_ffmpeg_command(world, run->folder, result->frames);
+}
+
+static double microseconds_only(double seconds) { return round(seconds * 1e6) / 1e6; }
+
+static void print_json(const World *world, const RunOptions *run, const RunResult *result) {
+    JsonWriter json = {.file = stdout};
+    json_open_flat(&json, '{');
+    json_number(json_key(&json, "steps"), (double)result->steps);
+    json_number(json_key(&json, "substeps"), world->substeps);
+    json_number(json_key(&json, "frames"), result->frames);
+    json_number(json_key(&json, "points"), world->cloth.vertex_count);
+    json_number(json_key(&json, "threads"), run->machine.threads);
+    json_string(json_key(&json, "simd"), isa_name(run->machine.isa));
+    json_open(json_key(&json, "cpu_seconds"), '{');
+    json_number(json_key(&json, "simulate"), microseconds_only(result->simulate_seconds));
+    json_number(json_key(&json, "render"), microseconds_only(result->render_seconds));
+    json_number(json_key(&json, "encode"), microseconds_only(result->encode_seconds));
+    json_close(&json, '}');
+    json_close(&json, '}');
+}
+
+static bool watch(void *progress, int64_t steps) { return progress_update(progress, steps); }
+
+static int run_and_tell(const World *world, RunOptions run, const Options *options) {
+    if (run.steps < 0) {
+        double seconds = options->seconds < 0 ? world->scene.simulation.seconds : options->seconds;
+        run.steps = llround(seconds * world_steps_per_second(world));
+    }
+    Progress progress = progress_start("steps", run.steps, options->quiet);
+    run.watcher = watch;
+    run.watcher_context = &progress;
+    Report report = {0};
+    RunResult result = run_world(world, &run, &report);
+    double seconds = progress_end(&progress);
+    int exit_code = show_report(&report, NULL);
+    if (exit_code != STATUS_OK)
+        return exit_code;
+    if (!options->quiet)
+        print_summary(world, &run, &result, seconds);
+    if (options->json)
+        print_json(world, &run, &result);
+    return result.interrupted ? 128 + progress_signal() : STATUS_OK;
+}
+
+int command_run(const Options *options) {
+    if (options->operand_count != 1)
+        return refuse_usage(options->operand_count
+                                ? "a run takes one scene file; for the output folder, use --out"
+                                : "name a scene file; see clothsim-batch --help");
+    int exit_code = STATUS_OK;
+    World *world = load_world(options->operands[0], options, &exit_code);
+    if (!world)
+        return exit_code;
+    RunOptions run = options->run;
+    if (!run.folder)
+        run.folder = default_folder(options->operands[0], &world->arena);
+    exit_code = run.folder ? run_and_tell(world, run, options) : STATUS_SIMULATION_FAILED;
+    world_destroy(world);
+    return exit_code;
+}

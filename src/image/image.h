@@ -1,0 +1,30 @@
+// Pixel buffers, and the image files that they come from and go to.
+#pragma once
+
+#include "base/file.h"
+
+enum { MAX_IMAGE_SIDE = 16384 };
+
+// Rows from the top, with no padding.
+typedef struct {
+    int width, height;
+    int channels; // 3 for RGB; 4 for RGBA, whose colours are not multiplied by alpha
+    uint8_t *pixels;
+} Image;
+
+// The same in RGB with 16 bits a channel, which keeps a height map's precision.
+typedef struct {
+    int width, height;
+    uint16_t *pixels;
+} DeepImage;
+
+static inline size_t image_size(const Image *image) {
+    return (size_t)image->width * (size_t)image->height * (size_t)image->channels;
+}
+
+// Reads PNG, JPEG, BMP, TGA or Radiance HDR. `key` says in messages what asked for the file.
+// Free the pixels with free().
+bool image_load(const char *path, const char *key, DeepImage *image, Report *report);
+
+// Free the data with free(). It is NULL if memory ran out.
+Bytes image_encode_png(const Image *image);

@@ -1,0 +1,62 @@
+// PNG encoding: stb_image_write, with ISA-L in place of its deflate and CRC.
+#include "image/image.h"
+
+#include <isa-l/crc.h>
+#include <isa-l/igzip_lib.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { FILTER_UP = 2 };
+
+typedef struct {
+    struct isal_zstream stream;
+    uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
+} Deflater;
+
+static unsigned char *deflate_rows(unsigned char *rows, int size, int *deflated_size) {
+    uint32_t room = (uint32_t)size + (uint32_t)size / 1000 + 1024; // enough for stored blocks
+    unsigned char *deflated = malloc(room);
+    Deflater *deflater = malloc(sizeof *deflater);
+    bool ok = deflated && deflater;
+    if (ok) {
+        struct isal_zstream *stream = &deflater->stream;
+        isal_deflate_stateless_init(stream);
+        stream->level = 1;
+        stream->level_buf = deflater->tables;
+        stream->level_buf_size = sizeof deflater->tables;
+        stream->gzip_flag = IGZIP_ZLIB;
+        stream->end_of_stream = 1;
+        stream->next_in = rows;
+        stream->avail_in = (uint32_t)size;
+        stream->next_out = deflated;
+        stream->avail_out = room;
+        ok = isal_deflate_stateless(stream) == COMP_OK;
+        *deflated_size = (int)stream->total_out;
+    }
+    free(deflater);
+    if (ok)
+        return deflated;
+    free(deflated);
+    return NULL;
+}
+
+#define STBIW_ZLIB_COMPRESS(rows, size, deflated_size, quality)                                    \
+    ((void)(quality), deflate_rows(rows, size, deflated_size))
+#define STBIW_CRC32(data, size) crc32_gzip_refl(0, data, (uint64_t)(size))
+#define STBI_WRITE_NO_STDIO
+#define STB_IMAGE_WRITE_STATIC
+#define STB_IMAGE_WRITE_IMPLEMENTATION
+#pragma GCC diagnostic ignored "-Wunused-function" // declared, but configured away
+#include <stb_image_write.h>
+
+// Trying all five filters on each row takes ten times as long, for files that are hardly smaller.
+static void choose_filter(void) { stbi_write_force_png_filter = FILTER_UP; }
+
+Bytes image_encode_png(const Image *image) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, choose_filter);
+    int size = 0;
+    unsigned char *data = stbi_write_png_to_mem(image->pixels, 0, image->width, image->height,
+                                                image->channels, &size);
+    return (Bytes){(char *)data, (size_t)size};
+}

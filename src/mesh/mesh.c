@@ -1,0 +1,50 @@
+#include "mesh/mesh.h"
+
+#include <string.h>
+
+static void add_to_corners(Float3 *sums, const int32_t corner[3], Float3 value) {
+    for (int i = 0; i < 3; i++)
+        sums[corner[i]] = float3_add(sums[corner[i]], value);
+}
+
+// Adds a triangle's dP/du and dP/dv, weighted by its area in UV space.
+static void add_tangents(Mesh *mesh, const int32_t corner[3], Float3 side_1, Float3 side_2) {
+    Float2 start = mesh->uvs[corner[0]];
+    Float2 uv_1 = {mesh->uvs[corner[1]].u - start.u, mesh->uvs[corner[1]].v - start.v};
+    Float2 uv_2 = {mesh->uvs[corner[2]].u - start.u, mesh->uvs[corner[2]].v - start.v};
+    float sign = uv_1.u * uv_2.v < uv_2.u * uv_1.v ? -1.0F : 1.0F;
+    add_to_corners(
+        mesh->tangents, corner,
+        float3_sub(float3_scale(side_1, sign * uv_2.v), float3_scale(side_2, sign * uv_1.v)));
+    add_to_corners(
+        mesh->bitangents, corner,
+        float3_sub(float3_scale(side_2, sign * uv_1.u), float3_scale(side_1, sign * uv_2.u)));
+}
+
+static Float3 unit_across(Float3 a, Float3 normal) {
+    return float3_unit(float3_sub(a, float3_scale(normal, float3_dot(a, normal))));
+}
+
+void mesh_update_normals(Mesh *mesh) {
+    size_t bytes = (size_t)mesh->vertex_count * sizeof(Float3);
+    memset(mesh->normals, 0, bytes);
+    if (mesh->tangents) {
+        memset(mesh->tangents, 0, bytes);
+        memset(mesh->bitangents, 0, bytes);
+    }
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        const int32_t *corner = mesh->triangles[i].corner;
+        Float3 side_1 = float3_sub(mesh->positions[corner[1]], mesh->positions[corner[0]]);
+        Float3 side_2 = float3_sub(mesh->positions[corner[2]], mesh->positions[corner[0]]);
+        add_to_corners(mesh->normals, corner, float3_cross(side_1, side_2));
+        if (mesh->tangents)
+            add_tangents(mesh, corner, side_1, side_2);
+    }
+    for (int i = 0; i < mesh->vertex_count; i++) {
+        mesh->normals[i] = float3_unit(mesh->normals[i]);
+        if (mesh->tangents) {
+            mesh->tangents[i] = unit_across(mesh->tangents[i], mesh->normals[i]);
+            mesh->bitangents[i] = unit_across(mesh->bitangents[i], mesh->normals[i]);
+        }
+    }
+}

@@ -1,0 +1,29 @@
+// Triangle meshes.
+#pragma once
+
+#include "base/memory.h"
+#include "base/vec.h"
+
+typedef struct {
+    int32_t corner[3]; // anticlockwise, seen from the front
+} Triangle;
+
+typedef struct {
+    int32_t end[2];
+} Edge;
+
+// Arrays live in an arena. A copy with other positions is the same surface in another pose.
+typedef struct {
+    int vertex_count;
+    int triangle_count;
+    Float3 *positions; // m
+    Float2 *uvs;       // v = 0 is an image's top row
+    Triangle *triangles;
+    Float3 *normals;    // unit
+    Float3 *tangents;   // unit, along +u; NULL where no shader needs them
+    Float3 *bitangents; // unit, along +v; likewise
+} Mesh;
+
+// Sets the normals from the positions, weighting triangles by area; and the tangents and
+// bitangents too, if the mesh has room for them.
+void mesh_update_normals(Mesh *mesh);

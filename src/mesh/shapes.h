@@ -1,0 +1,14 @@
+// Generated meshes. Each function returns false if memory ran out.
+#pragma once
+
+#include "mesh/mesh.h"
+
+// The triangles and UVs of a grid whose vertex (i, j) is number j*columns + i.
+// The positions are left at zero, and there are no normals.
+bool shape_grid(Mesh *mesh, Arena *arena, int columns, int rows);
+
+// A sphere of radius 1 about the origin, with v = 0 at its top.
+bool shape_sphere(Mesh *mesh, Arena *arena, int latitudes, int longitudes);
+
+// The square from -1 to 1 in x and z, facing +y, with (u, v) = uv_centre + (x, z)*uv_scale.
+bool shape_square(Mesh *mesh, Arena *arena, Float2 uv_centre, float uv_scale);

@@ -1,0 +1,199 @@
+// Turns a tile's samples into fragments, has them shaded, and sums their light by pixel.
+#include "render/paint.h"
+#include "render/patch_lanes.h"
+
+enum { CACHED_SURFACES = 256 };
+
+// A primitive, set up for interpolation within one tile.
+typedef struct {
+    int primitive;
+    float side; // 1 if its front is seen, -1 if its back
+    const Part *part;
+    const float *corner[3]; // varyings
+    // Linear in the pixel's (x, y, 1). The perspective-correct weights of corners 1 and 2 are the
+    // first two divided by the last.
+    Float3 weight_1, weight_2, total;
+} Surface;
+
+// The fragments that one primitive has in one patch.
+typedef struct {
+    Mask pixels;
+    int patch;
+} Span;
+
+typedef struct {
+    const Painting *painting;
+    TileLight *light;
+    FragmentQueue queue;
+    Span spans[QUEUE_LENGTH];
+    int span_count;
+    Surface surfaces[CACHED_SURFACES];
+} Gatherer;
+
+// The weights come from the corners before clipping, so clipping needs no varyings.
+static void set_up(Surface *surface, const Raster *raster, const Tile *tile, int primitive) {
+    const Part *part = geometry_part_of(raster->geometry, primitive);
+    surface->primitive = primitive;
+    surface->part = part;
+    surface->side = 1;
+    if (part->lines)
+        return;
+    const int32_t *corner = part->item->mesh->triangles[primitive - part->primitives.begin].corner;
+    Vec3 point[3];
+    for (int i = 0; i < 3; i++) {
+        ClipPoint clip = raster->vertices[part->vertices.begin + corner[i]].clip;
+        point[i] = (Vec3){clip.x - (double)clip.w * tile->left, clip.y - (double)clip.w * tile->top,
+                          clip.w};
+        surface->corner[i] = part_varyings(part, corner[i]);
+    }
+    Vec3 side_1 = vec3_sub(point[1], point[0]);
+    Vec3 side_2 = vec3_sub(point[2], point[0]);
+    Vec3 total = vec3_cross(side_1, side_2);
+    surface->weight_1 = float3_from(vec3_cross(side_2, point[0]));
+    surface->weight_2 = float3_from(vec3_cross(point[0], side_1));
+    surface->total = float3_from(total);
+    surface->side = vec3_dot(total, point[0]) < 0 ? 1.0F : -1.0F;
+}
+
+static void flush(Gatherer *gatherer) {
+    FragmentQueue *queue = &gatherer->queue;
+    if (queue->count == 0)
+        return;
+    KERNEL(paint_shade)(gatherer->painting, queue);
+    int next = 0;
+    for (int i = 0; i < gatherer->span_count; i++) {
+        Span span = gatherer->spans[i];
+        unsigned bits = mask_bits(span.pixels);
+        float *sums = gatherer->light->sums + span.patch * RGBA * LANES;
+        for (int channel = 0; channel < RGBA; channel++, sums += LANES)
+            store(sums, load(sums) +
+                            only(span.pixels, unpack(load(queue->colors[channel] + next), bits)));
+        next += count_bits(bits);
+    }
+    queue->count = gatherer->span_count = 0;
+}
+
+// Weights of corners 1 and 2; or how they change from one pixel to the next.
+typedef struct {
+    Floats first, second;
+} Weights;
+
+LANES_INLINE Floats change(const Surface *surface, int varying, Weights weights) {
+    float start = surface->corner[0][varying];
+    return weights.first * (surface->corner[1][varying] - start) +
+           weights.second * (surface->corner[2][varying] - start);
+}
+
+LANES_INLINE Floats interpolate(const Surface *surface, int varying, Weights weights) {
+    return surface->corner[0][varying] + change(surface, varying, weights);
+}
+
+LANES_INLINE Floats normal_turn(const Surface *surface, Weights step) {
+    Floats3 turn = {change(surface, VARYING_NORMAL, step),
+                    change(surface, VARYING_NORMAL + 1, step),
+                    change(surface, VARYING_NORMAL + 2, step)};
+    return dot3(turn, turn);
+}
+
+LANES_INLINE void put(float *end, int row, Floats values, Packing packing) {
+    store(end + row * QUEUE_PITCH, pack(values, packing));
+}
+
+// `place` is the sum of (x, y, 1) over the covered samples. Their centroid is always inside the
+// triangle, where the pixel's centre may be far outside a thin one.
+LANES_INLINE void put_varyings(float *end, const Surface *surface, Floats3 place, Packing packing) {
+    Floats scale = 1.0F / dot3(place, splat3(surface->total));
+    Weights weights = {clamped(dot3(place, splat3(surface->weight_1)) * scale, 0, 1),
+                       clamped(dot3(place, splat3(surface->weight_2)) * scale, 0, 1)};
+    for (int i = 0; i < 3; i++) {
+        put(end, VARYING_POSITION + i, interpolate(surface, VARYING_POSITION + i, weights),
+            packing);
+        put(end, VARYING_NORMAL + i,
+            interpolate(surface, VARYING_NORMAL + i, weights) * surface->side, packing);
+    }
+    int varying_count = surface->part->varying_count;
+    bool reflects = shader_has(surface->part->item->material.shader, NEEDS_ENVIRONMENT);
+    if (varying_count == VARYING_UV && !reflects)
+        return;
+    for (int i = VARYING_UV; i < varying_count; i++)
+        put(end, i, interpolate(surface, i, weights), packing);
+    scale *= place.z;
+    Weights step_x = {(surface->weight_1.x - weights.first * surface->total.x) * scale,
+                      (surface->weight_2.x - weights.second * surface->total.x) * scale};
+    Weights step_y = {(surface->weight_1.y - weights.first * surface->total.y) * scale,
+                      (surface->weight_2.y - weights.second * surface->total.y) * scale};
+    if (reflects)
+        put(end, FRAGMENT_TURN, maximum(normal_turn(surface, step_x), normal_turn(surface, step_y)),
+            packing);
+    for (int i = 0; i < 2 && varying_count > VARYING_UV; i++) {
+        put(end, FRAGMENT_UV_STEPS + i, change(surface, VARYING_UV + i, step_x), packing);
+        put(end, FRAGMENT_UV_STEPS + 2 + i, change(surface, VARYING_UV + i, step_y), packing);
+    }
+}
+
+LANES_INLINE void enqueue(Gatherer *gatherer, const Surface *surface, Span span, Floats3 place,
+                          int samples) {
+    FragmentQueue *queue = &gatherer->queue;
+    const DrawItem *item = surface->part->item;
+    if (queue->material != &item->material || queue->count > QUEUE_LENGTH - LANES) {
+        flush(gatherer);
+        queue->item = item;
+        queue->material = &item->material;
+    }
+    unsigned bits = mask_bits(span.pixels);
+    Packing packing = packing_for(bits);
+    float *end = &queue->values[0][0] + queue->count;
+    put(end, FRAGMENT_COVERAGE, place.z * (1.0F / (float)samples), packing);
+    if (!surface->part->lines)
+        put_varyings(end, surface, place, packing);
+    queue->count += count_bits(bits);
+    gatherer->spans[gatherer->span_count++] = span;
+}
+
+// Takes the patch's primitives one at a time, with all the samples that each has.
+LANES_INLINE void gather_patch(Gatherer *gatherer, const Tile *tile, int x, int y, int samples) {
+    int patch = patch_at(x, y);
+    const int32_t *primitives = tile->primitive + patch * samples * LANES;
+    uint64_t left = 0;
+    for (int i = 0; i < samples; i++)
+        left |= (uint64_t)mask_bits(
+                    less_ints(splat_int(NO_PRIMITIVE), load_ints(primitives + i * LANES)))
+                << (i * LANES);
+    while (left) {
+        int primitive = primitives[__builtin_ctzll(left)];
+        Floats3 place = splat3((Float3){0});
+        for (int i = 0; i < samples; i++) {
+            Mask covered = equal_ints(load_ints(primitives + i * LANES), splat_int(primitive));
+            left &= ~((uint64_t)mask_bits(covered) << (i * LANES));
+            SamplePlace at = sample_place(samples, i);
+            place = choose3(
+                covered, add3(place, splat3((Float3){(float)at.x / 8, (float)at.y / 8, 1})), place);
+        }
+        place.x += to_floats(lane_columns() + x) * place.z;
+        place.y += to_floats(lane_rows() + y) * place.z;
+        Surface *surface = &gatherer->surfaces[(uint32_t)primitive * 2654435769U >> 24];
+        if (surface->primitive != primitive)
+            set_up(surface, gatherer->painting->raster, tile, primitive);
+        enqueue(gatherer, surface, (Span){positive(place.z), patch}, place, samples);
+    }
+}
+
+void KERNEL(paint_gather)(const Painting *painting, const Tile *tile, TileLight *light) {
+    Gatherer gatherer; // too large to clear
+    gatherer.painting = painting;
+    gatherer.light = light;
+    gatherer.queue.material = NULL;
+    gatherer.queue.count = gatherer.span_count = 0;
+    for (int i = 0; i < CACHED_SURFACES; i++)
+        gatherer.surfaces[i].primitive = NO_PRIMITIVE;
+    memset(light, 0, sizeof *light);
+    for (int y = 0; y < tile->height; y += PATCH_HEIGHT) {
+        for (int x = 0; x < tile->width; x += PATCH_WIDTH) {
+            if (painting->list->samples == 1)
+                gather_patch(&gatherer, tile, x, y, 1);
+            else
+                gather_patch(&gatherer, tile, x, y, MAX_SAMPLES);
+        }
+    }
+    flush(&gatherer);
+}

@@ -1,0 +1,72 @@
+#include "render/geometry.h"
+
+static int count_varyings(const Material *material) {
+    if (shader_has(material->shader, NEEDS_HEIGHTS))
+        return VARYING_COUNT;
+    return material->texture ? VARYING_TANGENT : VARYING_UV;
+}
+
+bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
+    *geometry = (Geometry){.parts = ARENA_NEW(arena, Part, list->item_count),
+                           .part_count = list->item_count};
+    for (int i = 0; i < list->item_count && !arena->failed; i++) {
+        const DrawItem *item = &list->items[i];
+        Part *part = &geometry->parts[i];
+        part->lines = shader_has(item->material.shader, DRAWS_LINES);
+        part->vertices.begin = geometry->vertex_count;
+        part->vertices.end = geometry->vertex_count += item->mesh->vertex_count;
+        part->primitives.begin = geometry->primitive_count;
+        part->primitives.end = geometry->primitive_count +=
+            part->lines ? item->line_count : item->mesh->triangle_count;
+        part->varying_count = count_varyings(&item->material);
+        part->varyings = ARENA_NEW(arena, float, part->varying_count * item->mesh->vertex_count);
+    }
+    return !arena->failed;
+}
+
+static Vec3 turned(const Placement *placement, Float3 a) {
+    return vec3_along(vec3_along(vec3_scale(placement->x, a.x), placement->y, a.y), placement->z,
+                      a.z);
+}
+
+static void put(float *varyings, Vec3 value) {
+    varyings[0] = (float)value.x;
+    varyings[1] = (float)value.y;
+    varyings[2] = (float)value.z;
+}
+
+static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
+    const Mesh *mesh = part->item->mesh;
+    const Material *material = &part->item->material;
+    Placement placement = part->item->placement;
+    Vec3 origin = vec3_sub(placement.origin, eye);
+    bool displaced = shader_has(material->shader, MOVES_VERTICES);
+    for (int i = vertices.begin; i < vertices.end; i++) {
+        float *out = part->varyings + (ptrdiff_t)i * part->varying_count;
+        Vec3 position = vec3_along(origin, turned(&placement, mesh->positions[i]), placement.scale);
+        Vec3 normal = turned(&placement, mesh->normals[i]);
+        if (part->varying_count > VARYING_UV) {
+            Float2 uv = {mesh->uvs[i].u * material->uv_scale.u,
+                         mesh->uvs[i].v * material->uv_scale.v};
+            out[VARYING_UV] = uv.u;
+            out[VARYING_UV + 1] = uv.v;
+            if (displaced)
+                position = vec3_along(position, normal,
+                                      height_map_sample(material->height_map, uv) *
+                                          material->height_scale);
+        }
+        if (part->varying_count > VARYING_TANGENT) {
+            put(out + VARYING_TANGENT, turned(&placement, mesh->tangents[i]));
+            put(out + VARYING_BITANGENT, turned(&placement, mesh->bitangents[i]));
+        }
+        put(out + VARYING_POSITION, position);
+        put(out + VARYING_NORMAL, normal);
+    }
+}
+
+void geometry_shade_vertices(const Geometry *geometry, Vec3 eye, const Worker *worker) {
+    for (int i = 0; i < geometry->part_count; i++) {
+        const Part *part = &geometry->parts[i];
+        shade_vertices(part, eye, team_share(worker, part->item->mesh->vertex_count));
+    }
+}

@@ -1,0 +1,60 @@
+// The vertex stage: a draw list's meshes, placed in the world and ready to be interpolated.
+// From here on, positions have the world's axes but the eye as their origin.
+#pragma once
+
+#include "render/render.h"
+
+// A vertex's outputs, as floats. An item has only as many as its shader reads.
+enum {
+    VARYING_POSITION = 0,
+    VARYING_NORMAL = 3,
+    VARYING_UV = 6,
+    VARYING_TANGENT = 8,
+    VARYING_BITANGENT = 11,
+    VARYING_COUNT = 14,
+};
+
+// An item's vertices. Vertices, and primitives (triangles or lines), are numbered across items.
+typedef struct {
+    const DrawItem *item;
+    Range vertices;
+    Range primitives;
+    bool lines;
+    int varying_count;
+    float *varyings;
+} Part;
+
+typedef struct {
+    Part *parts;
+    int part_count;
+    int vertex_count;
+    int primitive_count;
+} Geometry;
+
+// Returns false if memory ran out.
+bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena);
+
+// Runs the vertex stage on this worker's share of each part.
+void geometry_shade_vertices(const Geometry *geometry, Vec3 eye, const Worker *worker);
+
+static inline const Part *geometry_part_of(const Geometry *geometry, int primitive) {
+    int low = 0;
+    for (int high = geometry->part_count - 1; low < high;) {
+        int middle = (low + high) / 2;
+        if (primitive < geometry->parts[middle].primitives.end)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return &geometry->parts[low];
+}
+
+// `vertex` counts within the part.
+static inline const float *part_varyings(const Part *part, int vertex) {
+    return part->varyings + (ptrdiff_t)vertex * part->varying_count;
+}
+
+static inline Vec3 part_position(const Part *part, int vertex) {
+    const float *position = part_varyings(part, vertex) + VARYING_POSITION;
+    return (Vec3){position[0], position[1], position[2]};
+}

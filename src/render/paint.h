@@ -1,0 +1,50 @@
+// The second half of drawing: shade what a tile sees, and write its pixels.
+//
+// A fragment is one primitive's part of one pixel. Fragments are packed into a queue, so that
+// shaders run on full vectors however small the triangles are.
+#pragma once
+
+#include "render/raster.h"
+
+// What all of a frame's tiles share.
+typedef struct {
+    const DrawList *list;
+    const Raster *raster;
+    Image *image;
+} Painting;
+
+// What a fragment carries beyond its varyings.
+enum {
+    FRAGMENT_COVERAGE = VARYING_COUNT,     // share of its pixel's samples
+    FRAGMENT_UV_STEPS,                     // du/dx, dv/dx, du/dy and dv/dy, per pixel
+    FRAGMENT_TURN = FRAGMENT_UV_STEPS + 4, // squared radians that the normal turns per pixel
+    FRAGMENT_FLOATS,
+};
+
+enum { QUEUE_LENGTH = 256, QUEUE_PITCH = QUEUE_LENGTH + MAX_LANES, RGBA = 4 };
+
+// Fragments of one material, and then their colours, multiplied by their share of the pixel.
+typedef struct {
+    _Alignas(64) float values[FRAGMENT_FLOATS][QUEUE_PITCH];
+    float colors[RGBA][QUEUE_PITCH];
+    const DrawItem *item;
+    const Material *material;
+    int count;
+} FragmentQueue;
+
+// Light summed over a tile, by patch, channel and lane.
+typedef struct {
+    _Alignas(64) float sums[TILE_PIXELS * RGBA];
+} TileLight;
+
+// Sums the light of all that the tile sees.
+typedef void GatherLight(const Painting *painting, const Tile *tile, TileLight *light);
+ISA_DECLARE(GatherLight, paint_gather);
+
+// The fragment stage: fills the queue's colours.
+typedef void ShadeQueue(const Painting *painting, FragmentQueue *queue);
+ISA_DECLARE(ShadeQueue, paint_shade);
+
+// Adds the background and writes the tile's pixels. `light` is NULL if the tile is empty.
+typedef void ResolveTile(const Painting *painting, const Tile *tile, const TileLight *light);
+ISA_DECLARE(ResolveTile, paint_resolve);

@@ -1,0 +1,100 @@
+// The first half of drawing: project, sort primitives into tiles, and find the nearest one at each
+// sample of a tile.
+#pragma once
+
+#include "render/geometry.h"
+#include "render/view.h"
+
+#include <stdatomic.h>
+
+enum {
+    TILE_WIDTH = 64,
+    TILE_HEIGHT = 32,
+    TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT,
+    MAX_SAMPLES = 4,
+    NO_PRIMITIVE = -1,
+};
+
+typedef struct {
+    const Geometry *geometry;
+    View view;
+    ProjectedVertex *vertices;
+    int tile_columns, tile_count;
+    // The primitives that may touch each tile, in order. A few workers fill a slice of bins each.
+    IntList *bins;
+    int bins_per_slice, slice_count;
+    atomic_int next_tile;
+    atomic_bool out_of_memory;
+} Raster;
+
+// Which primitive each sample of a tile sees. Pixels are grouped in patches of one vector, and
+// the order is patch, sample, lane.
+typedef struct {
+    _Alignas(64) float closeness[TILE_PIXELS * MAX_SAMPLES]; // 0 where there is nothing
+    int32_t primitive[TILE_PIXELS * MAX_SAMPLES];
+    int left, top; // pixels
+    int width, height;
+} Tile;
+
+// Prepares for views of up to this size. Returns false if memory ran out.
+bool raster_init(Raster *raster, const Geometry *geometry, int width, int height, Arena *arena);
+void raster_free(Raster *raster);
+
+// For the whole team, after the vertex stage: sorts what the view sees into bins.
+void raster_prepare(Raster *raster, const View *view, const Worker *worker);
+
+// Takes a tile that no other worker has taken, and returns its number; or -1 when none is left.
+int raster_take_tile(Raster *raster, Tile *tile);
+
+// Fills the tile. Returns false, and may leave it unfilled, if nothing is in it.
+typedef bool RasterTile(const Raster *raster, int number, Tile *tile);
+ISA_DECLARE(RasterTile, raster_tile);
+
+// A primitive's outline on the screen.
+static inline void raster_outline(const Raster *raster, const Part *part, int primitive,
+                                  Polygon *polygon) {
+    const ProjectedVertex *vertices = raster->vertices + part->vertices.begin;
+    int index = primitive - part->primitives.begin;
+    if (part->lines) {
+        const int32_t *end = part->item->lines[index].end;
+        view_clip_line(&raster->view, vertices[end[0]].clip, vertices[end[1]].clip, polygon);
+        return;
+    }
+    const int32_t *corner = part->item->mesh->triangles[index].corner;
+    const ProjectedVertex *a = &vertices[corner[0]];
+    const ProjectedVertex *b = &vertices[corner[1]];
+    const ProjectedVertex *c = &vertices[corner[2]];
+    if (a->inside && b->inside && c->inside) {
+        polygon->count = 3;
+        polygon->corner[0] = a->screen;
+        polygon->corner[1] = b->screen;
+        polygon->corner[2] = c->screen;
+    } else {
+        view_clip_triangle(&raster->view, (ClipPoint[]){a->clip, b->clip, c->clip}, polygon);
+    }
+}
+
+// Twice the area in subpixels. With y running down, it is negative for a triangle's front.
+static inline int64_t screen_area(ScreenPoint a, ScreenPoint b, ScreenPoint c) {
+    return (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
+}
+
+// Inclusive bounds, in pixels. Empty if left > right or top > bottom.
+typedef struct {
+    int left, top, right, bottom;
+} PixelBox;
+
+// The pixels of an image of this size that may have a sample inside the corners' bounding box.
+static inline PixelBox pixels_under(const ScreenPoint *corners, int count, int samples, int width,
+                                    int height) {
+    PixelBox box = {corners[0].x, corners[0].y, corners[0].x, corners[0].y};
+    for (int i = 1; i < count; i++) {
+        box = (PixelBox){min_int(box.left, corners[i].x), min_int(box.top, corners[i].y),
+                         max_int(box.right, corners[i].x), max_int(box.bottom, corners[i].y)};
+    }
+    int inset = samples == 1 ? SUBPIXELS / 2 : SUBPIXELS / 8; // of the outermost samples
+    return (PixelBox){max_int((box.left + inset - 1) >> SUBPIXEL_BITS, 0),
+                      max_int((box.top + inset - 1) >> SUBPIXEL_BITS, 0),
+                      min_int((box.right - inset) >> SUBPIXEL_BITS, width - 1),
+                      min_int((box.bottom - inset) >> SUBPIXEL_BITS, height - 1)};
+}

@@ -1,0 +1,70 @@
+#include "render/paint.h"
+
+enum { TILES_PER_THREAD = 4 };
+
+struct Renderer {
+    Arena arena;
+    Geometry geometry;
+    Raster raster;
+    Image image;
+};
+
+Renderer *renderer_create(const DrawList *list) {
+    Arena arena = {0};
+    Renderer *renderer = ARENA_NEW(&arena, Renderer, 1);
+    if (!renderer)
+        return NULL;
+    renderer->arena = arena;
+    renderer->image = (Image){.width = list->width, .height = list->height, .channels = 3};
+    renderer->image.pixels = ARENA_NEW(&renderer->arena, uint8_t, image_size(&renderer->image));
+    if (geometry_init(&renderer->geometry, list, &renderer->arena) &&
+        raster_init(&renderer->raster, &renderer->geometry, list->width, list->height,
+                    &renderer->arena))
+        return renderer;
+    renderer_destroy(renderer);
+    return NULL;
+}
+
+void renderer_destroy(Renderer *renderer) {
+    if (renderer) {
+        raster_free(&renderer->raster);
+        arena_free(&renderer->arena);
+    }
+}
+
+typedef struct {
+    Renderer *renderer;
+    const DrawList *list;
+    Isa isa;
+} Draw;
+
+static void paint_tiles(const Painting *painting, Raster *raster, Isa isa) {
+    Tile tile;
+    TileLight light;
+    for (int number; (number = raster_take_tile(raster, &tile)) >= 0;) {
+        bool occupied = ISA_PICK(raster_tile, isa)(raster, number, &tile);
+        if (occupied)
+            ISA_PICK(paint_gather, isa)(painting, &tile, &light);
+        ISA_PICK(paint_resolve, isa)(painting, &tile, occupied ? &light : NULL);
+    }
+}
+
+static void draw_job(void *context, const Worker *worker) {
+    const Draw *job = context;
+    Renderer *renderer = job->renderer;
+    geometry_shade_vertices(&renderer->geometry, job->list->camera.position, worker);
+    View view = view_from_camera(job->list);
+    raster_prepare(&renderer->raster, &view, worker);
+    Painting painting = {job->list, &renderer->raster, &renderer->image};
+    paint_tiles(&painting, &renderer->raster, job->isa);
+}
+
+const Image *renderer_draw(Renderer *renderer, const DrawList *list, Machine *machine) {
+    for (int i = 0; i < list->item_count; i++)
+        renderer->geometry.parts[i].item = &list->items[i];
+    renderer->raster.out_of_memory = false;
+    Draw job = {renderer, list, machine->isa};
+    team_run(machine, list->width * list->height / (TILE_PIXELS * TILES_PER_THREAD), draw_job,
+             &job);
+    return renderer->raster.out_of_memory ? NULL : &renderer->image;
+}

@@ -1,0 +1,77 @@
+// Turns a draw list into pixels. docs/rendering.md describes the result.
+#pragma once
+
+#include "base/team.h"
+#include "image/image.h"
+#include "mesh/mesh.h"
+#include "render/shaders.h"
+#include "render/texture.h"
+
+// Colours here are in the space that light is summed in: linear, if the draw list says `srgb`.
+
+typedef struct {
+    Shader shader;
+    Float3 color;
+    float ambient, diffuse, specular, shininess;
+    const Texture *texture;      // may be NULL, unless the shader has NEEDS_TEXTURE
+    const HeightMap *height_map; // for shaders with NEEDS_HEIGHTS
+    float height_scale;          // m for a height of 1
+    float normal_scale;
+    Float2 uv_scale;
+} Material;
+
+// Takes a mesh's point p to origin + scale*(p.x*x + p.y*y + p.z*z). The axes are right-handed
+// and orthonormal.
+typedef struct {
+    Vec3 origin;
+    double scale;
+    Vec3 x, y, z;
+} Placement;
+
+#define PLACEMENT_IDENTITY ((Placement){{0, 0, 0}, 1, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}})
+
+typedef struct {
+    const Mesh *mesh;
+    Placement placement;
+    Material material;
+    const Edge *lines; // the wireframe shader draws these in place of the triangles
+    int line_count;
+    bool one_sided;    // unseen from behind
+    float fade_radius; // m from its origin at which it has faded into the background; 0 for never
+} DrawItem;
+
+typedef struct {
+    bool directional;
+    Vec3 position;  // of a point light
+    Vec3 direction; // the way a directional light travels; unit
+    Float3 intensity;
+} Light;
+
+typedef struct {
+    Vec3 position, target, up;
+    double fov; // vertical, degrees
+} Camera;
+
+typedef struct {
+    int width, height;
+    int samples; // 1 or 4 a pixel
+    bool srgb;   // encode the pixels as sRGB
+    Camera camera;
+    const Light *lights;
+    int light_count;
+    const DrawItem *items;
+    int item_count;
+    Float3 background;
+    const Texture *environment; // a cube map, for shaders with NEEDS_ENVIRONMENT
+} DrawList;
+
+// Working memory for drawing one frame at a time.
+typedef struct Renderer Renderer;
+
+// It can draw any list that has the same size, lights, shaders and mesh sizes as this one.
+// NULL if memory ran out.
+Renderer *renderer_create(const DrawList *list);
+void renderer_destroy(Renderer *renderer);
+
+// The image is the renderer's, and lasts until the next call. NULL if memory ran out.
+const Image *renderer_draw(Renderer *renderer, const DrawList *list, Machine *machine);

@@ -1,0 +1,53 @@
+// Textures with their mipmaps. A texel is 32 bits, so that one gather fetches all of it.
+#pragma once
+
+#include "base/memory.h"
+#include "base/vec.h"
+
+enum { MAX_LEVELS = 15, CUBE_FACES = 6 };
+
+typedef enum {
+    TEXELS_COLOR, // square roots of red, green and blue, in 11, 11 and 10 bits
+    TEXELS_SLOPE, // two signed 16-bit numbers from -1 to 1
+} TexelFormat;
+
+enum { RED_MAX = 2047, GREEN_MAX = 2047, BLUE_MAX = 1023, SLOPE_MAX = 32767 };
+
+typedef struct {
+    int width, height;
+    int32_t *texels; // rows from the top; a cube map's faces follow one another
+} TextureLevel;
+
+typedef struct {
+    TexelFormat format;
+    int faces; // 1; or CUBE_FACES, in OpenGL's order and orientation
+    int level_count;
+    TextureLevel levels[MAX_LEVELS];
+} Texture;
+
+typedef struct {
+    int width, height;
+    float *heights;  // 0 to 1
+    Texture *slopes; // from each texel to the next in u and in v, as shares of `steepest`
+    float steepest;
+} HeightMap;
+
+// The value at a texel's centre. u and v are from 0 to 1.
+typedef Vec3 TexelSource(const void *context, int face, double u, double v);
+
+// Each returns NULL if memory ran out.
+Texture *texture_make(Arena *arena, TexelFormat format, int width, int height, int faces,
+                      TexelSource *source, const void *context);
+
+// The height is the source's x.
+HeightMap *height_map_make(Arena *arena, int width, int height, TexelSource *source,
+                           const void *context);
+
+// Bilinear, repeating.
+float height_map_sample(const HeightMap *map, Float2 uv);
+
+// The unit direction that a place on a cube map's face shows.
+Vec3 cube_direction(int face, double u, double v);
+
+// From sRGB to linear light.
+double srgb_decode(double value);

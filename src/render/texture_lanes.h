@@ -1,0 +1,87 @@
+// Trilinear texture lookups, on vectors.
+#pragma once
+
+#include "render/color_lanes.h"
+#include "render/texture.h"
+
+LANES_INLINE Floats3 fetch(const TextureLevel *level, TexelFormat format, Ints index) {
+    Ints texel = gather_ints(level->texels, index);
+    if (format == TEXELS_SLOPE)
+        return (Floats3){to_floats((Ints)((Unsigneds)texel << 16) >> 16), to_floats(texel >> 16),
+                         splat(0)};
+    Floats3 root = {to_floats(texel & RED_MAX), to_floats(texel >> 11 & GREEN_MAX),
+                    to_floats(texel >> 22 & BLUE_MAX)};
+    return mul3(root, root);
+}
+
+// The two texels that a coordinate from 0 to 1 lies between.
+typedef struct {
+    Ints first, second;
+    Floats share; // of the second
+} Between;
+
+LANES_INLINE Between between(Floats coordinate, int size, bool repeats) {
+    Floats shifted = coordinate * (float)size + 0.5F;
+    Ints second = to_ints(shifted);
+    return (Between){
+        choose_ints(equal_ints(second, splat_int(0)), splat_int(repeats ? size - 1 : 0),
+                    second - 1),
+        choose_ints(equal_ints(second, splat_int(size)), splat_int(repeats ? 0 : size - 1), second),
+        shifted - to_floats(second),
+    };
+}
+
+LANES_INLINE Floats3 bilinear(const TextureLevel *level, TexelFormat format, bool repeats,
+                              Ints face, Floats u, Floats v) {
+    Between x = between(u, level->width, repeats);
+    Between y = between(v, level->height, repeats);
+    Ints upper = (face * level->height + y.first) * level->width;
+    Ints lower = (face * level->height + y.second) * level->width;
+    return mix3(mix3(fetch(level, format, upper + x.first), fetch(level, format, upper + x.second),
+                     x.share),
+                mix3(fetch(level, format, lower + x.first), fetch(level, format, lower + x.second),
+                     x.share),
+                y.share);
+}
+
+// u and v are from 0 to 1. `footprint` is the square of a pixel's width in texels.
+LANES_INLINE Floats3 trilinear(const Texture *texture, TexelFormat format, bool repeats, Ints face,
+                               Floats u, Floats v, Floats footprint) {
+    Floats detail =
+        clamped(0.5F * log_2(maximum(footprint, splat(1))), 0, (float)(texture->level_count - 1));
+    // Lanes seldom span more than two levels, so take each level that any lane wants.
+    Floats3 sum = splat3((Float3){0});
+    for (int level = 0; any(less(splat((float)level - 1), detail)); level++) {
+        Floats weight = maximum(1.0F - absolute(detail - (float)level), splat(0));
+        if (any(positive(weight)))
+            sum =
+                along3(sum, bilinear(&texture->levels[level], format, repeats, face, u, v), weight);
+    }
+    Float3 unit = {1.0F / (RED_MAX * RED_MAX), 1.0F / (GREEN_MAX * GREEN_MAX),
+                   1.0F / (BLUE_MAX * BLUE_MAX)};
+    return format == TEXELS_SLOPE ? scale3(sum, splat(1.0F / SLOPE_MAX)) : mul3(sum, splat3(unit));
+}
+
+LANES_INLINE Floats wrapped(Floats coordinate) {
+    Floats limited = clamped(coordinate, -1e9F, 1e9F);
+    return limited - floored(limited);
+}
+
+// `turn` is the square of a pixel's width in radians.
+static inline Floats3 sample_cube(const Texture *cube, Floats3 direction, Floats turn) {
+    Floats3 size = {absolute(direction.x), absolute(direction.y), absolute(direction.z)};
+    Mask on_x = less(maximum(size.y, size.z), size.x);
+    Mask on_y = less(size.z, size.y);
+    Floats major = choose(on_x, direction.x, choose(on_y, direction.y, direction.z));
+    Mask forward = positive(major);
+    Floats sign = choose(forward, splat(1), splat(-1));
+    Floats s = choose(on_x, -direction.z * sign, choose(on_y, direction.x, direction.x * sign));
+    Floats t = choose(on_x, -direction.y, choose(on_y, direction.z * sign, -direction.y));
+    Ints face = choose_ints(on_x, splat_int(0), choose_ints(on_y, splat_int(2), splat_int(4))) +
+                choose_ints(forward, splat_int(0), splat_int(1));
+    Floats scale = 0.5F / absolute(major);
+    float texels_per_radian = 0.5F * (float)cube->levels[0].width;
+    return trilinear(cube, TEXELS_COLOR, false, face, clamped(s * scale + 0.5F, 0, 1),
+                     clamped(t * scale + 0.5F, 0, 1),
+                     turn * (texels_per_radian * texels_per_radian));
+}

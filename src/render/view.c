@@ -1,0 +1,139 @@
+#include "render/view.h"
+
+#include "base/maths.h"
+
+// Pixels beyond the image that need no clipping. An edge then spans under 2²³ subpixels, which
+// keeps its function within 32 bits across a tile.
+static const double GUARD_BAND = 8000;
+
+static const double NEAR_SHARE = 1e-3;                      // of the distance to the target
+static const double LINE_SHARE = 1.0 / 1000;                // of the image's height
+static const double THINNEST_LINE[] = {[1] = 1, [4] = 0.6}; // pixels, by samples, to leave no gaps
+
+enum { CLIP_PLANES = 5 };
+
+View view_from_camera(const DrawList *list) {
+    const Camera *camera = &list->camera;
+    Vec3 forward = vec3_unit(vec3_sub(camera->target, camera->position));
+    Vec3 right = vec3_cross(forward, vec3_unit(camera->up));
+    right = vec3_length(right) > 1e-9 ? vec3_unit(right) : vec3_perpendicular(forward);
+    Vec3 down = vec3_cross(forward, right);
+    double focal_length = 0.5 * list->height / maths_tan(camera->fov / 2); // pixels
+    double distance = vec3_distance(camera->target, camera->position);
+    return (View){
+        .x = {vec3_along(vec3_scale(right, focal_length), forward, 0.5 * list->width), 0},
+        .y = {vec3_along(vec3_scale(down, focal_length), forward, 0.5 * list->height), 0},
+        .z = {{0, 0, 0}, 1},
+        .w = {forward, 0},
+        .width = list->width,
+        .height = list->height,
+        .samples = list->samples,
+        .near = NEAR_SHARE * fmin(distance, 10),
+        .line_width = fmax(LINE_SHARE * list->height, THINNEST_LINE[list->samples]),
+    };
+}
+
+// A ClipPoint with the precision that cutting a long edge close to the eye needs.
+typedef struct {
+    double x, y, z, w;
+} Corner;
+
+static Corner corner_from(ClipPoint point) { return (Corner){point.x, point.y, point.z, point.w}; }
+
+// Positive on the side that is kept.
+static inline double inside_by(const View *view, Corner point, int plane) {
+    const double distances[CLIP_PLANES] = {
+        point.w - view->near,
+        point.x + GUARD_BAND * point.w,
+        point.y + GUARD_BAND * point.w,
+        (view->width + GUARD_BAND) * point.w - point.x,
+        (view->height + GUARD_BAND) * point.w - point.y,
+    };
+    return distances[plane];
+}
+
+static inline int32_t snap(double pixels, int size) {
+    // Truncation rounds down here, as the sum is never negative.
+    double subpixels = (clamp(pixels, -GUARD_BAND, size + GUARD_BAND) + GUARD_BAND) * SUBPIXELS;
+    return (int32_t)(subpixels + 0.5) - (int32_t)GUARD_BAND * SUBPIXELS;
+}
+
+static inline ScreenPoint on_screen(const View *view, Corner point) {
+    double scale = 1 / point.w;
+    return (ScreenPoint){snap(point.x * scale, view->width), snap(point.y * scale, view->height),
+                         (float)(point.z * scale)};
+}
+
+ProjectedVertex view_project(const View *view, Vec3 position) {
+    ProjectedVertex vertex = {
+        .clip = {(float)axis_at(view->x, position), (float)axis_at(view->y, position),
+                 (float)axis_at(view->z, position), (float)axis_at(view->w, position)},
+        .inside = true,
+    };
+    Corner corner = corner_from(vertex.clip);
+    for (int plane = 0; plane < CLIP_PLANES; plane++)
+        vertex.inside &= inside_by(view, corner, plane) >= 0;
+    vertex.screen = on_screen(view, corner);
+    return vertex;
+}
+
+// Always measured from the inside end, so that two polygons cut a shared edge at the same place.
+static Corner crossing(const View *view, Corner in, Corner out, int plane) {
+    double inside = inside_by(view, in, plane);
+    double t = inside / (inside - inside_by(view, out, plane));
+    return (Corner){in.x + (out.x - in.x) * t, in.y + (out.y - in.y) * t, in.z + (out.z - in.z) * t,
+                    in.w + (out.w - in.w) * t};
+}
+
+// Sutherland and Hodgman's method.
+static void clip(const View *view, Corner corners[MAX_CORNERS], int count, Polygon *polygon) {
+    for (int plane = 0; plane < CLIP_PLANES; plane++) {
+        Corner kept[2 * MAX_CORNERS];
+        int kept_count = 0;
+        for (int i = 0; i < count; i++) {
+            Corner from = corners[i];
+            Corner to = corners[i + 1 < count ? i + 1 : 0];
+            bool from_inside = inside_by(view, from, plane) >= 0;
+            if (from_inside)
+                kept[kept_count++] = from;
+            if (from_inside != (inside_by(view, to, plane) >= 0))
+                kept[kept_count++] =
+                    from_inside ? crossing(view, from, to, plane) : crossing(view, to, from, plane);
+        }
+        count = min_int(kept_count, MAX_CORNERS);
+        for (int i = 0; i < count; i++)
+            corners[i] = kept[i];
+    }
+    polygon->count = count;
+    for (int i = 0; i < count; i++) {
+        polygon->corner[i] = on_screen(view, corners[i]);
+        if (!isfinite(corners[i].x + corners[i].y + corners[i].w))
+            polygon->count = 0;
+    }
+}
+
+void view_clip_triangle(const View *view, const ClipPoint corners[3], Polygon *polygon) {
+    Corner all[MAX_CORNERS] = {corner_from(corners[0]), corner_from(corners[1]),
+                               corner_from(corners[2])};
+    clip(view, all, 3, polygon);
+}
+
+static Corner nudged(Corner point, double x, double y) {
+    return (Corner){point.x + x * point.w, point.y + y * point.w, point.z, point.w};
+}
+
+// A line is a rectangle on the screen.
+void view_clip_line(const View *view, ClipPoint from, ClipPoint to, Polygon *polygon) {
+    Corner a = corner_from(from.w > to.w ? from : to);
+    Corner b = corner_from(from.w > to.w ? to : from);
+    polygon->count = 0;
+    if (!(a.w >= view->near))
+        return;
+    if (b.w < view->near)
+        b = crossing(view, a, b, 0);
+    Vec3 side = vec3_unit((Vec3){a.y / a.w - b.y / b.w, b.x / b.w - a.x / a.w, 0});
+    side = vec3_scale(side, view->line_width / 2);
+    Corner all[MAX_CORNERS] = {nudged(a, side.x, side.y), nudged(b, side.x, side.y),
+                               nudged(b, -side.x, -side.y), nudged(a, -side.x, -side.y)};
+    clip(view, all, 4, polygon);
+}

@@ -1,0 +1,218 @@
+#include "scene/fields.h"
+
+#include <string.h>
+#include <strings.h>
+
+// clang-format off
+#define KEY(Struct, member) .key = #member, .offset = offsetof(Struct, member)
+#define NUMBERS(n, low, high) .kind = FIELD_NUMBERS, .count = (n), .min = (low), .max = (high)
+#define NUMBER(low, high) NUMBERS(1, low, high)
+#define POSITIVE(high) NUMBER(0, high), .flags = ABOVE_MIN
+#define INTEGER(low, high) .kind = FIELD_INTEGER, .min = (low), .max = (high)
+#define BOOL .kind = FIELD_BOOL
+#define VECTOR NUMBERS(3, -FAR, FAR)
+#define DIRECTION VECTOR, .flags = NOT_ALL_ZERO
+#define COLOR NUMBERS(3, 0, 1), .flags = HEX_COLOR
+#define CHOICE(names) .kind = FIELD_CHOICE, .choices = (names)
+#define PATH .kind = FIELD_PATH
+#define OBJECT(fields) .kind = FIELD_OBJECT, .members = (fields)
+#define LIST(Item, fields, most) .kind = FIELD_LIST, .members = (fields), .item_size = sizeof(Item), .max = (most)
+#define ABOUT(json, text) .fallback = (json), .help = (text)
+
+#define FAR 1e6 // m
+
+static const char *const SHADERS[] = {
+    "wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror", NULL};
+static const char *const SELF_COLLISIONS[] = {"points", "off", NULL};
+
+static const Field MATERIAL[] = {
+    {KEY(SceneMaterial, shader), CHOICE(SHADERS),
+     ABOUT(NULL, "How it is drawn. Default: render.shader; for a plane, phong.")},
+    {KEY(SceneMaterial, color), COLOR,
+     ABOUT(NULL, "Multiplies the texture. Default: white with a texture; else a colour for each kind of object.")},
+    {KEY(SceneMaterial, ambient), NUMBER(0, 100),
+     ABOUT("0.2", "Share of the colour that shows with no light.")},
+    {KEY(SceneMaterial, diffuse), NUMBER(0, 100),
+     ABOUT("0.8", "Strength of scattered light.")},
+    {KEY(SceneMaterial, specular), NUMBER(0, 100),
+     ABOUT(NULL, "Strength of the highlight. Default: 0.12 for cloth, 0.4 for a sphere, 0 for a plane.")},
+    {KEY(SceneMaterial, shininess), NUMBER(0, 10000),
+     ABOUT("32", "The highlight's exponent; higher is tighter.")},
+    {KEY(SceneMaterial, texture), PATH,
+     ABOUT(NULL, "An image. Without one, the texture shader shows a built-in tartan.")},
+    {KEY(SceneMaterial, height_map), PATH,
+     ABOUT(NULL, "An image whose red channel is the height, for bump and displacement. Default: built-in quilting.")},
+    {KEY(SceneMaterial, height_scale), NUMBER(-1000, 1000),
+     ABOUT("0.012", "Metres of displacement for a height of 1.")},
+    {KEY(SceneMaterial, normal_scale), NUMBER(-1e6, 1e6),
+     ABOUT("300", "With height_scale, turns the rise from one texel to the next into a tilt of the normal.")},
+    {KEY(SceneMaterial, uv_scale), NUMBERS(2, -10000, 10000), .flags = ONE_FOR_ALL,
+     ABOUT("[1, 1]", "How often the images repeat along u and v; on a plane, in each metre.")},
+    {0},
+};
+
+static const Field CLOTH[] = {
+    {KEY(SceneCloth, width), POSITIVE(FAR), ABOUT("1", "Metres along x.")},
+    {KEY(SceneCloth, height), POSITIVE(FAR), ABOUT("1", "Metres along z, or along y if it is vertical.")},
+    {KEY(SceneCloth, num_width_points), INTEGER(2, MAX_POINTS), ABOUT("50", "Columns of points.")},
+    {KEY(SceneCloth, num_height_points), INTEGER(2, MAX_POINTS), ABOUT("50", "Rows of points.")},
+    {KEY(SceneCloth, thickness), NUMBER(0, FAR),
+     ABOUT("0.0095", "Metres. Self collision keeps points twice this far apart.")},
+    {KEY(SceneCloth, orientation), INTEGER(0, 1), .flags = MIN_OR_MAX,
+     ABOUT("0", "0 is horizontal, at y = 1. 1 is vertical, at z = 0.")},
+    {KEY(SceneCloth, damping), NUMBER(0, 100), ABOUT("0.2", "Percent of speed lost in 1/2700 s.")},
+    {KEY(SceneCloth, density), POSITIVE(1e12), ABOUT("150", "Kilograms per square metre.")},
+    {KEY(SceneCloth, ks), NUMBER(0, 1e15), ABOUT("5000", "Spring stiffness in N/m.")},
+    {KEY(SceneCloth, enable_structural), BOOL, ABOUT("true", "Springs along rows and columns.")},
+    {KEY(SceneCloth, enable_shearing), BOOL, ABOUT("true", "Springs along diagonals.")},
+    {KEY(SceneCloth, enable_bending), BOOL, ABOUT("true", "Springs that skip a point.")},
+    {KEY(SceneCloth, pinned), .kind = FIELD_PINS, ABOUT("[]", "Points that never move, counted from 0.")},
+    {KEY(SceneCloth, self_collision), CHOICE(SELF_COLLISIONS),
+     ABOUT("\"points\"", "Whether the cloth's points push each other apart.")},
+    {KEY(SceneCloth, translate), VECTOR, ABOUT("[0, 0, 0]", "Metres that it starts moved by.")},
+    {KEY(SceneCloth, rotate), VECTOR,
+     ABOUT("[0, 0, 0]", "Degrees about x, then y, then z, through the origin, before translate.")},
+    {KEY(SceneCloth, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")},
+    {0},
+};
+
+static const Field SPHERE[] = {
+    {KEY(SceneSphere, origin), VECTOR, ABOUT("[0.5, 0.2, 0.5]", "Its centre.")},
+    {KEY(SceneSphere, radius), POSITIVE(FAR), ABOUT("0.2", "Metres.")},
+    {KEY(SceneSphere, friction), NUMBER(0, 1),
+     ABOUT("0.3", "Share of a touching point's speed lost in 1/2700 s.")},
+    {KEY(SceneSphere, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")},
+    {0},
+};
+
+static const Field PLANE[] = {
+    {KEY(ScenePlane, point), VECTOR, ABOUT("[0, 0, 0]", "Any point on it.")},
+    {KEY(ScenePlane, normal), DIRECTION, ABOUT("[0, 1, 0]", "At right angles to it. Both sides collide.")},
+    {KEY(ScenePlane, friction), NUMBER(0, 1),
+     ABOUT("0.5", "Share of a touching point's speed lost in 1/2700 s.")},
+    {KEY(ScenePlane, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")},
+    {0},
+};
+
+static const Field SIMULATION[] = {
+    {KEY(SceneSimulation, fps), NUMBER(0.01, 100000), ABOUT("90", "Frames in a simulated second.")},
+    {KEY(SceneSimulation, steps_per_frame), INTEGER(1, 1000000),
+     ABOUT(NULL, "Verlet steps in a frame. Default: 2700/fps, rounded up.")},
+    {KEY(SceneSimulation, seconds), NUMBER(0, 1e6),
+     ABOUT("2", "How long a run is, without --steps or --seconds.")},
+    {KEY(SceneSimulation, gravity), NUMBERS(3, -1e38, 1e38), ABOUT("[0, -9.8, 0]", "Metres per second squared.")},
+    {KEY(SceneSimulation, seed), INTEGER(0, INT32_MAX),
+     ABOUT("0", "Chooses the slight roughness that makes a vertical cloth buckle.")},
+    {0},
+};
+
+static const Field CAMERA[] = {
+    {KEY(SceneCamera, position), NUMBERS(3, -1e12, 1e12),
+     ABOUT(NULL, "Where it is. Default: three-quarters above, far enough to see the whole motion.")},
+    {KEY(SceneCamera, target), NUMBERS(3, -1e12, 1e12),
+     ABOUT(NULL, "What it looks at. Default: the middle of the motion.")},
+    {KEY(SceneCamera, up), DIRECTION, ABOUT("[0, 1, 0]", "The way that is up in the picture.")},
+    {KEY(SceneCamera, fov), NUMBER(0.1, 179), ABOUT("30", "Degrees from the picture's top to its bottom.")},
+    {0},
+};
+
+static const Field LIGHT[] = {
+    {KEY(SceneLight, position), VECTOR,
+     ABOUT(NULL, "Makes it a point light, which weakens with the square of distance.")},
+    {KEY(SceneLight, direction), DIRECTION, ABOUT(NULL, "Makes it a directional light that travels this way.")},
+    {KEY(SceneLight, intensity), NUMBERS(3, 0, 1e12), .flags = ONE_FOR_ALL,
+     ABOUT("[1, 1, 1]", "Red, green and blue; for a point light, at one metre.")},
+    {0},
+};
+
+static const Field RENDER[] = {
+    {KEY(SceneRender, width), INTEGER(1, 16384), ABOUT("1280", "Pixels.")},
+    {KEY(SceneRender, height), INTEGER(1, 16384), ABOUT("720", "Pixels.")},
+    {KEY(SceneRender, samples), INTEGER(1, 4), .flags = MIN_OR_MAX, ABOUT("4", "Samples a pixel; 4 smooths edges.")},
+    {KEY(SceneRender, shader), CHOICE(SHADERS),
+     ABOUT("\"phong\"", "For every object, except planes, that names none.")},
+    {KEY(SceneRender, background), COLOR, ABOUT("\"#dde1e7\"", "What shows where there is nothing.")},
+    {KEY(SceneRender, environment), PATH,
+     ABOUT(NULL, "What a mirror shows: an equirectangular image, or a folder with posx, negx, posy, negy, posz and negz images. Default: a built-in landscape.")},
+    {KEY(SceneRender, srgb), BOOL,
+     ABOUT("true", "Colours and images are sRGB, and light is summed in linear space. With false, nothing is converted.")},
+    {KEY(SceneRender, sphere_latitudes), INTEGER(2, 2000), ABOUT("40", "Bands of a sphere's mesh from pole to pole.")},
+    {KEY(SceneRender, sphere_longitudes), INTEGER(3, 2000), ABOUT("40", "Segments of a sphere's mesh around its axis.")},
+    {0},
+};
+
+const Field SCENE_FIELDS[] = {
+    {.key = "$schema", .offset = offsetof(Scene, schema), PATH,
+     ABOUT(NULL, "Where an editor finds the JSON Schema. It has no effect on a run.")},
+    {KEY(Scene, cloth), OBJECT(CLOTH), ABOUT(NULL, "A grid of points joined by springs. Every scene needs it.")},
+    {KEY(Scene, sphere), LIST(SceneSphere, SPHERE, 1024), ABOUT(NULL, "Solid balls.")},
+    {KEY(Scene, plane), LIST(ScenePlane, PLANE, 1024), ABOUT(NULL, "Endless floors and walls.")},
+    {KEY(Scene, simulation), OBJECT(SIMULATION), ABOUT(NULL, "Time and gravity.")},
+    {KEY(Scene, camera), OBJECT(CAMERA), ABOUT(NULL, "The point of view.")},
+    {KEY(Scene, lights), LIST(SceneLight, LIGHT, 64),
+     ABOUT(NULL, "Each has a position or a direction. Default: a key, a fill and a back light, set around the camera.")},
+    {KEY(Scene, render), OBJECT(RENDER), ABOUT(NULL, "The pictures.")},
+    {0},
+};
+// clang-format on
+
+const Field *field_named(const Field *fields, const char *key) {
+    for (; fields && fields->key; fields++) {
+        if (strcasecmp(fields->key, key) == 0)
+            return fields;
+    }
+    return NULL;
+}
+
+#define ADD(phrase, ...)                                                                           \
+    snprintf((phrase).text + strlen((phrase).text), sizeof(phrase).text - strlen((phrase).text),   \
+             __VA_ARGS__)
+
+static Phrase numbers_allowed(const Field *field) {
+    Phrase phrase = {""};
+    if (field->count == 1)
+        ADD(phrase, "a number");
+    else
+        ADD(phrase, "%sa list of %d numbers",
+            field->flags & HEX_COLOR     ? "\"#rrggbb\" or "
+            : field->flags & ONE_FOR_ALL ? "a number or "
+                                         : "",
+            field->count);
+    ADD(phrase, field->flags & ABOVE_MIN ? " above %g, up to %g" : " from %g to %g", field->min,
+        field->max);
+    if (field->flags & NOT_ALL_ZERO)
+        ADD(phrase, ", not all zero");
+    return phrase;
+}
+
+Phrase field_allows(const Field *field) {
+    Phrase phrase = {""};
+    switch (field->kind) {
+    case FIELD_NUMBERS:
+        return numbers_allowed(field);
+    case FIELD_INTEGER:
+        ADD(phrase, field->flags & MIN_OR_MAX ? "%.0f or %.0f" : "a whole number from %.0f to %.0f",
+            field->min, field->max);
+        break;
+    case FIELD_BOOL:
+        return (Phrase){"true or false"};
+    case FIELD_CHOICE:
+        for (int i = 0; field->choices[i]; i++)
+            ADD(phrase, "%s%s",
+                i == 0                  ? ""
+                : field->choices[i + 1] ? ", "
+                                        : " or ",
+                field->choices[i]);
+        break;
+    case FIELD_PATH:
+        return (Phrase){"a path"};
+    case FIELD_PINS:
+        return (Phrase){"a list of [column, row] pairs"};
+    case FIELD_OBJECT:
+        return (Phrase){"an object"};
+    case FIELD_LIST:
+        ADD(phrase, "an object, or a list of up to %.0f", field->max);
+        break;
+    }
+    return phrase;
+}

@@ -1,0 +1,52 @@
+// The table of scene keys, which drives reading, setting, writing, the schema and the reference.
+#pragma once
+
+#include "scene/scene.h"
+
+typedef enum {
+    FIELD_NUMBERS, // `count` doubles
+    FIELD_INTEGER, // int
+    FIELD_BOOL,
+    FIELD_CHOICE, // a pointer to one of `choices`
+    FIELD_PATH,   // a string
+    FIELD_PINS,   // SceneList of ScenePin
+    FIELD_OBJECT, // a struct with `members`
+    FIELD_LIST,   // SceneList of up to `max` structs with `members`; one may stand alone
+} FieldKind;
+
+enum {
+    ABOVE_MIN = 1,  // `min` itself is not allowed
+    MIN_OR_MAX = 2, // nothing between them is
+    NOT_ALL_ZERO = 4,
+    ONE_FOR_ALL = 8, // a single number stands for all `count`
+    HEX_COLOR = 16,  // "#rrggbb" is allowed
+};
+
+typedef struct Field {
+    const char *key; // NULL ends a table
+    size_t offset;
+    FieldKind kind;
+    int count;
+    int flags;
+    double min, max;
+    const char *const *choices; // NULL ends them
+    const struct Field *members;
+    size_t item_size;
+    const char *fallback; // the default, as JSON; NULL if there is none, or `help` describes it
+    const char *help;
+} Field;
+
+extern const Field SCENE_FIELDS[];
+
+// In any letter case. NULL if there is no such field, or no table.
+const Field *field_named(const Field *fields, const char *key);
+
+typedef struct {
+    char text[200];
+} Phrase;
+
+// What a field allows, such as "a number from 0 to 1".
+Phrase field_allows(const Field *field);
+
+// Reads each field by itself. The rules that join several fields are scene_read's.
+void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report);

@@ -1,0 +1,128 @@
+#include "scene/json.h"
+
+#include <cJSON.h>
+#include <ctype.h>
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+enum { EXCERPT_REACH = 70 }; // bytes shown on each side of an error
+
+static const char BLANKS[] = " \t\r\n";
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+
+// The last character before `at` that is not blank, or NUL.
+static char mark_before(const char *text, const char *at) {
+    while (at > text && strchr(BLANKS, at[-1]))
+        at--;
+    return at > text ? at[-1] : (char)'\0';
+}
+
+// Where it wants a key, cJSON stops one character after the one that is wrong.
+static const char *true_place(const char *text, const char *at) {
+    if (at == text || strchr(" \t\r\n,{[\"", at[-1]) || isdigit((unsigned char)at[-1]))
+        return at;
+    char before = mark_before(text, at - 1);
+    return before == ',' || (before == '{' && at[-1] != '}') ? at - 1 : at;
+}
+
+static const char *explain(const char *text, const char *at, bool complete) {
+    if (*at == '/' || *at == '#')
+        return "JSON has no comments; remove this one";
+    if (complete)
+        return "there is more text after the end of the JSON";
+    if (!*at)
+        return mark_before(text, at) ? "the JSON ends too early; is a } or ] missing?"
+                                     : "the file is empty";
+    if ((*at == '}' || *at == ']') && mark_before(text, at) == ',')
+        return "JSON allows no trailing comma; remove the one before this bracket";
+    if (*at == '\'' || strncmp(at, "\u201c", 3) == 0)
+        return "JSON needs plain double quotes";
+    if (*at == '"' && !strchr(",{[:", mark_before(text, at)))
+        return "a comma or colon is missing before this";
+    if (isalpha((unsigned char)*at))
+        return "this is not JSON; keys and text need double quotes, and true and false are lower "
+               "case";
+    return (unsigned char)*at > 127 ? "this character is not allowed outside double quotes"
+                                    : "this is not valid JSON";
+}
+
+static bool continues_character(char c) { return ((unsigned char)c & 0xc0) == 0x80; }
+
+static int count_characters(const char *from, const char *to) {
+    int count = 0;
+    for (; from < to; from++)
+        count += !continues_character(*from);
+    return count;
+}
+
+static void report_syntax(const char *text, const char *at, const char *why, const char *name,
+                          Report *report) {
+    int line = 1;
+    const char *start = text;
+    for (const char *c = text; c < at; c++) {
+        if (*c == '\n' || (*c == '\r' && c[1] != '\n')) {
+            line++;
+            start = c + 1;
+        }
+    }
+    int column = count_characters(start, at) + 1;
+    report_error(report, STATUS_BAD_INPUT, "%s:%d:%d: %s (line %d, column %d)", name, line, column,
+                 why, line, column);
+    const char *end = at + strcspn(at, "\r\n");
+    start = at - start > EXCERPT_REACH ? at - EXCERPT_REACH : start;
+    end = end - at > EXCERPT_REACH ? at + EXCERPT_REACH : end;
+    while (start < at && continues_character(*start))
+        start++;
+    while (end > at && continues_character(*end))
+        end--;
+    report_detail(report, "%.*s", (int)(end - start), start);
+    report_detail(report, "%*s^", count_characters(start, at), "");
+}
+
+Json *json_parse(Bytes text, const char *name, Report *report) {
+    if (memchr(text.data, '\0', text.size)) {
+        report_error(report, STATUS_BAD_INPUT,
+                     "%s: this is UTF-16 or not text at all; save it as UTF-8", name);
+        return NULL;
+    }
+    const char *start = text.data + (strncmp(text.data, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+    const char *end = start;
+    errno = 0;
+    cJSON *root = cJSON_ParseWithOpts(start, &end, false);
+    if (!root && errno == ENOMEM) {
+        report_no_memory(report);
+        return NULL;
+    }
+    end = root ? end + strspn(end, BLANKS) : true_place(start, end);
+    if (root && !*end)
+        return root;
+    report_syntax(start, end, explain(start, end, root != NULL), name, report);
+    cJSON_Delete(root);
+    return NULL;
+}
+
+void json_free(Json *json) { cJSON_Delete(json); }
+
+Json *json_member(const Json *object, const char *key) {
+    cJSON *last = NULL;
+    for (cJSON *member = cJSON_IsObject(object) ? object->child : NULL; member;
+         member = member->next) {
+        if (strcasecmp(member->string, key) == 0)
+            last = member;
+    }
+    return last;
+}
+
+const char *json_member_string(const Json *object, const char *key) {
+    const char *text = cJSON_GetStringValue(json_member(object, key));
+    return text ? text : "";
+}
+
+double json_member_number(const Json *object, const char *key) {
+    return cJSON_GetNumberValue(json_member(object, key));
+}
+
+bool json_member_is_true(const Json *object, const char *key) {
+    return cJSON_IsTrue(json_member(object, key));
+}

@@ -1,0 +1,18 @@
+// Strict JSON parsing, with errors that say where and why.
+#pragma once
+
+#include "base/file.h"
+
+typedef struct cJSON Json;
+
+// The text must be followed by a NUL. `name` is for messages. NULL on failure.
+Json *json_parse(Bytes text, const char *name, Report *report);
+void json_free(Json *json);
+
+// The last member with this key in any letter case. NULL if there is none, or no object.
+Json *json_member(const Json *object, const char *key);
+
+// A member's value, or "", NaN or false if it is missing or of another type.
+const char *json_member_string(const Json *object, const char *key);
+double json_member_number(const Json *object, const char *key);
+bool json_member_is_true(const Json *object, const char *key);

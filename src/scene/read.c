@@ -1,0 +1,248 @@
+// Reads JSON into a Scene, as the table of fields directs.
+#include "base/spelling.h"
+#include "scene/fields.h"
+
+#include <cJSON.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { SHOWN_BYTES = 60, CLOSE_SPELLING = 3, MAX_UNKNOWN_KEYS = 32 };
+
+typedef struct {
+    Arena *arena;
+    Report *report;
+} Reader;
+
+static Phrase path_to(const char *parent, const char *key) {
+    Phrase path;
+    snprintf(path.text, sizeof path.text, "%.100s%s%.80s", parent, *parent ? "." : "", key);
+    return path;
+}
+
+static Phrase path_to_item(const char *parent, int index) {
+    char number[16];
+    snprintf(number, sizeof number, "%d", index);
+    return path_to(parent, number);
+}
+
+static void refuse(const Reader *reader, const char *path, const cJSON *json, const char *allowed) {
+    Phrase found = {""};
+    if (cJSON_IsNumber(json) && !isfinite(json->valuedouble))
+        found = (Phrase){"a number too large to hold"};
+    else if (cJSON_PrintPreallocated((cJSON *)json, found.text, SHOWN_BYTES, false))
+        found.text[SHOWN_BYTES] = '\0';
+    else if (cJSON_IsArray(json))
+        snprintf(found.text, sizeof found.text, "a list of %d", cJSON_GetArraySize(json));
+    else
+        found = cJSON_IsObject(json) ? (Phrase){"an object"} : (Phrase){"a long string"};
+    report_error(reader->report, STATUS_BAD_INPUT, "%s: found %s; expected %s", path, found.text,
+                 allowed);
+}
+
+static bool in_range(const Field *field, const cJSON *json) {
+    double x = cJSON_GetNumberValue(json); // NaN for any other type
+    if (field->flags & MIN_OR_MAX)
+        return x == field->min || x == field->max;
+    return (field->flags & ABOVE_MIN ? x > field->min : x >= field->min) && x <= field->max;
+}
+
+static bool read_hex_color(const char *text, double color[3]) {
+    if (!text || text[0] != '#' || strspn(text + 1, "0123456789abcdefABCDEF") != 6 || text[7])
+        return false;
+    long bits = strtol(text + 1, NULL, 16);
+    for (int i = 0; i < 3; i++)
+        color[i] = (double)(bits >> (16 - 8 * i) & 255) / 255;
+    return true;
+}
+
+static bool read_numbers(const Field *field, const cJSON *json, double *numbers) {
+    if (field->flags & HEX_COLOR && cJSON_IsString(json))
+        return read_hex_color(json->valuestring, numbers);
+    bool single = field->count == 1 || (field->flags & ONE_FOR_ALL && cJSON_IsNumber(json));
+    if (!single && (!cJSON_IsArray(json) || cJSON_GetArraySize(json) != field->count))
+        return false;
+    double squares = 0;
+    for (int i = 0; i < field->count; i++) {
+        const cJSON *item = single ? json : cJSON_GetArrayItem(json, i);
+        if (!in_range(field, item))
+            return false;
+        numbers[i] = item->valuedouble + 0.0; // never -0
+        squares += numbers[i] * numbers[i];
+    }
+    return squares > 1e-200 || !(field->flags & NOT_ALL_ZERO);
+}
+
+static bool is_whole(const cJSON *json) {
+    return cJSON_IsNumber(json) && isfinite(json->valuedouble) &&
+           json->valuedouble == floor(json->valuedouble);
+}
+
+static bool read_choice(const Field *field, const cJSON *json, const char **choice) {
+    for (int i = 0; cJSON_IsString(json) && field->choices[i]; i++) {
+        if (strcasecmp(json->valuestring, field->choices[i]) == 0) {
+            *choice = field->choices[i];
+            return true;
+        }
+    }
+    return false;
+}
+
+static void read_pins(const Reader *reader, const char *path, const cJSON *json, SceneList *list) {
+    ScenePin *pins = ARENA_NEW(reader->arena, ScenePin, cJSON_GetArraySize(json));
+    *list = (SceneList){.items = pins};
+    int index = 0;
+    for (const cJSON *pair = json->child; pair && pins; pair = pair->next, index++) {
+        if (cJSON_IsArray(pair) && cJSON_GetArraySize(pair) == 2 && is_whole(pair->child) &&
+            is_whole(pair->child->next))
+            pins[list->count++] = (ScenePin){pair->child->valueint, pair->child->next->valueint};
+        else
+            refuse(reader, path_to_item(path, index).text, pair,
+                   "[column, row], both whole numbers");
+    }
+}
+
+static void read_object(const Reader *reader, const Field *fields, const char *path,
+                        const cJSON *json, char *object);
+
+static bool read_list(const Reader *reader, const Field *field, const char *path, const cJSON *json,
+                      SceneList *list) {
+    bool alone = cJSON_IsObject(json);
+    int count = alone ? 1 : cJSON_GetArraySize(json);
+    if ((!alone && !cJSON_IsArray(json)) || count > field->max)
+        return false;
+    char *items = arena_alloc(reader->arena, (size_t)count, field->item_size);
+    *list = (SceneList){.items = items};
+    const cJSON *item = alone ? json : json->child;
+    for (int i = 0; i < count && items; i++, item = item->next) {
+        Phrase item_path = path_to_item(path, i);
+        if (cJSON_IsObject(item))
+            read_object(reader, field->members, alone ? path : item_path.text, item,
+                        items + (size_t)list->count++ * field->item_size);
+        else
+            refuse(reader, item_path.text, item, "an object");
+    }
+    return true;
+}
+
+// Returns false if the field does not allow this value.
+static bool read_value(const Reader *reader, const Field *field, const char *path,
+                       const cJSON *json, void *value) {
+    switch (field->kind) {
+    case FIELD_NUMBERS:
+        return read_numbers(field, json, value);
+    case FIELD_INTEGER:
+        *(int *)value = json->valueint;
+        return is_whole(json) && in_range(field, json);
+    case FIELD_BOOL:
+        *(bool *)value = cJSON_IsTrue(json);
+        return cJSON_IsBool(json);
+    case FIELD_CHOICE:
+        return read_choice(field, json, value);
+    case FIELD_PATH:
+        if (!cJSON_IsString(json) || !*json->valuestring)
+            return false;
+        *(const char **)value = arena_format(reader->arena, "%s", json->valuestring);
+        return true;
+    case FIELD_PINS:
+        if (cJSON_IsArray(json))
+            read_pins(reader, path, json, value);
+        return cJSON_IsArray(json);
+    case FIELD_OBJECT:
+        if (cJSON_IsObject(json))
+            read_object(reader, field->members, path, json, value);
+        return cJSON_IsObject(json);
+    case FIELD_LIST:
+        return read_list(reader, field, path, json, value);
+    }
+    return false;
+}
+
+static void read_default(const Reader *reader, const Field *field, const char *path, void *value) {
+    if (field->fallback) {
+        cJSON *json = cJSON_Parse(field->fallback);
+        if (json)
+            read_value(reader, field, path, json, value);
+        else
+            reader->arena->failed = true;
+        cJSON_Delete(json);
+    } else if (field->kind == FIELD_OBJECT) {
+        read_object(reader, field->members, path, &(cJSON){.type = cJSON_Object}, value);
+    } else if (field->kind == FIELD_INTEGER) {
+        *(int *)value = 0;
+    } else if (field->kind == FIELD_NUMBERS) {
+        for (int i = 0; i < field->count; i++)
+            ((double *)value)[i] = NAN;
+    }
+}
+
+static void report_unknown_key(const Reader *reader, const Field *fields, const char *path,
+                               const char *key) {
+    const char *nearest = NULL;
+    int least = INT_MAX;
+    for (const Field *field = fields; field->key; field++) {
+        int distance = spelling_distance(key, field->key);
+        if (distance < least) {
+            least = distance;
+            nearest = field->key;
+        }
+    }
+    const Field *match = field_named(fields, nearest);
+    if (fields == SCENE_FIELDS)
+        report_error(reader->report, STATUS_BAD_INPUT,
+                     "unknown key \"%.80s\"; the nearest known key is \"%s\"%s", key, nearest,
+                     match->kind == FIELD_LIST && least < CLOSE_SPELLING ? ", which may be a list"
+                                                                         : "");
+    else if (least < CLOSE_SPELLING)
+        report_warning(reader->report, "%s: unknown key, ignored; did you mean \"%s\"?",
+                       path_to(path, key).text, nearest);
+    else
+        report_warning(reader->report, "%s: unknown key, ignored", path_to(path, key).text);
+}
+
+static void check_keys(const Reader *reader, const Field *fields, const char *path,
+                       const cJSON *json) {
+    uint64_t seen = 0;
+    uint64_t repeated = 0;
+    int unknown = 0;
+    for (const cJSON *member = json->child; member; member = member->next) {
+        const Field *field = field_named(fields, member->string);
+        if (!field) {
+            if (unknown++ <
+                MAX_UNKNOWN_KEYS) // more would never be shown, and suggestions take time
+                report_unknown_key(reader, fields, path, member->string);
+            continue;
+        }
+        uint64_t bit = (uint64_t)1 << (field - fields);
+        if (seen & ~repeated & bit)
+            report_warning(reader->report,
+                           "%s: this key is repeated, and only the last one counts%s",
+                           path_to(path, field->key).text,
+                           field->kind == FIELD_LIST
+                               ? "; to have several, write one key with a list: [{...}, {...}]"
+                               : "");
+        repeated |= seen & bit;
+        seen |= bit;
+    }
+}
+
+static void read_object(const Reader *reader, const Field *fields, const char *path,
+                        const cJSON *json, char *object) {
+    check_keys(reader, fields, path, json);
+    for (const Field *field = fields; field->key; field++) {
+        const cJSON *member = json_member(json, field->key);
+        Phrase member_path = path_to(path, field->key);
+        void *value = object + field->offset;
+        if (member && read_value(reader, field, member_path.text, member, value))
+            continue;
+        if (member)
+            refuse(reader, member_path.text, member, field_allows(field).text);
+        read_default(reader, field, member_path.text, value);
+    }
+}
+
+void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report) {
+    *scene = (Scene){0};
+    read_object(&(Reader){arena, report}, SCENE_FIELDS, "", root, (char *)scene);
+}

@@ -1,0 +1,105 @@
+// A scene, read and checked. fields.c has each member's meaning, range and default.
+// An optional number that was left out is NaN, and an optional name or path is NULL.
+#pragma once
+
+#include "base/memory.h"
+#include "base/vec.h"
+#include "scene/json_writer.h"
+#include "scene/source.h"
+
+enum { MAX_POINTS = 4194304 };
+
+typedef struct {
+    void *items; // NULL if the list was left out
+    int count;
+} SceneList;
+
+typedef struct {
+    const char *shader;
+    Vec3 color;
+    double ambient, diffuse, specular, shininess;
+    const char *texture, *height_map;
+    double height_scale, normal_scale;
+    double uv_scale[2];
+} SceneMaterial;
+
+typedef struct {
+    int column, row;
+} ScenePin;
+
+typedef struct {
+    double width, height;
+    int num_width_points, num_height_points;
+    double thickness;
+    int orientation;
+    double damping, density, ks;
+    bool enable_structural, enable_shearing, enable_bending;
+    SceneList pinned; // of ScenePin, all inside the grid
+    const char *self_collision;
+    Vec3 translate, rotate;
+    SceneMaterial material;
+} SceneCloth;
+
+typedef struct {
+    Vec3 origin;
+    double radius, friction;
+    SceneMaterial material;
+} SceneSphere;
+
+typedef struct {
+    Vec3 point, normal;
+    double friction;
+    SceneMaterial material;
+} ScenePlane;
+
+typedef struct {
+    double fps;
+    int steps_per_frame;
+    double seconds;
+    Vec3 gravity;
+    int seed;
+} SceneSimulation;
+
+typedef struct {
+    Vec3 position, target, up;
+    double fov;
+} SceneCamera;
+
+typedef struct {
+    Vec3 position, direction; // one or the other
+    Vec3 intensity;
+} SceneLight;
+
+typedef struct {
+    int width, height, samples;
+    const char *shader;
+    Vec3 background;
+    const char *environment;
+    bool srgb;
+    int sphere_latitudes, sphere_longitudes;
+} SceneRender;
+
+typedef struct {
+    const char *schema;
+    SceneCloth cloth;
+    SceneList sphere; // of SceneSphere
+    SceneList plane;  // of ScenePlane
+    SceneSimulation simulation;
+    SceneCamera camera;
+    SceneList lights; // of SceneLight
+    SceneRender render;
+} Scene;
+
+static inline bool is_given(Vec3 optional) { return !isnan(optional.x); }
+
+// Reports every fault that it finds. A bad value gets its default, so that the caller can go on to
+// look for faults of its own, unless the arena has failed.
+void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *report);
+
+// Writes JSON that reads back as the same scene. With `portable`, an absolute path is cut down to
+// its last name.
+void scene_write(const Scene *scene, bool portable, JsonWriter *writer);
+
+// Every key, as JSON Schema and as a Markdown page.
+void scene_write_schema(FILE *file);
+void scene_write_reference(FILE *file);

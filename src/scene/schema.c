@@ -1,0 +1,140 @@
+// Describes the scene format, to programs and to people.
+#include "scene/fields.h"
+
+enum { MAX_TABLES = 32 };
+
+static void write_range(JsonWriter *json, const Field *field) {
+    if (field->flags & MIN_OR_MAX) {
+        json_open_flat(json_key(json, "enum"), '[');
+        json_number(json, field->min);
+        json_number(json, field->max);
+        json_close(json, ']');
+        return;
+    }
+    json_number(json_key(json, field->flags & ABOVE_MIN ? "exclusiveMinimum" : "minimum"),
+                field->min);
+    json_number(json_key(json, "maximum"), field->max);
+}
+
+// A keyword applies only to its own type, so one schema can hold those of several.
+static void write_numbers(JsonWriter *json, const Field *field) {
+    json_raw(json_key(json, "type"), field->count == 1            ? "\"number\""
+                                     : field->flags & HEX_COLOR   ? "[\"array\", \"string\"]"
+                                     : field->flags & ONE_FOR_ALL ? "[\"array\", \"number\"]"
+                                                                  : "\"array\"");
+    if (field->count == 1 || field->flags & ONE_FOR_ALL)
+        write_range(json, field);
+    if (field->flags & HEX_COLOR)
+        json_string(json_key(json, "pattern"), "^#[0-9a-fA-F]{6}$");
+    if (field->flags & NOT_ALL_ZERO)
+        json_raw(json_key(json, "not"), "{\"const\": [0, 0, 0]}");
+    if (field->count > 1) {
+        json_number(json_key(json, "minItems"), field->count);
+        json_number(json_key(json, "maxItems"), field->count);
+        json_open_flat(json_key(json, "items"), '{');
+        json_string(json_key(json, "type"), "number");
+        write_range(json, field);
+        json_close(json, '}');
+    }
+}
+
+static void write_members(JsonWriter *json, const Field *fields);
+
+static void write_list(JsonWriter *json, const Field *field) {
+    json_raw(json_key(json, "type"), "[\"object\", \"array\"]");
+    write_members(json, field->members);
+    json_number(json_key(json, "maxItems"), field->max);
+    json_open(json_key(json, "items"), '{');
+    json_string(json_key(json, "type"), "object");
+    write_members(json, field->members);
+    json_close(json, '}');
+}
+
+static void write_rules(JsonWriter *json, const Field *field) {
+    switch (field->kind) {
+    case FIELD_NUMBERS:
+        write_numbers(json, field);
+        break;
+    case FIELD_INTEGER:
+        json_string(json_key(json, "type"), "integer");
+        write_range(json, field);
+        break;
+    case FIELD_BOOL:
+        json_string(json_key(json, "type"), "boolean");
+        break;
+    case FIELD_CHOICE:
+        json_open_flat(json_key(json, "enum"), '[');
+        for (int i = 0; field->choices[i]; i++)
+            json_string(json, field->choices[i]);
+        json_close(json, ']');
+        break;
+    case FIELD_PATH:
+        json_string(json_key(json, "type"), "string");
+        json_number(json_key(json, "minLength"), 1);
+        break;
+    case FIELD_PINS:
+        json_string(json_key(json, "type"), "array");
+        json_raw(json_key(json, "items"), "{\"type\": \"array\", \"minItems\": 2, \"maxItems\": 2, "
+                                          "\"items\": {\"type\": \"integer\"}}");
+        break;
+    case FIELD_OBJECT:
+        json_string(json_key(json, "type"), "object");
+        write_members(json, field->members);
+        break;
+    case FIELD_LIST:
+        write_list(json, field);
+        break;
+    }
+}
+
+static void write_members(JsonWriter *json, const Field *fields) {
+    json_open(json_key(json, "properties"), '{');
+    for (const Field *field = fields; field->key; field++) {
+        json_open(json_key(json, field->key), '{');
+        json_string(json_key(json, "description"), field->help);
+        if (field->fallback)
+            json_raw(json_key(json, "default"), field->fallback);
+        write_rules(json, field);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+    json_bool(json_key(json, "additionalProperties"), false);
+}
+
+void scene_write_schema(FILE *file) {
+    JsonWriter json = {.file = file};
+    json_open(&json, '{');
+    json_string(json_key(&json, "$schema"), "http://json-schema.org/draft-07/schema#");
+    json_string(json_key(&json, "title"), "clothsim-batch scene");
+    json_string(json_key(&json, "type"), "object");
+    json_raw(json_key(&json, "required"), "[\"cloth\"]");
+    write_members(&json, SCENE_FIELDS);
+    json_close(&json, '}');
+}
+
+static void write_table(FILE *file, const char *title, const Field *fields) {
+    fprintf(file, "\n## %s\n\n| Key | Default | Allowed | Meaning |\n|---|---|---|---|\n", title);
+    for (const Field *field = fields; field->key; field++) {
+        const char *tick = field->fallback ? "`" : "";
+        fprintf(file, "| `%s` | %s%s%s | %s | %s |\n", field->key, tick,
+                field->fallback ? field->fallback : "", tick, field_allows(field).text,
+                field->help);
+    }
+}
+
+// Breadth first, with each table once.
+void scene_write_reference(FILE *file) {
+    fputs("# Scene keys\n\nPrinted by `clothsim-batch schema --markdown`.\n", file);
+    const Field top = {.key = "Top level", .members = SCENE_FIELDS};
+    const Field *tables[MAX_TABLES] = {&top};
+    for (int count = 1, i = 0; i < count; i++) {
+        write_table(file, tables[i]->key, tables[i]->members);
+        for (const Field *field = tables[i]->members; field->key; field++) {
+            bool is_new = field->members != NULL;
+            for (int k = 0; k < count; k++)
+                is_new &= tables[k]->members != field->members;
+            if (is_new && count < MAX_TABLES)
+                tables[count++] = field;
+        }
+    }
+}

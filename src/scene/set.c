@@ -1,0 +1,111 @@
+// Changing one value of a scene's JSON by its path.
+#include "scene/fields.h"
+
+#include <cJSON.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_PATH = 256 };
+
+// A JSON value, and what the scene expects there.
+typedef struct {
+    cJSON *json;
+    const Field *members; // of it or its items; may be NULL
+} Place;
+
+// The list position that a step names, or -1 if it is a key.
+static int index_in(const char *step) {
+    size_t digits = strspn(step, "0123456789");
+    return digits > 0 && digits < 9 && !step[digits] ? (int)strtol(step, NULL, 10) : -1;
+}
+
+// Puts `value` in place of `old`, or after the last child if there is none. Takes `value` over,
+// and returns it; or NULL if it is NULL or memory ran out.
+static cJSON *put(cJSON *parent, const char *key, cJSON *old, cJSON *value) {
+    if (!value)
+        return NULL;
+    bool ok = cJSON_IsObject(parent) ? cJSON_AddItemToObject(parent, key, value)
+              : old                  ? cJSON_ReplaceItemViaPointer(parent, old, value)
+                                     : cJSON_AddItemToArray(parent, value);
+    if (!ok) {
+        cJSON_Delete(value);
+        return NULL;
+    }
+    if (old && cJSON_IsObject(parent))
+        cJSON_Delete(cJSON_DetachItemViaPointer(parent, old));
+    return value;
+}
+
+static cJSON *as_list(const cJSON *item) {
+    cJSON *list = cJSON_CreateArray();
+    if (cJSON_AddItemToArray(list, cJSON_Duplicate(item, true)))
+        return list;
+    cJSON_Delete(list);
+    return NULL;
+}
+
+// The child that the next step goes into. One that is missing starts as its default, or empty.
+static cJSON *enter(cJSON *parent, const char *key, cJSON *child, const Field *field,
+                    bool indexed) {
+    if (!child && field && field->fallback)
+        return put(parent, key, NULL, cJSON_Parse(field->fallback));
+    if (!child)
+        return put(parent, key, NULL, indexed ? cJSON_CreateArray() : cJSON_CreateObject());
+    if (indexed && cJSON_IsObject(child) && field && field->kind == FIELD_LIST)
+        return put(parent, key, child, as_list(child));
+    return child;
+}
+
+// Finds the child that a step names, which may be missing. Returns NULL, or why it cannot be.
+static const char *find(Place *place, const char *step, cJSON **child) {
+    int index = index_in(step);
+    if (cJSON_IsArray(place->json) && index < 0) {
+        // A list of one may be used like its item.
+        if (cJSON_GetArraySize(place->json) != 1 || !cJSON_IsObject(place->json->child))
+            return "needs an item number before it, counted from 0";
+        place->json = place->json->child;
+    }
+    if (cJSON_IsArray(place->json)) {
+        *child = cJSON_GetArrayItem(place->json, index);
+        return index > cJSON_GetArraySize(place->json)
+                   ? "is past the end of the list; items count from 0"
+                   : NULL;
+    }
+    if (!cJSON_IsObject(place->json) || index >= 0)
+        return "is not a part of the value before it; set that whole value";
+    *child = json_member(place->json, step);
+    return NULL;
+}
+
+static cJSON *parse_value(const char *text) {
+    cJSON *value = cJSON_ParseWithOpts(text, NULL, true);
+    return value ? value : cJSON_CreateString(text);
+}
+
+bool source_set(SceneSource *source, const char *path, const char *value, Report *report) {
+    size_t length = strlen(path);
+    if (length == 0 || length >= MAX_PATH || path[0] == '.' || path[length - 1] == '.' ||
+        strstr(path, "..") || strpbrk(path, "[] "))
+        return report_error(report, STATUS_BAD_INPUT,
+                            "cannot set \"%s\": a path looks like cloth.ks or sphere.1.origin",
+                            path);
+    char steps[MAX_PATH];
+    char *rest = memcpy(steps, path, length + 1);
+    Place place = {source->root, SCENE_FIELDS};
+    for (const char *step = strsep(&rest, "."); place.json;) {
+        const char *next = strsep(&rest, ".");
+        cJSON *child = NULL;
+        const char *why = find(&place, step, &child);
+        if (why)
+            return report_error(report, STATUS_BAD_INPUT, "cannot set %s: \"%s\" %s", path, step,
+                                why);
+        if (!next)
+            return put(place.json, step, child, parse_value(value)) || report_no_memory(report);
+        const Field *field = field_named(place.members, step);
+        if (cJSON_IsObject(place.json))
+            place.members = field ? field->members : NULL;
+        place.json = enter(place.json, step, child, field, index_in(next) >= 0);
+        step = next;
+    }
+    return report_no_memory(report);
+}

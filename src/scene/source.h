@@ -1,0 +1,21 @@
+// A scene as JSON: parsed, open to changes, and not yet checked.
+#pragma once
+
+#include "scene/json.h"
+
+enum { MAX_SCENE_BYTES = 16 << 20 };
+
+// Starts as all zeros.
+typedef struct {
+    Json *root;
+    char *folder; // that paths in the scene start from; empty, or ending in a slash
+} SceneSource;
+
+// On success each replaces what the source held. With no folder, paths start from the current one.
+bool source_open(SceneSource *source, const char *path, Report *report);
+bool source_parse(SceneSource *source, const char *text, const char *folder, Report *report);
+
+// Changes or adds the key at a path such as sphere.1.origin. The value is JSON, or else a string.
+bool source_set(SceneSource *source, const char *path, const char *value, Report *report);
+
+void source_free(SceneSource *source);

@@ -1,0 +1,117 @@
+// Writes a Scene back as JSON.
+#include "scene/fields.h"
+
+#include <string.h>
+
+typedef struct {
+    JsonWriter *json;
+    bool portable;
+} Writer;
+
+static bool is_absent(const Field *field, const void *value) {
+    if (field->kind == FIELD_NUMBERS)
+        return isnan(*(const double *)value);
+    if (field->kind == FIELD_LIST)
+        return !((const SceneList *)value)->items;
+    return (field->kind == FIELD_CHOICE || field->kind == FIELD_PATH) &&
+           !*(const char *const *)value;
+}
+
+static bool write_hex_color(JsonWriter *json, const double color[3]) {
+    unsigned bits = 0;
+    for (int i = 0; i < 3; i++) {
+        double level = round(color[i] * 255);
+        if (level / 255 != color[i])
+            return false;
+        bits = bits << 8 | (unsigned)level;
+    }
+    char text[16];
+    snprintf(text, sizeof text, "#%06x", bits);
+    json_string(json, text);
+    return true;
+}
+
+static void write_list_of_numbers(JsonWriter *json, const double *numbers, int count) {
+    json_open_flat(json, '[');
+    for (int i = 0; i < count; i++)
+        json_number(json, numbers[i]);
+    json_close(json, ']');
+}
+
+static void write_numbers(JsonWriter *json, const Field *field, const double *numbers) {
+    if (field->count == 1)
+        json_number(json, *numbers);
+    else if (!(field->flags & HEX_COLOR && write_hex_color(json, numbers)))
+        write_list_of_numbers(json, numbers, field->count);
+}
+
+static void write_path(const Writer *writer, const char *path) {
+    if (writer->portable && path[0] == '/') {
+        const char *end = path + strlen(path);
+        while (end > path + 1 && end[-1] == '/')
+            end--;
+        path = (const char *)memrchr(path, '/', (size_t)(end - path)) + 1;
+    }
+    json_string(writer->json, path);
+}
+
+static void write_pins(JsonWriter *json, const SceneList *list) {
+    const ScenePin *pins = list->items;
+    json_open_flat(json, '[');
+    for (int i = 0; i < list->count; i++)
+        write_list_of_numbers(json, (double[]){pins[i].column, pins[i].row}, 2);
+    json_close(json, ']');
+}
+
+static void write_object(const Writer *writer, const Field *fields, const char *object);
+
+static void write_list(const Writer *writer, const Field *field, const SceneList *list) {
+    json_open(writer->json, '[');
+    for (size_t i = 0; i < (size_t)list->count; i++)
+        write_object(writer, field->members, (const char *)list->items + i * field->item_size);
+    json_close(writer->json, ']');
+}
+
+static void write_value(const Writer *writer, const Field *field, const void *value) {
+    switch (field->kind) {
+    case FIELD_NUMBERS:
+        write_numbers(writer->json, field, value);
+        break;
+    case FIELD_INTEGER:
+        json_number(writer->json, *(const int *)value);
+        break;
+    case FIELD_BOOL:
+        json_bool(writer->json, *(const bool *)value);
+        break;
+    case FIELD_CHOICE:
+        json_string(writer->json, *(const char *const *)value);
+        break;
+    case FIELD_PATH:
+        write_path(writer, *(const char *const *)value);
+        break;
+    case FIELD_PINS:
+        write_pins(writer->json, value);
+        break;
+    case FIELD_OBJECT:
+        write_object(writer, field->members, value);
+        break;
+    case FIELD_LIST:
+        write_list(writer, field, value);
+        break;
+    }
+}
+
+static void write_object(const Writer *writer, const Field *fields, const char *object) {
+    json_open(writer->json, '{');
+    for (const Field *field = fields; field->key; field++) {
+        if (!is_absent(field, object + field->offset)) {
+            json_key(writer->json, field->key);
+            write_value(writer, field, object + field->offset);
+        }
+    }
+    json_close(writer->json, '}');
+}
+
+void scene_write(const Scene *scene, bool portable, JsonWriter *writer) {
+    write_object(&(Writer){writer, portable}, SCENE_FIELDS, (const char *)scene);
+}

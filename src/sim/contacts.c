@@ -1,0 +1,154 @@
+#include "sim/stages.h"
+
+#include <string.h>
+
+enum { CHUNK_POINTS = 512, MIN_BUCKETS = 256 };
+
+// Pairs are listed out to this many grid spacings. In flat cloth that stops short of the nearest
+// points that no spring joins, at √5.
+static const float LIST_SPACINGS = 2;
+static const float SKIN_MARGIN = 0.9F; // of the skin is used; the rest covers rounding
+
+static int point_count(const Lattice *lattice) { return lattice->columns * lattice->rows; }
+
+static void hash_init(SpatialHash *hash, const Lattice *lattice, float voxel, Arena *arena) {
+    int buckets = MIN_BUCKETS;
+    while (buckets < point_count(lattice))
+        buckets *= 2;
+    int sorted = point_count(lattice) + MAX_LANES;
+    *hash = (SpatialHash){
+        .voxel = voxel,
+        .bucket_count = buckets,
+        // The ratios of the R2 sequence spread a sheet in any plane evenly, and give the 27 voxels
+        // around a point 27 different buckets.
+        .y_step = (int)(0.7548776662 * buckets) | 1,
+        .z_step = (int)(0.5698402910 * buckets) | 1,
+        .starts = ARENA_NEW(arena, int32_t, buckets + 2),
+        .bucket_of = ARENA_NEW(arena, int32_t, lattice->slot_count),
+        .position = field_new(arena, sorted),
+        .slot = ARENA_NEW(arena, int32_t, sorted),
+        .column = ARENA_NEW(arena, float, sorted),
+        .row = ARENA_NEW(arena, float, sorted),
+    };
+}
+
+bool contacts_init(Contacts *contacts, const Model *model, Arena *arena) {
+    if (model->contact_distance == 0)
+        return true;
+    const Lattice *lattice = &model->lattice;
+    float radius = LIST_SPACINGS * model->spacing;
+    contacts->skin = SKIN_MARGIN * (radius - model->contact_distance);
+    hash_init(&contacts->hash, lattice, radius, arena);
+    contacts->chunk_count = ceil_div(point_count(lattice), CHUNK_POINTS);
+    contacts->pairs = ARENA_NEW(arena, IntList, contacts->chunk_count);
+    contacts->listed_at = field_new(arena, lattice->slot_count);
+    contacts->drifts = ARENA_NEW(arena, Drift, lattice->band_count);
+    contacts->push_x = ARENA_NEW(arena, int32_t, lattice->slot_count);
+    contacts->push_y = ARENA_NEW(arena, int32_t, lattice->slot_count);
+    contacts->push_z = ARENA_NEW(arena, int32_t, lattice->slot_count);
+    contacts->push_count = ARENA_NEW(arena, int32_t, lattice->slot_count);
+    return !arena->failed;
+}
+
+void contacts_free(Contacts *contacts) {
+    for (int i = 0; contacts->pairs && i < contacts->chunk_count; i++)
+        list_free(&contacts->pairs[i]);
+}
+
+static float lower(float a, float b) { return a < b ? a : b; }
+static float higher(float a, float b) { return a > b ? a : b; }
+
+// No two points have moved against each other by more than the diagonal of the box around all
+// their drifts. Cloth that falls as one keeps its list.
+static bool pairs_are_stale(const Contacts *contacts, int band_count) {
+    Drift all = contacts->drifts[0];
+    for (int band = 1; band < band_count; band++) {
+        Drift own = contacts->drifts[band];
+        all.low = (Float3){lower(all.low.x, own.low.x), lower(all.low.y, own.low.y),
+                           lower(all.low.z, own.low.z)};
+        all.high = (Float3){higher(all.high.x, own.high.x), higher(all.high.y, own.high.y),
+                            higher(all.high.z, own.high.z)};
+    }
+    Float3 diagonal = float3_sub(all.high, all.low);
+    return !contacts->listed || float3_dot(diagonal, diagonal) > contacts->skin * contacts->skin;
+}
+
+// A counting sort.
+static void sort_by_bucket(SpatialHash *hash, const Lattice *lattice, Field3 position) {
+    int32_t *starts = hash->starts;
+    memset(starts, 0, (size_t)(hash->bucket_count + 2) * sizeof *starts);
+    for (int row = 0; row < lattice->rows; row++) {
+        for (int column = 0; column < lattice->columns; column++)
+            starts[hash->bucket_of[lattice_slot(lattice, column, row)] + 2]++;
+    }
+    for (int bucket = 2; bucket <= hash->bucket_count; bucket++)
+        starts[bucket] += starts[bucket - 1];
+    for (int row = 0; row < lattice->rows; row++) {
+        for (int column = 0; column < lattice->columns; column++) {
+            int slot = lattice_slot(lattice, column, row);
+            int bucket = hash->bucket_of[slot];
+            int place = starts[bucket + 1]++;
+            field_set(hash->position, place, field_get(position, slot));
+            hash->slot[place] = slot;
+            hash->column[place] = (float)column;
+            hash->row[place] = (float)row;
+        }
+    }
+}
+
+static void list_pairs(Sim *sim, Isa isa, const Worker *worker) {
+    Contacts *contacts = &sim->contacts;
+    const Lattice *lattice = &sim->model.lattice;
+    Range bands = team_share(worker, lattice->band_count);
+    for (int band = bands.begin; band < bands.end; band++)
+        ISA_PICK(contacts_hash_band, isa)(sim, band);
+    team_wait(worker);
+    if (worker->index == 0) {
+        sort_by_bucket(&contacts->hash, lattice, sim->state.position);
+        contacts->listed = true;
+    }
+    team_wait(worker);
+    Range chunks = team_share(worker, contacts->chunk_count);
+    for (int i = chunks.begin; i < chunks.end; i++) {
+        Range points = {i * CHUNK_POINTS, min_int((i + 1) * CHUNK_POINTS, point_count(lattice))};
+        if (!ISA_PICK(contacts_find_pairs, isa)(&contacts->hash, points, &contacts->pairs[i]))
+            contacts->out_of_memory = true;
+    }
+}
+
+static void add_push(int32_t *sum, int32_t push, bool shared) {
+    if (shared)
+        __atomic_fetch_add(sum, push, __ATOMIC_RELAXED);
+    else
+        *sum = (int32_t)((uint32_t)*sum + (uint32_t)push);
+}
+
+static void push_apart(Sim *sim, const IntList *pairs, bool shared) {
+    const Contacts *contacts = &sim->contacts;
+    Field3 position = sim->state.position;
+    float distance = sim->model.contact_distance;
+    for (size_t i = 0; i < pairs->count; i += 2) {
+        const int32_t *slots = &pairs->items[i];
+        Float3 span = float3_sub(field_get(position, slots[0]), field_get(position, slots[1]));
+        float squared = float3_dot(span, span);
+        if (!(squared < distance * distance && squared > 0))
+            continue;
+        float length = sqrtf(squared);
+        Float3 push = float3_scale(span, PUSH_UNITS * (distance - length) / (length * distance));
+        for (int end = 0, sign = 1; end < 2; end++, sign = -1) {
+            add_push(&contacts->push_x[slots[end]], sign * (int32_t)push.x, shared);
+            add_push(&contacts->push_y[slots[end]], sign * (int32_t)push.y, shared);
+            add_push(&contacts->push_z[slots[end]], sign * (int32_t)push.z, shared);
+            add_push(&contacts->push_count[slots[end]], 1, shared);
+        }
+    }
+}
+
+void contacts_push_pairs(Sim *sim, Isa isa, const Worker *worker) {
+    Contacts *contacts = &sim->contacts;
+    if (pairs_are_stale(contacts, sim->model.lattice.band_count))
+        list_pairs(sim, isa, worker);
+    Range chunks = team_share(worker, contacts->chunk_count);
+    for (int i = chunks.begin; i < chunks.end; i++)
+        push_apart(sim, &contacts->pairs[i], worker->count > 1);
+}

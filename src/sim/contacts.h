@@ -1,0 +1,63 @@
+// Self collision between points.
+//
+// Points that a spring could join are always near each other, and are tested along the lattice.
+// Other pairs come from a spatial hash. Its list holds every pair within the contact distance plus
+// a skin, and serves until points have drifted that far against each other.
+//
+// Pushes are summed as integers, so neither their order nor the age of the list changes a result.
+#pragma once
+
+#include "sim/model.h"
+
+// Fixed-point units in a push of the whole contact distance. 8191 of those fit in a sum.
+#define PUSH_UNITS 262144.0F
+
+// Bounds on how far a band's points have moved since the pairs were listed.
+typedef struct {
+    Float3 low, high;
+} Drift;
+
+// Points in the order of their voxels' buckets. Voxels that are neighbours along x are neighbours
+// here too, so a search reads a few short stretches.
+typedef struct {
+    float voxel;        // m; also how near a pair must be to be listed
+    int bucket_count;   // a power of two
+    int y_step, z_step; // buckets from a voxel to the next in y and in z
+    int32_t *starts;    // of each bucket, in the sorted arrays, and then their end
+    int32_t *bucket_of; // by slot
+
+    // Sorted, and followed by MAX_LANES of padding.
+    Field3 position;
+    int32_t *slot;
+    float *column, *row;
+} SpatialHash;
+
+typedef struct {
+    float skin; // m
+    SpatialHash hash;
+    IntList *pairs; // of slots; a list for each chunk of the sorted points
+    int chunk_count;
+    bool listed;
+    _Atomic bool out_of_memory;
+    Field3 listed_at; // the positions that the pairs were found at
+    Drift *drifts;    // by band
+
+    // By slot: this substep's pushes.
+    int32_t *push_x, *push_y, *push_z, *push_count;
+} Contacts;
+
+// Returns false if memory ran out.
+bool contacts_init(Contacts *contacts, const Model *model, Arena *arena);
+void contacts_free(Contacts *contacts);
+
+// For the whole team: lists the pairs afresh if they are stale, and adds the pushes of those that
+// touch.
+void contacts_push_pairs(Sim *sim, Isa isa, const Worker *worker);
+
+// Fills the bucket_of a band's slots.
+typedef void HashBand(Sim *sim, int band);
+ISA_DECLARE(HashBand, contacts_hash_band);
+
+// Lists each near pair that has its first point among these sorted points. False if memory ran out.
+typedef bool FindPairs(const SpatialHash *hash, Range points, IntList *pairs);
+ISA_DECLARE(FindPairs, contacts_find_pairs);

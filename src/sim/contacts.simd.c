@@ -1,0 +1,159 @@
+// The vector half of self collision.
+#include "sim/field_lanes.h"
+
+static const float FARTHEST_VOXEL = 1e9F; // within an int
+
+LANES_INLINE void add_ints(int32_t *sums, Ints values) {
+    store_ints(sums, (Ints)((Unsigneds)load_ints(sums) + (Unsigneds)values));
+}
+
+LANES_INLINE void add_pushes(const Contacts *contacts, int slot, Floats3 push, Mask touching) {
+    add_ints(contacts->push_x + slot, to_ints(only(touching, push.x)));
+    add_ints(contacts->push_y + slot, to_ints(only(touching, push.y)));
+    add_ints(contacts->push_z + slot, to_ints(only(touching, push.z)));
+    add_ints(contacts->push_count + slot, choose_ints(touching, splat_int(1), splat_int(0)));
+}
+
+// Sums the pushes between points that a spring could join, whether or not it is enabled.
+void KERNEL(contacts_push_neighbours)(Sim *sim, int band) {
+    const Model *model = &sim->model;
+    Field3 positions = sim->state.position;
+    float distance = model->contact_distance;
+    for (int colour = 0; colour < COLOURS; colour++) {
+        Range run = lattice_run(&model->lattice, band, colour);
+        for (int k = 0; k < DIRECTIONS; k++) {
+            int partner = model->lattice.partner[colour][k];
+            for (int slot = run.begin; slot < run.end; slot += LANES) {
+                Floats3 span = sub3(load3(positions, slot), load3(positions, slot + partner));
+                Floats squared = dot3(span, span);
+                Mask touching = less(squared, splat(distance * distance)) & positive(squared);
+                if (!any(touching))
+                    continue;
+                touching &= positive(load(model->rest[k] + slot));
+                Floats length = square_root(squared);
+                Floats units = PUSH_UNITS * (distance - length) / (length * distance);
+                add_pushes(&sim->contacts, slot, scale3(span, units), touching);
+                add_pushes(&sim->contacts, slot + partner, scale3(span, -units), touching);
+            }
+        }
+    }
+}
+
+LANES_INLINE Floats take_sum(int32_t *sums) {
+    Floats sum = to_floats(load_ints(sums));
+    store_ints(sums, splat_int(0));
+    return sum;
+}
+
+// Moves each point by its share of its mean push, and clears the sums.
+void KERNEL(contacts_apply)(Sim *sim, int band) {
+    const Model *model = &sim->model;
+    const Contacts *contacts = &sim->contacts;
+    float metres_per_unit = model->contact_push * model->contact_distance / PUSH_UNITS;
+    for (int colour = 0; colour < COLOURS; colour++) {
+        Range run = lattice_run(&model->lattice, band, colour);
+        for (int slot = run.begin; slot < run.end; slot += LANES) {
+            if (!any(less_ints(splat_int(0), load_ints(contacts->push_count + slot))))
+                continue;
+            Floats count = maximum(take_sum(contacts->push_count + slot), splat(1));
+            Floats3 sum = {take_sum(contacts->push_x + slot), take_sum(contacts->push_y + slot),
+                           take_sum(contacts->push_z + slot)};
+            shift(sim->state, slot,
+                  scale3(sum, metres_per_unit * load(model->mobility + slot) / count));
+        }
+    }
+}
+
+LANES_INLINE Floats3 maximum3(Floats3 a, Floats3 b) {
+    return (Floats3){maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
+}
+
+LANES_INLINE Float3 largest3(Floats3 a) {
+    return (Float3){largest_lane(a.x), largest_lane(a.y), largest_lane(a.z)};
+}
+
+void KERNEL(contacts_track_drift)(Sim *sim, int band) {
+    const Model *model = &sim->model;
+    // Pins do not drift, and empty slots must not count as if they were pins.
+    float start = model->pinned ? 0 : -INFINITY;
+    Floats3 forward = splat3((Float3){start, start, start});
+    Floats3 backward = forward;
+    for (int colour = 0; colour < COLOURS; colour++) {
+        Range run = lattice_run(&model->lattice, band, colour);
+        for (int slot = run.begin; slot < run.end; slot += LANES) {
+            Floats3 now = load3(sim->state.position, slot);
+            Floats3 then = load3(sim->contacts.listed_at, slot);
+            Mask moving = positive(load(model->mobility + slot));
+            forward = choose3(moving, maximum3(sub3(now, then), forward), forward);
+            backward = choose3(moving, maximum3(sub3(then, now), backward), backward);
+        }
+    }
+    sim->contacts.drifts[band] = (Drift){float3_scale(largest3(backward), -1), largest3(forward)};
+}
+
+LANES_INLINE Unsigneds voxel_of(Floats coordinate) {
+    return (Unsigneds)to_ints(floored(clamped(coordinate, -FARTHEST_VOXEL, FARTHEST_VOXEL)));
+}
+
+void KERNEL(contacts_hash_band)(Sim *sim, int band) {
+    const SpatialHash *hash = &sim->contacts.hash;
+    for (int colour = 0; colour < COLOURS; colour++) {
+        Range run = lattice_run(&sim->model.lattice, band, colour);
+        for (int slot = run.begin; slot < run.end; slot += LANES) {
+            Floats3 position = load3(sim->state.position, slot);
+            Floats3 scaled = scale3(position, splat(1 / hash->voxel));
+            Unsigneds bucket = voxel_of(scaled.x) + voxel_of(scaled.y) * (uint32_t)hash->y_step +
+                               voxel_of(scaled.z) * (uint32_t)hash->z_step;
+            store_ints(hash->bucket_of + slot, (Ints)bucket & (hash->bucket_count - 1));
+            store3(sim->contacts.listed_at, slot, position);
+        }
+    }
+}
+
+// Pairs one sorted point with those in a stretch that are near it, and more than two steps from
+// it along the grid. The nearer twelve are the ones that the lattice tests.
+LANES_INLINE bool pair_with(const SpatialHash *hash, int point, Range stretch, IntList *pairs) {
+    Floats3 position = splat3(field_get(hash->position, point));
+    for (int other = stretch.begin; other < stretch.end; other += LANES) {
+        Floats3 span = sub3(load3(hash->position, other), position);
+        Floats steps = absolute(load(hash->column + other) - hash->column[point]) +
+                       absolute(load(hash->row + other) - hash->row[point]);
+        unsigned found = mask_bits(less(dot3(span, span), splat(hash->voxel * hash->voxel)) &
+                                   less(splat(2), steps) &
+                                   less_ints(lane_numbers(), splat_int(stretch.end - other)));
+        if (found && !list_reserve(pairs, 2 * LANES))
+            return false;
+        for (; found; found &= found - 1) {
+            pairs->items[pairs->count++] = hash->slot[point];
+            pairs->items[pairs->count++] = hash->slot[other + __builtin_ctz(found)];
+        }
+    }
+    return true;
+}
+
+// The same for the sorted points from `first` up to a bucket, which may lie round the table's end.
+LANES_INLINE bool pair_up_to(const SpatialHash *hash, int point, int first, int end_bucket,
+                             IntList *pairs) {
+    int wrapped = end_bucket - hash->bucket_count;
+    Range stretch = {first, hash->starts[min_int(end_bucket, hash->bucket_count)]};
+    return pair_with(hash, point, stretch, pairs) &&
+           (wrapped <= 0 || pair_with(hash, point, (Range){0, hash->starts[wrapped]}, pairs));
+}
+
+// Each point searches its own voxel and half of the 26 around it, so a pair is found once.
+bool KERNEL(contacts_find_pairs)(const SpatialHash *hash, Range points, IntList *pairs) {
+    const int rows_ahead[] = {hash->y_step, hash->z_step - hash->y_step, hash->z_step,
+                              hash->z_step + hash->y_step};
+    pairs->count = 0;
+    for (int point = points.begin; point < points.end; point++) {
+        int bucket = hash->bucket_of[hash->slot[point]];
+        if (!pair_up_to(hash, point, point + 1, bucket + 2, pairs))
+            return false;
+        for (int i = 0; i < COUNT_OF(rows_ahead); i++) {
+            int first = (bucket + rows_ahead[i] - 1) & (hash->bucket_count - 1);
+            if (!pair_up_to(hash, point, hash->starts[first], first + 3, pairs))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,20 @@
+// The images of a scene, each loaded once.
+#pragma once
+
+#include "render/texture.h"
+
+// Set the first four members and leave the rest at zero.
+typedef struct {
+    Arena *arena;
+    Report *report;
+    const char *folder; // that relative paths start from
+    bool srgb;
+    struct Asset *loaded;
+    float *linear; // by 16-bit level; 0 until first used
+} Assets;
+
+// With no path, each gives the built-in one. `key` is for messages. Each returns NULL if the file
+// is bad, which it reports once, or if the arena has failed.
+const Texture *assets_texture(Assets *assets, const char *path, const char *key);
+const HeightMap *assets_height_map(Assets *assets, const char *path, const char *key);
+const Texture *assets_environment(Assets *assets, const char *path, const char *key);

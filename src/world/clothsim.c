@@ -1,0 +1,158 @@
+// The public interface.
+#include "clothsim.h"
+
+#include "base/cpu.h"
+#include "world/painter.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct clothsim {
+    Report report;
+    Machine machine;
+    SceneSource source;
+
+    // From clothsim_start on.
+    World *world;
+    Sim *sim;
+    Float3 *positions;
+    Painter *painter; // made when first needed
+};
+
+const char *clothsim_version(void) { return CLOTHSIM_VERSION; }
+
+clothsim *clothsim_create(void) {
+    clothsim *cloth = calloc(1, sizeof *cloth);
+    if (cloth)
+        clothsim_use(cloth, 0, NULL);
+    return cloth;
+}
+
+static void stop(clothsim *cloth) {
+    painter_destroy(cloth->painter);
+    free(cloth->positions);
+    sim_destroy(cloth->sim);
+    world_destroy(cloth->world);
+    cloth->painter = NULL;
+    cloth->positions = NULL;
+    cloth->sim = NULL;
+    cloth->world = NULL;
+}
+
+void clothsim_destroy(clothsim *cloth) {
+    if (cloth) {
+        stop(cloth);
+        source_free(&cloth->source);
+        free(cloth);
+    }
+}
+
+const char *clothsim_messages(const clothsim *cloth) { return cloth->report.text; }
+
+// Starts a call that returns a status. Returns `ready`, and reports `complaint` if it is false.
+static bool begin(clothsim *cloth, bool ready, const char *complaint) {
+    report_clear(&cloth->report);
+    return ready || report_error(&cloth->report, STATUS_BAD_INPUT, "%s", complaint);
+}
+
+static clothsim_status outcome(const clothsim *cloth) {
+    return (clothsim_status)cloth->report.status;
+}
+
+clothsim_status clothsim_load(clothsim *cloth, const char *path) {
+    if (begin(cloth, path, "clothsim_load needs a path"))
+        source_open(&cloth->source, path, &cloth->report);
+    return outcome(cloth);
+}
+
+clothsim_status clothsim_load_json(clothsim *cloth, const char *json, const char *folder) {
+    if (begin(cloth, json, "clothsim_load_json needs text"))
+        source_parse(&cloth->source, json, folder, &cloth->report);
+    return outcome(cloth);
+}
+
+clothsim_status clothsim_set(clothsim *cloth, const char *path, const char *value) {
+    if (begin(cloth, cloth->source.root && path && value,
+              "clothsim_set needs a loaded scene, a path and a value"))
+        source_set(&cloth->source, path, value, &cloth->report);
+    return outcome(cloth);
+}
+
+clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd) {
+    Isa isa = isa_best();
+    if (begin(cloth, threads >= 0 && threads <= MAX_THREADS,
+              "clothsim_use takes 0 to 1024 threads") &&
+        (!simd || isa_find(simd, &isa, &cloth->report)))
+        cloth->machine =
+            (Machine){.isa = isa, .threads = threads ? threads : cpu_default_threads()};
+    return outcome(cloth);
+}
+
+clothsim_status clothsim_start(clothsim *cloth) {
+    stop(cloth);
+    if (begin(cloth, cloth->source.root, "clothsim_start needs a loaded scene"))
+        cloth->world = world_create(&cloth->source, &cloth->report);
+    if (cloth->world) {
+        cloth->sim = sim_create(&cloth->world->physics);
+        cloth->positions = calloc(clothsim_point_count(cloth), sizeof(Float3));
+        if (!cloth->sim || !cloth->positions) {
+            report_no_memory(&cloth->report);
+            stop(cloth);
+        }
+    }
+    return outcome(cloth);
+}
+
+clothsim_status clothsim_step(clothsim *cloth, int64_t steps) {
+    if (begin(cloth, cloth->sim && steps >= 0,
+              "clothsim_step needs clothsim_start first, and 0 or more steps"))
+        sim_advance(cloth->sim, steps, &cloth->machine, &cloth->report);
+    return outcome(cloth);
+}
+
+double clothsim_time(const clothsim *cloth) {
+    return cloth->world ? world_time(cloth->world, sim_steps_done(cloth->sim)) : 0;
+}
+
+size_t clothsim_point_count(const clothsim *cloth) {
+    return cloth->world ? (size_t)cloth->world->cloth.vertex_count : 0;
+}
+
+const float *clothsim_positions(clothsim *cloth) {
+    if (cloth->world)
+        sim_positions(cloth->sim, cloth->positions);
+    return (const float *)cloth->positions;
+}
+
+size_t clothsim_triangle_count(const clothsim *cloth) {
+    return cloth->world ? (size_t)cloth->world->cloth.triangle_count : 0;
+}
+
+const int32_t *clothsim_triangles(const clothsim *cloth) {
+    return cloth->world ? (const int32_t *)cloth->world->cloth.triangles : NULL;
+}
+
+void clothsim_image_size(const clothsim *cloth, int *width, int *height) {
+    *width = cloth->world ? cloth->world->looks.width : 0;
+    *height = cloth->world ? cloth->world->looks.height : 0;
+}
+
+clothsim_status clothsim_render(clothsim *cloth, uint8_t *rgba, size_t size) {
+    const World *world = cloth->world;
+    size_t pixels = world ? (size_t)world->looks.width * (size_t)world->looks.height : 0;
+    if (!begin(cloth, world && rgba && size >= 4 * pixels,
+               "clothsim_render needs clothsim_start first, and 4*width*height bytes"))
+        return outcome(cloth);
+    if (!cloth->painter)
+        cloth->painter = painter_create(world);
+    sim_positions(cloth->sim, cloth->positions);
+    const Image *image =
+        cloth->painter ? painter_draw(cloth->painter, cloth->positions, &cloth->machine) : NULL;
+    if (!image)
+        report_no_memory(&cloth->report);
+    for (size_t i = 0; image && i < pixels; i++) {
+        rgba[4 * i + 3] = UINT8_MAX;
+        memcpy(rgba + 4 * i, image->pixels + i * (size_t)image->channels, (size_t)image->channels);
+    }
+    return outcome(cloth);
+}

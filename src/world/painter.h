@@ -1,0 +1,13 @@
+// Draws a world with its cloth in any pose. Each thread that draws needs its own.
+#pragma once
+
+#include "world/world.h"
+
+typedef struct Painter Painter;
+
+// NULL if memory ran out.
+Painter *painter_create(const World *world);
+void painter_destroy(Painter *painter);
+
+// The image lasts until the next call. NULL if memory ran out.
+const Image *painter_draw(Painter *painter, Float3 *positions, Machine *machine);

@@ -1,0 +1,46 @@
+#include "base/cpu.h"
+#include "world/build.h"
+
+// Returns false if memory ran out; faults of the scene are in the report.
+static bool build(World *world, const SceneSource *source, Report *report) {
+    int earlier_errors = report->errors;
+    scene_read(&world->scene, source, &world->arena, report);
+    if (world->arena.failed || !physics_describe(world, report))
+        return false;
+    Assets assets = {.arena = &world->arena,
+                     .report = report,
+                     .folder = source->folder,
+                     .srgb = world->scene.render.srgb};
+    looks_load_assets(&world->scene, &assets);
+    if (report->errors > earlier_errors || world->arena.failed)
+        return !world->arena.failed;
+    if (!physics_place_cloth(world, report))
+        return false;
+    Outline outline;
+    outline_predict(&outline, world);
+    return staging_complete(world, &outline, report) && looks_build(world, &outline, &assets);
+}
+
+World *world_create(const SceneSource *source, Report *report) {
+    int earlier_errors = report->errors;
+    Arena arena = {0};
+    World *world = ARENA_NEW(&arena, World, 1);
+    if (!world) {
+        report_no_memory(report);
+        return NULL;
+    }
+    world->arena = arena;
+    FloatMode mode = cpu_set_float_mode();
+    if (!build(world, source, report))
+        report_no_memory(report);
+    cpu_restore_float_mode(mode);
+    if (report->errors == earlier_errors)
+        return world;
+    world_destroy(world);
+    return NULL;
+}
+
+void world_destroy(World *world) {
+    if (world)
+        arena_free(&world->arena);
+}

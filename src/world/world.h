@@ -1,0 +1,29 @@
+// A checked scene, with the simulation's and the renderer's inputs built from it.
+// It never changes, so any number of threads may share it.
+#pragma once
+
+#include "render/render.h"
+#include "scene/scene.h"
+#include "sim/sim.h"
+
+typedef struct {
+    Arena arena;
+    Scene scene; // with its camera and lights filled in
+    Mesh cloth;  // in its starting pose
+    SimSpec physics;
+    int substeps;   // of a step
+    DrawList looks; // its first item is the cloth, which has no normals here
+} World;
+
+// NULL if the scene has faults, or memory ran out.
+World *world_create(const SceneSource *source, Report *report);
+void world_destroy(World *world);
+
+static inline double world_steps_per_second(const World *world) {
+    return world->scene.simulation.fps * world->scene.simulation.steps_per_frame;
+}
+
+// Seconds after this many steps.
+static inline double world_time(const World *world, int64_t steps) {
+    return (double)steps / world_steps_per_second(world);
+}
