@@ -86,5 +86,5 @@ uninstall:
 clean:
 	rm -rf $(addprefix $(BUILD)/,obj bin lib variants)
 
--include tests/tests.mk
+include tests/tests.mk
 -include $(wildcard $(BUILD)/obj/*/*/*.d)

@@ -67,8 +67,7 @@ static void report_syntax(const char *text, const char *at, const char *why, con
         }
     }
     int column = count_characters(start, at) + 1;
-    report_error(report, STATUS_BAD_INPUT, "%s:%d:%d: %s (line %d, column %d)", name, line, column,
-                 why, line, column);
+    report_error(report, STATUS_BAD_INPUT, "%s, line %d, column %d: %s", name, line, column, why);
     const char *end = at + strcspn(at, "\r\n");
     start = at - start > EXCERPT_REACH ? at - EXCERPT_REACH : start;
     end = end - at > EXCERPT_REACH ? at + EXCERPT_REACH : end;

@@ -8,11 +8,14 @@ static const double CONTACT_PUSH = 1.0 / 30;
 
 static const double BENDING_SHARE = 0.2;    // of the stiffness
 static const double CONTACT_SPACING = 0.95; // neighbours at rest must not touch
-static const double STABLE_LIMIT = 3;       // of (frequency*dt)²; Verlet diverges at 4
 static const double ESCAPE_SPEED = 2;     // m/s; cloth that starts inside a sphere is not shot out
 static const double ORIGIN_GRID = 16;     // m; ordinary scenes keep the origin at zero
 static const double ON_PLANE = 1e-6;      // m
 static const double MIN_RETENTION = 1e-9; // it is divided by
+
+// Of (frequency*dt)². Verlet diverges at 4, but above 1 the strain limit already sets springs
+// buzzing.
+static const double STABLE_LIMIT = 1;
 
 static double point_mass(const SpringGrid *grid) {
     return grid->width * grid->height * grid->density / ((double)grid->columns * grid->rows);

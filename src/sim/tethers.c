@@ -2,7 +2,11 @@
 // would stretch without bound at its pins. Tethers carry it to every point at once.
 #include "sim/model.h"
 
-static const double TETHER_SLACK = 1.15; // times the distance at rest
+// A tether's length over the distance at rest: 1.15 up to 50 points a side, where the limit pass
+// does most of the work, and nearer the strain limit itself on finer grids, where it cannot.
+static double tether_slack(const SpringGrid *grid) {
+    return 1.1 + 0.05 * fmin(1, 50.0 / max_int(grid->columns, grid->rows));
+}
 
 // A point's nearest pins, nearest first, numbered from 1. Zero is none.
 typedef struct {
@@ -68,7 +72,7 @@ static void fill_tether(Model *model, const SimSpec *spec, const NearPins *near,
         double distance = fmax(rest_distance(grid, point, pin),
                                vec3_distance(vec3_from(anchor), vec3_from(start)));
         field_set(tether->anchor, slot, anchor);
-        tether->reach[slot] = (float)(TETHER_SLACK * distance);
+        tether->reach[slot] = (float)(tether_slack(grid) * distance);
     }
 }
 

@@ -1,4 +1,5 @@
 // Predicts the space that cloth will move through, for the default camera.
+#include "base/maths.h"
 #include "world/build.h"
 
 enum { MOST_PINS = 48, HANGING_ROUNDS = 40, MOST_SPHERES = 16 };
@@ -38,6 +39,12 @@ static void add_ball(const Forecast *forecast, Vec3 centre, double radius) {
         int place[3] = {i % 3 - 1, i / 3 % 3 - 1, i / 9 - 1};
         add(forecast, vec3_along(centre, vec3_unit((Vec3){place[0], place[1], place[2]}), radius));
     }
+}
+
+static void add_ring(const Forecast *forecast, Vec3 centre, double radius) {
+    Vec3 spoke = vec3_scale(vec3_perpendicular(forecast->down), radius);
+    for (int degrees = 0; degrees < 360; degrees += 30)
+        add(forecast, vec3_add(centre, maths_rotate(spoke, forecast->down, degrees)));
 }
 
 // How far a point of the cloth can be pulled in one direction before its pins stop it.
@@ -89,8 +96,11 @@ static double drop_to(const Forecast *forecast, const Collider *collider) {
 static void add_fall(const Forecast *forecast) {
     const Collider *first = NULL;
     double drop = INFINITY;
+    double floor_drop = INFINITY;
     for (int i = 0; i < forecast->physics->collider_count; i++) {
         double own = drop_to(forecast, &forecast->physics->colliders[i]);
+        if (forecast->physics->colliders[i].shape == COLLIDER_PLANE)
+            floor_drop = fmin(floor_drop, own);
         if (own < drop) {
             drop = own;
             first = &forecast->physics->colliders[i];
@@ -103,11 +113,10 @@ static void add_fall(const Forecast *forecast) {
         double reach = STRETCH * forecast->size / 2;
         double radius = fmin(first->radius, reach);
         double depth =
-            fmax(reach - 0.57 * first->radius, reach * reach / (2 * first->radius + reach));
-        add_ball(forecast, vec3_along(forecast->middle, forecast->down, drop + depth - radius),
-                 radius);
-        add_ball(forecast, vec3_along(forecast->middle, forecast->down, drop + depth - radius / 2),
-                 radius / 2);
+            fmax(reach - 0.5 * first->radius, reach * reach / (2 * first->radius + reach));
+        Vec3 hem = vec3_along(forecast->middle, forecast->down, drop + depth);
+        bool reaches_floor = floor_drop < drop + depth; // and spreads out on it
+        add_ring(forecast, hem, reaches_floor ? fmax(0.8 * reach, radius) : 1.3 * radius);
     }
     Vec3 across = vec3_sub(forecast->samples[OUTLINE_SIDE - 1], forecast->samples[0]);
     Vec3 along =

@@ -1,0 +1,103 @@
+"""Runs the program and reads its files as a user would."""
+import csv
+import itertools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[2]
+BINARY = os.environ.get("CLOTHSIM", str(ROOT / "out/bin/clothsim-batch"))
+STOCK = ["pinned2", "pinned4", "sphere", "plane", "selfCollision"]
+
+
+def stock(name, **cloth):
+    scene = json.loads((ROOT / "scenes" / f"{name}.json").read_text())
+    scene["cloth"].update(cloth)
+    return scene
+
+
+def grid(side, **cloth):
+    return {"num_width_points": side, "num_height_points": side, **cloth}
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.asarray(image).astype(int)
+
+
+class Folder:
+    def __init__(self, path, process=None):
+        self.path = path
+        self.process = process
+
+    @property
+    def names(self):
+        return sorted(entry.name for entry in self.path.iterdir())
+
+    @property
+    def manifest(self):
+        return json.loads((self.path / "run.json").read_text())
+
+    @property
+    def rows(self):
+        with open(self.path / "frames.csv", newline="") as table:
+            return list(csv.DictReader(table))
+
+    @property
+    def positions(self):
+        return np.load(self.path / "positions.npy").astype(float)
+
+    def column(self, name):
+        return np.array([float(row[name]) for row in self.rows])
+
+    def picture(self, frame=0):
+        return pixels(self.path / f"frame_{frame:05d}.png")
+
+
+class Program:
+    def __init__(self, folder):
+        self.folder = folder
+        self.numbers = itertools.count()
+
+    def __call__(self, *words, code=0, **options):
+        process = subprocess.run([BINARY, *map(str, words)], cwd=self.folder, timeout=300,
+                                 capture_output=True, text=True, errors="replace", **options)
+        assert process.returncode == code, process.stderr
+        return process
+
+    def start(self, *words, **options):
+        return subprocess.Popen([BINARY, *map(str, words)], cwd=self.folder, **options)
+
+    def save(self, scene):
+        """A scene may be a path already, JSON as text or bytes, or a dict."""
+        if isinstance(scene, Path):
+            return scene
+        text = json.dumps(scene) if isinstance(scene, dict) else scene
+        path = self.folder / f"scene{next(self.numbers)}.json"
+        path.write_bytes(text.encode() if isinstance(text, str) else text)
+        return path
+
+    def run(self, scene, *words, out=None, **options):
+        path = self.folder / (out or f"run{next(self.numbers)}")
+        return Folder(path, self(self.save(scene), "--out", path, *words, **options))
+
+    def simulate(self, scene, steps, *words):
+        return self.run(scene, "--steps", steps, "--no-render", "--export", "npy", *words)
+
+    def final(self, scene, steps, *words):
+        return self.simulate(scene, steps, "--last", *words).positions[0]
+
+    def resolve(self, scene, *words):
+        return json.loads(self("check", self.save(scene), "--print", *words).stdout)
+
+    def refusal(self, scene, *words):
+        return self("check", self.save(scene), *words, code=2).stderr
+
+    def save_image(self, name, array):
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        Image.fromarray(array).save(self.folder / name)
+        return name

@@ -1,0 +1,51 @@
+# Tests, linters and benchmarks. The Makefile includes this.
+
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/bin/%,$(wildcard tests/unit/test_*.c))
+PYTEST      = CLOTHSIM=$(abspath $(PROGRAM)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider
+SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+
+.PHONY: test test-unit test-sanitize test-corpus setup-lint lint format bench
+.SECONDARY:
+
+$(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $(filter %.o,$^) $(LIBRARY) $(LIBS) -lcmocka -o $@
+
+$(BUILD)/bin/test_sim: $(BUILD)/obj/tests/unit/reference.o
+
+test-unit: $(UNIT_TESTS)
+	@set -e; for test in $^; do $$test; done
+
+test: test-unit $(PROGRAM)
+	$(PYTEST) tests/e2e $(PYTEST_FLAGS)
+
+test-sanitize:
+	$(MAKE) test BUILD=$(BUILD)/variants/sanitize CFLAGS='$(SANITIZE)' PYTEST_FLAGS='-m "not unsanitized"'
+
+# CORPUS is a folder with scenes/*.json and scenes/expected.tsv.
+test-corpus: $(PROGRAM)
+	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
+	CORPUS=$(abspath $(CORPUS)) $(PYTEST) tests/e2e/corpus.py
+
+C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch])
+TIDY_STAMPS := $(patsubst %,$(BUILD)/variants/tidy/%.ok,$(filter %.c,$(C_FILES)))
+WIDEST     := $(lastword $(ISAS))
+
+$(BUILD)/variants/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(FIRST)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DTARGET_$(WIDEST) $(FLAGS_$(WIDEST)) 2>$@ || { cat $@; exit 1; }
+
+setup-lint:
+	@sh tests/tools/setup.sh build test lint
+
+lint: $(TIDY_STAMPS)
+	clang-format --dry-run --Werror $(C_FILES)
+	$(PYTHON) -m flake8 tests
+	sh tests/tools/check_layers.sh
+	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O3 -Werror'
+
+format:
+	clang-format -i $(C_FILES)
+
+bench: $(PROGRAM)
+	CLOTHSIM=$(PROGRAM) $(PYTHON) -B tests/bench/bench.py

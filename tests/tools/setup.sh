@@ -1,0 +1,30 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that are missing for the named jobs.
+set -eu
+
+packages_for() {
+    case $1 in
+    build) echo gcc libc6-dev pkg-config libcjson-dev libstb-dev libisal-dev libxxhash-dev ;;
+    test) echo libcmocka-dev python3-pytest python3-numpy python3-pil python3-jsonschema ffmpeg ;;
+    lint) echo clang clang-format clang-tidy libomp-dev flake8 ;;
+    esac
+}
+
+wanted=$(for job in "$@"; do packages_for "$job"; done | tr '\n' ' ')
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian or Ubuntu. Install your system's equivalents of: $wanted"
+    exit 0
+fi
+
+missing=
+for package in $wanted; do
+    dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+        missing="$missing $package"
+done
+[ -n "$missing" ] || exit 0
+
+echo "Installing$missing"
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing

@@ -1,0 +1,91 @@
+#include "unit.h"
+
+#include "clothsim.h"
+
+#include <fenv.h>
+#include <stdbool.h>
+#include <string.h>
+
+static clothsim *started(const char *json) {
+    clothsim *cloth = clothsim_create();
+    assert_int_equal(clothsim_load_json(cloth, json, NULL), CLOTHSIM_OK);
+    assert_int_equal(clothsim_start(cloth), CLOTHSIM_OK);
+    return cloth;
+}
+
+TEST(cloth_falls_by_verlets_formula) {
+    clothsim *cloth = clothsim_create();
+    assert_int_equal(clothsim_load(cloth, "scenes/plane.json"), CLOTHSIM_OK);
+    assert_int_equal(clothsim_set(cloth, "cloth.damping", "0"), CLOTHSIM_OK);
+    assert_int_equal(clothsim_start(cloth), CLOTHSIM_OK);
+    assert_int_equal(clothsim_step(cloth, 100), CLOTHSIM_OK);
+    assert_int_equal(clothsim_step(cloth, 440), CLOTHSIM_OK);
+    assert_int_equal(clothsim_point_count(cloth), 2500);
+    assert_int_equal(clothsim_triangle_count(cloth), 2 * 49 * 49);
+    assert_memory_equal(clothsim_triangles(cloth), ((int32_t[]){0, 50, 1, 1, 50, 51}), 24);
+    assert_near(clothsim_time(cloth), 0.2, 1e-15);
+    assert_near(clothsim_positions(cloth)[3 * 1234 + 1], 1 - 9.8 * 540 * 541 / 2 / 2700 / 2700,
+                1e-5);
+    clothsim_destroy(cloth);
+}
+
+TEST(it_renders_into_a_buffer) {
+    clothsim *cloth = started(
+        "{\"cloth\": {}, \"camera\": {\"position\": [0.5, 5, 0.5], \"target\": [0.5, 0, 0.5]},"
+        "\"render\": {\"width\": 9, \"height\": 7, \"shader\": \"normal\", \"background\": "
+        "\"#102030\"}}");
+    int width = 0;
+    int height = 0;
+    clothsim_image_size(cloth, &width, &height);
+    assert_true(width == 9 && height == 7);
+    uint8_t pixels[7][9][4];
+    assert_int_equal(clothsim_render(cloth, &pixels[0][0][0], sizeof pixels - 1),
+                     CLOTHSIM_BAD_INPUT);
+    assert_int_equal(clothsim_render(cloth, &pixels[0][0][0], sizeof pixels), CLOTHSIM_OK);
+    assert_memory_equal(pixels[0][0], "\x10\x20\x30\xff", 4);
+    assert_near(pixels[3][4][0], 127.5, 0.5);
+    assert_int_equal(pixels[3][4][1], 255);
+    clothsim_destroy(cloth);
+}
+
+TEST(misuse_and_bad_scenes_get_messages) {
+    clothsim *cloth = clothsim_create();
+    assert_int_equal(clothsim_step(cloth, 1), CLOTHSIM_BAD_INPUT);
+    assert_int_equal(clothsim_start(cloth), CLOTHSIM_BAD_INPUT);
+    assert_int_equal(clothsim_use(cloth, 1, "mmx"), CLOTHSIM_BAD_INPUT);
+    assert_null(clothsim_positions(cloth));
+    assert_int_equal(clothsim_load_json(cloth, "{\"cloth\": {\"ks\": -1}}", NULL), CLOTHSIM_OK);
+    assert_string_equal(clothsim_messages(cloth), "");
+    assert_int_equal(clothsim_start(cloth), CLOTHSIM_BAD_INPUT);
+    assert_non_null(strstr(clothsim_messages(cloth), "cloth.ks: found -1"));
+    assert_int_equal(clothsim_set(cloth, "cloth.ks", "1"), CLOTHSIM_OK);
+    assert_int_equal(clothsim_start(cloth), CLOTHSIM_OK);
+    clothsim_destroy(cloth);
+}
+
+TEST(the_callers_rounding_mode_neither_matters_nor_changes) {
+    static const char scene[] = "{\"cloth\": {\"pinned\": [[0, 0]]}}";
+    clothsim *plain = started(scene);
+    clothsim *odd = started(scene);
+    assert_int_equal(clothsim_step(plain, 200), CLOTHSIM_OK);
+    fesetround(FE_UPWARD);
+    assert_int_equal(clothsim_step(odd, 200), CLOTHSIM_OK);
+    volatile float tiny = 1e-38F;
+    bool mode_kept = 1 + tiny > 1 && tiny / 64 > 0;
+    fesetround(FE_TONEAREST);
+    assert_true(mode_kept);
+    assert_memory_equal(clothsim_positions(plain), clothsim_positions(odd),
+                        2500 * sizeof(float[3]));
+    clothsim_destroy(plain);
+    clothsim_destroy(odd);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cloth_falls_by_verlets_formula),
+        cmocka_unit_test(it_renders_into_a_buffer),
+        cmocka_unit_test(misuse_and_bad_scenes_get_messages),
+        cmocka_unit_test(the_callers_rounding_mode_neither_matters_nor_changes),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

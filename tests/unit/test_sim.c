@@ -1,0 +1,188 @@
+#include "unit.h"
+
+#include "base/maths.h"
+#include "mesh/shapes.h"
+#include "reference.h"
+#include "sim/stages.h"
+
+#include <string.h>
+
+static Arena arena;
+static Report report;
+
+static int free_arena(__attribute__((unused)) void **state) {
+    arena_free(&arena);
+    return 0;
+}
+
+// A level sheet at this height, with the stock material and self collision off.
+static SimSpec sheet(int columns, int rows, float height) {
+    Mesh *mesh = ARENA_NEW(&arena, Mesh, 1);
+    assert_true(shape_grid(mesh, &arena, columns, rows));
+    for (int i = 0; i < mesh->vertex_count; i++)
+        mesh->positions[i] = (Float3){mesh->uvs[i].u, height, mesh->uvs[i].v};
+    return (SimSpec){
+        .cloth = mesh,
+        .grid = {columns, rows, 1, 1, .density = 150, .stiffness = 5000, .damping = 0.2,
+                 .thickness = 0.0095, .enabled = {true, true, true}},
+        .gravity = {0, -9.8, 0},
+        .step_seconds = 1.0 / 2700,
+    };
+}
+
+static Float3 *simulate(const SimSpec *spec, int steps, Machine machine) {
+    Sim *sim = sim_create(spec);
+    assert_true(sim_advance(sim, steps, &machine, &report));
+    Float3 *positions = ARENA_NEW(&arena, Float3, spec->cloth->vertex_count);
+    sim_positions(sim, positions);
+    sim_destroy(sim);
+    return positions;
+}
+
+// Metres between the two versions, at the point where they differ most.
+static double gap_to_reference(const SimSpec *spec, int steps) {
+    const Float3 *ours = simulate(spec, steps, (Machine){.isa = isa_best(), .threads = 1});
+    const Vec3 *reference = reference_simulate(spec, steps, (int)sim_substeps_needed(spec), &arena);
+    double gap = 0;
+    for (int i = 0; i < spec->cloth->vertex_count; i++)
+        gap = fmax(gap, vec3_distance(vec3_from(ours[i]), reference[i]));
+    return gap;
+}
+
+TEST(each_kind_of_spring_follows_the_reference) {
+    static const GridPoint pins[] = {{0, 0}, {8, 3}};
+    for (int kinds = 0; kinds < 8; kinds++) {
+        SimSpec spec = sheet(9 + kinds, 11, 1); // every padding of the stride
+        spec.grid.density = 5;                  // too light to reach the strain limit
+        spec.grid.pins = pins;
+        spec.grid.pin_count = 2;
+        for (int kind = 0; kind < SPRING_KINDS; kind++)
+            spec.grid.enabled[kind] = kinds >> kind & 1;
+        assert_near(gap_to_reference(&spec, 200), 0, 1e-5);
+    }
+}
+
+TEST(substeps_follow_the_reference) {
+    static const GridPoint pins[] = {{0, 0}, {11, 0}};
+    SimSpec spec = sheet(12, 12, 1);
+    spec.grid.stiffness = 2e7;
+    spec.grid.damping = 1;
+    spec.grid.pins = pins;
+    spec.grid.pin_count = 2;
+    assert_true(sim_substeps_needed(&spec) > 4);
+    assert_near(gap_to_reference(&spec, 400), 0, 2e-4);
+}
+
+// The limit pass visits springs in another order there, so the match is looser.
+TEST(the_strain_limit_follows_the_reference) {
+    static const GridPoint pins[] = {{0, 0}, {19, 0}};
+    SimSpec spec = sheet(20, 20, 1);
+    spec.grid.pins = pins;
+    spec.grid.pin_count = 2;
+    assert_near(gap_to_reference(&spec, 1500), 0, 5e-3);
+}
+
+TEST(colliders_follow_the_reference) {
+    const Collider colliders[] = {
+        {COLLIDER_PLANE, {0, 0.3, 0}, vec3_unit((Vec3){0.1, 1, 0}), .friction = 0.02},
+        {COLLIDER_SPHERE, {0.45, 0, 0.5}, .radius = 0.33, .friction = 0.3},
+    };
+    SimSpec spec = sheet(14, 15, 0.34F);
+    spec.grid.stiffness = 50000;
+    spec.colliders = colliders;
+    spec.collider_count = 2;
+    assert_near(gap_to_reference(&spec, 600), 0, 2e-4);
+}
+
+// With no springs, cloth that is poured into a trough meets itself from all sides.
+static SimSpec trough(int columns, int rows) {
+    static const Collider sides[] = {
+        {COLLIDER_PLANE, {0.5, 0, 0}, {0.6, 0.8, 0}, .friction = 0},
+        {COLLIDER_PLANE, {0.5, 0, 0}, {-0.6, 0.8, 0}, .friction = 0},
+    };
+    SimSpec spec = sheet(columns, rows, 0.4F);
+    for (int i = 0; i < spec.cloth->vertex_count; i++)
+        spec.cloth->positions[i].y += 0.02F * (float)maths_random(0, (uint64_t)i);
+    memset(spec.grid.enabled, 0, sizeof spec.grid.enabled);
+    spec.grid.self_collision = true;
+    spec.grid.thickness = 1;
+    spec.colliders = sides;
+    spec.collider_count = 2;
+    return spec;
+}
+
+TEST(self_collision_follows_the_reference) {
+    SimSpec spec = trough(10, 6);
+    double with = gap_to_reference(&spec, 450);
+    const Float3 *pushed = simulate(&spec, 450, (Machine){.isa = isa_best(), .threads = 1});
+    spec.grid.self_collision = false;
+    const Float3 *unpushed = simulate(&spec, 450, (Machine){.isa = isa_best(), .threads = 1});
+    assert_true(fabsf(pushed[0].x - unpushed[0].x) > 0.005F);
+    assert_near(with, 0, 2e-4);
+}
+
+// A pair that the list missed would act in the run that lists afresh at every step.
+TEST(the_age_of_the_pair_list_changes_nothing) {
+    SimSpec spec = trough(24, 24);
+    Machine machine = {.isa = isa_best(), .threads = 1};
+    const Float3 *kept = simulate(&spec, 1500, machine);
+    Sim *sim = sim_create(&spec);
+    for (int i = 0; i < 1500; i++) {
+        sim->contacts.listed = false;
+        assert_true(sim_advance(sim, 1, &machine, &report));
+    }
+    Float3 *fresh = ARENA_NEW(&arena, Float3, 24 * 24);
+    sim_positions(sim, fresh);
+    sim_destroy(sim);
+    assert_memory_equal(kept, fresh, sizeof(Float3) * 24 * 24);
+}
+
+// One step from a random cloud at rest moves each point by its mean push alone.
+TEST(the_hash_finds_every_close_pair_once) {
+    for (uint64_t seed = 0; seed < 12; seed++) {
+        int side = 4 + 4 * (int)seed;
+        SimSpec spec = trough(side, side);
+        spec.collider_count = 0;
+        spec.gravity = (Vec3){0};
+        double size = cbrt(side * side) / side;
+        for (uint64_t i = 0; i < (uint64_t)spec.cloth->vertex_count; i++) {
+            Vec3 place = {maths_random(seed, 3 * i) - 0.5, maths_random(seed, 3 * i + 1) - 0.5,
+                          maths_random(seed, 3 * i + 2) - 0.5};
+            spec.cloth->positions[i] = float3_from(vec3_scale(place, size));
+        }
+        assert_near(gap_to_reference(&spec, 1), 0, 2e-7);
+    }
+}
+
+TEST(threads_and_instruction_sets_change_no_bit) {
+    static const GridPoint pins[] = {{0, 0}, {70, 150}, {140, 3}};
+    SimSpec spec = trough(150, 200); // enough bands for several threads
+    spec.gravity.y = -300;
+    spec.grid.enabled[SPRING_STRUCTURAL] = spec.grid.enabled[SPRING_SHEARING] =
+        spec.grid.enabled[SPRING_BENDING] = true;
+    spec.grid.stiffness = 500;
+    spec.grid.pins = pins;
+    spec.grid.pin_count = 3;
+    size_t bytes = sizeof(Float3) * 150 * 200;
+    const Float3 *first = simulate(&spec, 120, (Machine){.isa = isa_best(), .threads = 1});
+    int threads = 2;
+    for (Isa isa = 0; isa < ISA_COUNT; isa++) {
+        if (isa_supported(isa))
+            assert_memory_equal(
+                first, simulate(&spec, 120, (Machine){.isa = isa, .threads = threads++}), bytes);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_kind_of_spring_follows_the_reference),
+        cmocka_unit_test(substeps_follow_the_reference),
+        cmocka_unit_test(the_strain_limit_follows_the_reference),
+        cmocka_unit_test(colliders_follow_the_reference),
+        cmocka_unit_test(self_collision_follows_the_reference),
+        cmocka_unit_test(the_age_of_the_pair_list_changes_nothing),
+        cmocka_unit_test(the_hash_finds_every_close_pair_once),
+        cmocka_unit_test(threads_and_instruction_sets_change_no_bit),
+    };
+    return cmocka_run_group_tests(tests, NULL, free_arena);
+}
