@@ -52,7 +52,9 @@ const char *clothsim_messages(const clothsim *cloth) { return cloth->report.text
 // Starts a call that returns a status. Returns `ready`, and reports `complaint` if it is false.
 static bool begin(clothsim *cloth, bool ready, const char *complaint) {
     report_clear(&cloth->report);
-    return ready || report_error(&cloth->report, STATUS_BAD_INPUT, "%s", complaint);
+    if (!ready)
+        report_error(&cloth->report, STATUS_BAD_INPUT, "%s", complaint);
+    return ready;
 }
 
 static clothsim_status outcome(const clothsim *cloth) {
