@@ -4,11 +4,13 @@
 # make test       unit and end-to-end tests; also test-sanitize and test-corpus CORPUS=DIR
 # make lint       formatting, static analysis, warnings and layering; `make format` mends the first
 # make bench      measure speed
+# make gallery    redraw the pictures of docs/gallery.md
 # make install    honours PREFIX and DESTDIR
 
 BUILD  ?= out
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
+OBJCOPY ?= objcopy
 PYTHON ?= /usr/bin/python3
 
 PACKAGES := libcjson libisal libxxhash
@@ -21,7 +23,7 @@ LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
 EXACT    := -fno-fast-math -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 LANGUAGE  = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude -Isrc $(DEPENDENCY_FLAGS)
-COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT) -fPIC -fvisibility=hidden -MMD -MP
+COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT) -fPIC -MMD -MP
 LINK      = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
 
 # Each *.simd.c is compiled once for each instruction set.
@@ -33,12 +35,12 @@ FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
 SOURCES := $(wildcard src/*/*.c)
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
     $(foreach isa,$(ISAS),$(patsubst %.simd.c,$(BUILD)/obj/%.$(isa).o,$(filter %.simd.c,$1)))
-PROGRAM_SOURCES := $(filter src/batch/% src/cli/%,$(SOURCES))
+CORE := $(call objects_of,$(filter-out src/batch/% src/cli/%,$(SOURCES)))
 
 PROGRAM := $(BUILD)/bin/clothsim-batch
 LIBRARY := $(BUILD)/lib/libclothsim.a
 
-.PHONY: all setup demo install uninstall clean
+.PHONY: all setup demo gallery install uninstall clean
 .DELETE_ON_ERROR:
 all: $(PROGRAM) $(LIBRARY)
 
@@ -58,12 +60,15 @@ $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(BUILD)/obj/src/cli/example.o: $(wildcard scenes/*.json)
 
-$(LIBRARY): $(call objects_of,$(filter-out $(PROGRAM_SOURCES),$(SOURCES)))
+# One object in which only the public names are global, so that ours cannot clash with a user's.
+$(LIBRARY): $(CORE)
 	@mkdir -p $(@D)
+	$(CC) -r -nostdlib $^ -o $(BUILD)/obj/clothsim.o
+	$(OBJCOPY) --wildcard --keep-global-symbol='clothsim_*' $(BUILD)/obj/clothsim.o
 	rm -f $@
-	$(AR) qcs $@ $^
+	$(AR) rcs $@ $(BUILD)/obj/clothsim.o
 
-$(PROGRAM): $(call objects_of,$(PROGRAM_SOURCES)) $(LIBRARY)
+$(PROGRAM): $(call objects_of,$(SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -o $@
 
@@ -72,6 +77,10 @@ setup:
 
 demo: $(PROGRAM)
 	$(PROGRAM) scenes/sphere.json --steps 2000 --out out/sphere
+
+# Runs the page's own commands, with the program on the PATH.
+gallery: $(PROGRAM)
+	sed -n '/^```sh$$/,/^```$$/{/^```/!p}' docs/gallery.md | PATH="$(abspath $(BUILD)/bin):$$PATH" sh -e
 
 install: all
 	install -D -m 755 $(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/clothsim-batch"

@@ -7,9 +7,9 @@ SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sani
 .PHONY: test test-unit test-sanitize test-corpus setup-lint lint format bench
 .SECONDARY:
 
-$(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(LIBRARY)
+$(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
 	@mkdir -p $(@D)
-	$(LINK) $(filter %.o,$^) $(LIBRARY) $(LIBS) -lcmocka -o $@
+	$(LINK) $^ $(LIBS) -lcmocka -o $@
 
 $(BUILD)/bin/test_sim: $(BUILD)/obj/tests/unit/reference.o
 

@@ -9,7 +9,7 @@
 //   less, less_ints, equal_ints     give a Mask; masks combine with & and |
 //   choose(mask, a, b)              a where the mask is set, else b
 //   mask_bits                       bit i is lane i
-//   gather_ints(base, index)
+//   gather_ints, gather_shorts      base[index]; the second may read one item past that
 //   pack(a, packing_for(bits))      moves the chosen lanes to the front
 //   unpack(a, bits)                 moves them back; either leaves the other lanes unspecified
 #pragma once

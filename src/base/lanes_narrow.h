@@ -15,6 +15,7 @@ LANES_INLINE Floats square_root(Floats a) { return sqrtf(a); }
 LANES_INLINE Floats choose(Mask mask, Floats a, Floats b) { return mask ? a : b; }
 LANES_INLINE unsigned mask_bits(Mask mask) { return (unsigned)mask; }
 LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) { return base[index]; }
+LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) { return base[index]; }
 LANES_INLINE Floats pack(Floats a, Packing bits) { return bits ? a : 0; }
 LANES_INLINE Floats unpack(Floats a, unsigned bits) { return bits ? a : 0; }
 
@@ -25,6 +26,10 @@ LANES_INLINE Floats choose(Mask mask, Floats a, Floats b) {
 }
 
 LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) {
+    return (Ints){base[index[0]], base[index[1]], base[index[2]], base[index[3]]};
+}
+
+LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
     return (Ints){base[index[0]], base[index[1]], base[index[2]], base[index[3]]};
 }
 

@@ -25,6 +25,9 @@ LANES_INLINE unsigned mask_bits(Mask mask) { return mask; }
 LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) {
     return (Ints)_mm512_i32gather_epi32((__m512i)index, base, 4);
 }
+LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
+    return (Ints)((Unsigneds)_mm512_i32gather_epi32((__m512i)index, base, 2) << 16) >> 16;
+}
 LANES_INLINE Packing packing_for(unsigned bits) { return (Packing)bits; }
 LANES_INLINE Floats pack(Floats a, Packing packing) {
     return _mm512_mask_compress_ps(a, packing, a);
@@ -50,6 +53,10 @@ LANES_INLINE Floats choose(Mask mask, Floats a, Floats b) {
 LANES_INLINE unsigned mask_bits(Mask mask) { return (unsigned)_mm256_movemask_ps((Floats)mask); }
 LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) {
     return (Ints)_mm256_i32gather_epi32(base, (__m256i)index, 4);
+}
+LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
+    return (Ints)((Unsigneds)_mm256_i32gather_epi32((const int *)base, (__m256i)index, 2) << 16) >>
+           16;
 }
 
 // A permutation is built as eight bytes: the lane numbers, moved by a mask with a byte a lane.

@@ -33,6 +33,14 @@ static inline double vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a
 static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
 static inline double vec3_distance(Vec3 a, Vec3 b) { return vec3_length(vec3_sub(a, b)); }
 
+// By component. NaN in `a` gives `b`.
+static inline Vec3 vec3_min(Vec3 a, Vec3 b) {
+    return (Vec3){a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z};
+}
+static inline Vec3 vec3_max(Vec3 a, Vec3 b) {
+    return (Vec3){a.x > b.x ? a.x : b.x, a.y > b.y ? a.y : b.y, a.z > b.z ? a.z : b.z};
+}
+
 // a + b*s
 static inline Vec3 vec3_along(Vec3 a, Vec3 b, double s) { return vec3_add(a, vec3_scale(b, s)); }
 static inline Vec3 vec3_mix(Vec3 a, Vec3 b, double t) { return vec3_along(a, vec3_sub(b, a), t); }

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -14,8 +14,7 @@ static const char DRAFT_PREFIX[] = ".clothsim-draft-";
 static int make_folders(const char *path) {
     char partial[PATH_MAX];
     size_t length = strlen(path);
-    if (length >= sizeof partial)
-        return ENAMETOOLONG;
+
     int error = 0;
     for (size_t end = 1; end <= length; end++) {
         if (path[end] != '/' && path[end] != '\0')
@@ -27,12 +26,32 @@ static int make_folders(const char *path) {
     return error;
 }
 
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *path_separator(const char *folder) { return *path_name(folder) ? "/" : ""; }
+
+static bool open_unlocked(Folder *folder, const char *path, int length, Report *report) {
+    snprintf(folder->path, sizeof folder->path, "%.*s", length, path);
+    int error = length < PATH_MAX ? make_folders(folder->path) : ENAMETOOLONG;
+    folder->descriptor =
+        error == ENAMETOOLONG ? -1 : open(folder->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return folder->descriptor >= 0 ||
+           report_error(report, STATUS_OUTPUT_FAILED, "cannot write into %.800s: %s", folder->path,
+                        strerror(error ? error : errno));
+}
+
+bool folder_open_parent(Folder *folder, const char *path, Report *report) {
+    int length = (int)(path_name(path) - path);
+    return length ? open_unlocked(folder, path, length, report)
+                  : open_unlocked(folder, ".", 1, report);
+}
+
 bool folder_open(Folder *folder, const char *path, Report *report) {
-    int error = make_folders(path);
-    *folder = (Folder){path, open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
-    if (folder->descriptor < 0)
-        return report_error(report, STATUS_OUTPUT_FAILED, "cannot use %s as the output folder: %s",
-                            path, strerror(error ? error : errno));
+    if (!open_unlocked(folder, path, (int)strlen(path), report))
+        return false;
     // The lock ends with the process, however that ends. Some network file systems have none.
     if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         folder_close(folder);
@@ -54,16 +73,58 @@ int folder_read(const Folder *folder, const char *name, size_t limit, Arena *are
     return path ? file_read(path, limit, arena, bytes) : ENOMEM;
 }
 
+bool folder_check_free(const Folder *folder, const char *name, Report *report) {
+    return faccessat(folder->descriptor, name, F_OK, AT_SYMLINK_NOFOLLOW) != 0 ||
+           report_error(report, STATUS_OUTPUT_FAILED,
+                        "%s%s%s exists, and no earlier run into this output folder wrote it; move "
+                        "it, or add --force",
+                        folder->path, path_separator(folder->path), name);
+}
+
+// The way from one real folder to a file in another.
+static bool path_between(const char *from, const char *to, const char *name, Path *relative) {
+    char start[PATH_MAX + 1];
+    char end[PATH_MAX + NAME_MAX + 2];
+    snprintf(start, sizeof start, "%s%s", from, path_separator(from));
+    snprintf(end, sizeof end, "%s%s%s", to, path_separator(to), name);
+    size_t shared = 0;
+    for (size_t i = 0; start[i] && start[i] == end[i]; i++)
+        shared = start[i] == '/' ? i + 1 : shared;
+    size_t used = 0;
+    for (const char *c = start + shared; *c && used + 4 < PATH_MAX; c++)
+        used += *c == '/' ? (size_t)sprintf(relative->text + used, "../") : 0;
+    return (size_t)snprintf(relative->text + used, PATH_MAX - used, "%s", end + shared) <
+           PATH_MAX - used;
+}
+
+bool folder_claim(const Folder *folder, const char *path, const char *earlier, bool force,
+                  Path *relative, Report *report) {
+    Folder parent;
+    if (!folder_open_parent(&parent, path, report))
+        return false;
+    char from[PATH_MAX];
+    char to[PATH_MAX];
+    errno = ENAMETOOLONG;
+    bool ok = (realpath(folder->path, from) && realpath(parent.path, to) &&
+               path_between(from, to, path_name(path), relative) &&
+               faccessat(parent.descriptor, ".", W_OK, AT_EACCESS) == 0) ||
+              folder_fail(&parent, path_name(path), report);
+    ok = ok && (force || strcmp(relative->text, earlier) == 0 ||
+                folder_check_free(&parent, path_name(path), report));
+    folder_close(&parent);
+    return ok;
+}
+
 bool folder_fail(const Folder *folder, const char *name, Report *report) {
-    bool has_slash = folder->path[strlen(folder->path) - 1] == '/';
+
     return report_error(report, STATUS_OUTPUT_FAILED, "cannot write %s%s%s: %s", folder->path,
-                        has_slash ? "" : "/", name, strerror(errno));
+                        path_separator(folder->path), name, strerror(errno));
 }
 
 bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *report) {
     *draft = (Draft){.folder = folder};
     snprintf(draft->name, sizeof draft->name, "%s", name);
-    snprintf(draft->hidden_name, sizeof draft->hidden_name, "%s%s", DRAFT_PREFIX, draft->name);
+    snprintf(draft->hidden_name, sizeof draft->hidden_name, "%s%.200s", DRAFT_PREFIX, draft->name);
     int descriptor = openat(folder->descriptor, draft->hidden_name,
                             O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0)
@@ -99,6 +160,19 @@ void draft_discard(Draft *draft) {
         draft->stream = NULL;
         unlinkat(draft->folder->descriptor, draft->hidden_name, 0);
     }
+}
+
+bool file_publish(const char *path, Bytes content, Report *report) {
+    Folder folder;
+    Draft draft;
+    bool ok = folder_open_parent(&folder, path, report) &&
+              draft_open(&draft, &folder, path_name(path), report);
+    if (ok) {
+        fwrite(content.data, 1, content.size, draft.stream);
+        ok = draft_publish(&draft, report);
+    }
+    folder_close(&folder);
+    return ok;
 }
 
 bool draft_is_hidden_name(const char *name) {

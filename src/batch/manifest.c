@@ -12,7 +12,36 @@
 enum { FORMAT = 1, MAX_MANIFEST_BYTES = 4 * MAX_SCENE_BYTES };
 
 static const char GENERATOR[] = "clothsim-batch";
-static const char *const STATUS_NAMES[] = {"running", "complete", "interrupted", "failed"};
+
+// run.json has this name while its files are being removed. If that is cut short, the folder does
+// not look complete, and the next run still knows which files are ours.
+static const char RETIRED_NAME[] = ".clothsim-retired.json";
+
+const char *run_status_name(RunStatus status) {
+    static const char *const names[] = {"pending", "running", "complete", "interrupted", "failed"};
+    return names[status];
+}
+
+void manifest_begin_record(JsonWriter *json) {
+    json_open(json, '{');
+    json_number(json_key(json, "format"), FORMAT);
+    json_string(json_key(json, "generator"), GENERATOR);
+    json_string(json_key(json, "version"), CLOTHSIM_VERSION);
+}
+
+Json *manifest_read_record(const Folder *folder, const char *name) {
+    Arena arena = {0};
+    Bytes text = {0};
+    Report ignored = {0};
+    Json *root = folder_read(folder, name, MAX_MANIFEST_BYTES, &arena, &text) == 0
+                     ? json_parse(text, name, &ignored)
+                     : NULL;
+    arena_free(&arena);
+    if (strcmp(json_member_string(root, "generator"), GENERATOR) == 0)
+        return root;
+    json_free(root);
+    return NULL;
+}
 
 FileName picture_name(int frame) {
     FileName name;
@@ -26,16 +55,15 @@ bool manifest_write(const Manifest *manifest, const World *world, const Folder *
     if (!draft_open(&draft, folder, MANIFEST_NAME, report))
         return false;
     JsonWriter json = {.file = draft.stream};
-    json_open(&json, '{');
-    json_number(json_key(&json, "format"), FORMAT);
-    json_string(json_key(&json, "generator"), GENERATOR);
-    json_string(json_key(&json, "version"), CLOTHSIM_VERSION);
-    json_string(json_key(&json, "status"), STATUS_NAMES[manifest->status]);
+    manifest_begin_record(&json);
+    json_string(json_key(&json, "status"), run_status_name(manifest->status));
     json_number(json_key(&json, "frames"), manifest->frames);
     json_number(json_key(&json, "steps"), (double)manifest->steps);
     json_open_flat(json_key(&json, "outputs"), '{');
     json_bool(json_key(&json, "png"), manifest->pictures);
     json_bool(json_key(&json, "npy"), manifest->export_npy);
+    if (*manifest->video.text)
+        json_string(json_key(&json, "video"), manifest->video.text);
     json_close(&json, '}');
     scene_write(&world->scene, true, json_key(&json, "scene"));
     json_close(&json, '}');
@@ -43,42 +71,43 @@ bool manifest_write(const Manifest *manifest, const World *world, const Folder *
 }
 
 // A run that was killed never counted its frames. Each got its row before its picture.
-static int count_rows(const Folder *folder, Arena *arena) {
+static int count_rows(const Folder *folder) {
+    Arena arena = {0};
     Bytes table = {0};
     int lines = 0;
-    if (folder_read(folder, TABLE_NAME, SIZE_MAX / 2, arena, &table) == 0) {
+    if (folder_read(folder, TABLE_NAME, SIZE_MAX / 2, &arena, &table) == 0) {
         for (size_t i = 0; i < table.size; i++)
             lines += table.data[i] == '\n';
     }
+    arena_free(&arena);
     return max_int(0, lines - 1);
 }
 
-// False if the folder has no run.json of ours.
-static bool manifest_read(Manifest *manifest, const Folder *folder) {
-    Arena arena = {0};
-    Bytes text = {0};
-    Report ignored = {0};
-    Json *root = folder_read(folder, MANIFEST_NAME, MAX_MANIFEST_BYTES, &arena, &text) == 0
-                     ? json_parse(text, "", &ignored)
-                     : NULL;
-    bool ours = strcmp(json_member_string(root, "generator"), GENERATOR) == 0;
-    if (ours) {
-        const Json *outputs = json_member(root, "outputs");
-        bool killed = strcmp(json_member_string(root, "status"), STATUS_NAMES[RUN_RUNNING]) == 0;
-        *manifest = (Manifest){
-            .frames = killed ? count_rows(folder, &arena)
-                             : (int)clamp(json_member_number(root, "frames"), 0, INT_MAX),
-            .pictures = json_member_is_true(outputs, "png"),
-            .export_npy = json_member_is_true(outputs, "npy"),
-        };
-    }
+// False if the folder has no run of ours. Sets the name of the file that said so.
+static bool manifest_read(Manifest *manifest, const Folder *folder, const char **record) {
+    Json *root = manifest_read_record(folder, MANIFEST_NAME);
+    *record = root ? MANIFEST_NAME : RETIRED_NAME;
+    if (!root)
+        root = manifest_read_record(folder, RETIRED_NAME);
+    if (!root)
+        return false;
+    const Json *outputs = json_member(root, "outputs");
+    bool killed = strcmp(json_member_string(root, "status"), run_status_name(RUN_RUNNING)) == 0;
+    *manifest = (Manifest){
+        .frames = killed ? count_rows(folder)
+                         : (int)clamp(json_member_number(root, "frames"), 0, INT_MAX),
+        .pictures = json_member_is_true(outputs, "png"),
+        .export_npy = json_member_is_true(outputs, "npy"),
+    };
+    snprintf(manifest->video.text, sizeof manifest->video.text, "%s",
+             json_member_string(outputs, "video"));
     json_free(root);
-    arena_free(&arena);
-    return ours;
+    return true;
 }
 
 static bool has_file(const Manifest *manifest, const char *name) {
-    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0)
+    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0 ||
+        strcmp(name, manifest->video.text) == 0)
         return true;
     if (strcmp(name, POSITIONS_NAME) == 0 || strcmp(name, TRIANGLES_NAME) == 0)
         return manifest->export_npy;
@@ -105,30 +134,58 @@ static bool check_others_files(DIR *listing, const Manifest *earlier, const Mani
                         count == 1 ? "" : ", ...");
 }
 
-// The table goes last, when the new one replaces it: it may be the only record of the pictures.
-static bool remove_files(DIR *listing, const Manifest *earlier, const Folder *folder,
-                         Report *report) {
+static bool remove_file(const Folder *folder, const char *name, Report *report) {
+    return unlinkat(folder->descriptor, name, 0) == 0 || errno == ENOENT ||
+           folder_fail(folder, name, report);
+}
+
+// The table goes late, as it may be the only record of the pictures.
+static bool remove_run(DIR *listing, const Manifest *earlier, const char *record,
+                       const Folder *folder, Report *report) {
+    if (renameat(folder->descriptor, record, folder->descriptor, RETIRED_NAME) != 0)
+        return folder_fail(folder, record, report);
     rewinddir(listing);
     for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *name = entry->d_name;
-        bool stale = earlier && has_file(earlier, name) && strcmp(name, MANIFEST_NAME) != 0 &&
+        bool stale = has_file(earlier, name) && strcmp(name, MANIFEST_NAME) != 0 &&
                      strcmp(name, TABLE_NAME) != 0;
-        if ((stale || draft_is_hidden_name(name)) && unlinkat(folder->descriptor, name, 0) != 0 &&
-            errno != ENOENT)
-            return folder_fail(folder, name, report);
+        if ((stale || draft_is_hidden_name(name)) && !remove_file(folder, name, report))
+            return false;
     }
-    return true;
+    return remove_file(folder, TABLE_NAME, report) && remove_file(folder, RETIRED_NAME, report);
 }
 
-bool manifest_clear_folder(const Manifest *planned, const Folder *folder, bool force,
-                           Report *report) {
+// With no options, there is no planned run to check.
+static bool clear(Manifest *planned, const Folder *folder, const RunOptions *options,
+                  Report *report) {
     Manifest found = {0};
-    const Manifest *earlier = manifest_read(&found, folder) ? &found : NULL;
+    const char *record = NULL;
+    const Manifest *earlier = manifest_read(&found, folder, &record) ? &found : NULL;
+    if (options && options->video &&
+        !folder_claim(folder, options->video, found.video.text, options->force, &planned->video,
+                      report))
+        return false;
     DIR *listing = opendir(folder->path);
     if (!listing)
         return folder_fail(folder, "", report);
-    bool ok = (force || check_others_files(listing, earlier, planned, folder, report)) &&
-              remove_files(listing, earlier, folder, report);
+    bool ok = (!options || options->force ||
+               check_others_files(listing, earlier, planned, folder, report)) &&
+              (!earlier || remove_run(listing, earlier, record, folder, report));
     closedir(listing);
     return ok;
+}
+
+bool manifest_clear_folder(Manifest *planned, const Folder *folder, const RunOptions *options,
+                           Report *report) {
+    if (!clear(planned, folder, options, report))
+        return false;
+    FileName next = picture_name(planned->frames);
+    if (planned->pictures && faccessat(folder->descriptor, next.text, F_OK, 0) == 0)
+        report_warning(report, "%s in %s is not from this run, but follows its last frame",
+                       next.text, folder->path);
+    return true;
+}
+
+bool manifest_remove_run(const Folder *folder, Report *report) {
+    return clear(NULL, folder, NULL, report);
 }

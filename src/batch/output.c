@@ -2,6 +2,7 @@
 
 #include "batch/manifest.h"
 #include "batch/npy.h"
+#include "batch/video.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -18,6 +19,7 @@ struct Output {
     int table;        // descriptor of frames.csv, which grows by whole rows
     off_t table_size; // up to the last frame that was added
     Draft positions;
+    Video *video;
 };
 
 static size_t pose_bytes(const Output *output) {
@@ -87,15 +89,16 @@ Output *output_open(const World *world, const RunOptions *options, Report *repor
                        .manifest = {.status = RUN_RUNNING,
                                     .pictures = options->pictures,
                                     .export_npy = options->export_npy}};
-    Manifest planned = output->manifest;
-    planned.frames = (int)run_planned_frames(world, options);
-    if (!folder_open(&output->folder, options->folder, report) ||
-        !manifest_clear_folder(&planned, &output->folder, options->force, report) ||
-        !manifest_write(&output->manifest, world, &output->folder, report)) {
+    output->manifest.frames = (int)run_planned_frames(world, options);
+    bool cleared = folder_open(&output->folder, options->folder, report) &&
+                   manifest_clear_folder(&output->manifest, &output->folder, options, report);
+    output->manifest.frames = 0;
+    if (!cleared || !manifest_write(&output->manifest, world, &output->folder, report)) {
         release(output);
         return NULL;
     }
-    if (start_table(output, report) && (!options->export_npy || start_npy(output, report)))
+    if (start_table(output, report) && (!options->export_npy || start_npy(output, report)) &&
+        (!options->video || (output->video = video_start(options->video, world, report)) != NULL))
         return output;
     output_close(output, false, report);
     return NULL;
@@ -103,7 +106,7 @@ Output *output_open(const World *world, const RunOptions *options, Report *repor
 
 static bool add_row(Output *output, const Frame *frame, Report *report) {
     char pixel_hash[20] = "";
-    if (output->manifest.pictures)
+    if (frame->image)
         snprintf(pixel_hash, sizeof pixel_hash, "%016" PRIx64, frame->pixel_hash);
     return dprintf(output->table, "%d,%" PRId64 ",%.9g,%016" PRIx64 ",%s,%.6g,%.6g\n",
                    frame->number, frame->step, world_time(output->world, frame->step),
@@ -138,7 +141,8 @@ bool output_add(Output *output, const Frame *frame, Report *report) {
     output->table_size = lseek(output->table, 0, SEEK_CUR);
     output->manifest.frames++;
     output->manifest.steps = frame->step;
-    return true;
+    // Pictures are worth finishing even if ffmpeg has died.
+    return !output->video || video_add(output->video, frame->image) || manifest->pictures;
 }
 
 void output_close(Output *output, bool interrupted, Report *report) {
@@ -146,6 +150,8 @@ void output_close(Output *output, bool interrupted, Report *report) {
     Report echoes = {0};
     if (output->positions.stream)
         finish_npy(output, report->errors ? &echoes : report);
+    if (output->video)
+        video_finish(output->video, report->errors ? &echoes : report);
     output->manifest.status = report->errors ? RUN_FAILED
                               : interrupted  ? RUN_INTERRUPTED
                                              : RUN_COMPLETE;

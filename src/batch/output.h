@@ -9,8 +9,9 @@ typedef struct {
     SimMeasures measures;
     Float3 *positions;
     uint64_t geometry_hash;
-    uint64_t pixel_hash; // only if the run has pictures
-    Bytes png;           // likewise
+    const Image *image; // NULL if the run draws nothing
+    uint64_t pixel_hash;
+    Bytes png; // if the run has pictures
 } Frame;
 
 typedef struct Output Output;
@@ -18,7 +19,7 @@ typedef struct Output Output;
 // Takes over the folder from any earlier run. NULL on failure.
 Output *output_open(const World *world, const RunOptions *options, Report *report);
 
-// Frames come in order. After a failure the folder is as it was before the call.
+// Frames come in order. Returns false if the run should end; no part of a frame is left behind.
 bool output_add(Output *output, const Frame *frame, Report *report);
 
 // Finishes the exports, and records the run as failed if the report has an error.

@@ -1,10 +1,11 @@
 // The frame loop.
 //
-// Each lane takes one frame from start to end: it simulates up to the frame, draws it, encodes it
-// and writes it. Lanes take turns to simulate and to write, and overlap in everything else, so
-// memory depends on the number of lanes and never on the number of frames.
+// Each carrier takes one frame from start to end: it simulates up to the frame, draws it, encodes
+// it and writes it. Carriers take turns to simulate and to write, and overlap in everything else,
+// so memory depends on the number of carriers and never on the number of frames.
 #include "base/cpu.h"
 #include "batch/output.h"
+#include "batch/video.h"
 #include "world/painter.h"
 
 #include <omp.h>
@@ -15,9 +16,9 @@
 
 enum {
     MAX_FRAMES = 100000000,
-    LANE_BUDGET = 128 << 20, // bytes for all lanes, if there are more than two
-    LANE_PIXEL_BYTES = 8,    // estimates of what a lane holds
-    LANE_POINT_BYTES = 100,
+    CARRIER_BUDGET = 128 << 20, // bytes for all carriers, if there are more than two
+    CARRIER_PIXEL_BYTES = 8,    // estimates of what a carrier holds
+    CARRIER_POINT_BYTES = 100,
     SLICE_UPDATES = 2000000, // of points, between looks at the watcher and at idle cores
 };
 
@@ -25,9 +26,12 @@ enum {
 static const double REST_SPEED = 0.002; // m/s
 static const double REST_SECONDS = 0.25;
 
+static const double LEAST_IN_VIEW = 0.95; // of the points; a corner may swing out unremarked
+
 typedef struct {
     const World *world;
     const RunOptions *options;
+    int64_t steps;
     atomic_int drawing_threads;
     atomic_bool stopped; // by a failure to draw or write
 
@@ -36,6 +40,8 @@ typedef struct {
     Machine sim_machine;
     Report sim_report;
     int frames_taken;
+    int poses_taken;
+    bool left_view;
     int64_t last_moved; // step
     bool finished;
     bool at_rest, interrupted;
@@ -53,7 +59,40 @@ typedef struct {
     Frame frame;
     int threads; // for drawing this frame
     double render_seconds, encode_seconds;
-} Lane;
+} Carrier;
+
+int64_t run_steps(const World *world, const RunOptions *options) {
+    if (options->steps >= 0)
+        return options->steps;
+    return world_steps(world,
+                       options->seconds < 0 ? world->scene.simulation.seconds : options->seconds);
+}
+
+int64_t run_planned_frames(const World *world, const RunOptions *options) {
+    int64_t interval = world->scene.simulation.steps_per_frame;
+    return options->last_only ? 1 : 1 + (run_steps(world, options) + interval - 1) / interval;
+}
+
+bool run_check_length(const World *world, const RunOptions *options, Report *report) {
+    return run_planned_frames(world, options) <= MAX_FRAMES ||
+           report_error(
+               report, STATUS_BAD_INPUT,
+               "the run would pass the limit of %d frames; shorten it, lower --fps or use --last",
+               MAX_FRAMES);
+}
+
+static bool draws(const RunOptions *options) { return options->pictures || options->video; }
+
+// Fills in the poses that are due by this step.
+static void take_poses(Run *run, int64_t step) {
+    for (; run->poses_taken < run->options->pose_count &&
+           run->options->poses[run->poses_taken].step <= step;
+         run->poses_taken++) {
+        Pose *pose = &run->options->poses[run->poses_taken];
+        pose->step = sim_steps_done(run->sim);
+        sim_positions(run->sim, pose->positions);
+    }
+}
 
 static int idle_threads(const Run *run) {
     return max_int(1, run->options->machine.threads - run->drawing_threads);
@@ -67,9 +106,12 @@ static bool advance_to(Run *run, int64_t target) {
     for (int64_t done; (done = sim_steps_done(run->sim)) < target;) {
         run->interrupted = !options->watcher(options->watcher_context, done);
         run->sim_machine.threads = idle_threads(run);
+        take_poses(run, done);
+        int64_t stop = done + slice < target ? done + slice : target;
+        if (run->poses_taken < options->pose_count && options->poses[run->poses_taken].step < stop)
+            stop = options->poses[run->poses_taken].step;
         if (run->interrupted || run->stopped ||
-            !sim_advance(run->sim, slice < target - done ? slice : target - done, &run->sim_machine,
-                         &run->sim_report))
+            !sim_advance(run->sim, stop - done, &run->sim_machine, &run->sim_report))
             return false;
     }
     return true;
@@ -80,11 +122,11 @@ static bool reach_next_frame(Run *run, Frame *frame) {
     const RunOptions *options = run->options;
     int64_t interval = run->world->scene.simulation.steps_per_frame;
     if (options->last_only && !options->until_rest)
-        interval = options->steps;
+        interval = run->steps;
     do {
         int64_t step =
             sim_steps_done(run->sim) + (run->frames_taken > 0 || options->last_only ? interval : 0);
-        step = step < options->steps ? step : options->steps;
+        step = step < run->steps ? step : run->steps;
         if (!advance_to(run, step))
             return false;
         frame->step = step;
@@ -93,20 +135,40 @@ static bool reach_next_frame(Run *run, Frame *frame) {
             run->last_moved = step;
         run->at_rest =
             options->until_rest && world_time(run->world, step - run->last_moved) >= REST_SECONDS;
-        run->finished = run->at_rest || step == options->steps;
+        run->finished = run->at_rest || step == run->steps;
     } while (options->last_only && !run->finished);
     return true;
 }
 
-static bool take_frame(Run *run, Lane *lane, int lane_count) {
+static void check_view(Run *run, const Frame *frame) {
+    const World *world = run->world;
+    if (run->left_view || !world->default_camera || !draws(run->options))
+        return;
+    double time = world_time(world, frame->step);
+    DrawList list = world->looks;
+    list.camera = world_camera(world, time);
+    run->left_view =
+        render_share_in_view(&list, frame->positions, world->cloth.vertex_count) < LEAST_IN_VIEW;
+    if (run->left_view)
+        report_warning(&run->sim_report,
+                       "the cloth has left the default camera's view at frame %d (%.3g s); set "
+                       "camera.position and camera.target, or add a plane to catch it",
+                       frame->number, time);
+    if (run->left_view && run->options->strict)
+        run->finished =
+            !report_error(&run->sim_report, STATUS_BAD_INPUT, "--strict makes warnings errors");
+}
+
+static bool take_frame(Run *run, Carrier *carrier, int carrier_count) {
     pthread_mutex_lock(&run->simulating);
-    bool taken = !run->finished && reach_next_frame(run, &lane->frame);
+    bool taken = !run->finished && reach_next_frame(run, &carrier->frame);
     if (taken) {
-        lane->frame.number = run->frames_taken++;
-        sim_positions(run->sim, lane->frame.positions);
-        lane->threads =
-            run->finished ? idle_threads(run) : run->options->machine.threads / lane_count;
-        run->drawing_threads += lane->threads;
+        carrier->frame.number = run->frames_taken++;
+        sim_positions(run->sim, carrier->frame.positions);
+        check_view(run, &carrier->frame);
+        carrier->threads =
+            run->finished ? idle_threads(run) : run->options->machine.threads / carrier_count;
+        run->drawing_threads += carrier->threads;
     } else {
         run->finished = true;
     }
@@ -115,68 +177,73 @@ static bool take_frame(Run *run, Lane *lane, int lane_count) {
 }
 
 // Returns false if memory ran out.
-static bool draw_frame(const Run *run, Lane *lane) {
-    Frame *frame = &lane->frame;
-    if (!lane->painter)
-        lane->painter = painter_create(run->world);
-    Machine machine = {.isa = run->options->machine.isa, .threads = lane->threads};
-    const Image *image =
-        lane->painter ? painter_draw(lane->painter, frame->positions, &machine) : NULL;
-    lane->render_seconds += machine.cpu_seconds;
+static bool draw_frame(const Run *run, Carrier *carrier) {
+    Frame *frame = &carrier->frame;
+    if (!carrier->painter)
+        carrier->painter = painter_create(run->world);
+    Machine machine = {.isa = run->options->machine.isa, .threads = carrier->threads};
+    const Image *image = carrier->painter
+                             ? painter_draw(carrier->painter, frame->positions,
+                                            world_time(run->world, frame->step), &machine)
+                             : NULL;
+    carrier->render_seconds += machine.cpu_seconds;
     if (!image)
         return false;
     double start = cpu_thread_time();
     frame->pixel_hash = XXH3_64bits(image->pixels, image_size(image));
-    frame->png = image_encode_png(image);
-    lane->encode_seconds += cpu_thread_time() - start;
-    return frame->png.data != NULL;
+    frame->image = image;
+    if (run->options->pictures)
+        frame->png = image_encode_png(image);
+    carrier->encode_seconds += cpu_thread_time() - start;
+    return frame->png.data || !run->options->pictures;
 }
 
-static void write_in_turn(Run *run, Lane *lane, bool drawn) {
+static void write_in_turn(Run *run, Carrier *carrier, bool drawn) {
     pthread_mutex_lock(&run->writing);
-    while (run->turn != lane->frame.number)
+    while (run->turn != carrier->frame.number)
         pthread_cond_wait(&run->turn_changed, &run->writing);
     if (!run->stopped) {
-        run->stopped = !(drawn ? output_add(run->output, &lane->frame, run->report)
+        run->stopped = !(drawn ? output_add(run->output, &carrier->frame, run->report)
                                : report_no_memory(run->report));
         run->frames_written += !run->stopped;
     }
     run->turn++;
     pthread_cond_broadcast(&run->turn_changed);
     pthread_mutex_unlock(&run->writing);
-    free(lane->frame.png.data);
-    lane->frame.png = (Bytes){0};
+    free(carrier->frame.png.data);
+    carrier->frame.png = (Bytes){0};
 }
 
 typedef struct {
     Run *run;
-    Lane *lanes;
-} Lanes;
+    Carrier *carriers;
+} Carriers;
 
-static void lane_job(void *context, const Worker *worker) {
-    Run *run = ((Lanes *)context)->run;
-    Lane *lane = &((Lanes *)context)->lanes[worker->index];
+static void carrier_job(void *context, const Worker *worker) {
+    Run *run = ((Carriers *)context)->run;
+    Carrier *carrier = &((Carriers *)context)->carriers[worker->index];
     size_t bytes = (size_t)run->world->cloth.vertex_count * sizeof(Float3);
-    while (take_frame(run, lane, worker->count)) {
-        lane->frame.geometry_hash = XXH3_64bits(lane->frame.positions, bytes);
-        bool drawn = !run->options->pictures || draw_frame(run, lane);
-        run->drawing_threads -= lane->threads;
-        write_in_turn(run, lane, drawn);
+    while (take_frame(run, carrier, worker->count)) {
+        carrier->frame.geometry_hash = XXH3_64bits(carrier->frame.positions, bytes);
+        bool drawn = !draws(run->options) || draw_frame(run, carrier);
+        run->drawing_threads -= carrier->threads;
+        write_in_turn(run, carrier, drawn);
     }
 }
 
-static int count_lanes(const World *world, const RunOptions *options) {
-    double bytes = (double)LANE_PIXEL_BYTES * world->looks.width * world->looks.height +
-                   (double)LANE_POINT_BYTES * world->cloth.vertex_count;
-    double lanes = options->pictures ? fmax(2, LANE_BUDGET / bytes) : 1;
-    return (int)fmin(lanes,
+static int count_carriers(const World *world, const RunOptions *options) {
+    double bytes = (double)CARRIER_PIXEL_BYTES * world->looks.width * world->looks.height +
+                   (double)CARRIER_POINT_BYTES * world->cloth.vertex_count;
+    double carriers = draws(options) ? fmax(2, CARRIER_BUDGET / bytes) : 1;
+    return (int)fmin(carriers,
                      fmin(options->machine.threads, (double)run_planned_frames(world, options)));
 }
 
-static void run_lanes(Run *run, Lane *lanes, int lane_count, RunResult *result) {
-    omp_set_max_active_levels(omp_get_active_level() + 2); // a lane has teams of its own
+static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResult *result) {
+    omp_set_max_active_levels(omp_get_active_level() + 2); // a carrier has teams of its own
     Machine machine = run->options->machine;
-    team_run(&machine, lane_count, lane_job, &(Lanes){run, lanes});
+    team_run(&machine, carrier_count, carrier_job, &(Carriers){run, carriers});
+    take_poses(run, INT64_MAX);
     if (!run->stopped)
         report_append(run->report, &run->sim_report);
     *result = (RunResult){
@@ -186,25 +253,22 @@ static void run_lanes(Run *run, Lane *lanes, int lane_count, RunResult *result) 
         .interrupted = run->interrupted,
         .simulate_seconds = run->sim_machine.cpu_seconds,
     };
-    for (int i = 0; i < lane_count; i++) {
-        result->render_seconds += lanes[i].render_seconds;
-        result->encode_seconds += lanes[i].encode_seconds;
-        painter_destroy(lanes[i].painter);
+    for (int i = 0; i < carrier_count; i++) {
+        result->render_seconds += carriers[i].render_seconds;
+        result->encode_seconds += carriers[i].encode_seconds;
+        painter_destroy(carriers[i].painter);
     }
 }
 
 RunResult run_world(const World *world, const RunOptions *options, Report *report) {
     RunResult result = {0};
-    if (run_planned_frames(world, options) > MAX_FRAMES) {
-        report_error(
-            report, STATUS_BAD_INPUT,
-            "the run would pass the limit of %d frames; shorten it, lower --fps or use --last",
-            MAX_FRAMES);
+    if (!run_check_length(world, options, report) ||
+        (options->video && !video_check(options->video, report)))
         return result;
-    }
     Run run = {
         .world = world,
         .options = options,
+        .steps = run_steps(world, options),
         .simulating = PTHREAD_MUTEX_INITIALIZER,
         .sim = sim_create(&world->physics),
         .sim_machine = {.isa = options->machine.isa},
@@ -213,16 +277,16 @@ RunResult run_world(const World *world, const RunOptions *options, Report *repor
         .report = report,
     };
     Arena arena = {0};
-    int lane_count = count_lanes(world, options);
-    Lane *lanes = ARENA_NEW(&arena, Lane, lane_count);
-    for (int i = 0; lanes && i < lane_count; i++)
-        lanes[i].frame.positions = ARENA_NEW(&arena, Float3, world->cloth.vertex_count);
+    int carrier_count = count_carriers(world, options);
+    Carrier *carriers = ARENA_NEW(&arena, Carrier, carrier_count);
+    for (int i = 0; carriers && i < carrier_count; i++)
+        carriers[i].frame.positions = ARENA_NEW(&arena, Float3, world->cloth.vertex_count);
     if (!run.sim || arena.failed)
         report_no_memory(report);
     else
         run.output = output_open(world, options, report);
     if (run.output) {
-        run_lanes(&run, lanes, lane_count, &result);
+        run_carriers(&run, carriers, carrier_count, &result);
         output_close(run.output, result.interrupted, report);
     }
     sim_destroy(run.sim);

@@ -14,24 +14,36 @@ typedef struct {
 // Called often, by one thread at a time. Returning false interrupts the run.
 typedef bool RunWatcher(void *context, int64_t steps);
 
+// The cloth at one step; or at the run's end, whose step it then gets, if that comes first.
+typedef struct {
+    int64_t step;
+    Float3 *positions;
+} Pose;
+
 typedef struct {
     const char *folder;
-    int64_t steps;
+    int64_t steps;  // if it is negative, `seconds` decides
+    double seconds; // if it is negative too, the scene does
     bool until_rest;
     bool last_only; // write only the final state
     bool pictures;
     bool export_npy;
-    bool force; // replace files that no run wrote
+    const char *video; // a path, or NULL
+    bool force;        // replace files that no run wrote
+    bool strict;       // a warning ends the run
+    Pose *poses;       // to fill in, in the order of their steps
+    int pose_count;
     Machine machine;
     RunWatcher *watcher;
     void *watcher_context;
 } RunOptions;
 
-// How many frames a run writes, unless it stops early.
-static inline int64_t run_planned_frames(const World *world, const RunOptions *options) {
-    int64_t interval = world->scene.simulation.steps_per_frame;
-    return options->last_only ? 1 : 1 + (options->steps + interval - 1) / interval;
-}
+// How many steps a run takes and how many frames it writes, unless it stops early.
+int64_t run_steps(const World *world, const RunOptions *options);
+int64_t run_planned_frames(const World *world, const RunOptions *options);
+
+// Fails if that is too many frames.
+bool run_check_length(const World *world, const RunOptions *options, Report *report);
 
 // Failures go to the report. Whatever happens, the frames that were written stay, and are whole.
 RunResult run_world(const World *world, const RunOptions *options, Report *report);

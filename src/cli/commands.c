@@ -20,21 +20,30 @@ int refuse_usage(const char *message) {
     return STATUS_BAD_INPUT;
 }
 
-World *load_world(const char *path, const Options *options, int *exit_code) {
+int load_source(const char *path, const Options *options, SceneSource *source) {
     Report report = {0};
-    SceneSource source = {0};
-    if (!source_open(&source, path, &report)) {
+    if (!source_open(source, path, &report)) {
         if (access(path, F_OK) != 0)
             report_detail(&report,
                           "`clothsim-batch example` lists scenes to start from; see also --help");
-        *exit_code = show_report(&report, NULL);
-        return NULL;
+        return show_report(&report, NULL);
     }
     for (int i = 0; i < options->setting_count; i++)
-        source_set(&source, options->settings[i].path, options->settings[i].value, &report);
-    World *world = report.errors ? NULL : world_create(&source, &report);
+        source_set(source, options->settings[i].path, options->settings[i].value, &report);
+    return show_report(&report, path);
+}
+
+World *load_world(const char *path, const Options *options, int *exit_code) {
+    SceneSource source = {0};
+    *exit_code = load_source(path, options, &source);
+    if (*exit_code != STATUS_OK) {
+        source_free(&source);
+        return NULL;
+    }
+    Report report = {0};
+    World *world = world_create(&source, NULL, &report);
     source_free(&source);
-    if (world && options->strict && report.warnings > 0) {
+    if (world && options->run.strict && report.warnings > 0) {
         report_error(&report, STATUS_BAD_INPUT, "--strict makes warnings errors");
         world_destroy(world);
         world = NULL;
@@ -42,8 +51,6 @@ World *load_world(const char *path, const Options *options, int *exit_code) {
     *exit_code = show_report(&report, path);
     return world;
 }
-
-static const char *plural(int count) { return count == 1 ? "" : "s"; }
 
 static void describe(const char *path, const World *world) {
     const Scene *scene = &world->scene;

@@ -4,6 +4,7 @@
 #include "cli/options.h"
 
 int command_run(const Options *options);
+int command_sweep(const Options *options);
 int command_check(const Options *options);
 int command_example(const Options *options);
 int command_schema(const Options *options);
@@ -15,6 +16,11 @@ int show_report(Report *report, const char *subject);
 // Prints a usage error and returns its exit code.
 int refuse_usage(const char *message);
 
-// Reads a scene with the command line's settings, and prints its messages. On failure it returns
+static inline const char *plural(int count) { return count == 1 ? "" : "s"; }
+
+// Reads a scene with the command line's settings, prints any errors, and returns the exit code.
+int load_source(const char *path, const Options *options, SceneSource *source);
+
+// The same, and checks it. On failure it returns
 // NULL and sets the exit code.
 World *load_world(const char *path, const Options *options, int *exit_code);

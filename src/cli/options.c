@@ -2,13 +2,17 @@
 
 #include "base/cpu.h"
 #include "base/spelling.h"
+#include "batch/folder.h"
 
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 static const int64_t MAX_STEPS = 1000000000000000;
+
+static const double MAX_SECONDS = 1e6;
 
 typedef struct Option Option;
 typedef bool Apply(Options *options, const Option *option, const char *value, Report *report);
@@ -94,8 +98,9 @@ static bool set_steps(Options *options, const Option *option, const char *value,
 
 static bool set_seconds(Options *options, const Option *option, const char *value, Report *report) {
     char *end = NULL;
-    options->seconds = strtod(value, &end);
-    return (end != value && !*end && options->seconds >= 0 && options->seconds <= 1e6) ||
+    options->run.seconds = strtod(value, &end);
+    return (end != value && !*end && options->run.seconds >= 0 &&
+            options->run.seconds <= MAX_SECONDS) ||
            refuse(option, value, "a number from 0 to 1000000", report);
 }
 
@@ -129,6 +134,44 @@ static bool set_exports(Options *options, const Option *option, const char *valu
     }
 }
 
+static bool set_video(Options *options, const Option *option, const char *value, Report *report) {
+    (void)option, (void)report;
+    options->run.video = value;
+    return true;
+}
+
+static bool set_sheet(Options *options, const Option *option, const char *value, Report *report) {
+    (void)option, (void)report;
+    options->sheet = value;
+    return true;
+}
+
+static bool add_variation(Options *options, const Option *option, const char *value,
+                          Report *report) {
+    (void)option;
+    return variation_parse(&options->variations[options->variation_count++], value, &options->arena,
+                           report);
+}
+
+static bool set_times(Options *options, const Option *option, const char *value, Report *report) {
+    options->times = ARENA_NEW(&options->arena, double, strlen(value));
+    options->time_count = 0;
+    if (!options->times)
+        return report_no_memory(report);
+    double before = -1;
+    for (const char *next = value;; next++) {
+        char *end = NULL;
+        double time = strtod(next, &end);
+        if (end == next || (*end && *end != ',') ||
+            !(time >= 0 && time > before && time <= MAX_SECONDS))
+            return refuse(option, value, "rising seconds, such as 0.5,1,2", report);
+        before = options->times[options->time_count++] = time;
+        next = end;
+        if (!*next)
+            return true;
+    }
+}
+
 static bool add_operand(Options *options, const Option *option, const char *value, Report *report) {
     (void)option, (void)report;
     options->operands[options->operand_count++] = value;
@@ -136,7 +179,8 @@ static bool add_operand(Options *options, const Option *option, const char *valu
 }
 
 enum {
-    RUN = 1 << COMMAND_RUN,
+    SWEEP = 1 << COMMAND_SWEEP,
+    RUN = 1 << COMMAND_RUN | SWEEP,
     CHECK = 1 << COMMAND_CHECK,
     SCHEMA = 1 << COMMAND_SCHEMA,
     SCENE = RUN | CHECK,
@@ -149,17 +193,21 @@ enum {
 #define TAKES(value, apply) value, apply, NULL, 0
 
 static const Option OPTIONS[] = {
+    {"vary", 0, SWEEP, TAKES("PATH=V1,V2", add_variation), "run with each value; repeat it for every combination"},
+    {"sheet", 0, SWEEP, TAKES("FILE.png", set_sheet), "also write one labelled picture of all the runs"},
+    {"times", 0, SWEEP, TAKES("T1,T2", set_times), "the sheet's columns, in seconds (default: the end)"},
     {"steps", 0, RUN, TAKES("N", set_steps), "take N Verlet steps; 2700 are a second by default"},
     {"seconds", 0, RUN, TAKES("S", set_seconds), "simulate S seconds (default: simulation.seconds, 2)"},
     {"until-rest", 0, RUN, FLAG(run.until_rest), "stop early once the cloth is still"},
     {"out", 0, RUN, TAKES("DIR", set_folder), "the output folder (default: out/ and the scene's name)"},
     {"last", 0, RUN, FLAG(run.last_only), "write only the final state, as frame 0"},
     {"no-render", 0, RUN, TAKES(NULL, set_no_render), "write no pictures"},
+    {"video", 0, RUN, TAKES("FILE", set_video), "also encode an .mp4, .webm or .gif through ffmpeg"},
     {"export", 0, RUN, TAKES("LIST", set_exports), "also write geometry: npy"},
     {"force", 0, RUN, FLAG(run.force), "replace output files that no earlier run wrote"},
     {"set", 0, SCENE, TAKES("PATH=VALUE", set_any), "change or add a scene key, such as cloth.ks=500"},
     {"size", 0, SCENE, TAKES("WxH", set_size), "picture size in pixels (default: 1280x720)"},
-    {"shader", 0, SCENE, KEY("NAME", "render.shader"), "wireframe, normal, diffuse, phong (default), texture,\nbump, displacement or mirror"},
+    {"shader", 0, SCENE, KEY("NAME", "render.shader"), "wireframe, normal, diffuse, phong (default), texture,\nbump, displacement, mirror or fabric"},
     {"fps", 0, SCENE, KEY("N", "simulation.fps"), "frames in a simulated second (default: 90)"},
     {"latitudes", 'a', SCENE, KEY("N", "render.sphere_latitudes"), "bands of a sphere's mesh (default: 40)"},
     {"longitudes", 'o', SCENE, "N", set_longitudes, "render.sphere_longitudes", 0, "segments of a sphere's mesh (default: 40)"},
@@ -168,7 +216,7 @@ static const Option OPTIONS[] = {
     {"simd", 0, RUN, TAKES("NAME", set_simd), "scalar, sse2, avx2, avx512 or neon (default: the best)"},
     {"print", 0, CHECK, FLAG(print), "print the scene with every default filled in"},
     {"markdown", 0, SCHEMA, FLAG(markdown), "print a table of the keys, for people"},
-    {"strict", 0, SCENE, FLAG(strict), "treat warnings as errors"},
+    {"strict", 0, SCENE, FLAG(run.strict), "treat warnings as errors"},
     {"json", 0, RUN, FLAG(json), "print a summary on stdout, as JSON"},
     {"quiet", 'q', SCENE, FLAG(quiet), "print only warnings and errors"},
     {"help", 'h', ALL, FLAG(help), "print this help"},
@@ -180,6 +228,7 @@ static const struct {
 } COMMANDS[COMMAND_COUNT] = {
     {"run",
      "Usage: clothsim-batch [run] SCENE [options]   simulate cloth and render PNG frames\n"
+     "       clothsim-batch sweep SCENE [options]   run many variations of a scene\n"
      "       clothsim-batch check SCENE...          validate and describe scenes\n"
      "       clothsim-batch example [NAME]          list the built-in scenes, or print one\n"
      "       clothsim-batch schema                  describe every scene key\n\n"
@@ -187,6 +236,12 @@ static const struct {
      "  clothsim-batch example sphere > scene.json\n"
      "  clothsim-batch scene.json --steps 2000 --out frames/\n"
      "  clothsim-batch scene.json --set cloth.ks=500 --shader wireframe --last\n"},
+    {"sweep",
+     "Usage: clothsim-batch sweep SCENE --vary PATH=V1,V2 [options]\n\n"
+     "Runs every combination of the values, several at a time. Run 3 goes to DIR/00003/, and\n"
+     "DIR/index.csv lists them all.\n",
+     "  clothsim-batch sweep scene.json --vary cloth.ks=500,5000,50000 --last --sheet ks.png\n"
+     "  clothsim-batch sweep scene.json --vary cloth.damping=0,1 --times 0.5,1,2 --sheet damping.png\n"},
     {"check",
      "Usage: clothsim-batch check SCENE... [options]\n\n"
      "Validates each scene and its images, and describes it.\n",
@@ -277,15 +332,23 @@ static bool parse_words(Options *options, int argc, char **argv, Report *report)
     return true;
 }
 
+// out/ and the scene's name without its ending.
+static const char *default_folder(const char *scene, Arena *arena) {
+    const char *name = path_name(scene);
+    const char *dot = strrchr(name + strspn(name, "."), '.');
+    return arena_format(arena, "out/%.*s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
+}
+
 bool options_parse(Options *options, int argc, char **argv, Report *report) {
     *options = (Options){
-        .seconds = -1,
         .run = {.steps = -1,
+                .seconds = -1,
                 .pictures = true,
                 .machine = {.isa = isa_best(), .threads = cpu_default_threads()}},
     };
     options->operands = ARENA_NEW(&options->arena, const char *, argc);
     options->settings = ARENA_NEW(&options->arena, Setting, 2 * argc);
+    options->variations = ARENA_NEW(&options->arena, Variation, argc);
     if (options->arena.failed)
         return report_no_memory(report);
     int skipped = 0;
@@ -295,9 +358,18 @@ bool options_parse(Options *options, int argc, char **argv, Report *report) {
             skipped = 1;
         }
     }
+    for (Command command = 0; command < COMMAND_COUNT && argc > 1 && !skipped; command++) {
+        if (argv[1][0] != '-' && spelling_distance(argv[1], COMMANDS[command].name) <= 1 &&
+            access(argv[1], F_OK) != 0)
+            return report_error(report, STATUS_BAD_INPUT,
+                                "there is no command or scene \"%s\"; did you mean %s?", argv[1],
+                                COMMANDS[command].name);
+    }
     if (!parse_words(options, argc - skipped, argv + skipped, report))
         return false;
-    if (options->run.steps >= 0 && options->seconds >= 0)
+    if (options->run.steps >= 0 && options->run.seconds >= 0)
         return report_error(report, STATUS_BAD_INPUT, "give --steps or --seconds, not both");
-    return true;
+    if (!options->run.folder && options->operand_count > 0)
+        options->run.folder = default_folder(options->operands[0], &options->arena);
+    return !options->arena.failed || report_no_memory(report);
 }

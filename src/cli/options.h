@@ -1,9 +1,17 @@
 // The command line.
 #pragma once
 
+#include "batch/plan.h"
 #include "batch/run.h"
 
-typedef enum { COMMAND_RUN, COMMAND_CHECK, COMMAND_EXAMPLE, COMMAND_SCHEMA, COMMAND_COUNT } Command;
+typedef enum {
+    COMMAND_RUN,
+    COMMAND_SWEEP,
+    COMMAND_CHECK,
+    COMMAND_EXAMPLE,
+    COMMAND_SCHEMA,
+    COMMAND_COUNT
+} Command;
 
 // A change to the scene.
 typedef struct {
@@ -17,9 +25,13 @@ typedef struct {
     int operand_count;
     Setting *settings; // in the order given
     int setting_count;
-    RunOptions run; // `steps` is negative and `folder` is NULL if they were not given
-    double seconds; // negative if it was not given
-    bool strict, quiet, json, print, markdown, help, version;
+    RunOptions run;
+    Variation *variations;
+    int variation_count;
+    const char *sheet;
+    double *times;
+    int time_count;
+    bool quiet, json, print, markdown, help, version;
 } Options;
 
 // Free `options->arena` afterwards, whatever the result.

@@ -66,7 +66,8 @@ static void show(Progress *progress, int64_t done, double elapsed) {
     progress->bar_shown = true;
 }
 
-bool progress_update(Progress *progress, int64_t done) {
+bool progress_watch(void *context, int64_t done) {
+    Progress *progress = context;
     double now = cpu_wall_time();
     if (!progress->quiet && done > 0 && now >= progress->next_update) {
         progress->next_update = now + (progress->terminal ? BAR_INTERVAL : LOG_INTERVAL);
@@ -75,8 +76,13 @@ bool progress_update(Progress *progress, int64_t done) {
     return caught_signal == 0;
 }
 
-double progress_end(Progress *progress) {
+void progress_hide(Progress *progress) {
     if (progress->bar_shown)
         fputs(CLEAR_LINE, stderr);
+    progress->bar_shown = false;
+}
+
+double progress_end(Progress *progress) {
+    progress_hide(progress);
     return cpu_wall_time() - progress->started;
 }

@@ -17,8 +17,11 @@ typedef struct {
 // From here on, SIGINT, SIGTERM and SIGHUP ask the job to stop. A second SIGINT ends the process.
 Progress progress_start(const char *unit, int64_t total, bool quiet);
 
-// Returns false once the job should stop.
-bool progress_update(Progress *progress, int64_t done);
+// A RunWatcher: returns false once the job should stop.
+bool progress_watch(void *context, int64_t done);
+
+// Clears the bar, so that a message can take its place.
+void progress_hide(Progress *progress);
 
 // Clears the bar, and returns the seconds since the start.
 double progress_end(Progress *progress);

@@ -1,17 +1,10 @@
 // The main command: run a scene, and say how it went.
+#include "batch/folder.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-// out/ and the scene's name without its ending.
-static const char *default_folder(const char *path, Arena *arena) {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
-    const char *dot = strrchr(name + strspn(name, "."), '.');
-    return arena_format(arena, "out/%.*s", (int)(dot ? (size_t)(dot - name) : strlen(name)), name);
-}
 
 // Prints a file of the folder as one shell word, which ffmpeg cannot take for an option or a
 // protocol. In a pattern, the folder's own percent signs are doubled.
@@ -23,7 +16,7 @@ static void print_ffmpeg_path(const char *folder, const char *name, bool pattern
             folder[0] == '-' || (folder[0] != '/' && strchr(folder, ':')) ? "./" : "");
     for (const char *c = folder; *c; c++)
         fputs(*c == '\'' ? "'\\''" : *c == '%' && pattern ? "%%" : (char[]){*c, '\0'}, stderr);
-    fprintf(stderr, "%s%s%s", folder[strlen(folder) - 1] == '/' ? "" : "/", name, quote);
+    fprintf(stderr, "%s%s%s", path_separator(folder), name, quote);
 }
 
 // Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
@@ -43,15 +36,17 @@ static void print_summary(const World *world, const RunOptions *run, const RunRe
                           double seconds) {
     const char *ending = result->interrupted ? ", interrupted"
                          : result->at_rest   ? ", at rest"
-                         : run->until_rest   ? ", not yet at rest"
+                         : run->until_rest   ? ", not yet at rest: allow more --seconds"
                                              : "";
     fprintf(stderr,
             "Wrote %d frame%s to %s in %.2f s: %" PRId64
             " steps (%.3g simulated s%s) of %d points, %d thread%s, %s\n",
-            result->frames, result->frames == 1 ? "" : "s", run->folder, seconds, result->steps,
+            result->frames, plural(result->frames), run->folder, seconds, result->steps,
             world_time(world, result->steps), ending, world->cloth.vertex_count,
-            run->machine.threads, run->machine.threads == 1 ? "" : "s", isa_name(run->machine.isa));
-    if (run->pictures && result->frames > 1)
+            run->machine.threads, plural(run->machine.threads), isa_name(run->machine.isa));
+    if (run->video && result->frames > 0)
+        fprintf(stderr, "The video is %s\n", run->video);
+    else if (run->pictures && result->frames > 1)
         print_ffmpeg_command(world, run->folder, result->frames);
 }
 
@@ -74,27 +69,20 @@ static void print_json(const World *world, const RunOptions *run, const RunResul
     json_close(&json, '}');
 }
 
-static bool watch(void *progress, int64_t steps) { return progress_update(progress, steps); }
-
-static int run_and_tell(const World *world, RunOptions run, const Options *options) {
-    if (run.steps < 0) {
-        double seconds = options->seconds < 0 ? world->scene.simulation.seconds : options->seconds;
-        run.steps = llround(seconds * world_steps_per_second(world));
-    }
-    Progress progress = progress_start("steps", run.steps, options->quiet);
-    run.watcher = watch;
+static int run_and_tell(const World *world, const Options *options) {
+    RunOptions run = options->run;
+    Progress progress = progress_start("steps", run_steps(world, &run), options->quiet);
+    run.watcher = progress_watch;
     run.watcher_context = &progress;
     Report report = {0};
     RunResult result = run_world(world, &run, &report);
     double seconds = progress_end(&progress);
     int exit_code = show_report(&report, NULL);
-    if (exit_code != STATUS_OK)
-        return exit_code;
-    if (!options->quiet)
+    if (exit_code == STATUS_OK && !options->quiet)
         print_summary(world, &run, &result, seconds);
     if (options->json)
         print_json(world, &run, &result);
-    return result.interrupted ? 128 + progress_signal() : STATUS_OK;
+    return exit_code == STATUS_OK && result.interrupted ? 128 + progress_signal() : exit_code;
 }
 
 int command_run(const Options *options) {
@@ -104,12 +92,8 @@ int command_run(const Options *options) {
                                 : "name a scene file; see clothsim-batch --help");
     int exit_code = STATUS_OK;
     World *world = load_world(options->operands[0], options, &exit_code);
-    if (!world)
-        return exit_code;
-    RunOptions run = options->run;
-    if (!run.folder)
-        run.folder = default_folder(options->operands[0], &world->arena);
-    exit_code = run.folder ? run_and_tell(world, run, options) : STATUS_SIMULATION_FAILED;
+    if (world)
+        exit_code = run_and_tell(world, options);
     world_destroy(world);
     return exit_code;
 }

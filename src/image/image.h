@@ -28,3 +28,13 @@ bool image_load(const char *path, const char *key, DeepImage *image, Report *rep
 
 // Free the data with free(). It is NULL if memory ran out.
 Bytes image_encode_png(const Image *image);
+
+// Lays a piece over the image. It must fit.
+void image_paste(Image *image, int left, int top, const Image *piece);
+
+typedef struct {
+    int left, top, width, height;
+} PixelRect;
+
+// Centres one line of dark text in a part of the image, as large as fits.
+void image_draw_text(Image *image, PixelRect place, const char *text);

@@ -48,3 +48,27 @@ void mesh_update_normals(Mesh *mesh) {
         }
     }
 }
+
+enum { CREASE_BLURS = 2 }; // each widens a crease by about a ring of vertices
+
+void mesh_update_creases(Mesh *mesh, float *scratch) {
+    float *sums = scratch;
+    float *counts = scratch + mesh->vertex_count;
+    for (int pass = 0; pass <= CREASE_BLURS; pass++) {
+        memset(scratch, 0, 2 * (size_t)mesh->vertex_count * sizeof *scratch);
+        for (int i = 0; i < mesh->triangle_count; i++) {
+            const int32_t *corner = mesh->triangles[i].corner;
+            for (int k = 0; k < 3; k++) {
+                int from = corner[k];
+                int to = corner[(k + 1) % 3];
+                sums[from] += pass > 0 ? (mesh->creases[from] + 2 * mesh->creases[to]) / 3
+                                       : float3_dot(mesh->normals[from],
+                                                    float3_unit(float3_sub(mesh->positions[to],
+                                                                           mesh->positions[from])));
+                counts[from]++;
+            }
+        }
+        for (int i = 0; i < mesh->vertex_count; i++)
+            mesh->creases[i] = counts[i] > 0 ? sums[i] / counts[i] : 0;
+    }
+}

@@ -22,8 +22,13 @@ typedef struct {
     Float3 *normals;    // unit
     Float3 *tangents;   // unit, along +u; NULL where no shader needs them
     Float3 *bitangents; // unit, along +v; likewise
+    float *creases;     // how far the surface rises around each vertex, as a sine; may be NULL
 } Mesh;
 
 // Sets the normals from the positions, weighting triangles by area; and the tangents and
 // bitangents too, if the mesh has room for them.
 void mesh_update_normals(Mesh *mesh);
+
+// Sets the creases from the positions and normals. They are positive in a valley of the front.
+// The scratch has two floats a vertex.
+void mesh_update_creases(Mesh *mesh, float *scratch);

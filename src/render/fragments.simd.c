@@ -116,7 +116,8 @@ LANES_INLINE void put_varyings(float *end, const Surface *surface, Floats3 place
     if (varying_count == VARYING_UV && !reflects)
         return;
     for (int i = VARYING_UV; i < varying_count; i++)
-        put(end, i, interpolate(surface, i, weights), packing);
+        put(end, i, interpolate(surface, i, weights) * (i == VARYING_CREASE ? surface->side : 1),
+            packing);
     scale *= place.z;
     Weights step_x = {(surface->weight_1.x - weights.first * surface->total.x) * scale,
                       (surface->weight_2.x - weights.second * surface->total.x) * scale};
@@ -135,10 +136,11 @@ LANES_INLINE void enqueue(Gatherer *gatherer, const Surface *surface, Span span,
                           int samples) {
     FragmentQueue *queue = &gatherer->queue;
     const DrawItem *item = surface->part->item;
-    if (queue->material != &item->material || queue->count > QUEUE_LENGTH - LANES) {
+    const Material *material = item->back && surface->side < 0 ? item->back : &item->material;
+    if (queue->material != material || queue->count > QUEUE_LENGTH - LANES) {
         flush(gatherer);
         queue->item = item;
-        queue->material = &item->material;
+        queue->material = material;
     }
     unsigned bits = mask_bits(span.pixels);
     Packing packing = packing_for(bits);

@@ -1,9 +1,12 @@
 #include "render/geometry.h"
 
-static int count_varyings(const Material *material) {
-    if (shader_has(material->shader, NEEDS_HEIGHTS))
+static int count_varyings(const DrawItem *item) {
+    if (shader_has(item->material.shader, NEEDS_HEIGHTS))
         return VARYING_COUNT;
-    return material->texture ? VARYING_TANGENT : VARYING_UV;
+    if (shader_has(item->material.shader, TAKES_CREASES))
+        return VARYING_TANGENT;
+    return item->material.texture || (item->back && item->back->texture) ? VARYING_CREASE
+                                                                         : VARYING_UV;
 }
 
 bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
@@ -18,7 +21,7 @@ bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
         part->primitives.begin = geometry->primitive_count;
         part->primitives.end = geometry->primitive_count +=
             part->lines ? item->line_count : item->mesh->triangle_count;
-        part->varying_count = count_varyings(&item->material);
+        part->varying_count = count_varyings(item);
         part->varyings = ARENA_NEW(arena, float, part->varying_count * item->mesh->vertex_count);
     }
     return !arena->failed;
@@ -55,6 +58,8 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
                                       height_map_sample(material->height_map, uv) *
                                           material->height_scale);
         }
+        if (part->varying_count > VARYING_CREASE)
+            out[VARYING_CREASE] = mesh->creases ? mesh->creases[i] : 0;
         if (part->varying_count > VARYING_TANGENT) {
             put(out + VARYING_TANGENT, turned(&placement, mesh->tangents[i]));
             put(out + VARYING_BITANGENT, turned(&placement, mesh->bitangents[i]));

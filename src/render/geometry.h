@@ -9,9 +9,10 @@ enum {
     VARYING_POSITION = 0,
     VARYING_NORMAL = 3,
     VARYING_UV = 6,
-    VARYING_TANGENT = 8,
-    VARYING_BITANGENT = 11,
-    VARYING_COUNT = 14,
+    VARYING_CREASE = 8,
+    VARYING_TANGENT = 9,
+    VARYING_BITANGENT = 12,
+    VARYING_COUNT = 15,
 };
 
 // An item's vertices. Vertices, and primitives (triangles or lines), are numbered across items.

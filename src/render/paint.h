@@ -4,12 +4,13 @@
 // shaders run on full vectors however small the triangles are.
 #pragma once
 
-#include "render/raster.h"
+#include "render/shadow.h"
 
 // What all of a frame's tiles share.
 typedef struct {
     const DrawList *list;
     const Raster *raster;
+    const Shadows *shadows;
     Image *image;
 } Painting;
 

@@ -63,6 +63,8 @@ static bool fill_slice(const Raster *raster, int slice) {
                              raster->geometry->primitive_count);
     for (int i = 0; i < raster->geometry->part_count; i++) {
         const Part *part = &raster->geometry->parts[i];
+        if (raster->view.casters_only && !part->item->casts_shadows)
+            continue;
         int end = min_int(share.end, part->primitives.end);
         for (int primitive = max_int(share.begin, part->primitives.begin); primitive < end;
              primitive++) {

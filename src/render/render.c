@@ -6,6 +6,7 @@ struct Renderer {
     Arena arena;
     Geometry geometry;
     Raster raster;
+    Shadows shadows;
     Image image;
 };
 
@@ -15,11 +16,14 @@ Renderer *renderer_create(const DrawList *list) {
     if (!renderer)
         return NULL;
     renderer->arena = arena;
-    renderer->image = (Image){.width = list->width, .height = list->height, .channels = 3};
+    renderer->image = (Image){.width = list->width,
+                              .height = list->height,
+                              .channels = list->backdrop == BACKDROP_TRANSPARENT ? RGBA : 3};
     renderer->image.pixels = ARENA_NEW(&renderer->arena, uint8_t, image_size(&renderer->image));
     if (geometry_init(&renderer->geometry, list, &renderer->arena) &&
-        raster_init(&renderer->raster, &renderer->geometry, list->width, list->height,
-                    &renderer->arena))
+        raster_init(&renderer->raster, &renderer->geometry, max_int(list->width, MAX_MAP_SIDE),
+                    max_int(list->height, MAX_MAP_SIDE), &renderer->arena) &&
+        shadows_init(&renderer->shadows, list, &renderer->arena))
         return renderer;
     renderer_destroy(renderer);
     return NULL;
@@ -53,9 +57,10 @@ static void draw_job(void *context, const Worker *worker) {
     const Draw *job = context;
     Renderer *renderer = job->renderer;
     geometry_shade_vertices(&renderer->geometry, job->list->camera.position, worker);
+    shadows_draw(&renderer->shadows, job->list, &renderer->raster, job->isa, worker);
     View view = view_from_camera(job->list);
     raster_prepare(&renderer->raster, &view, worker);
-    Painting painting = {job->list, &renderer->raster, &renderer->image};
+    Painting painting = {job->list, &renderer->raster, &renderer->shadows, &renderer->image};
     paint_tiles(&painting, &renderer->raster, job->isa);
 }
 

@@ -13,6 +13,7 @@ typedef struct {
     Shader shader;
     Float3 color;
     float ambient, diffuse, specular, shininess;
+    float sheen, translucency;
     const Texture *texture;      // may be NULL, unless the shader has NEEDS_TEXTURE
     const HeightMap *height_map; // for shaders with NEEDS_HEIGHTS
     float height_scale;          // m for a height of 1
@@ -34,8 +35,10 @@ typedef struct {
     const Mesh *mesh;
     Placement placement;
     Material material;
-    const Edge *lines; // the wireframe shader draws these in place of the triangles
+    const Material *back; // if it differs, in its colour or texture
+    const Edge *lines;    // the wireframe shader draws these in place of the triangles
     int line_count;
+    bool casts_shadows;
     bool one_sided;    // unseen from behind
     float fade_radius; // m from its origin at which it has faded into the background; 0 for never
 } DrawItem;
@@ -45,12 +48,15 @@ typedef struct {
     Vec3 position;  // of a point light
     Vec3 direction; // the way a directional light travels; unit
     Float3 intensity;
+    bool casts_shadows;
 } Light;
 
 typedef struct {
     Vec3 position, target, up;
     double fov; // vertical, degrees
 } Camera;
+
+typedef enum { BACKDROP_COLOR, BACKDROP_ENVIRONMENT, BACKDROP_TRANSPARENT } Backdrop;
 
 typedef struct {
     int width, height;
@@ -61,9 +67,16 @@ typedef struct {
     int light_count;
     const DrawItem *items;
     int item_count;
-    Float3 background;
-    const Texture *environment; // a cube map, for shaders with NEEDS_ENVIRONMENT
+    Float3 sky, ground;  // ambient light on what faces straight up, and straight down
+    double shadow_texel; // m; the finest detail of a shadow
+    Vec3 shadow_focus;   // where point lights have that detail
+    Backdrop backdrop;
+    Float3 background;          // for BACKDROP_COLOR
+    const Texture *environment; // a cube map, for NEEDS_ENVIRONMENT and BACKDROP_ENVIRONMENT
 } DrawList;
+
+// The share of these points that the list's camera has in view.
+double render_share_in_view(const DrawList *list, const Float3 *points, int count);
 
 // Working memory for drawing one frame at a time.
 typedef struct Renderer Renderer;

@@ -1,9 +1,11 @@
 // The fragment stage. Each shader gives the colours of one vector of fragments.
 #include "render/paint.h"
+#include "render/shadow_lanes.h"
 #include "render/texture_lanes.h"
 
 typedef struct {
     const Painting *painting;
+    const DrawItem *item;
     const Material *material;
     const float *values; // of the first fragment, in rows of QUEUE_PITCH
 } Fragments;
@@ -51,26 +53,46 @@ typedef struct {
     Floats3 strength;
 } Beam;
 
-LANES_INLINE Beam beam_from(const Fragments *in, int index) {
+// `smooth` is the normal without bumps. Light from behind counts only if `translucent`.
+LANES_INLINE Beam beam_from(const Fragments *in, int index, Floats3 smooth, Floats3 normal,
+                            bool translucent) {
     const DrawList *list = in->painting->list;
     const Light *light = &list->lights[index];
-    if (light->directional)
-        return (Beam){splat3(float3_from(vec3_scale(light->direction, -1))),
-                      splat3(light->intensity)};
-    Floats3 offset = sub3(splat3(float3_from(vec3_sub(light->position, list->camera.position))),
-                          value3(in, VARYING_POSITION));
-    Floats nearness = 1.0F / length_from(dot3(offset, offset));
-    return (Beam){scale3(offset, nearness), scale3(splat3(light->intensity), nearness * nearness)};
+    Floats3 position = value3(in, VARYING_POSITION);
+    Floats3 offset = splat3(float3_from(light->direction));
+    Beam beam = {scale3(offset, splat(-1)), splat3(light->intensity)};
+    if (!light->directional) {
+        offset =
+            sub3(position, splat3(float3_from(vec3_sub(light->position, list->camera.position))));
+        Floats nearness = 1.0F / length_from(dot3(offset, offset));
+        beam = (Beam){scale3(offset, -nearness), scale3(beam.strength, nearness * nearness)};
+    }
+    const Shadow *shadow = &in->painting->shadows->by_light[index];
+    if (shadow->map_count == 0)
+        return beam;
+    Mask in_front = positive(dot3(normal, beam.toward));
+    Mask wanted = translucent ? positive(splat(1)) : in_front;
+    Floats3 lit_side = choose3(in_front, smooth, scale3(smooth, splat(-1)));
+    Floats share = light_reaching(in->painting->shadows, shadow, wanted, position, lit_side, offset,
+                                  in->item->casts_shadows ? CASTER_LIFT : GROUND_LIFT);
+    beam.strength = scale3(beam.strength, share);
+    return beam;
 }
 
-LANES_INLINE Floats3 blinn_phong(const Fragments *in, Floats3 normal, float ambient,
+LANES_INLINE Floats3 ambient_light(const Fragments *in, Floats3 normal, float ambient) {
+    const DrawList *list = in->painting->list;
+    return scale3(mix3(splat3(list->ground), splat3(list->sky), 0.5F + 0.5F * normal.y),
+                  splat(ambient));
+}
+
+LANES_INLINE Floats3 blinn_phong(const Fragments *in, Floats3 smooth, Floats3 normal, float ambient,
                                  float specular) {
     const Material *material = in->material;
-    Floats3 scattered = splat3((Float3){ambient, ambient, ambient});
+    Floats3 scattered = ambient_light(in, normal, ambient);
     Floats3 highlight = splat3((Float3){0});
     Floats3 eye = specular > 0 ? toward_eye(in) : highlight;
     for (int i = 0; i < in->painting->list->light_count; i++) {
-        Beam beam = beam_from(in, i);
+        Beam beam = beam_from(in, i, smooth, normal, false);
         Floats facing = maximum(dot3(normal, beam.toward), splat(0));
         scattered = along3(scattered, beam.strength, material->diffuse * facing);
         if (specular > 0 && any(positive(facing))) {
@@ -94,21 +116,23 @@ static Floats3 shade_normal(const Fragments *in) {
 }
 
 static Floats3 shade_diffuse(const Fragments *in) {
-    return blinn_phong(in, surface_normal(in), 0, 0);
+    Floats3 normal = surface_normal(in);
+    return blinn_phong(in, normal, normal, 0, 0);
 }
 
 static Floats3 shade_phong(const Fragments *in) {
-    return blinn_phong(in, surface_normal(in), in->material->ambient, in->material->specular);
+    Floats3 normal = surface_normal(in);
+    return blinn_phong(in, normal, normal, in->material->ambient, in->material->specular);
 }
 
 static Floats3 shade_bump(const Fragments *in) {
     const Material *material = in->material;
     Floats3 slope = look_up(in, material->height_map->slopes, TEXELS_SLOPE);
     float scale = -material->height_map->steepest * material->height_scale * material->normal_scale;
-    Floats3 normal =
-        along3(surface_normal(in), unit3(value3(in, VARYING_TANGENT)), slope.x * scale);
+    Floats3 smooth = surface_normal(in);
+    Floats3 normal = along3(smooth, unit3(value3(in, VARYING_TANGENT)), slope.x * scale);
     normal = along3(normal, unit3(value3(in, VARYING_BITANGENT)), slope.y * scale);
-    return blinn_phong(in, unit3(normal), material->ambient, material->specular);
+    return blinn_phong(in, smooth, unit3(normal), material->ambient, material->specular);
 }
 
 static Floats3 shade_mirror(const Fragments *in) {
@@ -119,8 +143,33 @@ static Floats3 shade_mirror(const Fragments *in) {
     return sample_cube(in->painting->list->environment, reflected, 4.0F * value(in, FRAGMENT_TURN));
 }
 
+// Loose fibres catch the light where cloth turns away from the eye, some light passes through, and
+// creases keep out the light that no shadow map accounts for.
+static Floats3 shade_fabric(const Fragments *in) {
+    const Material *material = in->material;
+    Floats3 normal = surface_normal(in);
+    Floats openness = 1.0F / (1.0F + 10.0F * maximum(value(in, VARYING_CREASE), splat(0)));
+    Floats3 front = scale3(ambient_light(in, normal, material->ambient), openness);
+    Floats3 through = splat3((Float3){0});
+    for (int i = 0; i < in->painting->list->light_count; i++) {
+        Beam beam = beam_from(in, i, normal, normal, material->translucency > 0);
+        Floats facing = dot3(normal, beam.toward);
+        if (!in->painting->list->lights[i].casts_shadows)
+            facing *= openness;
+        front = along3(front, beam.strength, material->diffuse * maximum(facing, splat(0)));
+        through =
+            along3(through, beam.strength, material->translucency * maximum(-facing, splat(0)));
+    }
+    Floats grazing = 1.0F - clamped(dot3(normal, toward_eye(in)), 0, 1);
+    Floats3 color = surface_color(in);
+    Floats3 fibres = mix3(color, splat3((Float3){1, 1, 1}), splat(0.25F));
+    return add3(mul3(along3(color, fibres, material->sheen * grazing * grazing * grazing), front),
+                mul3(color, through));
+}
+
 // Falls smoothly from 1, well inside the item's fade radius, to 0 at it.
-LANES_INLINE Floats opacity(const Fragments *in, const DrawItem *item) {
+LANES_INLINE Floats opacity(const Fragments *in) {
+    const DrawItem *item = in->item;
     Vec3 origin = vec3_sub(item->placement.origin, in->painting->list->camera.position);
     Floats3 offset = sub3(value3(in, VARYING_POSITION), splat3(float3_from(origin)));
     Floats t =
@@ -136,11 +185,11 @@ void KERNEL(paint_shade)(const Painting *painting, FragmentQueue *queue) {
 #define SHADER_FUNCTION(constant, name, function, needs) function,
     static Floats3 (*const shaders[])(const Fragments *) = {SHADER_TABLE(SHADER_FUNCTION)};
     for (int i = 0; i < queue->count; i += LANES) {
-        Fragments in = {painting, queue->material, &queue->values[0][0] + i};
+        Fragments in = {painting, queue->item, queue->material, &queue->values[0][0] + i};
         Floats3 color = shaders[queue->material->shader](&in);
         Floats share = value(&in, FRAGMENT_COVERAGE);
         if (queue->item->fade_radius > 0)
-            share *= opacity(&in, queue->item);
+            share *= opacity(&in);
         store(queue->colors[0] + i, exactly_summable(clamped(color.x, 0, 1) * share));
         store(queue->colors[1] + i, exactly_summable(clamped(color.y, 0, 1) * share));
         store(queue->colors[2] + i, exactly_summable(clamped(color.z, 0, 1) * share));

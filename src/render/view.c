@@ -137,3 +137,17 @@ void view_clip_line(const View *view, ClipPoint from, ClipPoint to, Polygon *pol
                                nudged(b, -side.x, -side.y), nudged(a, -side.x, -side.y)};
     clip(view, all, 4, polygon);
 }
+
+double render_share_in_view(const DrawList *list, const Float3 *points, int count) {
+    View view = view_from_camera(list);
+    int seen = 0;
+    int tested = 0;
+    for (int i = 0; i < count; i += 1 + count / 1000, tested++) {
+        Vec3 point = vec3_sub(vec3_from(points[i]), list->camera.position);
+        double x = axis_at(view.x, point);
+        double y = axis_at(view.y, point);
+        double w = axis_at(view.w, point);
+        seen += x >= 0 && x <= view.width * w && y >= 0 && y <= view.height * w;
+    }
+    return (double)seen / tested;
+}

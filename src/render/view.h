@@ -17,6 +17,7 @@ typedef struct {
     Axis x, y, z, w;
     int width, height;
     int samples;
+    bool casters_only;
     double near;       // nothing with a smaller w is drawn
     double line_width; // pixels
 } View;

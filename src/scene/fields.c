@@ -1,6 +1,5 @@
 #include "scene/fields.h"
 
-#include <string.h>
 #include <strings.h>
 
 // clang-format off
@@ -22,7 +21,9 @@
 #define FAR 1e6 // m
 
 static const char *const SHADERS[] = {
-    "wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror", NULL};
+    "wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror",
+    "fabric", NULL};
+static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
 static const char *const SELF_COLLISIONS[] = {"points", "off", NULL};
 
 static const Field MATERIAL[] = {
@@ -35,9 +36,9 @@ static const Field MATERIAL[] = {
     {KEY(SceneMaterial, diffuse), NUMBER(0, 100),
      ABOUT("0.8", "Strength of scattered light.")},
     {KEY(SceneMaterial, specular), NUMBER(0, 100),
-     ABOUT(NULL, "Strength of the highlight. Default: 0.12 for cloth, 0.4 for a sphere, 0 for a plane.")},
+     ABOUT(NULL, "Strength of the highlight. Default: 0.06 for cloth, 0.4 for a sphere, 0 for a plane.")},
     {KEY(SceneMaterial, shininess), NUMBER(0, 10000),
-     ABOUT("32", "The highlight's exponent; higher is tighter.")},
+     ABOUT("20", "The highlight's exponent; higher is tighter.")},
     {KEY(SceneMaterial, texture), PATH,
      ABOUT(NULL, "An image. Without one, the texture shader shows a built-in tartan.")},
     {KEY(SceneMaterial, height_map), PATH,
@@ -48,6 +49,14 @@ static const Field MATERIAL[] = {
      ABOUT("450", "With height_scale, turns the rise from one texel to the next into a tilt of the normal.")},
     {KEY(SceneMaterial, uv_scale), NUMBERS(2, -10000, 10000), .flags = ONE_FOR_ALL,
      ABOUT("[1, 1]", "How often the images repeat along u and v; on a plane, in each metre.")},
+    {KEY(SceneMaterial, sheen), NUMBER(0, 100),
+     ABOUT("0.8", "For the fabric shader: strength of the glow at grazing angles.")},
+    {KEY(SceneMaterial, translucency), NUMBER(0, 1),
+     ABOUT("0.25", "For the fabric shader: share of light that comes through from behind.")},
+    {KEY(SceneMaterial, back_color), COLOR,
+     ABOUT(NULL, "The colour of the cloth's back, which starts facing down or toward +z. Default: white with a back_texture; else as the front.")},
+    {KEY(SceneMaterial, back_texture), PATH,
+     ABOUT(NULL, "An image for the cloth's back. Default: none with a back_color; else as the front.")},
     {0},
 };
 
@@ -106,6 +115,14 @@ static const Field SIMULATION[] = {
     {0},
 };
 
+static const Field KEYFRAME[] = {
+    {KEY(SceneKeyframe, time), NUMBER(0, 1e6), ABOUT("0", "Seconds; later than the keyframe before.")},
+    {KEY(SceneKeyframe, position), NUMBERS(3, -1e12, 1e12), ABOUT(NULL, "Default: as in the keyframe before, or the camera's.")},
+    {KEY(SceneKeyframe, target), NUMBERS(3, -1e12, 1e12), ABOUT(NULL, "Likewise.")},
+    {KEY(SceneKeyframe, fov), NUMBER(0.1, 179), ABOUT(NULL, "Likewise.")},
+    {0},
+};
+
 static const Field CAMERA[] = {
     {KEY(SceneCamera, position), NUMBERS(3, -1e12, 1e12),
      ABOUT(NULL, "Where it is. Default: three-quarters above, far enough to see the whole motion.")},
@@ -113,6 +130,10 @@ static const Field CAMERA[] = {
      ABOUT(NULL, "What it looks at. Default: the middle of the motion.")},
     {KEY(SceneCamera, up), DIRECTION, ABOUT("[0, 1, 0]", "The way that is up in the picture.")},
     {KEY(SceneCamera, fov), NUMBER(0.1, 179), ABOUT("30", "Degrees from the picture's top to its bottom.")},
+    {KEY(SceneCamera, orbit), NUMBER(-1e6, 1e6),
+     ABOUT("0", "Degrees a second that it circles its target by, anticlockwise from above.")},
+    {KEY(SceneCamera, keyframes), LIST(SceneKeyframe, KEYFRAME, 100000),
+     ABOUT(NULL, "Places that it moves smoothly through.")},
     {0},
 };
 
@@ -122,6 +143,7 @@ static const Field LIGHT[] = {
     {KEY(SceneLight, direction), DIRECTION, ABOUT(NULL, "Makes it a directional light that travels this way.")},
     {KEY(SceneLight, intensity), NUMBERS(3, 0, 1e12), .flags = ONE_FOR_ALL,
      ABOUT("[1, 1, 1]", "Red, green and blue; for a point light, at one metre.")},
+    {KEY(SceneLight, shadows), BOOL, ABOUT("true", "Whether it casts them, if render.shadows is on.")},
     {0},
 };
 
@@ -131,7 +153,12 @@ static const Field RENDER[] = {
     {KEY(SceneRender, samples), INTEGER(1, 4), .flags = MIN_OR_MAX, ABOUT("4", "Samples a pixel; 4 smooths edges.")},
     {KEY(SceneRender, shader), CHOICE(SHADERS),
      ABOUT("\"phong\"", "For every object, except planes, that names none.")},
-    {KEY(SceneRender, background), COLOR, ABOUT("\"#dde1e7\"", "What shows where there is nothing.")},
+    {KEY(SceneRender, background), .kind = FIELD_BACKGROUND, .choices = BACKGROUNDS,
+     .count = 3, .max = 1, .flags = HEX_COLOR, ABOUT("\"#dde1e7\"", "What shows where there is nothing.")},
+    {KEY(SceneRender, shadows), BOOL, ABOUT("true", "Whether lights cast shadows.")},
+    {KEY(SceneRender, sky), COLOR, ABOUT("\"#ffffff\"", "The ambient light on what faces up.")},
+    {KEY(SceneRender, ground), COLOR,
+     ABOUT(NULL, "The ambient light on what faces down. A dark one keeps the shape of folds in shadow. Default: white; grey if the cloth's shader is fabric.")},
     {KEY(SceneRender, environment), PATH,
      ABOUT(NULL, "What a mirror shows: an equirectangular image, or a folder with posx, negx, posy, negy, posz and negz images. Default: a built-in landscape.")},
     {KEY(SceneRender, srgb), BOOL,
@@ -164,24 +191,20 @@ const Field *field_named(const Field *fields, const char *key) {
     return NULL;
 }
 
-#define ADD(phrase, ...)                                                                           \
-    snprintf((phrase).text + strlen((phrase).text), sizeof(phrase).text - strlen((phrase).text),   \
-             __VA_ARGS__)
-
 static Phrase numbers_allowed(const Field *field) {
     Phrase phrase = {""};
     if (field->count == 1)
-        ADD(phrase, "a number");
+        PHRASE_ADD(phrase, "a number");
     else
-        ADD(phrase, "%sa list of %d numbers",
-            field->flags & HEX_COLOR     ? "\"#rrggbb\" or "
-            : field->flags & ONE_FOR_ALL ? "a number or "
-                                         : "",
-            field->count);
-    ADD(phrase, field->flags & ABOVE_MIN ? " above %g, up to %g" : " from %g to %g", field->min,
-        field->max);
+        PHRASE_ADD(phrase, "%sa list of %d numbers",
+                   field->flags & HEX_COLOR     ? "\"#rrggbb\" or "
+                   : field->flags & ONE_FOR_ALL ? "a number or "
+                                                : "",
+                   field->count);
+    PHRASE_ADD(phrase, field->flags & ABOVE_MIN ? " above %g, up to %g" : " from %g to %g",
+               field->min, field->max);
     if (field->flags & NOT_ALL_ZERO)
-        ADD(phrase, ", not all zero");
+        PHRASE_ADD(phrase, ", not all zero");
     return phrase;
 }
 
@@ -191,18 +214,23 @@ Phrase field_allows(const Field *field) {
     case FIELD_NUMBERS:
         return numbers_allowed(field);
     case FIELD_INTEGER:
-        ADD(phrase, field->flags & MIN_OR_MAX ? "%.0f or %.0f" : "a whole number from %.0f to %.0f",
-            field->min, field->max);
+        PHRASE_ADD(phrase,
+                   field->flags & MIN_OR_MAX ? "%.0f or %.0f" : "a whole number from %.0f to %.0f",
+                   field->min, field->max);
         break;
     case FIELD_BOOL:
         return (Phrase){"true or false"};
     case FIELD_CHOICE:
         for (int i = 0; field->choices[i]; i++)
-            ADD(phrase, "%s%s",
-                i == 0                  ? ""
-                : field->choices[i + 1] ? ", "
-                                        : " or ",
-                field->choices[i]);
+            PHRASE_ADD(phrase, "%s%s",
+                       i == 0                  ? ""
+                       : field->choices[i + 1] ? ", "
+                                               : " or ",
+                       field->choices[i]);
+        break;
+    case FIELD_BACKGROUND:
+        PHRASE_ADD(phrase, "%s, %s, %.120s", field->choices[0], field->choices[1],
+                   numbers_allowed(field).text);
         break;
     case FIELD_PATH:
         return (Phrase){"a path"};
@@ -211,7 +239,7 @@ Phrase field_allows(const Field *field) {
     case FIELD_OBJECT:
         return (Phrase){"an object"};
     case FIELD_LIST:
-        ADD(phrase, "an object, or a list of up to %.0f", field->max);
+        PHRASE_ADD(phrase, "an object, or a list of up to %.0f", field->max);
         break;
     }
     return phrase;

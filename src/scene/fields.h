@@ -3,15 +3,18 @@
 
 #include "scene/scene.h"
 
+#include <string.h>
+
 typedef enum {
     FIELD_NUMBERS, // `count` doubles
     FIELD_INTEGER, // int
     FIELD_BOOL,
-    FIELD_CHOICE, // a pointer to one of `choices`
-    FIELD_PATH,   // a string
-    FIELD_PINS,   // SceneList of ScenePin
-    FIELD_OBJECT, // a struct with `members`
-    FIELD_LIST,   // SceneList of up to `max` structs with `members`; one may stand alone
+    FIELD_CHOICE,     // a pointer to one of `choices`
+    FIELD_BACKGROUND, // SceneBackground: a colour, or one of `choices`
+    FIELD_PATH,       // a string
+    FIELD_PINS,       // SceneList of ScenePin
+    FIELD_OBJECT,     // a struct with `members`
+    FIELD_LIST,       // SceneList of up to `max` structs with `members`; one may stand alone
 } FieldKind;
 
 enum {
@@ -44,6 +47,10 @@ const Field *field_named(const Field *fields, const char *key);
 typedef struct {
     char text[200];
 } Phrase;
+
+#define PHRASE_ADD(phrase, ...)                                                                    \
+    snprintf((phrase).text + strlen((phrase).text), sizeof(phrase).text - strlen((phrase).text),   \
+             __VA_ARGS__)
 
 // What a field allows, such as "a number from 0 to 1".
 Phrase field_allows(const Field *field);

@@ -140,6 +140,9 @@ static bool read_value(const Reader *reader, const Field *field, const char *pat
         return cJSON_IsBool(json);
     case FIELD_CHOICE:
         return read_choice(field, json, value);
+    case FIELD_BACKGROUND:
+        return read_choice(field, json, &((SceneBackground *)value)->name) ||
+               read_numbers(field, json, value);
     case FIELD_PATH:
         if (!cJSON_IsString(json) || !*json->valuestring)
             return false;

@@ -8,12 +8,19 @@ static void complete_material(SceneMaterial *material, Vec3 levels, double specu
         material->color = material->texture
                               ? (Vec3){1, 1, 1}
                               : (Vec3){levels.x / 255, levels.y / 255, levels.z / 255};
+    if (!is_given(material->back_color) && material->back_texture)
+        material->back_color = (Vec3){1, 1, 1};
     if (isnan(material->specular))
         material->specular = specular;
 }
 
 static void complete_materials(Scene *scene) {
-    complete_material(&scene->cloth.material, (Vec3){0x2f, 0x7f, 0xc1}, 0.12);
+    complete_material(&scene->cloth.material, (Vec3){0x2f, 0x7f, 0xc1}, 0.06);
+    const char *shader =
+        scene->cloth.material.shader ? scene->cloth.material.shader : scene->render.shader;
+    double ground = strcmp(shader, "fabric") == 0 ? 0x80 / 255.0 : 1;
+    if (!is_given(scene->render.ground))
+        scene->render.ground = (Vec3){ground, ground, ground};
     SceneSphere *spheres = scene->sphere.items;
     for (int i = 0; i < scene->sphere.count; i++)
         complete_material(&spheres[i].material, (Vec3){0xe8, 0x9a, 0x45}, 0.4);
@@ -64,6 +71,17 @@ static void check_lights(const SceneList *list, Report *report) {
     }
 }
 
+static void check_keyframes(const SceneList *list, Report *report) {
+    const SceneKeyframe *keyframes = list->items;
+    for (int i = 1; i < list->count; i++) {
+        if (keyframes[i].time <= keyframes[i - 1].time)
+            report_error(report, STATUS_BAD_INPUT,
+                         "camera.keyframes.%d.time: found %g; expected a time after the %g of the "
+                         "keyframe before",
+                         i, keyframes[i].time, keyframes[i - 1].time);
+    }
+}
+
 void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *report) {
     if (!json_member(source->root, "cloth"))
         report_error(report, STATUS_BAD_INPUT,
@@ -78,4 +96,5 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
     drop_stray_pins(&scene->cloth, report);
     check_sizes(scene, report);
     check_lights(&scene->lights, report);
+    check_keyframes(&scene->camera.keyframes, report);
 }

@@ -21,6 +21,9 @@ typedef struct {
     const char *texture, *height_map;
     double height_scale, normal_scale;
     double uv_scale[2];
+    double sheen, translucency;
+    Vec3 back_color;
+    const char *back_texture;
 } SceneMaterial;
 
 typedef struct {
@@ -61,19 +64,35 @@ typedef struct {
 } SceneSimulation;
 
 typedef struct {
+    double time;
+    Vec3 position, target;
+    double fov;
+} SceneKeyframe;
+
+typedef struct {
     Vec3 position, target, up;
     double fov;
+    double orbit;
+    SceneList keyframes; // of SceneKeyframe, in order of time
 } SceneCamera;
 
 typedef struct {
     Vec3 position, direction; // one or the other
     Vec3 intensity;
+    bool shadows;
 } SceneLight;
+
+typedef struct {
+    Vec3 color;
+    const char *name; // or NULL, for the colour
+} SceneBackground;
 
 typedef struct {
     int width, height, samples;
     const char *shader;
-    Vec3 background;
+    SceneBackground background;
+    bool shadows;
+    Vec3 sky, ground;
     const char *environment;
     bool srgb;
     int sphere_latitudes, sphere_longitudes;

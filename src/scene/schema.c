@@ -16,6 +16,14 @@ static void write_range(JsonWriter *json, const Field *field) {
     json_number(json_key(json, "maximum"), field->max);
 }
 
+static Phrase color_pattern(const Field *field) {
+    Phrase pattern = {"^(#[0-9a-fA-F]{6}"};
+    for (int i = 0; field->choices && field->choices[i]; i++)
+        PHRASE_ADD(pattern, "|%s", field->choices[i]);
+    PHRASE_ADD(pattern, ")$");
+    return pattern;
+}
+
 // A keyword applies only to its own type, so one schema can hold those of several.
 static void write_numbers(JsonWriter *json, const Field *field) {
     json_raw(json_key(json, "type"), field->count == 1            ? "\"number\""
@@ -25,7 +33,7 @@ static void write_numbers(JsonWriter *json, const Field *field) {
     if (field->count == 1 || field->flags & ONE_FOR_ALL)
         write_range(json, field);
     if (field->flags & HEX_COLOR)
-        json_string(json_key(json, "pattern"), "^#[0-9a-fA-F]{6}$");
+        json_string(json_key(json, "pattern"), color_pattern(field).text);
     if (field->flags & NOT_ALL_ZERO)
         json_raw(json_key(json, "not"), "{\"const\": [0, 0, 0]}");
     if (field->count > 1) {
@@ -53,6 +61,7 @@ static void write_list(JsonWriter *json, const Field *field) {
 static void write_rules(JsonWriter *json, const Field *field) {
     switch (field->kind) {
     case FIELD_NUMBERS:
+    case FIELD_BACKGROUND:
         write_numbers(json, field);
         break;
     case FIELD_INTEGER:

@@ -20,6 +20,9 @@ static bool adopt(SceneSource *source, Bytes text, const char *name, const char 
     bool ok = cJSON_IsObject(parsed.root) ||
               report_error(report, STATUS_BAD_INPUT,
                            "%s: a scene is a JSON object, such as {\"cloth\": {}}", name);
+    if (json_member(parsed.root, "generator") && json_member(parsed.root, "scene"))
+        ok = report_error(report, STATUS_BAD_INPUT,
+                          "%s is the record of a run; its \"scene\" member is the scene", name);
     bool needs_slash = folder_length > 0 && folder[folder_length - 1] != '/';
     if (ok && asprintf(&parsed.folder, "%.*s%s", folder_length, folder, needs_slash ? "/" : "") < 0)
         ok = report_no_memory(report);
@@ -55,6 +58,12 @@ bool source_parse(SceneSource *source, const char *text, const char *folder, Rep
         return refuse_size("scene", report);
     folder = folder ? folder : "";
     return adopt(source, bytes, "scene", folder, (int)strlen(folder), report);
+}
+
+bool source_copy(SceneSource *source, const SceneSource *original, Report *report) {
+    source_free(source);
+    *source = (SceneSource){cJSON_Duplicate(original->root, true), strdup(original->folder)};
+    return (source->root && source->folder) || report_no_memory(report);
 }
 
 void source_free(SceneSource *source) {

@@ -18,4 +18,5 @@ bool source_parse(SceneSource *source, const char *text, const char *folder, Rep
 // Changes or adds the key at a path such as sphere.1.origin. The value is JSON, or else a string.
 bool source_set(SceneSource *source, const char *path, const char *value, Report *report);
 
+bool source_copy(SceneSource *source, const SceneSource *original, Report *report);
 void source_free(SceneSource *source);

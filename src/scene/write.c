@@ -86,6 +86,12 @@ static void write_value(const Writer *writer, const Field *field, const void *va
     case FIELD_CHOICE:
         json_string(writer->json, *(const char *const *)value);
         break;
+    case FIELD_BACKGROUND:
+        if (((const SceneBackground *)value)->name)
+            json_string(writer->json, ((const SceneBackground *)value)->name);
+        else
+            write_numbers(writer->json, field, value);
+        break;
     case FIELD_PATH:
         write_path(writer, *(const char *const *)value);
         break;

@@ -55,22 +55,14 @@ void contacts_free(Contacts *contacts) {
         list_free(&contacts->pairs[i]);
 }
 
-static float lower(float a, float b) { return a < b ? a : b; }
-static float higher(float a, float b) { return a > b ? a : b; }
-
 // No two points have moved against each other by more than the diagonal of the box around all
 // their drifts. Cloth that falls as one keeps its list.
 static bool pairs_are_stale(const Contacts *contacts, int band_count) {
     Drift all = contacts->drifts[0];
-    for (int band = 1; band < band_count; band++) {
-        Drift own = contacts->drifts[band];
-        all.low = (Float3){lower(all.low.x, own.low.x), lower(all.low.y, own.low.y),
-                           lower(all.low.z, own.low.z)};
-        all.high = (Float3){higher(all.high.x, own.high.x), higher(all.high.y, own.high.y),
-                            higher(all.high.z, own.high.z)};
-    }
-    Float3 diagonal = float3_sub(all.high, all.low);
-    return !contacts->listed || float3_dot(diagonal, diagonal) > contacts->skin * contacts->skin;
+    for (int band = 1; band < band_count; band++)
+        all = (Drift){vec3_min(all.low, contacts->drifts[band].low),
+                      vec3_max(all.high, contacts->drifts[band].high)};
+    return !contacts->listed || vec3_distance(all.low, all.high) > contacts->skin;
 }
 
 // A counting sort.

@@ -14,7 +14,7 @@
 
 // Bounds on how far a band's points have moved since the pairs were listed.
 typedef struct {
-    Float3 low, high;
+    Vec3 low, high;
 } Drift;
 
 // Points in the order of their voxels' buckets. Voxels that are neighbours along x are neighbours

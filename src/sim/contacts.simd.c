@@ -68,8 +68,8 @@ LANES_INLINE Floats3 maximum3(Floats3 a, Floats3 b) {
     return (Floats3){maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
 }
 
-LANES_INLINE Float3 largest3(Floats3 a) {
-    return (Float3){largest_lane(a.x), largest_lane(a.y), largest_lane(a.z)};
+LANES_INLINE Vec3 largest3(Floats3 a) {
+    return (Vec3){largest_lane(a.x), largest_lane(a.y), largest_lane(a.z)};
 }
 
 void KERNEL(contacts_track_drift)(Sim *sim, int band) {
@@ -88,7 +88,7 @@ void KERNEL(contacts_track_drift)(Sim *sim, int band) {
             backward = choose3(moving, maximum3(sub3(then, now), backward), backward);
         }
     }
-    sim->contacts.drifts[band] = (Drift){float3_scale(largest3(backward), -1), largest3(forward)};
+    sim->contacts.drifts[band] = (Drift){vec3_scale(largest3(backward), -1), largest3(forward)};
 }
 
 LANES_INLINE Unsigneds voxel_of(Floats coordinate) {

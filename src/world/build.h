@@ -2,7 +2,7 @@
 #pragma once
 
 #include "world/assets.h"
-#include "world/world.h"
+#include "world/outline.h"
 
 // Fills in `physics`, except for the cloth's mesh, and refuses a scene that needs too many
 // substeps.
@@ -13,20 +13,6 @@ bool physics_place_cloth(World *world, Report *report);
 
 // The side of a plane that the cloth starts on: 1 in front, -1 behind, 0 both or neither.
 int physics_side_of(const World *world, const Collider *plane);
-
-enum { OUTLINE_SIDE = 9, MAX_OUTLINE = 1024 };
-
-// Points around all that the cloth is expected to reach.
-typedef struct {
-    Vec3 points[MAX_OUTLINE];
-    int count;
-    Vec3 centre;
-    double radius; // m
-} Outline;
-
-// An estimate from the scene's geometry alone, so that runs that differ only in stiffness,
-// damping or length share a camera.
-void outline_predict(Outline *outline, const World *world);
 
 // Fills in what the scene leaves out of its camera and lights.
 bool staging_complete(World *world, const Outline *outline, Report *report);

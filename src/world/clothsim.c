@@ -62,12 +62,14 @@ static clothsim_status outcome(const clothsim *cloth) {
 }
 
 clothsim_status clothsim_load(clothsim *cloth, const char *path) {
+    source_free(&cloth->source);
     if (begin(cloth, path, "clothsim_load needs a path"))
         source_open(&cloth->source, path, &cloth->report);
     return outcome(cloth);
 }
 
 clothsim_status clothsim_load_json(clothsim *cloth, const char *json, const char *folder) {
+    source_free(&cloth->source);
     if (begin(cloth, json, "clothsim_load_json needs text"))
         source_parse(&cloth->source, json, folder, &cloth->report);
     return outcome(cloth);
@@ -93,7 +95,7 @@ clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd) {
 clothsim_status clothsim_start(clothsim *cloth) {
     stop(cloth);
     if (begin(cloth, cloth->source.root, "clothsim_start needs a loaded scene"))
-        cloth->world = world_create(&cloth->source, &cloth->report);
+        cloth->world = world_create(&cloth->source, NULL, &cloth->report);
     if (cloth->world) {
         cloth->sim = sim_create(&cloth->world->physics);
         cloth->positions = calloc(clothsim_point_count(cloth), sizeof(Float3));
@@ -148,8 +150,9 @@ clothsim_status clothsim_render(clothsim *cloth, uint8_t *rgba, size_t size) {
     if (!cloth->painter)
         cloth->painter = painter_create(world);
     sim_positions(cloth->sim, cloth->positions);
-    const Image *image =
-        cloth->painter ? painter_draw(cloth->painter, cloth->positions, &cloth->machine) : NULL;
+    const Image *image = cloth->painter ? painter_draw(cloth->painter, cloth->positions,
+                                                       clothsim_time(cloth), &cloth->machine)
+                                        : NULL;
     if (!image)
         report_no_memory(&cloth->report);
     for (size_t i = 0; image && i < pixels; i++) {

@@ -9,6 +9,11 @@
 static const double SPHERE_INSET = 0.5;
 static const double PLANE_INSET = 0.1;
 
+// Shadows have this many texels across the cloth. A sphere with a radius of more than this many
+// cloths would make them coarse, so it casts none, like the ground.
+static const double SHADOW_TEXELS = 300;
+static const double GROUND_SIZES = 2;
+
 static const double FADE_DISTANCES = 4; // of the camera's, at which a plane has faded out
 
 static void load_material(const SceneMaterial *material, const char *object, int index,
@@ -19,6 +24,9 @@ static void load_material(const SceneMaterial *material, const char *object, int
     snprintf(key, sizeof key, "%s.material.texture", owner);
     if (material->texture)
         assets_texture(assets, material->texture, key);
+    snprintf(key, sizeof key, "%s.material.back_texture", owner);
+    if (material->back_texture)
+        assets_texture(assets, material->back_texture, key);
     snprintf(key, sizeof key, "%s.material.height_map", owner);
     if (material->height_map)
         assets_height_map(assets, material->height_map, key);
@@ -61,6 +69,8 @@ static Material make_material(const SceneMaterial *from, const char *default_sha
         .diffuse = (float)from->diffuse,
         .specular = (float)from->specular,
         .shininess = (float)from->shininess,
+        .sheen = (float)from->sheen,
+        .translucency = (float)from->translucency,
         .texture = textured ? assets_texture(assets, from->texture, "") : NULL,
         .height_map = shader_has(shader, NEEDS_HEIGHTS)
                           ? assets_height_map(assets, from->height_map, "")
@@ -71,13 +81,33 @@ static Material make_material(const SceneMaterial *from, const char *default_sha
     };
 }
 
+// NULL if the back is like the front.
+static const Material *make_back(const SceneMaterial *front, const char *default_shader,
+                                 Assets *assets) {
+    if (!is_given(front->back_color))
+        return NULL;
+    SceneMaterial from = *front;
+    from.color = front->back_color;
+    from.texture = front->back_texture;
+    Material *back = ARENA_NEW(assets->arena, Material, 1);
+    if (back)
+        *back = make_material(&from, default_shader, true, assets);
+    return back;
+}
+
+static double cloth_size(const SceneCloth *cloth) {
+    return vec3_length((Vec3){cloth->width, cloth->height, 0});
+}
+
 static DrawItem cloth_item(World *world, Assets *assets) {
     DrawItem item = {
         .mesh = &world->cloth,
         .placement = PLACEMENT_IDENTITY,
         .material =
             make_material(&world->scene.cloth.material, world->scene.render.shader, true, assets),
+        .back = make_back(&world->scene.cloth.material, world->scene.render.shader, assets),
     };
+    item.casts_shadows = !shader_has(item.material.shader, DRAWS_LINES);
     if (shader_has(item.material.shader, DRAWS_LINES))
         item.lines = sim_list_springs(&world->physics.grid, &world->arena, &item.line_count);
     return item;
@@ -89,12 +119,18 @@ static DrawItem sphere_item(const Scene *scene, const SceneSphere *sphere, const
         .mesh = mesh,
         .placement = PLACEMENT_IDENTITY,
         .material = make_material(&sphere->material, scene->render.shader, false, assets),
+        .casts_shadows = sphere->radius < GROUND_SIZES * cloth_size(&scene->cloth),
         .one_sided = true,
     };
-    double share = shader_has(item.material.shader, MOVES_VERTICES) ? 1 : SPHERE_INSET;
+    const SceneCloth *cloth = &scene->cloth;
+    Vec3 cell = {cloth->width / (cloth->num_width_points - 1),
+                 cloth->height / (cloth->num_height_points - 1), 0};
+    double dip = vec3_dot(cell, cell) / (4 * sphere->radius); // twice that of a cell's diagonal
+    double inset = shader_has(item.material.shader, MOVES_VERTICES)
+                       ? cloth->thickness
+                       : clamp(dip, SPHERE_INSET * cloth->thickness, cloth->thickness);
     item.placement.origin = sphere->origin;
-    item.placement.scale =
-        sphere->radius - fmin(share * scene->cloth.thickness, 0.05 * sphere->radius);
+    item.placement.scale = sphere->radius - fmin(inset, 0.05 * sphere->radius);
     return item;
 }
 
@@ -112,7 +148,7 @@ static DrawItem plane_item(World *world, int index, const Outline *outline, Asse
     Vec3 offset = vec3_sub(outline->centre, plane->point);
     Vec3 centre = vec3_add(plane->point, vec3_across(offset, up));
     double radius =
-        FADE_DISTANCES * (vec3_distance(scene->camera.position, centre) + outline->radius);
+        FADE_DISTANCES * (vec3_distance(world->looks.camera.position, centre) + outline->radius);
     Mesh *mesh = ARENA_NEW(&world->arena, Mesh, 1);
     if (mesh)
         shape_square(mesh, &world->arena,
@@ -150,37 +186,46 @@ static bool add_items(World *world, const Outline *outline, Assets *assets) {
             sphere_item(scene, (const SceneSphere *)scene->sphere.items + i, ball, assets);
     for (int i = 0; i < scene->plane.count; i++)
         items[looks->item_count++] = plane_item(world, i, outline, assets);
-    for (int i = 0; i < looks->item_count; i++) {
-        if (shader_has(items[i].material.shader, NEEDS_ENVIRONMENT))
-            looks->environment = assets_environment(assets, scene->render.environment, "");
-    }
+    bool needs_environment = looks->backdrop == BACKDROP_ENVIRONMENT;
+    for (int i = 0; i < looks->item_count; i++)
+        needs_environment |= shader_has(items[i].material.shader, NEEDS_ENVIRONMENT);
+    if (needs_environment)
+        looks->environment = assets_environment(assets, scene->render.environment, "");
     return !world->arena.failed;
 }
 
-static const Light *make_lights(const SceneList *list, Arena *arena) {
+static const Light *make_lights(const SceneList *list, bool shadows, Arena *arena) {
     const SceneLight *from = list->items;
     Light *lights = ARENA_NEW(arena, Light, list->count);
     for (int i = 0; lights && i < list->count; i++) {
         lights[i] = (Light){.directional = is_given(from[i].direction),
                             .position = from[i].position,
                             .direction = vec3_unit(from[i].direction),
-                            .intensity = float3_from(from[i].intensity)};
+                            .intensity = float3_from(from[i].intensity),
+                            .casts_shadows = shadows && from[i].shadows};
     }
     return lights;
 }
 
 bool looks_build(World *world, const Outline *outline, Assets *assets) {
     const Scene *scene = &world->scene;
+    const char *backdrop = scene->render.background.name;
     world->looks = (DrawList){
         .width = scene->render.width,
         .height = scene->render.height,
         .samples = scene->render.samples,
         .srgb = scene->render.srgb,
-        .camera = {scene->camera.position, scene->camera.target, scene->camera.up,
-                   scene->camera.fov},
-        .lights = make_lights(&scene->lights, &world->arena),
+        .camera = world_camera(world, 0),
+        .lights = make_lights(&scene->lights, scene->render.shadows, &world->arena),
         .light_count = scene->lights.count,
-        .background = as_light(scene->render.background, scene->render.srgb),
+        .sky = as_light(scene->render.sky, scene->render.srgb),
+        .ground = as_light(scene->render.ground, scene->render.srgb),
+        .shadow_texel = fmax(cloth_size(&scene->cloth), 1e-6) / SHADOW_TEXELS,
+        .shadow_focus = outline->centre,
+        .backdrop = !backdrop                              ? BACKDROP_COLOR
+                    : strcmp(backdrop, "transparent") == 0 ? BACKDROP_TRANSPARENT
+                                                           : BACKDROP_ENVIRONMENT,
+        .background = as_light(scene->render.background.color, scene->render.srgb),
     };
     return add_items(world, outline, assets);
 }

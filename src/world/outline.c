@@ -152,9 +152,8 @@ static void find_bounds(Outline *outline) {
     Vec3 low = outline->points[0];
     Vec3 high = low;
     for (int i = 1; i < outline->count; i++) {
-        Vec3 point = outline->points[i];
-        low = (Vec3){fmin(low.x, point.x), fmin(low.y, point.y), fmin(low.z, point.z)};
-        high = (Vec3){fmax(high.x, point.x), fmax(high.y, point.y), fmax(high.z, point.z)};
+        low = vec3_min(outline->points[i], low);
+        high = vec3_max(outline->points[i], high);
     }
     outline->centre = vec3_mix(low, high, 0.5);
     outline->radius = fmax(vec3_distance(low, high) / 2, 1e-6);
@@ -180,5 +179,44 @@ void outline_predict(Outline *outline, const World *world) {
     else
         add_fall(&forecast);
     add_spheres(&forecast);
+    find_bounds(outline);
+}
+
+enum {
+    DIRECTION_SIDE = 7,
+    DIRECTIONS = DIRECTION_SIDE * DIRECTION_SIDE * DIRECTION_SIDE,
+    MOST_TESTED = 5000
+};
+
+// Ties go to the same point whatever order poses come in.
+static void keep_farther(Vec3 *farthest, Vec3 point, Vec3 direction) {
+    Vec3 gain = vec3_sub(point, *farthest);
+    double lead = vec3_dot(gain, direction);
+    if (lead > 0 || (lead == 0 && (gain.x != 0 ? gain.x : gain.y != 0 ? gain.y : gain.z) > 0))
+        *farthest = point;
+}
+
+// The outline is the farthest point in each of many directions.
+void outline_add_pose(Outline *outline, const World *world, const Float3 *positions) {
+    const SimSpec *physics = &world->physics;
+    int count = world->cloth.vertex_count;
+    double size = vec3_length((Vec3){physics->grid.width, physics->grid.height, 0});
+    for (int k = 0; k < DIRECTIONS; k++) {
+        int place[3] = {k % DIRECTION_SIDE, k / DIRECTION_SIDE % DIRECTION_SIDE,
+                        k / DIRECTION_SIDE / DIRECTION_SIDE};
+        Vec3 direction = vec3_unit(vec3_sub((Vec3){place[0], place[1], place[2]}, (Vec3){3, 3, 3}));
+        Vec3 *farthest = &outline->points[k];
+        if (outline->count == 0)
+            *farthest = vec3_from(positions[0]);
+        for (int i = 0; i < count; i += 1 + count / MOST_TESTED)
+            keep_farther(farthest, vec3_from(positions[i]), direction);
+        for (const Collider *ball = physics->colliders;
+             ball < physics->colliders + physics->collider_count; ball++) {
+            if (ball->shape == COLLIDER_SPHERE && ball->radius < size &&
+                vec3_distance(ball->point, vec3_from(positions[count / 2])) < 2 * size)
+                keep_farther(farthest, vec3_along(ball->point, direction, ball->radius), direction);
+        }
+    }
+    outline->count = DIRECTIONS;
     find_bounds(outline);
 }

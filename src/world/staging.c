@@ -40,6 +40,21 @@ static double overhang(const Outline *outline, Vec3 from, Vec3 side, Vec3 back, 
     return most;
 }
 
+// How far back a camera must be to see the outline from all the way around.
+static double orbit_distance(const Outline *outline, Vec3 target, Basis view, Vec3 up,
+                             const double slopes[2]) {
+    double distance = 1e-3;
+    for (int degrees = 0; degrees < 360; degrees += 10) {
+        Basis turned = basis_from(maths_rotate(view.back, up, degrees), up);
+        for (int i = 0; i < 4; i++) {
+            Vec3 side = vec3_scale(i % 2 ? turned.up : turned.right, i < 2 ? 1 : -1);
+            distance = fmax(distance, overhang(outline, target, side, turned.back, slopes[i % 2]) /
+                                          slopes[i % 2]);
+        }
+    }
+    return distance;
+}
+
 static void frame(SceneCamera *camera, const Outline *outline, double aspect) {
     Vec3 up = vec3_unit(camera->up);
     Vec3 right = vec3_perpendicular(up);
@@ -48,9 +63,9 @@ static void frame(SceneCamera *camera, const Outline *outline, double aspect) {
     double slope = FILL * maths_tan(camera->fov / 2);
     const Vec3 sides[] = {view.right, view.up};
     const double slopes[] = {slope * aspect, slope};
-    bool centre = !is_given(camera->target);
-    Vec3 target = centre ? outline->centre : camera->target;
-    double distance = 1e-3;
+    Vec3 target = is_given(camera->target) ? camera->target : outline->centre;
+    bool centre = !is_given(camera->target) && camera->orbit == 0;
+    double distance = camera->orbit == 0 ? 1e-3 : orbit_distance(outline, target, view, up, slopes);
     for (int i = 0; i < 2; i++) {
         double over = overhang(outline, target, sides[i], view.back, slopes[i]);
         double under = overhang(outline, target, vec3_scale(sides[i], -1), view.back, slopes[i]);
@@ -58,48 +73,71 @@ static void frame(SceneCamera *camera, const Outline *outline, double aspect) {
         target = vec3_along(target, sides[i], shift);
         distance = fmax(distance, fmax(over - shift, under + shift) / slopes[i]);
     }
-    if (centre)
+    if (!is_given(camera->target))
         camera->target = tidy(target);
     camera->position = tidy(vec3_along(target, view.back, distance));
 }
 
 // A warm key light high on the left, a cool fill low on the right, and one from behind.
-static bool add_lights(Scene *scene, Arena *arena) {
+static bool add_lights(Scene *scene, Camera camera, Arena *arena) {
     static const struct {
         double azimuth, elevation;
         Vec3 intensity;
+        bool shadows;
     } rig[] = {
-        {-55, 50, {0.95, 0.91, 0.85}},
-        {50, 10, {0.24, 0.26, 0.3}},
-        {165, 35, {0.2, 0.2, 0.2}},
+        {-72, 42, {1.15, 1.1, 1.02}, true},
+        {35, 15, {0.2, 0.22, 0.25}, false},
+        {150, 25, {0.15, 0.15, 0.15}, false},
     };
     SceneLight *lights = ARENA_NEW(arena, SceneLight, COUNT_OF(rig));
     if (!lights)
         return false;
-    Vec3 up = vec3_unit(scene->camera.up);
-    Vec3 right =
-        basis_from(vec3_unit(vec3_sub(scene->camera.position, scene->camera.target)), up).right;
+    Vec3 up = vec3_unit(camera.up);
+    Vec3 right = basis_from(vec3_unit(vec3_sub(camera.position, camera.target)), up).right;
     Basis level = {right, up, vec3_cross(right, up)};
     for (int i = 0; i < COUNT_OF(rig); i++) {
         lights[i] = (SceneLight){
             .position = {NAN, NAN, NAN},
             .direction = tidy(vec3_scale(bearing(level, rig[i].azimuth, rig[i].elevation), -1)),
             .intensity = rig[i].intensity,
+            .shadows = rig[i].shadows,
         };
     }
     scene->lights = (SceneList){lights, COUNT_OF(rig)};
     return true;
 }
 
+static void check_aim(Vec3 position, Vec3 target, int keyframe, Report *report) {
+    char path[32];
+    snprintf(path, sizeof path, keyframe < 0 ? "camera" : "camera.keyframes.%d", keyframe);
+    if (vec3_distance(position, target) < 1e-9)
+        report_error(report, STATUS_BAD_INPUT,
+                     "%s.position: it is the same as the target; move one of them", path);
+}
+
+static void complete_keyframes(const SceneCamera *camera, Report *report) {
+    SceneKeyframe *keys = camera->keyframes.items;
+    SceneKeyframe before = {0, camera->position, camera->target, camera->fov};
+
+    for (int i = 0; i < camera->keyframes.count; i++) {
+
+        keys[i].position = is_given(keys[i].position) ? keys[i].position : before.position;
+        keys[i].target = is_given(keys[i].target) ? keys[i].target : before.target;
+        keys[i].fov = isnan(keys[i].fov) ? before.fov : keys[i].fov;
+        check_aim(keys[i].position, keys[i].target, i, report);
+        before = keys[i];
+    }
+}
+
 bool staging_complete(World *world, const Outline *outline, Report *report) {
     Scene *scene = &world->scene;
     SceneCamera *camera = &scene->camera;
+    world->default_camera = !is_given(camera->position) && camera->keyframes.count == 0;
     if (!is_given(camera->position))
         frame(camera, outline, (double)scene->render.width / scene->render.height);
     if (!is_given(camera->target))
         camera->target = tidy(outline->centre);
-    if (vec3_distance(camera->position, camera->target) < 1e-9)
-        report_error(report, STATUS_BAD_INPUT,
-                     "camera.position: it is the same as camera.target; move one of them");
-    return scene->lights.items || add_lights(scene, &world->arena);
+    check_aim(camera->position, camera->target, -1, report);
+    complete_keyframes(camera, report);
+    return scene->lights.items || add_lights(scene, world_camera(world, 0), &world->arena);
 }

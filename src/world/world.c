@@ -2,7 +2,7 @@
 #include "world/build.h"
 
 // Returns false if memory ran out; faults of the scene are in the report.
-static bool build(World *world, const SceneSource *source, Report *report) {
+static bool build(World *world, const SceneSource *source, const Outline *view, Report *report) {
     int earlier_errors = report->errors;
     scene_read(&world->scene, source, &world->arena, report);
     if (world->arena.failed || !physics_describe(world, report))
@@ -18,10 +18,12 @@ static bool build(World *world, const SceneSource *source, Report *report) {
         return false;
     Outline outline;
     outline_predict(&outline, world);
-    return staging_complete(world, &outline, report) && looks_build(world, &outline, &assets);
+    return staging_complete(
+               world, view && !is_given(world->scene.camera.position) ? view : &outline, report) &&
+           looks_build(world, &outline, &assets);
 }
 
-World *world_create(const SceneSource *source, Report *report) {
+World *world_create(const SceneSource *source, const Outline *view, Report *report) {
     int earlier_errors = report->errors;
     Arena arena = {0};
     World *world = ARENA_NEW(&arena, World, 1);
@@ -31,7 +33,7 @@ World *world_create(const SceneSource *source, Report *report) {
     }
     world->arena = arena;
     FloatMode mode = cpu_set_float_mode();
-    if (!build(world, source, report))
+    if (!build(world, source, view, report))
         report_no_memory(report);
     cpu_restore_float_mode(mode);
     if (report->errors == earlier_errors)

@@ -4,6 +4,7 @@ import itertools
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,19 @@ def grid(side, **cloth):
 def pixels(path):
     with Image.open(path) as image:
         return np.asarray(image).astype(int)
+
+
+def wait_for(path):
+    deadline = time.monotonic() + 60
+    while not path.exists():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def probe(path):
+    return json.loads(subprocess.check_output(
+        ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", path]
+    ))["streams"][0]
 
 
 class Folder:

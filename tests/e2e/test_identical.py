@@ -7,7 +7,8 @@ import pytest
 
 from harness import grid
 
-SHADERS = ["wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror"]
+SHADERS = ["wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror",
+           "fabric"]
 
 
 def instruction_sets(app):
@@ -23,7 +24,8 @@ def random_scene(seed):
         return [rng.uniform(low, high) for _ in range(3)]
 
     def material():
-        return {"shader": rng.choice(SHADERS), "color": vector(0, 1), "uv_scale": rng.uniform(-9, 9)}
+        return {"shader": rng.choice(SHADERS), "color": vector(0, 1),
+                "uv_scale": rng.uniform(-9, 9)}
 
     columns, rows = rng.randint(2, 30), rng.randint(2, 30)
     cloth = {"num_width_points": columns, "num_height_points": rows, "rotate": vector(-20, 20),
@@ -31,7 +33,8 @@ def random_scene(seed):
              "thickness": rng.uniform(0, 0.05), "damping": rng.choice([0, 0.2, 5]),
              "enable_shearing": rng.random() < 0.7, "enable_bending": rng.random() < 0.7,
              "pinned": [[rng.randrange(columns), rng.randrange(rows)] for _ in range(seed % 4)],
-             "material": {**material(), "shader": SHADERS[seed % len(SHADERS)]}}
+             "material": {**material(), "back_color": vector(0, 1),
+                          "shader": SHADERS[seed % len(SHADERS)]}}
     return {
         "cloth": cloth,
         "sphere": [{"origin": vector(0, 0.8), "friction": rng.random(), "material": material()}
@@ -39,13 +42,16 @@ def random_scene(seed):
         "plane": {"point": [0, -0.7, 0], "normal": [rng.uniform(-0.1, 0.1), 1, 0],
                   "material": material()},
         "simulation": {"fps": 5, "gravity": [rng.uniform(-3, 3), -20, 0], "seed": seed},
-        "camera": {"position": vector(0.2, 2), "fov": 70} if seed % 3 == 0 else {},
+        "camera": {"position": vector(0.2, 2), "fov": 70} if seed % 3 == 0 else {"orbit": 50},
+        **({"lights": [{"position": vector(-0.5, 1.5)}, {"direction": vector(-1, 0.2)}]}
+           if seed % 2 else {}),
         "render": {"width": rng.randint(150, 300), "height": rng.randint(150, 200),
-                   "samples": rng.choice([1, 4]), "srgb": rng.random() < 0.7},
+                   "samples": rng.choice([1, 4]), "srgb": rng.random() < 0.7,
+                   "background": rng.choice(["environment", "transparent", "#406080"])},
     }
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(18))
 def test_random_scenes(app, seed):
     scene = random_scene(seed)
     words = ["--seconds", 0.6, "--export", "npy"]
@@ -63,6 +69,7 @@ def test_random_scenes(app, seed):
 
 
 def test_a_large_cloth_on_many_threads(app):
-    scene = {"cloth": grid(160, orientation=1), "plane": {}, "render": {"width": 300, "height": 300}}
+    scene = {"cloth": grid(160, orientation=1), "plane": {},
+             "render": {"width": 300, "height": 300}}
     runs = [app.run(scene, "--steps", 200, "--threads", threads) for threads in (1, 2, 8)]
     assert runs[0].rows == runs[1].rows == runs[2].rows

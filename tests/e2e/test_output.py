@@ -4,12 +4,11 @@ import pty
 import resource
 import signal
 import subprocess
-import time
 
 import numpy as np
 import pytest
 
-from harness import ROOT, Folder, grid, stock
+from harness import ROOT, Folder, grid, probe, stock, wait_for
 
 SMALL = {"cloth": grid(6, pinned=[[0, 0]]), "render": {"width": 48, "height": 32}}
 RECORDS = ["frames.csv", "run.json"]
@@ -17,19 +16,6 @@ RECORDS = ["frames.csv", "run.json"]
 
 def frames(count):
     return [f"frame_{i:05d}.png" for i in range(count)]
-
-
-def wait_for(path):
-    deadline = time.monotonic() + 60
-    while not path.exists():
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-
-
-def probe(path):
-    return json.loads(subprocess.check_output(
-        ["ffprobe", "-v", "error", "-count_frames", "-show_streams", "-of", "json", path]
-    ))["streams"][0]
 
 
 def test_the_main_job_and_its_video(app):
@@ -94,7 +80,8 @@ def test_npy_and_the_json_summary(app):
 
 def test_the_default_thread_count(app):
     def threads(**options):
-        return json.loads(app.run(SMALL, "--steps", 0, "--json", **options).process.stdout)["threads"]
+        run = app.run(SMALL, "--steps", 0, "--json", **options)
+        return json.loads(run.process.stdout)["threads"]
     plain = {key: value for key, value in os.environ.items() if key != "OMP_NUM_THREADS"}
     assert threads(env={**plain, "OMP_NUM_THREADS": "5"}) == 5
     one_core = {min(os.sched_getaffinity(0))}
@@ -116,6 +103,7 @@ def test_a_new_run_replaces_the_earlier_one_and_nothing_else(app):
     app.run(SMALL, "--set", "cloth.ks=-1", out="same", code=2)
     assert "frame_00011.png" in app.run(SMALL, "--steps", 600, out="same", code=3).process.stderr
     assert run.names == before
+    assert "follows its last" in app.run(SMALL, "--steps", 300, out="same").process.stderr
     app.run(SMALL, "--steps", 30, out="same")
     assert run.names == sorted(frames(2) + RECORDS + others)
     assert all((run.path / name).read_text() == "mine" for name in others)
@@ -129,6 +117,19 @@ def test_other_peoples_files_need_force(app, name):
     run = app.run(SMALL, *words, out="out", code=3)
     assert "--force" in run.process.stderr and run.names == [name]
     assert b"mine" not in (app.run(SMALL, *words, "--force", out="out").path / name).read_bytes()
+
+
+def test_a_rerun_that_cannot_write_leaves_no_false_record(app):
+    run = app.run(SMALL, "--steps", 90, out="same")
+    app.run(SMALL, out="same", code=3,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0)))
+    assert run.names == []
+
+
+def test_a_removal_that_was_cut_short_is_finished_by_the_next_run(app):
+    run = app.run(SMALL, "--steps", 90, out="same")
+    (run.path / "run.json").rename(run.path / ".clothsim-retired.json")
+    assert app.run(SMALL, "--steps", 0, out="same").names == frames(1) + RECORDS
 
 
 def test_an_unusable_folder(app):
@@ -180,5 +181,8 @@ def test_install(app):
     subprocess.run(["make", "-s", "-C", ROOT, "install", f"DESTDIR={app.folder}", "PREFIX=/opt"],
                    check=True, env={"PATH": os.environ["PATH"]})
     assert (app.folder / "opt/include/clothsim.h").exists()
+    names = subprocess.check_output(["nm", "-g", "--defined-only", "-j", "libclothsim.a"],
+                                    cwd=app.folder / "opt/lib", text=True).split()
+    assert "clothsim_step" in names and all(name.startswith("clothsim") for name in names)
     listing = subprocess.check_output([app.folder / "opt/bin/clothsim-batch", "example"], env={})
     assert b"selfCollision" in listing

@@ -120,7 +120,8 @@ def test_cloth_comes_to_rest_on_a_plane(app):
 @pytest.mark.parametrize("normal", [[0, 1, 0], [0, -3, 0]])
 def test_cloth_that_starts_on_a_plane_stays_on_top(app, normal):
     for cloth in grid(12, orientation=1), grid(12, translate=[0, -1, 0]):
-        heights = app.simulate({"cloth": cloth, "plane": {"normal": normal}}, 2000).positions[..., 1]
+        scene = {"cloth": cloth, "plane": {"normal": normal}}
+        heights = app.simulate(scene, 2000).positions[..., 1]
         assert heights.min() >= 0 and heights[-1].min() < 0.001
 
 

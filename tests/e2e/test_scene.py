@@ -39,6 +39,8 @@ def test_files_that_are_not_scenes(app):
     assert "JSON object" in app.refusal("[]")
     assert '"cloth"' in app.refusal("{}")
     assert "No such file" in app("missing.json", code=2).stderr
+    assert "did you mean check" in app("chek", "a.json", code=2).stderr
+    assert "record of a run" in app.refusal(app.simulate(CLEAN, 0).path / "run.json")
     assert "directory" in app(".", code=2).stderr
 
 
@@ -127,8 +129,10 @@ def test_set(app):
 
 
 @pytest.mark.parametrize("setting, reason", [
-    ("cloth.ks", "PATH=VALUE"), ("cloth..ks=1", "looks like"), ("sphere.5.radius=1", "past the end"),
-    ("sphere.radius=1", "item number"), ("cloth.ks.x=1", "whole value"), ("cloth.ks=", "found")])
+    ("cloth.ks", "PATH=VALUE"), ("cloth..ks=1", "looks like"),
+    ("sphere.5.radius=1", "past the end"),
+    ("sphere.radius=1", "item number"), ("cloth.ks.x=1", "whole value"),
+    ("cloth.ks=", "found")])
 def test_bad_settings(app, setting, reason):
     assert reason in app.refusal({"cloth": {}, "sphere": [{}, {}]}, "--set", setting)
 
@@ -146,7 +150,7 @@ def test_bad_options(app, words, reason):
     assert not (app.folder / "out").exists()
 
 
-@pytest.mark.parametrize("command", ["run", "check", "example", "schema"])
+@pytest.mark.parametrize("command", ["run", "sweep", "check", "example", "schema"])
 def test_help_has_an_example(app, command):
     assert "Examples:\n  clothsim-batch " in app(command, "--help").stdout
 

@@ -22,7 +22,7 @@ def sheet_scene(shader, srgb=True, below=False, **material):
                    {"direction": [1, -2 * side, -1], "intensity": 0.3},
                    {"direction": [0, side, 0.2], "intensity": 5}],  # from behind
         "render": {"width": 200, "height": 150, "samples": 1, "shader": shader, "srgb": srgb,
-                   "background": [0, 0, 0]},
+                   "background": [0, 0, 0], "shadows": False},
     }
 
 
@@ -141,7 +141,8 @@ def test_bump_tilts_normals_along_the_uvs(app, make):
     here = bilinear(heights, u, v)
     du, dv = bilinear(heights, u + 1 / 9, v) - here, bilinear(heights, u, v + 1 / 6) - here
     bitangent = np.cross(tangent, shot.normals)
-    shot.assert_lit(normals=unit(shot.normals - 0.75 * (du * tangent + dv * bitangent)), tolerance=2)
+    tilted = unit(shot.normals - 0.75 * (du * tangent + dv * bitangent))
+    shot.assert_lit(normals=tilted, tolerance=2)
 
 
 def test_height_maps_keep_16_bits(app):
@@ -168,10 +169,8 @@ def paint_directions(directions):
     return np.round(127.5 + 127.5 * unit(directions)).astype(np.uint8)
 
 
-@pytest.mark.parametrize("kind", ["cube", "panorama"])
-def test_mirror_reflects_the_environment(app, kind):
-    """The environment's colour is its own direction."""
-    scene = ball_scene("mirror")
+def save_environment(app, kind):
+    """Its colour is its own direction."""
     if kind == "cube":
         s, t = np.meshgrid(*[(np.arange(128) + 0.5) / 64 - 1] * 2)
         for name, face in FACES.items():
@@ -181,7 +180,13 @@ def test_mirror_reflects_the_environment(app, kind):
                                  (np.arange(256) + 0.5) / 256 * np.pi)
         to = np.stack([np.sin(tilt) * np.sin(turn), np.cos(tilt), -np.sin(tilt) * np.cos(turn)], -1)
         app.save_image("panorama.png", paint_directions(to))
-    scene["render"]["environment"] = "cube" if kind == "cube" else "panorama.png"
+    return "cube" if kind == "cube" else "panorama.png"
+
+
+@pytest.mark.parametrize("kind", ["cube", "panorama"])
+def test_mirror_reflects_the_environment(app, kind):
+    scene = ball_scene("mirror")
+    scene["render"]["environment"] = save_environment(app, kind)
     shot = Shot(app, scene)
     reflected = shot.lens.rays - 2 * dot(shot.lens.rays, shot.normals) * shot.normals
     shot.assert_levels((reflected + 1) / 2, tolerance=4)
@@ -227,12 +232,20 @@ def test_sphere_tessellation_follows_a_and_o(app):
 
 @pytest.mark.parametrize("shader", ["phong", "displacement"])
 def test_colliders_do_not_show_through_the_cloth(app, shader):
-    for name, radius in ("sphere", 0.19), ("plane", 0.45):
-        scene = stock(name, material={"color": [0, 0, 1], "specular": 0})
+    for name, side, radius in ("sphere", 50, 0.19), ("sphere", 16, 0.17), ("plane", 50, 0.45):
+        if side < 50 and shader == "displacement":
+            continue  # too few vertices to follow the sphere's relief
+        scene = stock(name, **grid(side), material={"color": [0, 0, 1], "specular": 0})
         scene["camera"] = {"position": [0.5, 3, 0.6], "target": [0.5, 0.2, 0.5], "fov": 20}
         run = app.run(scene, "--steps", 6000, "--last", "--size", "400x400", "--shader", shader)
         covered = Lens(run.manifest["scene"]).on_sphere([0.5, 0.2, 0.5], radius)[1] < 1
         assert run.picture()[covered][:, 0].max() == 0
+
+
+def test_a_wall_never_hides_the_cloth(app):
+    scene = sheet_scene("phong")
+    scene["plane"] = {"point": [0, 0, 1.1], "normal": [0, 0, 1]}
+    Shot(app, scene).assert_lit()
 
 
 def test_a_sphere_is_drawn_within_a_thickness_of_its_surface(app):
@@ -253,3 +266,74 @@ def test_the_default_camera_frames_the_whole_motion(app, name, size):
     seen = lens.project(run.positions).reshape(-1, 2) / [lens.width, lens.height]
     assert seen.min() > 0 and seen.max() < 1
     assert np.ptp(seen, axis=0).max() > 0.7
+
+
+@pytest.mark.parametrize("below", [False, True])
+def test_fabric_has_sheen_and_lets_light_through(app, below):
+    scene = sheet_scene("fabric", below=below, sheen=1.5, translucency=0.05)
+    scene["render"].update(ground="#ffffff")
+    shot = Shot(app, scene)
+    matte = {**shot.material, "specular": 0}
+    front = blinn_phong(shot.scene, matte, 1, shot.points, shot.normals)
+    through = blinn_phong(shot.scene, {**matte, "ambient": 0, "diffuse": 0.05}, 1, shot.points,
+                          -shot.normals)
+    sheen = 1.5 * (1 + dot(shot.lens.rays, shot.normals)) ** 3 * (0.75 * decode(COLOR) + 0.25)
+    shot.assert_levels(encode(decode(COLOR) * (front + through) + sheen * front))
+
+
+def test_fabric_is_darker_in_a_valley_than_on_a_ridge(app):
+    scene = stock("pinned4", material={"sheen": 0, "ambient": 1})
+    scene["lights"] = []
+    scene["render"] = {"shader": "fabric", "ground": "#ffffff", "width": 9, "height": 9}
+
+    def middle(height):
+        scene["camera"] = {"position": [0.5, height, 0.5], "target": [0.5, 0.8, 0.5]}
+        return app.run(scene, "--steps", 4000, "--last").picture()[4, 4]
+    assert (middle(-1) == [0x2f, 0x7f, 0xc1]).all() and middle(3)[2] < 0xc1 - 3
+
+
+def test_sky_and_ground_light(app):
+    scene = ball_scene("phong", ambient=0.9)
+    scene["lights"] = []
+    scene["render"].update(sky=[0.6, 0.8, 1], ground=[0.5, 0.3, 0.1])
+    shot = Shot(app, scene)
+    up = (shot.normals[..., 1:2] + 1) / 2
+    ambient = up * decode([0.6, 0.8, 1]) + (1 - up) * decode([0.5, 0.3, 0.1])
+    shot.assert_levels(encode(0.9 * decode(COLOR) * ambient))
+
+
+def test_the_back_has_its_own_colour_or_texture(app):
+    green = app.save_image("green.png", np.uint8([[[0, 255, 0]]]))
+    Shot(app, sheet_scene("phong", back_color=[0, 0, 1], back_texture=green)).assert_lit()
+    Shot(app, sheet_scene("phong", below=True, back_texture=green)).assert_lit(UP)
+    shot = Shot(app, sheet_scene("phong", below=True, texture=green, back_color=[0, 0, 1]))
+    shot.assert_lit(np.array([0, 0, 1]))
+
+
+def test_the_environment_as_the_background(app):
+    scene = ball_scene("normal")
+    scene["render"].update(background="environment", environment=save_environment(app, "cube"))
+    shot = Shot(app, scene)
+    shot.inside = shot.miss > 1.01
+    shot.assert_levels((shot.lens.rays + 1) / 2, tolerance=2)
+
+
+def test_a_transparent_background_keeps_colours_at_edges(app):
+    scene = sheet_scene("phong", ambient=1, diffuse=0, specular=0)
+    scene["render"].update(samples=4, background="transparent")
+    picture = Shot(app, scene).picture
+    assert np.unique(picture[..., 3]).tolist() == [0, 64, 128, 191, 255]
+    assert abs(picture[picture[..., 3] > 0][:, :3] - 255 * np.array(COLOR)).max() <= 0.6
+    scene["render"].update(background=[0, 0, 1])
+    alpha = picture[..., 3:] / 255
+    over_blue = encode(alpha * decode(picture[..., :3] / 255) + (1 - alpha) * [0, 0, 1])
+    assert abs(Shot(app, scene).picture - 255 * over_blue).max() <= 1.5
+
+
+def test_the_floor_has_no_edge(app):
+    scene = {"cloth": grid(2, enable_structural=False, enable_shearing=False),  # so, unseen
+             "plane": {"material": {"color": [1, 0, 0]}},
+             "camera": {"position": [0, 1, 3], "target": [0, 0.3, 0], "fov": 60}}
+    picture = app.run(scene, "--steps", 0, "--shader", "wireframe").picture()
+    assert picture[-1, :, 1].max() == 0 and (picture[0] == [0xdd, 0xe1, 0xe7]).all()
+    assert abs(np.diff(decode(picture / 255), axis=0)).max() < 0.05  # an edge would be 0.75

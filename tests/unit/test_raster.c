@@ -33,9 +33,14 @@ static DrawItem glowing(const Mesh *mesh, Float3 color) {
 
 static void draw(const DrawItem *items, int count, int samples, Isa isa,
                  uint8_t pixels[PIXELS][3]) {
-    DrawList list = {WIDTH,          HEIGHT,
-                     samples,        .camera = {{0, 0, 0}, {0, 0, -1}, {0, 1, 0}, 90},
-                     .items = items, .item_count = count};
+    DrawList list = {WIDTH,
+                     HEIGHT,
+                     samples,
+                     .camera = {{0, 0, 0}, {0, 0, -1}, {0, 1, 0}, 90},
+                     .items = items,
+                     .item_count = count,
+                     .sky = {1, 1, 1},
+                     .ground = {1, 1, 1}};
     Renderer *renderer = renderer_create(&list);
     memcpy(pixels, renderer_draw(renderer, &list, &(Machine){.isa = isa, .threads = 1})->pixels,
            PIXELS * sizeof *pixels);

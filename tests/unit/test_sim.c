@@ -121,6 +121,12 @@ TEST(self_collision_follows_the_reference) {
     assert_near(with, 0, 2e-4);
 }
 
+TEST(the_push_scales_with_the_square_of_the_step) {
+    SimSpec spec = trough(10, 6);
+    spec.step_seconds /= 3;
+    assert_near(gap_to_reference(&spec, 3 * 450), 0, 2e-4);
+}
+
 // A pair that the list missed would act in the run that lists afresh at every step.
 TEST(the_age_of_the_pair_list_changes_nothing) {
     SimSpec spec = trough(24, 24);
@@ -135,6 +141,29 @@ TEST(the_age_of_the_pair_list_changes_nothing) {
     sim_positions(sim, fresh);
     sim_destroy(sim);
     assert_memory_equal(kept, fresh, sizeof(Float3) * 24 * 24);
+}
+
+// Only the last point moves. It flies at the first from beyond the reach of the pair list.
+TEST(a_point_of_the_last_band_is_met_from_any_side) {
+    for (int side = 0; side < 6; side++) {
+        SimSpec spec = trough(50, 50);
+        spec.collider_count = 0;
+        spec.gravity = (Vec3){0};
+        float axis[3] = {0};
+        axis[side / 2] = side % 2 ? 1 : -1;
+        Float3 heading = {axis[0], axis[1], axis[2]};
+        Float3 start = spec.cloth->positions[0] = (Float3){3, 3, 3};
+        spec.cloth->positions[2499] = float3_add(start, float3_scale(heading, -0.1F));
+        Sim *sim = sim_create(&spec);
+        field_set(sim->state.motion, lattice_slot(&sim->model.lattice, 49, 49),
+                  float3_scale(heading, 0.001F));
+        assert_true(sim_advance(sim, 100, &(Machine){.isa = isa_best(), .threads = 1}, &report));
+        assert_true(float3_dot(float3_sub(field_get(sim->state.position,
+                                                    lattice_slot(&sim->model.lattice, 0, 0)),
+                                          start),
+                               heading) > 1e-3F);
+        sim_destroy(sim);
+    }
 }
 
 // One step from a random cloud at rest moves each point by its mean push alone.
@@ -180,6 +209,8 @@ int main(void) {
         cmocka_unit_test(the_strain_limit_follows_the_reference),
         cmocka_unit_test(colliders_follow_the_reference),
         cmocka_unit_test(self_collision_follows_the_reference),
+        cmocka_unit_test(the_push_scales_with_the_square_of_the_step),
+        cmocka_unit_test(a_point_of_the_last_band_is_met_from_any_side),
         cmocka_unit_test(the_age_of_the_pair_list_changes_nothing),
         cmocka_unit_test(the_hash_finds_every_close_pair_once),
         cmocka_unit_test(threads_and_instruction_sets_change_no_bit),

@@ -1,0 +1,201 @@
+#include "batch/video.h"
+
+#include "batch/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { MAX_WORDS = 64, PIPE_BYTES = 1 << 20, MAX_SHOWN_LINES = 10 };
+
+// Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
+// The added row or column repeats its neighbour, so that it does not show as a dark line.
+#define EVEN "pad=%1$d+%3$d:%2$d+%4$d,fillborders=right=%3$d:bottom=%4$d:mode=smear,"
+#define BT709 "scale=out_color_matrix=bt709,format="
+#define TAGS "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
+// Viewers slow down a GIF that has more than 50 frames a second.
+#define PALETTE                                                                                    \
+    "fps=min(source_fps\\,50),split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_"   \
+    "scale=5:diff_mode=rectangle"
+
+typedef struct {
+    const char *ending;
+    bool even;                  // it needs an even width and height
+    const char *opaque, *clear; // filters for frames without alpha, and with it
+    const char *options;
+} Format;
+
+static const Format FORMATS[] = {
+    {".mp4", true, BT709 "yuv420p", "premultiply=inplace=1," BT709 "yuv420p",
+     TAGS "-c:v libx264 -crf 18 -movflags +faststart -f mp4"},
+    {".webm", true, BT709 "yuv420p", BT709 "yuva420p",
+     TAGS "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm"},
+    {".gif", false, PALETTE, PALETTE, "-f gif"},
+};
+
+struct Video {
+    Folder folder;
+    Draft draft;
+    pid_t ffmpeg;
+    FILE *frames; // its stdin
+    FILE *log;    // its stderr
+    bool has_frames;
+};
+
+static const Format *format_of(const char *path) {
+    const char *ending = strrchr(path, '.');
+    for (int i = 0; ending && i < COUNT_OF(FORMATS); i++) {
+        if (strcasecmp(ending, FORMATS[i].ending) == 0)
+            return &FORMATS[i];
+    }
+    return NULL;
+}
+
+static bool ffmpeg_is_installed(void) {
+    const char *folders = getenv("PATH");
+    for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
+        int length = (int)strcspn(folders, ":");
+        char path[PATH_MAX];
+        snprintf(path, sizeof path, "%.*s%sffmpeg", length, folders, length ? "/" : "");
+        if (access(path, X_OK) == 0)
+            return true;
+        folders += length;
+        if (!*folders)
+            return false;
+    }
+}
+
+bool video_check(const char *path, Report *report) {
+    if (!format_of(path))
+        return report_error(
+            report, STATUS_BAD_INPUT,
+            "--video: found \"%s\"; expected a name that ends in .mp4, .webm or .gif", path);
+    return ffmpeg_is_installed() ||
+           report_error(
+               report, STATUS_OUTPUT_FAILED,
+               "--video needs ffmpeg, which is not on the PATH; install it, or leave --video out");
+}
+
+// Our own options hold no spaces but those between words. The user's path is a word by itself.
+static bool list_words(char *words[MAX_WORDS], const Video *video, const World *world,
+                       Arena *arena) {
+    const Format *format = format_of(video->draft.name);
+    int width = world->looks.width;
+    int height = world->looks.height;
+    bool alpha = world->looks.backdrop == BACKDROP_TRANSPARENT;
+    const char *padding = format->even && (width | height) & 1
+                              ? arena_format(arena, EVEN, width, height, width & 1, height & 1)
+                              : "";
+    char *options =
+        padding ? arena_format(arena,
+                               "ffmpeg -v error -y -f rawvideo -pix_fmt %s -s %dx%d -framerate "
+                               "%.10g -i - -vf %s%s %s",
+                               alpha ? "rgba" : "rgb24", width, height, world->scene.simulation.fps,
+                               padding, alpha ? format->clear : format->opaque, format->options)
+                : NULL;
+    int count = 0;
+    while (options)
+        words[count++] = strsep(&options, " ");
+    words[count++] =
+        arena_format(arena, "file:%s/%s", video->folder.path, video->draft.hidden_name);
+    words[count] = NULL;
+    return !arena->failed;
+}
+
+// ffmpeg gets a process group of its own, so that after Ctrl-C it still finishes the video.
+// Returns 0, or an errno value.
+static int spawn(Video *video, char *const words[], int input) {
+    posix_spawn_file_actions_t files;
+    posix_spawnattr_t attributes;
+    posix_spawn_file_actions_init(&files);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    int error = posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
+    for (int output = STDOUT_FILENO; output <= STDERR_FILENO && !error; output++)
+        error = posix_spawn_file_actions_adddup2(&files, fileno(video->log), output);
+    if (!error)
+        error = posix_spawnp(&video->ffmpeg, words[0], &files, &attributes, words, environ);
+    posix_spawn_file_actions_destroy(&files);
+    posix_spawnattr_destroy(&attributes);
+    return error;
+}
+
+static bool start_ffmpeg(Video *video, char *const words[], Report *report) {
+    int ends[2] = {-1, -1};
+    video->log = fdopen(memfd_create("ffmpeg", MFD_CLOEXEC), "r");
+    if (video->log && pipe2(ends, O_CLOEXEC) == 0)
+        video->frames = fdopen(ends[1], "w");
+    int error = video->frames ? spawn(video, words, ends[0]) : errno;
+    if (ends[0] >= 0) {
+        fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
+        close(ends[0]);
+    }
+    return error == 0 ||
+           report_error(report, STATUS_OUTPUT_FAILED, "cannot start ffmpeg: %s", strerror(error));
+}
+
+static void release(Video *video) {
+    if (video->frames)
+        fclose(video->frames);
+    if (video->log)
+        fclose(video->log);
+    draft_discard(&video->draft);
+    folder_close(&video->folder);
+    free(video);
+}
+
+Video *video_start(const char *path, const World *world, Report *report) {
+    Video *video = calloc(1, sizeof *video);
+    if (!video) {
+        report_no_memory(report);
+        return NULL;
+    }
+    Arena arena = {0};
+    char *words[MAX_WORDS];
+    bool ok = folder_open_parent(&video->folder, path, report) &&
+              draft_open(&video->draft, &video->folder, path_name(path), report) &&
+              (list_words(words, video, world, &arena) || report_no_memory(report)) &&
+              start_ffmpeg(video, words, report);
+    arena_free(&arena);
+    if (ok)
+        return video;
+    release(video);
+    return NULL;
+}
+
+bool video_add(Video *video, const Image *image) {
+    video->has_frames = true;
+    return !ferror(video->frames) &&
+           fwrite(image->pixels, image_size(image), 1, video->frames) == 1;
+}
+
+static void report_ffmpeg(const Video *video, int status, Report *report) {
+    report_error(report, STATUS_OUTPUT_FAILED, "ffmpeg did not finish %s: it ended with %s %d",
+                 video->draft.name, WIFSIGNALED(status) ? "signal" : "exit code",
+                 WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
+    rewind(video->log);
+    char line[512];
+    for (int i = 0; i < MAX_SHOWN_LINES && fgets(line, sizeof line, video->log); i++)
+        report_detail(report, "%.*s", (int)strcspn(line, "\n"), line);
+}
+
+void video_finish(Video *video, Report *report) {
+    bool delivered = !ferror(video->frames);
+    delivered &= fclose(video->frames) == 0;
+    video->frames = NULL;
+    int status = 0;
+    while (waitpid(video->ffmpeg, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if (video->has_frames && delivered && status == 0)
+        draft_publish(&video->draft, report);
+    else if (video->has_frames)
+        report_ffmpeg(video, status, report);
+    release(video);
+}

@@ -1,0 +1,18 @@
+// A video, encoded by ffmpeg from frames that it gets through a pipe.
+#pragma once
+
+#include "world/world.h"
+
+typedef struct Video Video;
+
+// Whether the file's ending names a format, and ffmpeg is installed.
+bool video_check(const char *path, Report *report);
+
+// NULL on failure.
+Video *video_start(const char *path, const World *world, Report *report);
+
+// Returns false once ffmpeg has stopped; video_finish says why.
+bool video_add(Video *video, const Image *image);
+
+// Gives the file its name if it has frames and ffmpeg succeeded, and frees the video.
+void video_finish(Video *video, Report *report);

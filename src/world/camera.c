@@ -1,0 +1,71 @@
+// Moves the camera through its keyframes and around its orbit.
+#include "base/maths.h"
+#include "world/world.h"
+
+// Four keyframes in a row; at either end of the list, the outer one repeats the inner one.
+typedef struct {
+    const SceneKeyframe *keys[4];
+    double share; // of the way from the second to the third
+} Segment;
+
+// The harmonic mean of the speeds on both sides never overshoots, and holds still between equal
+// keyframes.
+static double speed_between(double rise_before, double time_before, double rise_after,
+                            double time_after) {
+    if (time_before == 0 || time_after == 0)
+        return (rise_before + rise_after) / (time_before + time_after);
+    double before = rise_before / time_before;
+    double after = rise_after / time_after;
+    return before * after > 0 ? 2 * before * after / (before + after) : 0;
+}
+
+// A cubic Hermite curve through the number at this offset of each keyframe.
+static double curve(const Segment *segment, size_t offset) {
+    double rise[3];
+    double time[3];
+    for (int i = 0; i < 3; i++) {
+        rise[i] = *(const double *)((const char *)segment->keys[i + 1] + offset) -
+                  *(const double *)((const char *)segment->keys[i] + offset);
+        time[i] = segment->keys[i + 1]->time - segment->keys[i]->time;
+    }
+    double start = *(const double *)((const char *)segment->keys[1] + offset);
+    if (time[1] == 0)
+        return start;
+    double leaving = time[1] * speed_between(rise[0], time[0], rise[1], time[1]) - rise[1];
+    double arriving = time[1] * speed_between(rise[1], time[1], rise[2], time[2]) - rise[1];
+    double t = segment->share;
+    return start + t * rise[1] + t * (1 - t) * ((1 - t) * leaving - t * arriving);
+}
+
+static Vec3 curve3(const Segment *segment, size_t offset) {
+    return (Vec3){curve(segment, offset + offsetof(Vec3, x)),
+                  curve(segment, offset + offsetof(Vec3, y)),
+                  curve(segment, offset + offsetof(Vec3, z))};
+}
+
+static void follow_keyframes(Camera *camera, const SceneList *list, double time) {
+    const SceneKeyframe *keys = list->items;
+    int current = 0;
+    while (current + 1 < list->count && keys[current + 1].time <= time)
+        current++;
+    Segment segment;
+    for (int i = 0; i < 4; i++)
+        segment.keys[i] = &keys[clamp_int(current - 1 + i, 0, list->count - 1)];
+    segment.share =
+        clamp((time - keys[current].time) / (segment.keys[2]->time - keys[current].time), 0, 1);
+    camera->position = curve3(&segment, offsetof(SceneKeyframe, position));
+    camera->target = curve3(&segment, offsetof(SceneKeyframe, target));
+    camera->fov = curve(&segment, offsetof(SceneKeyframe, fov));
+}
+
+Camera world_camera(const World *world, double time) {
+    const SceneCamera *from = &world->scene.camera;
+    Camera camera = {from->position, from->target, from->up, from->fov};
+    if (from->keyframes.count > 0)
+        follow_keyframes(&camera, &from->keyframes, time);
+    if (from->orbit != 0)
+        camera.position =
+            vec3_add(camera.target, maths_rotate(vec3_sub(camera.position, camera.target),
+                                                 vec3_unit(camera.up), from->orbit * time));
+    return camera;
+}
