@@ -4,7 +4,7 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/bin/%,$(wildcard tests/unit/tes
 PYTEST      = CLOTHSIM=$(abspath $(PROGRAM)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider
 SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: test test-unit test-sanitize test-corpus setup-lint lint format bench
+.PHONY: test test-unit test-sanitize test-corpus setup-lint lint format setup-bench bench
 .SECONDARY:
 
 $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
@@ -27,7 +27,7 @@ test-corpus: $(PROGRAM)
 	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
 	CORPUS=$(abspath $(CORPUS)) $(PYTEST) tests/e2e/corpus.py
 
-C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch])
+C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch] tests/*/*.cpp)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/variants/tidy/%.ok,$(filter %.c,$(C_FILES)))
 WIDEST     := $(lastword $(ISAS))
 
@@ -36,9 +36,10 @@ $(BUILD)/variants/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(FIRST)
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DTARGET_$(WIDEST) $(FLAGS_$(WIDEST)) 2>$@ || { cat $@; exit 1; }
 
 setup-lint:
-	@sh tests/tools/setup.sh build test lint
+	@sh tests/tools/setup.sh build test bench lint
 
 lint: $(TIDY_STAMPS)
+	clang-tidy --quiet tests/bench/bullet.cpp -- $$(pkg-config --cflags bullet | sed "s/-I/-isystem /g")
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8 tests
 	sh tests/tools/check_layers.sh
@@ -47,5 +48,15 @@ lint: $(TIDY_STAMPS)
 format:
 	clang-format -i $(C_FILES)
 
-bench: $(PROGRAM)
-	CLOTHSIM=$(PROGRAM) $(PYTHON) -B tests/bench/bench.py
+setup-bench:
+	@sh tests/tools/setup.sh build bench
+
+$(BUILD)/bin/bench-bullet: tests/bench/bullet.cpp | $(FIRST)
+	@mkdir -p $(@D)
+	$(CXX) -O3 $< $$(pkg-config --cflags --libs bullet) -o $@
+
+$(BUILD)/bin/bench-frames: $(call objects_of,$(wildcard tests/bench/*.c)) $(CORE)
+	$(LINK) $^ $(LIBS) -lOSMesa -lstb -o $@
+
+bench: $(PROGRAM) $(BUILD)/bin/bench-bullet $(BUILD)/bin/bench-frames
+	CLOTHSIM_BIN=$(BUILD)/bin $(PYTHON) -B tests/bench/bench.py $(PARTS)

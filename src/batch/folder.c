@@ -2,11 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+enum { SIGNATURE_REACH = 4096 }; // bytes
 
 static const char DRAFT_PREFIX[] = ".clothsim-draft-";
 
@@ -75,43 +76,38 @@ int folder_read(const Folder *folder, const char *name, size_t limit, Arena *are
 
 bool folder_check_free(const Folder *folder, const char *name, Report *report) {
     return faccessat(folder->descriptor, name, F_OK, AT_SYMLINK_NOFOLLOW) != 0 ||
-           report_error(report, STATUS_OUTPUT_FAILED,
-                        "%s%s%s exists, and no earlier run into this output folder wrote it; move "
-                        "it, or add --force",
-                        folder->path, path_separator(folder->path), name);
+           report_error(
+               report, STATUS_OUTPUT_FAILED,
+               "%s%s%s exists, and no run of clothsim-batch wrote it; move it, or add --force",
+               folder->path, path_separator(folder->path), name);
 }
 
-// The way from one real folder to a file in another.
-static bool path_between(const char *from, const char *to, const char *name, Path *relative) {
-    char start[PATH_MAX + 1];
-    char end[PATH_MAX + NAME_MAX + 2];
-    snprintf(start, sizeof start, "%s%s", from, path_separator(from));
-    snprintf(end, sizeof end, "%s%s%s", to, path_separator(to), name);
-    size_t shared = 0;
-    for (size_t i = 0; start[i] && start[i] == end[i]; i++)
-        shared = start[i] == '/' ? i + 1 : shared;
-    size_t used = 0;
-    for (const char *c = start + shared; *c && used + 4 < PATH_MAX; c++)
-        used += *c == '/' ? (size_t)sprintf(relative->text + used, "../") : 0;
-    return (size_t)snprintf(relative->text + used, PATH_MAX - used, "%s", end + shared) <
-           PATH_MAX - used;
-}
-
-bool folder_claim(const Folder *folder, const char *path, const char *earlier, bool force,
-                  Path *relative, Report *report) {
-    Folder parent;
-    if (!folder_open_parent(&parent, path, report))
+static bool is_signed(const Folder *folder, const char *name, off_t size) {
+    char ends[2][SIGNATURE_REACH] = {""};
+    int file = openat(folder->descriptor, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
         return false;
-    char from[PATH_MAX];
-    char to[PATH_MAX];
-    errno = ENAMETOOLONG;
-    bool ok = (realpath(folder->path, from) && realpath(parent.path, to) &&
-               path_between(from, to, path_name(path), relative) &&
-               faccessat(parent.descriptor, ".", W_OK, AT_EACCESS) == 0) ||
-              folder_fail(&parent, path_name(path), report);
-    ok = ok && (force || strcmp(relative->text, earlier) == 0 ||
-                folder_check_free(&parent, path_name(path), report));
-    folder_close(&parent);
+    bool read = pread(file, ends[0], SIGNATURE_REACH, 0) > 0 &&
+                pread(file, ends[1], SIGNATURE_REACH,
+                      size > SIGNATURE_REACH ? size - SIGNATURE_REACH : 0) > 0;
+    close(file);
+    return read && memmem(ends, sizeof ends, SIGNATURE, sizeof SIGNATURE - 1);
+}
+
+bool file_check_replaceable(const char *path, bool force, Report *report) {
+    Folder folder;
+    if (!folder_open_parent(&folder, path, report))
+        return false;
+    const char *name = path_name(path);
+    struct stat about = {0};
+    fstatat(folder.descriptor, name, &about, 0);
+    errno = EISDIR;
+    bool ok =
+        (!S_ISDIR(about.st_mode) && faccessat(folder.descriptor, ".", W_OK, AT_EACCESS) == 0) ||
+        folder_fail(&folder, name, report);
+    ok = ok && (force || is_signed(&folder, name, about.st_size) ||
+                folder_check_free(&folder, name, report));
+    folder_close(&folder);
     return ok;
 }
 

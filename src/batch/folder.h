@@ -11,10 +11,6 @@ typedef struct {
     int descriptor;
 } Folder;
 
-typedef struct {
-    char text[PATH_MAX];
-} Path;
-
 // A path's last name.
 const char *path_name(const char *path);
 
@@ -31,10 +27,12 @@ bool folder_open_parent(Folder *folder, const char *path, Report *report);
 // Fails, and says how to force it, if the folder has a file of this name.
 bool folder_check_free(const Folder *folder, const char *name, Report *report);
 
-// For a file that the user named, anywhere: sets its path from the folder, for the folder's record.
-// Without `force` it fails if the file exists, unless the folder's `earlier` record had it too.
-bool folder_claim(const Folder *folder, const char *path, const char *earlier, bool force,
-                  Path *relative, Report *report);
+// A file that the user names, such as a video, may lie anywhere and outlive its run's folder. So it
+// carries this text near its start or end, where its format allows a comment.
+#define SIGNATURE "Made by clothsim-batch"
+
+// Whether such a file can be written. Without `force`, one that exists must have the signature.
+bool file_check_replaceable(const char *path, bool force, Report *report);
 
 // As file_read.
 int folder_read(const Folder *folder, const char *name, size_t limit, Arena *arena, Bytes *bytes);

@@ -27,37 +27,32 @@ static bool remove_run(const Folder *sweep, int run, Report *report) {
     return ok;
 }
 
-static bool write_record(const Folder *folder, const SweepOptions *options, const char *sheet,
-                         Report *report) {
+static bool write_record(const Folder *folder, const SweepOptions *options, Report *report) {
     Draft draft;
     if (!draft_open(&draft, folder, SWEEP_NAME, report))
         return false;
     JsonWriter json = {.file = draft.stream};
     manifest_begin_record(&json);
     json_number(json_key(&json, "runs"), plan_run_count(&options->plan));
-    if (*sheet)
-        json_string(json_key(&json, "sheet"), sheet);
+
     json_close(&json, '}');
     return draft_publish(&draft, report);
 }
 
-bool index_take_over(const Folder *folder, const SweepOptions *options, Report *report) {
+bool index_replace_sweep(const Folder *folder, const SweepOptions *options, Report *report) {
     Json *earlier = manifest_read_record(folder, SWEEP_NAME);
-    const char *earlier_sheet = json_member_string(earlier, "sheet");
     bool force = options->run.force;
-    Path sheet = {""};
     bool ok = earlier || force ||
               (folder_check_free(folder, SWEEP_NAME, report) &&
                folder_check_free(folder, INDEX_NAME, report));
-    ok = ok && (!options->sheet ||
-                folder_claim(folder, options->sheet, earlier_sheet, force, &sheet, report));
     int runs = (int)clamp(json_member_number(earlier, "runs"), 0, MAX_RUNS);
+    json_free(earlier);
+    if (!ok || (options->sheet && !file_check_replaceable(options->sheet, force, report)))
+        return false;
+    unlinkat(folder->descriptor, INDEX_NAME, 0); // first, so that it never lists runs that are gone
     for (int run = 0; run < runs && ok; run++)
         ok = remove_run(folder, run, report);
-    if (ok && *earlier_sheet && !strchr(earlier_sheet, '/'))
-        unlinkat(folder->descriptor, earlier_sheet, 0);
-    json_free(earlier);
-    return ok && write_record(folder, options, sheet.text, report);
+    return ok && write_record(folder, options, report);
 }
 
 static bool is_number(const char *text) {

@@ -15,7 +15,7 @@ const char *index_run_folder(const char *sweep_folder, int run, Arena *arena);
 
 // Removes the files of the folder's earlier sweep and writes sweep.json, unless that would replace
 // somebody else's file.
-bool index_take_over(const Folder *folder, const SweepOptions *options, Report *report);
+bool index_replace_sweep(const Folder *folder, const SweepOptions *options, Report *report);
 
 bool index_write(const Folder *folder, const SweepOptions *options, const RunRecord *records,
                  Report *report);

@@ -62,8 +62,7 @@ bool manifest_write(const Manifest *manifest, const World *world, const Folder *
     json_open_flat(json_key(&json, "outputs"), '{');
     json_bool(json_key(&json, "png"), manifest->pictures);
     json_bool(json_key(&json, "npy"), manifest->export_npy);
-    if (*manifest->video.text)
-        json_string(json_key(&json, "video"), manifest->video.text);
+
     json_close(&json, '}');
     scene_write(&world->scene, true, json_key(&json, "scene"));
     json_close(&json, '}');
@@ -99,15 +98,13 @@ static bool manifest_read(Manifest *manifest, const Folder *folder, const char *
         .pictures = json_member_is_true(outputs, "png"),
         .export_npy = json_member_is_true(outputs, "npy"),
     };
-    snprintf(manifest->video.text, sizeof manifest->video.text, "%s",
-             json_member_string(outputs, "video"));
+
     json_free(root);
     return true;
 }
 
 static bool has_file(const Manifest *manifest, const char *name) {
-    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0 ||
-        strcmp(name, manifest->video.text) == 0)
+    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0)
         return true;
     if (strcmp(name, POSITIONS_NAME) == 0 || strcmp(name, TRIANGLES_NAME) == 0)
         return manifest->export_npy;
@@ -116,8 +113,13 @@ static bool has_file(const Manifest *manifest, const char *name) {
            strcmp(name, picture_name((int)frame).text) == 0;
 }
 
-static bool check_others_files(DIR *listing, const Manifest *earlier, const Manifest *planned,
-                               const Folder *folder, Report *report) {
+static bool check_others_files(const Manifest *planned, const Folder *folder, Report *report) {
+    Manifest found = {0};
+    const char *record = NULL;
+    const Manifest *earlier = manifest_read(&found, folder, &record) ? &found : NULL;
+    DIR *listing = opendir(folder->path);
+    if (!listing)
+        return folder_fail(folder, "", report);
     char first[NAME_MAX + 1] = "";
     int count = 0;
     for (const struct dirent *entry; (entry = readdir(listing));) {
@@ -126,6 +128,7 @@ static bool check_others_files(DIR *listing, const Manifest *earlier, const Mani
             (count++ == 0 || strcmp(name, first) < 0))
             snprintf(first, sizeof first, "%s", name);
     }
+    closedir(listing);
     return count == 0 ||
            report_error(report, STATUS_OUTPUT_FAILED,
                         "%s holds %d file%s that this run would replace and no earlier run wrote "
@@ -140,52 +143,37 @@ static bool remove_file(const Folder *folder, const char *name, Report *report) 
 }
 
 // The table goes late, as it may be the only record of the pictures.
-static bool remove_run(DIR *listing, const Manifest *earlier, const char *record,
-                       const Folder *folder, Report *report) {
+bool manifest_remove_run(const Folder *folder, Report *report) {
+    Manifest earlier = {0};
+    const char *record = NULL;
+    if (!manifest_read(&earlier, folder, &record))
+        return true;
     if (renameat(folder->descriptor, record, folder->descriptor, RETIRED_NAME) != 0)
         return folder_fail(folder, record, report);
-    rewinddir(listing);
-    for (const struct dirent *entry; (entry = readdir(listing));) {
-        const char *name = entry->d_name;
-        bool stale = has_file(earlier, name) && strcmp(name, MANIFEST_NAME) != 0 &&
-                     strcmp(name, TABLE_NAME) != 0;
-        if ((stale || draft_is_hidden_name(name)) && !remove_file(folder, name, report))
-            return false;
-    }
-    return remove_file(folder, TABLE_NAME, report) && remove_file(folder, RETIRED_NAME, report);
-}
-
-// With no options, there is no planned run to check.
-static bool clear(Manifest *planned, const Folder *folder, const RunOptions *options,
-                  Report *report) {
-    Manifest found = {0};
-    const char *record = NULL;
-    const Manifest *earlier = manifest_read(&found, folder, &record) ? &found : NULL;
-    if (options && options->video &&
-        !folder_claim(folder, options->video, found.video.text, options->force, &planned->video,
-                      report))
-        return false;
     DIR *listing = opendir(folder->path);
     if (!listing)
         return folder_fail(folder, "", report);
-    bool ok = (!options || options->force ||
-               check_others_files(listing, earlier, planned, folder, report)) &&
-              (!earlier || remove_run(listing, earlier, record, folder, report));
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (draft_is_hidden_name(name) ||
+            (has_file(&earlier, name) && strcmp(name, MANIFEST_NAME) != 0 &&
+             strcmp(name, TABLE_NAME) != 0))
+            ok = remove_file(folder, name, report);
+    }
     closedir(listing);
-    return ok;
+    return ok && remove_file(folder, TABLE_NAME, report) &&
+           remove_file(folder, RETIRED_NAME, report);
 }
 
-bool manifest_clear_folder(Manifest *planned, const Folder *folder, const RunOptions *options,
+bool manifest_clear_folder(const Manifest *planned, const Folder *folder, bool force,
                            Report *report) {
-    if (!clear(planned, folder, options, report))
+    if ((!force && !check_others_files(planned, folder, report)) ||
+        !manifest_remove_run(folder, report))
         return false;
     FileName next = picture_name(planned->frames);
     if (planned->pictures && faccessat(folder->descriptor, next.text, F_OK, 0) == 0)
         report_warning(report, "%s in %s is not from this run, but follows its last frame",
                        next.text, folder->path);
     return true;
-}
-
-bool manifest_remove_run(const Folder *folder, Report *report) {
-    return clear(NULL, folder, NULL, report);
 }

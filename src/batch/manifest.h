@@ -17,7 +17,6 @@ typedef struct {
     int64_t steps; // at the last frame
     bool pictures;
     bool export_npy;
-    Path video; // from the folder; empty if there is none
 } Manifest;
 
 typedef struct {
@@ -34,10 +33,9 @@ Json *manifest_read_record(const Folder *folder, const char *name);
 bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
                     Report *report);
 
-// Removes the files of the folder's earlier run. It first
-// makes sure that the planned run would replace nobody else's file, unless that is forced, and
-// fills in the planned video.
-bool manifest_clear_folder(Manifest *planned, const Folder *folder, const RunOptions *options,
+// Removes the files of the folder's earlier run. It first makes sure that the planned run would
+// replace nobody else's file, unless `force` allows that.
+bool manifest_clear_folder(const Manifest *planned, const Folder *folder, bool force,
                            Report *report);
 
 // Removes all the files of the folder's run, if it has one.

@@ -90,8 +90,9 @@ Output *output_open(const World *world, const RunOptions *options, Report *repor
                                     .pictures = options->pictures,
                                     .export_npy = options->export_npy}};
     output->manifest.frames = (int)run_planned_frames(world, options);
-    bool cleared = folder_open(&output->folder, options->folder, report) &&
-                   manifest_clear_folder(&output->manifest, &output->folder, options, report);
+    bool cleared =
+        folder_open(&output->folder, options->folder, report) &&
+        manifest_clear_folder(&output->manifest, &output->folder, options->force, report);
     output->manifest.frames = 0;
     if (!cleared || !manifest_write(&output->manifest, world, &output->folder, report)) {
         release(output);

@@ -4,6 +4,7 @@
 // it and writes it. Carriers take turns to simulate and to write, and overlap in everything else,
 // so memory depends on the number of carriers and never on the number of frames.
 #include "base/cpu.h"
+#include "batch/folder.h"
 #include "batch/output.h"
 #include "batch/video.h"
 #include "world/painter.h"
@@ -249,6 +250,8 @@ static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResu
     *result = (RunResult){
         .steps = sim_steps_done(run->sim),
         .frames = run->frames_written,
+        .reached_end =
+            run->at_rest || (sim_steps_done(run->sim) == run->steps && !run->sim_report.errors),
         .at_rest = run->at_rest,
         .interrupted = run->interrupted,
         .simulate_seconds = run->sim_machine.cpu_seconds,
@@ -263,7 +266,8 @@ static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResu
 RunResult run_world(const World *world, const RunOptions *options, Report *report) {
     RunResult result = {0};
     if (!run_check_length(world, options, report) ||
-        (options->video && !video_check(options->video, report)))
+        (options->video && !(video_check(options->video, report) &&
+                             file_check_replaceable(options->video, options->force, report))))
         return result;
     Run run = {
         .world = world,

@@ -4,9 +4,10 @@
 #include "world/world.h"
 
 typedef struct {
-    int64_t steps; // simulated so far
-    int frames;    // written so far
-    bool at_rest;  // it stopped early for that reason
+    int64_t steps;    // simulated so far
+    int frames;       // written so far
+    bool reached_end; // of the simulation, whatever became of the output
+    bool at_rest;     // it stopped early for that reason
     bool interrupted;
     double simulate_seconds, render_seconds, encode_seconds; // of CPU time
 } RunResult;

@@ -28,7 +28,7 @@ struct Sheet {
     int run_count;
     int poses_per_run;
     int frame_width, frame_height; // of the first run that is complete
-    int sized_by;
+    int first_complete;
     Outline outline;
     Entry entries[];
 };
@@ -70,9 +70,12 @@ Sheet *sheet_create(const SweepOptions *options) {
     int runs = plan_run_count(&options->plan);
     Sheet *sheet = calloc(1, sizeof *sheet + (size_t)runs * sizeof(Entry));
     if (sheet)
-        *sheet = (Sheet){
-            options,         runs, poses_per_run(options), .frame_width = 320, .frame_height = 180,
-            .sized_by = runs};
+        *sheet = (Sheet){options,
+                         runs,
+                         poses_per_run(options),
+                         .frame_width = 320,
+                         .frame_height = 180,
+                         .first_complete = runs};
     return sheet;
 }
 
@@ -99,8 +102,8 @@ void sheet_accept(Sheet *sheet, int run, const World *world) {
     sheet->entries[run].complete = true;
     for (int i = 0; i < sheet->poses_per_run; i++)
         outline_add_pose(&sheet->outline, world, sheet->entries[run].poses[i].positions);
-    if (run < sheet->sized_by) {
-        sheet->sized_by = run;
+    if (run < sheet->first_complete) {
+        sheet->first_complete = run;
         sheet->frame_width = world->looks.width;
         sheet->frame_height = world->looks.height;
     }
@@ -212,7 +215,7 @@ static bool draw_run(const Sheet *sheet, const Layout *layout, Image *image, int
 }
 
 static bool save(const Image *image, const char *path, Report *report) {
-    Bytes png = image_encode_png(image);
+    Bytes png = image_add_png_comment(image_encode_png(image), SIGNATURE);
     bool ok = png.data ? file_publish(path, png, report) : report_no_memory(report);
     free(png.data);
     return ok;

@@ -20,7 +20,7 @@ void sheet_destroy(Sheet *sheet);
 // Has a run keep the poses that its cells show. False if memory ran out.
 bool sheet_ask_for_poses(Sheet *sheet, int run, const World *world, RunOptions *options);
 
-// Says that a run completed. The cells of any other are marked as failed.
+// Says that a run has its poses. The cells of any other are marked as failed.
 void sheet_accept(Sheet *sheet, int run, const World *world);
 
 bool sheet_write(const Sheet *sheet, Report *report);

@@ -9,17 +9,27 @@
 #include <string.h>
 #include <strings.h>
 
+enum { MAX_TOLD = 2000 }; // bytes of messages from validation
+
 static bool check_options(const SweepOptions *options, Report *report) {
     const Plan *plan = &options->plan;
     if (plan_run_count(plan) > MAX_RUNS)
         report_error(report, STATUS_BAD_INPUT,
                      "the sweep is past the limit of %d runs; vary fewer values", MAX_RUNS);
     for (int i = 0; i < plan->variation_count; i++) {
+        const char *path = plan->variations[i].path;
+        size_t length = strlen(path);
+        if (!scene_knows_path(path))
+            report_error(
+                report, STATUS_BAD_INPUT,
+                "--vary: %s is not a scene key; `clothsim-batch schema --markdown` lists them",
+                path);
         for (int k = 0; k < i; k++) {
-            if (strcasecmp(plan->variations[i].path, plan->variations[k].path) == 0)
+            const char *earlier = plan->variations[k].path;
+            if (strncasecmp(earlier, path, length) == 0 &&
+                (!earlier[length] || earlier[length] == '.'))
                 report_error(report, STATUS_BAD_INPUT,
-                             "--vary names %s twice; give all its values in one list",
-                             plan->variations[i].path);
+                             "--vary sets %s twice, as the later %s replaces it", earlier, path);
         }
     }
     const char *video = options->run.video;
@@ -33,16 +43,23 @@ static bool check_options(const SweepOptions *options, Report *report) {
     return report->errors == 0;
 }
 
-// Tells the listener of a run's messages, unless the same ones have been told already.
-static void tell_once(const SweepOptions *options, int run, Report *own, Report *told) {
-    if (strstr(told->text, own->text))
-        return;
-    bool has_room = told->length + own->length < sizeof told->text / 2;
-    if (has_room) {
-        report_append(told, own);
-        options->listener(options->run.watcher_context, plan_describe(&options->plan, run).text,
-                          own);
+// Tells the listener of those of a run's messages that it has not been told yet.
+static void tell_once(const SweepOptions *options, int run, const Report *own, Report *told) {
+    Report news = {0};
+    for (const char *line = own->text; *line && told->length < MAX_TOLD;) {
+        size_t length = strcspn(line, "\n") + 1;
+        if (!memmem(told->text, told->length, line, length)) {
+            memcpy(news.text + news.length, line, length);
+            news.length += length;
+        }
+        line += length;
     }
+    if (news.length == 0)
+        return;
+    report_append(told, &news);
+    if (told->length >= MAX_TOLD)
+        report_detail(&news, "(the messages of later runs are not shown)");
+    options->listener(options->run.watcher_context, plan_describe(&options->plan, run).text, &news);
 }
 
 bool sweep_validate(const SweepOptions *options, int64_t *total_steps, Report *report) {
@@ -68,9 +85,9 @@ bool sweep_validate(const SweepOptions *options, int64_t *total_steps, Report *r
     }
     *total_steps = (int64_t)fmin(steps, 1e18);
     if (invalid > 0)
-        return report_error(report, STATUS_BAD_INPUT, "%d of the %d runs %s, so none was started",
-                            invalid, count,
-                            told.errors ? "cannot be run" : "have warnings, and --strict is on");
+        return report_error(report, STATUS_BAD_INPUT,
+                            "%d of the %d runs have %s, so none was started", invalid, count,
+                            options->run.strict ? "errors or warnings" : "errors");
     return sheet_check_size(options, points, report);
 }
 
@@ -105,9 +122,11 @@ static bool watch(void *context, int64_t steps) {
     return go_on;
 }
 
-static void perform(Sweep *sweep, int run, const World *world, int threads, Report *report) {
+// Returns whether the simulation reached its end.
+static bool perform(Sweep *sweep, int run, const World *world, int threads, Report *report) {
     Arena arena = {0};
     Runner runner = {sweep, 0};
+    RunResult result = {0};
     RunOptions options = sweep->options->run;
     options.folder = index_run_folder(options.folder, run, &arena);
     if (options.video && options.folder)
@@ -119,13 +138,14 @@ static void perform(Sweep *sweep, int run, const World *world, int threads, Repo
         (sweep->sheet && !sheet_ask_for_poses(sweep->sheet, run, world, &options))) {
         report_no_memory(report);
     } else {
-        RunResult result = run_world(world, &options, report);
+        result = run_world(world, &options, report);
         sweep->records[run] = (RunRecord){result.interrupted ? RUN_INTERRUPTED : RUN_COMPLETE,
                                           result.frames, result.steps};
         if (!result.interrupted)
             watch(&runner, run_steps(world, &options)); // however early it ended
     }
     arena_free(&arena);
+    return result.reached_end;
 }
 
 static void runner_job(void *context, const Worker *worker) {
@@ -139,14 +159,15 @@ static void runner_job(void *context, const Worker *worker) {
         pthread_mutex_unlock(&sweep->lock);
         report_clear(&report);
         World *world = plan_world(&options->plan, run, &report);
+        bool simulated = false;
         if (world) {
             report_clear(&report); // validation has told of its warnings
-            perform(sweep, run, world, threads.end - threads.begin, &report);
+            simulated = perform(sweep, run, world, threads.end - threads.begin, &report);
         }
         pthread_mutex_lock(&sweep->lock);
         if (report.errors)
             sweep->records[run].status = RUN_FAILED;
-        if (sweep->sheet && sweep->records[run].status == RUN_COMPLETE)
+        if (sweep->sheet && simulated)
             sheet_accept(sweep->sheet, run, world);
         world_destroy(world);
         if (report.length > 0)
@@ -167,7 +188,7 @@ SweepResult sweep_run(const SweepOptions *options, Report *report) {
     if (arena.failed || (options->sheet && !sweep.sheet)) {
         report_no_memory(report);
     } else if (folder_open(&folder, options->run.folder, report) &&
-               index_take_over(&folder, options, report) &&
+               index_replace_sweep(&folder, options, report) &&
                index_write(&folder, options, sweep.records, report)) {
         omp_set_max_active_levels(omp_get_active_level() +
                                   3); // runs, their carriers, and their teams

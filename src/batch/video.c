@@ -17,9 +17,9 @@ enum { MAX_WORDS = 64, PIPE_BYTES = 1 << 20, MAX_SHOWN_LINES = 10 };
 
 // Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
 // The added row or column repeats its neighbour, so that it does not show as a dark line.
-#define EVEN "pad=%1$d+%3$d:%2$d+%4$d,fillborders=right=%3$d:bottom=%4$d:mode=smear,"
+#define PAD_TO_EVEN "pad=%1$d+%3$d:%2$d+%4$d,fillborders=right=%3$d:bottom=%4$d:mode=smear,"
 #define BT709 "scale=out_color_matrix=bt709,format="
-#define TAGS "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
+#define COLOR_TAGS "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
 // Viewers slow down a GIF that has more than 50 frames a second.
 #define PALETTE                                                                                    \
     "fps=min(source_fps\\,50),split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_"   \
@@ -30,14 +30,25 @@ typedef struct {
     bool even;                  // it needs an even width and height
     const char *opaque, *clear; // filters for frames without alpha, and with it
     const char *options;
+    // ffmpeg's own comments do not stay near an end of these files, so the signature is added
+    // after it has finished: as a free box, or as a comment before the GIF's last byte.
+    const char *tail;
+    size_t tail_size;
+    long tail_overlap;
 } Format;
+
+#define TAIL(text, overlap) text, sizeof(text) - 1, overlap
+_Static_assert(sizeof SIGNATURE - 1 == 0x16, "the tails below give its length");
 
 static const Format FORMATS[] = {
     {".mp4", true, BT709 "yuv420p", "premultiply=inplace=1," BT709 "yuv420p",
-     TAGS "-c:v libx264 -crf 18 -movflags +faststart -f mp4"},
+     COLOR_TAGS "-c:v libx264 -crf 18 -movflags +faststart -f mp4",
+     TAIL("\0\0\0\x1e"
+          "free" SIGNATURE,
+          0)},
     {".webm", true, BT709 "yuv420p", BT709 "yuva420p",
-     TAGS "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm"},
-    {".gif", false, PALETTE, PALETTE, "-f gif"},
+     COLOR_TAGS "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm", TAIL("", 0)},
+    {".gif", false, PALETTE, PALETTE, "-f gif", TAIL("\x21\xfe\x16" SIGNATURE "\0\x3b", 1)},
 };
 
 struct Video {
@@ -90,9 +101,10 @@ static bool list_words(char *words[MAX_WORDS], const Video *video, const World *
     int width = world->looks.width;
     int height = world->looks.height;
     bool alpha = world->looks.backdrop == BACKDROP_TRANSPARENT;
-    const char *padding = format->even && (width | height) & 1
-                              ? arena_format(arena, EVEN, width, height, width & 1, height & 1)
-                              : "";
+    const char *padding =
+        format->even && (width | height) & 1
+            ? arena_format(arena, PAD_TO_EVEN, width, height, width & 1, height & 1)
+            : "";
     char *options =
         padding ? arena_format(arena,
                                "ffmpeg -v error -y -f rawvideo -pix_fmt %s -s %dx%d -framerate "
@@ -103,6 +115,8 @@ static bool list_words(char *words[MAX_WORDS], const Video *video, const World *
     int count = 0;
     while (options)
         words[count++] = strsep(&options, " ");
+    words[count++] = "-metadata";
+    words[count++] = "comment=" SIGNATURE;
     words[count++] =
         arena_format(arena, "file:%s/%s", video->folder.path, video->draft.hidden_name);
     words[count] = NULL;
@@ -193,9 +207,13 @@ void video_finish(Video *video, Report *report) {
     int status = 0;
     while (waitpid(video->ffmpeg, &status, 0) < 0 && errno == EINTR)
         continue;
-    if (video->has_frames && delivered && status == 0)
+    if (video->has_frames && delivered && status == 0) {
+        const Format *format = format_of(video->draft.name);
+        fseek(video->draft.stream, -format->tail_overlap, SEEK_END);
+        fwrite(format->tail, 1, format->tail_size, video->draft.stream);
         draft_publish(&video->draft, report);
-    else if (video->has_frames)
+    } else if (video->has_frames) {
         report_ffmpeg(video, status, report);
+    }
     release(video);
 }

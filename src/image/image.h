@@ -29,6 +29,9 @@ bool image_load(const char *path, const char *key, DeepImage *image, Report *rep
 // Free the data with free(). It is NULL if memory ran out.
 Bytes image_encode_png(const Image *image);
 
+// Takes such a PNG over, and returns another in the same way.
+Bytes image_add_png_comment(Bytes png, const char *comment);
+
 // Lays a piece over the image. It must fit.
 void image_paste(Image *image, int left, int top, const Image *piece);
 

@@ -5,6 +5,7 @@
 #include <isa-l/igzip_lib.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FILTER_UP = 2 };
 
@@ -59,4 +60,21 @@ Bytes image_encode_png(const Image *image) {
     unsigned char *data = stbi_write_png_to_mem(image->pixels, 0, image->width, image->height,
                                                 image->channels, &size);
     return (Bytes){(char *)data, (size_t)size};
+}
+
+Bytes image_add_png_comment(Bytes png, const char *comment) {
+    static const char start[] = "tEXtComment"; // with its NUL
+    enum { END_CHUNK = 12 };
+    int length = (int)(sizeof start - 4 + strlen(comment));
+    unsigned char *data = png.data ? realloc(png.data, png.size + 12 + (size_t)length) : NULL;
+    if (!data) {
+        free(png.data);
+        return (Bytes){0};
+    }
+    unsigned char *next = data + png.size - END_CHUNK;
+    memmove(next + 12 + length, next, END_CHUNK);
+    stbiw__wp32(next, length);
+    next = mempcpy(mempcpy(next, start, sizeof start), comment, strlen(comment));
+    stbiw__wpcrc(&next, length);
+    return (Bytes){(char *)data, png.size + 12 + (size_t)length};
 }

@@ -49,7 +49,7 @@ void mesh_update_normals(Mesh *mesh) {
     }
 }
 
-enum { CREASE_BLURS = 2 }; // each widens a crease by about a ring of vertices
+enum { CREASE_BLURS = 3 }; // each widens a crease by about a ring of vertices
 
 void mesh_update_creases(Mesh *mesh, float *scratch) {
     float *sums = scratch;

@@ -104,7 +104,7 @@ static bool holds_something(Extent extent) {
     return size.x >= 0 && size.y >= 0 && size.z >= 0 && size.x + size.y + size.z < 1e30;
 }
 
-static void plan_parallel(ShadowMap *map, const Geometry *geometry, const DrawList *list) {
+static void fit_parallel(ShadowMap *map, const Geometry *geometry, const DrawList *list) {
     Vec3 eye = list->camera.position;
     Extent casters = NO_EXTENT;
     measure_casters(map, geometry, vec3_scale(eye, -1), &casters, NULL);
@@ -128,8 +128,8 @@ static Axis axis_through(Vec3 along, Vec3 origin) {
     return (Axis){along, -vec3_dot(along, origin)};
 }
 
-static void plan_face(ShadowMap *map, const Geometry *geometry, const DrawList *list,
-                      const Light *light) {
+static void fit_face(ShadowMap *map, const Geometry *geometry, const DrawList *list,
+                     const Light *light) {
     Vec3 origin = vec3_sub(light->position, list->camera.position);
     double near = list->shadow_texel;
     Extent casters = NO_EXTENT;
@@ -161,8 +161,8 @@ static void plan_face(ShadowMap *map, const Geometry *geometry, const DrawList *
 }
 
 // A point light's first face looks at the action, so that the others are mostly empty.
-static void plan(Shadow *shadow, const Geometry *geometry, const DrawList *list,
-                 const Light *light) {
+static void fit_maps(Shadow *shadow, const Geometry *geometry, const DrawList *list,
+                     const Light *light) {
     Vec3 axes[3] = {light->directional ? light->direction
                                        : vec3_unit(vec3_sub(list->shadow_focus, light->position))};
     if (vec3_length(axes[0]) == 0)
@@ -176,9 +176,9 @@ static void plan(Shadow *shadow, const Geometry *geometry, const DrawList *list,
         map->right = axes[(k / 2 + 1) % 3];
         map->down = vec3_cross(map->forward, map->right);
         if (light->directional)
-            plan_parallel(map, geometry, list);
+            fit_parallel(map, geometry, list);
         else
-            plan_face(map, geometry, list, light);
+            fit_face(map, geometry, list, light);
     }
 }
 
@@ -199,7 +199,7 @@ void shadows_draw(Shadows *shadows, const DrawList *list, Raster *raster, Isa is
     team_wait(worker);
     Range lights = team_share(worker, list->light_count);
     for (int i = lights.begin; i < lights.end; i++)
-        plan(&shadows->by_light[i], raster->geometry, list, &list->lights[i]);
+        fit_maps(&shadows->by_light[i], raster->geometry, list, &list->lights[i]);
     team_wait(worker);
     for (int i = 0; i < list->light_count; i++) {
         const Shadow *shadow = &shadows->by_light[i];

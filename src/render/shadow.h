@@ -1,7 +1,8 @@
 // Shadow maps: what each light sees, drawn by the same rasterizer.
 //
 // Texels have a fixed size and place in the world, and a map is only the window of them that holds
-// this frame's casters. So the shadow of a still object never shimmers, and a small one is cheap.
+// this frame's casters. So the shadow of a still object does not shimmer, and a small one is cheap.
+// Only if the casters spread wider than the largest map do the texels grow.
 #pragma once
 
 #include "render/raster.h"

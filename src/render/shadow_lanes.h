@@ -22,6 +22,8 @@ typedef struct {
 
 typedef int16_t Taps __attribute__((vector_size(2 * FILTER_TAPS), aligned(2)));
 
+_Static_assert(FILTER_TAPS == 8, "filter_shadow lists their offsets");
+
 static inline float filter_shadow(const Shadows *shadows, const ShadowMap *map, const Receivers *at,
                                   int lane) {
     int column = (int)at->x[lane];

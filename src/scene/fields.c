@@ -54,7 +54,7 @@ static const Field MATERIAL[] = {
     {KEY(SceneMaterial, translucency), NUMBER(0, 1),
      ABOUT("0.25", "For the fabric shader: share of light that comes through from behind.")},
     {KEY(SceneMaterial, back_color), COLOR,
-     ABOUT(NULL, "The colour of the cloth's back, which starts facing down or toward +z. Default: white with a back_texture; else as the front.")},
+     ABOUT(NULL, "The colour of the cloth's back, which starts facing down, or toward -z. Default: white with a back_texture; else as the front.")},
     {KEY(SceneMaterial, back_texture), PATH,
      ABOUT(NULL, "An image for the cloth's back. Default: none with a back_color; else as the front.")},
     {0},

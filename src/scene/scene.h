@@ -119,6 +119,9 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
 // its last name.
 void scene_write(const Scene *scene, bool portable, JsonWriter *writer);
 
+// Whether each step of a path, such as sphere.1.origin, is a known key or an item number.
+bool scene_knows_path(const char *path);
+
 // Every key, as JSON Schema and as a Markdown page.
 void scene_write_schema(FILE *file);
 void scene_write_reference(FILE *file);

@@ -109,3 +109,16 @@ bool source_set(SceneSource *source, const char *path, const char *value, Report
     }
     return report_no_memory(report);
 }
+
+bool scene_knows_path(const char *path) {
+    char steps[MAX_PATH];
+    snprintf(steps, sizeof steps, "%s", path);
+    const Field *members = SCENE_FIELDS;
+    for (char *rest = steps, *step; (step = strsep(&rest, "."));) {
+        const Field *field = field_named(members, step);
+        if (!field && index_in(step) < 0)
+            return false;
+        members = field ? field->members : members;
+    }
+    return true;
+}

@@ -9,8 +9,9 @@
 static const double SPHERE_INSET = 0.5;
 static const double PLANE_INSET = 0.1;
 
-// Shadows have this many texels across the cloth. A sphere with a radius of more than this many
-// cloths would make them coarse, so it casts none, like the ground.
+// Shadows have this many texels across the cloth, or three times as many across a long motion. A
+// sphere with a radius of more than this many cloths would make them coarse, so it casts none, like
+// the ground.
 static const double SHADOW_TEXELS = 300;
 static const double GROUND_SIZES = 2;
 
@@ -82,8 +83,7 @@ static Material make_material(const SceneMaterial *from, const char *default_sha
 }
 
 // NULL if the back is like the front.
-static const Material *make_back(const SceneMaterial *front, const char *default_shader,
-                                 Assets *assets) {
+static Material *make_back(const SceneMaterial *front, const char *default_shader, Assets *assets) {
     if (!is_given(front->back_color))
         return NULL;
     SceneMaterial from = *front;
@@ -100,13 +100,21 @@ static double cloth_size(const SceneCloth *cloth) {
 }
 
 static DrawItem cloth_item(World *world, Assets *assets) {
+    Material *back = make_back(&world->scene.cloth.material, world->scene.render.shader, assets);
     DrawItem item = {
         .mesh = &world->cloth,
         .placement = PLACEMENT_IDENTITY,
         .material =
             make_material(&world->scene.cloth.material, world->scene.render.shader, true, assets),
-        .back = make_back(&world->scene.cloth.material, world->scene.render.shader, assets),
+        .back = back,
     };
+    if (back && world->scene.cloth.orientation == 1 &&
+        !shader_has(item.material.shader, DRAWS_LINES)) {
+        // A vertical grid's triangles face -z, but its front is the side that the camera sees.
+        Material front = item.material;
+        item.material = *back;
+        *back = front;
+    }
     item.casts_shadows = !shader_has(item.material.shader, DRAWS_LINES);
     if (shader_has(item.material.shader, DRAWS_LINES))
         item.lines = sim_list_springs(&world->physics.grid, &world->arena, &item.line_count);
@@ -220,7 +228,8 @@ bool looks_build(World *world, const Outline *outline, Assets *assets) {
         .light_count = scene->lights.count,
         .sky = as_light(scene->render.sky, scene->render.srgb),
         .ground = as_light(scene->render.ground, scene->render.srgb),
-        .shadow_texel = fmax(cloth_size(&scene->cloth), 1e-6) / SHADOW_TEXELS,
+        .shadow_texel =
+            fmax(cloth_size(&scene->cloth) / SHADOW_TEXELS, outline->radius / SHADOW_TEXELS / 1.5),
         .shadow_focus = outline->centre,
         .backdrop = !backdrop                              ? BACKDROP_COLOR
                     : strcmp(backdrop, "transparent") == 0 ? BACKDROP_TRANSPARENT

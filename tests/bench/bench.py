@@ -1,36 +1,206 @@
-"""Prints the speed of each instruction set. Run by `make bench`."""
+"""Measures us beside our peers, and prints the tables of docs/performance.md.
+
+Run by `make bench`; `make bench PARTS="solver frames"` runs only those parts.
+"""
 import json
 import os
-import statistics
 import subprocess
+import sys
 import tempfile
+import time
+from pathlib import Path
+from statistics import median
 
+BIN = Path(os.environ["CLOTHSIM_BIN"])
 ROUNDS = 5
+SHADERS = ["phong", "normal", "diffuse", "texture", "bump", "displacement", "mirror", "fabric",
+           "wireframe"]
+HALF_COVERED = {"position": [0.5, 2.25, 1.05], "target": [0.5, 0.8, 0.54], "fov": 31}
+MAIN_JOB = ["scenes/sphere.json", "--steps", 2000]
+UNDRAWN = ["--no-render", "--last"]
+scratch = Path()
 
 
-def measure(simd, folder):
-    process = subprocess.run(
-        [os.environ["CLOTHSIM"], "scenes/sphere.json", "--steps", "2000", "--threads", "1",
-         "--simd", simd, "--out", folder, "--json", "--quiet"], capture_output=True)
-    if process.returncode:
-        return None
-    run = json.loads(process.stdout)
-    seconds = run["cpu_seconds"]
-    return (1e9 * seconds["simulate"] / run["points"] / run["steps"],
-            1e3 * seconds["render"] / run["frames"], 1e3 * seconds["encode"] / run["frames"])
+def output(*words):
+    return json.loads(subprocess.check_output([str(word) for word in words]))
 
 
-def main():
-    with tempfile.TemporaryDirectory() as folder:
-        names = [n for n in ("scalar", "sse2", "avx2", "avx512", "neon") if measure(n, folder)]
-        rounds = [[measure(name, folder) for name in names] for _ in range(ROUNDS)]
-    medians = [[statistics.median(column) for column in zip(*runs)] for runs in zip(*rounds)]
-    print("| SIMD | ns per point per step | Over scalar | ms to draw a frame | Over scalar "
-          "| ms to encode |\n|---|---|---|---|---|---|")
-    for name, (step, draw, encode) in zip(names, medians):
-        print(f"| {name} | {step:.1f} | {medians[0][0] / step:.1f}x | {draw:.2f} "
-              f"| {medians[0][1] / draw:.1f}x | {encode:.2f} |")
+def command(*words, out="run"):
+    return [str(word) for word in
+            (BIN / "clothsim-batch", *words, "--out", scratch / out, "--quiet", "--json")]
+
+
+def save(name, side=50, self_collision="off", pins=(), **scene):
+    cloth = {"num_width_points": side, "num_height_points": side, "self_collision": self_collision,
+             "pinned": [[i * (side - 1), j * (side - 1)] for i, j in pins]}
+    path = scratch / f"{name}.json"
+    path.write_text(json.dumps({"cloth": cloth, **scene}))
+    return path
+
+
+def pinned2(side, **options):
+    return save(f"pinned{side}{options}", side, pins=[(0, 0), (1, 0)], **options)
+
+
+def in_turns(*measurements):
+    """The median of each, with the rounds interleaved so that drift hits all alike."""
+    rounds = [[measure() for measure in measurements] for _ in range(ROUNDS)]
+    return [median(column) for column in zip(*rounds)]
+
+
+def solver_ns(*words):
+    run = output(*command(*words, *UNDRAWN, "--threads", 1))
+    return 1e9 * run["cpu_seconds"]["simulate"] / (run["points"] * run["steps"] * run["substeps"])
+
+
+def wall(*commands):
+    start = time.perf_counter()
+    for process in [subprocess.Popen(words, stdout=subprocess.DEVNULL) for words in commands]:
+        assert process.wait() == 0
+    return time.perf_counter() - start
+
+
+def peak_megabytes(*words):
+    process = subprocess.Popen(command(*words), stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    return usage.ru_maxrss * 1024 / 1e6
+
+
+def instruction_sets():
+    return [name for name in ("avx512", "avx2", "neon", "sse2", "scalar") if subprocess.run(
+        command(*MAIN_JOB, "--steps", 0, *UNDRAWN, "--simd", name), capture_output=True
+    ).returncode == 0]
+
+
+def wide_sets():
+    return instruction_sets()[:-1][:2]
+
+
+def table(title, header, rows):
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print(f"| {' | '.join(row)} |", flush=True)
+
+
+def solver():
+    def row(work, target, scene):
+        bullet, *ours = in_turns(
+            lambda: 1e9 * output(BIN / "bench-bullet", 5400) / 5400 / 2500,
+            *[lambda simd=simd: solver_ns(scene, "--steps", 5400, "--simd", simd)
+              for simd in wide_sets()])
+        return [work, target, f"{bullet:.0f}", *[f"{ns:.1f} ({bullet / ns:.1f}×)" for ns in ours]]
+    table("Solver: ns per point per step, on one thread", ["Work", "Target", "Bullet", *wide_sets()], [
+        row("pinned2, self collision off", "10×", pinned2(50)),
+        row("Sphere and floor, self collision off", "9×", save("off", sphere={}, plane={})),
+        row("The same with self collision", "5×",
+            save("on", self_collision="points", sphere={}, plane={}))])
+
+
+def sizes():
+    def row(side, steps):
+        words = [pinned2(side), "--steps", steps]
+        cost, one, two = in_turns(
+            lambda: solver_ns(*words),
+            *[lambda n=n: wall(command(*words, *UNDRAWN, "--threads", n)) for n in (1, 2)])
+        return [f"{side}²", str(steps), f"{cost:.1f}", f"{one / two:.2f}×"]
+    table("Size and threads: pinned2, self collision off",
+          ["Points", "Steps", "ns per point per substep (target: within 2×)",
+           "Two threads against one (target: 1.7× from 200², and never under 1×)"],
+          (row(*size) for size in [(50, 5400), (100, 2700), (200, 1500), (512, 300), (1024, 60)]))
+
+
+def sharing():
+    def row(work, *words):
+        alone, pair = in_turns(lambda: wall(command(*words, "--threads", 1)),
+                               lambda: wall(command(*words), command(*words, out="other")))
+        return [work, f"{alone:.2f}", f"{pair:.2f} ({pair / alone:.2f}×)"]
+    table("Two jobs at once: wall seconds",
+          ["Job", "One job on one thread", "Two jobs, default settings (target: 1.3×)"], [
+              row("The main job", *MAIN_JOB),
+              row("200² points, no pictures", pinned2(200, self_collision="points"),
+                  "--steps", 600, *UNDRAWN)])
+
+
+def measure_frame(side, **render):
+    scene = save("frame", side, pins=[(0, 0), (1, 0), (0, 1), (1, 1)], camera=HALF_COVERED,
+                 render={"ground": [1, 1, 1], **render})
+    pose = scratch / f"pose{side}/positions.npy"
+    if not pose.exists():
+        output(*command(scene, "--steps", 1300, *UNDRAWN, "--export", "npy", out=pose.parent))
+    return measure_pose(scene, pose)
+
+
+def measure_pose(scene, pose):
+    result = output(BIN / "bench-frames", "frame", scene, pose)
+    rounds = result.pop("rounds")
+    return {**result, **{key: median(each[key] for each in rounds) for key in rounds[0]}}
+
+
+def frames():
+    cases = [(shader, side, 4) for shader in SHADERS for side in (50, 256)]
+    cases += [(shader, side, 1) for shader in SHADERS[:-1] for side in (50, 256)]
+    results = {case: measure_frame(case[1], shader=case[0], samples=case[2]) for case in cases}
+    names = [name for name in wide_sets() if name in results[cases[0]]]
+    for samples, target in (4, "4×"), (1, "2.5×"):
+        table(f"Frames with samples = {samples}, no shadows: CPU ms (target: {target})",
+              ["Shader", "Points", "llvmpipe", *names, "Pixels within 3 levels"],
+              [[shader, f"{side}²", f"{r['llvmpipe']:.0f}",
+                *[f"{r[name]:.1f} ({r['llvmpipe'] / r[name]:.1f}×)" for name in names],
+                f"{r['agreement']:.1%}"]
+               for (shader, side, count), r in results.items() if count == samples])
+    print(f"\nThe cloth covers {results[cases[0]]['covered']:.0%} of the frame.")
+    output(*command(*MAIN_JOB, *UNDRAWN, "--export", "npy"))
+    shown = {f"phong, {side}²": results["phong", side, 4] for side in (50, 256)}
+    shown["The main job's last frame"] = measure_pose(MAIN_JOB[0], scratch / "run/positions.npy")
+    table("Shadows from one light: time added (target: 60%)", ["Frame", *names],
+          [[frame, *[f"{r[key] / r[name] - 1:.0%}"
+                     for name, key in zip(names, ["shadowed", "shadowed_avx2"])]]
+           for frame, r in shown.items()])
+    shown["texture, 50²"] = results["texture", 50, 4]
+    table("PNG encoding", ["Frame", "Stock stb, ms", "Ours (target: 20×)", "Size (target: 100%)"],
+          [[frame, f"{r['stb']:.0f}", f"{r['png']:.1f} ({r['stb'] / r['png']:.0f}×)",
+            f"{r['png_bytes'] / r['stb_bytes']:.0%}"] for frame, r in shown.items()])
+
+
+def job():
+    output(*command(*MAIN_JOB, "--no-render", "--export", "npy", out="poses"))
+    peers, *ours = in_turns(
+        lambda: output(BIN / "bench-bullet", 2000) + output(
+            BIN / "bench-frames", "job", MAIN_JOB[0], scratch / "poses/positions.npy", scratch
+        )["seconds"],
+        *[lambda simd=simd: wall(command(*MAIN_JOB, "--simd", simd)) for simd in wide_sets()])
+    table("The main job: wall seconds", ["Target", "Bullet, llvmpipe and stock stb", *wide_sets()],
+          [["12×", f"{peers:.2f}", *[f"{seconds:.2f} ({peers / seconds:.0f}×)" for seconds in ours]]])
+
+
+def memory():
+    large = pinned2(1024, self_collision="points")
+    table("Peak memory", ["Job", "Target", "Measured", "With ten times the steps"], [
+        ["The main job", "64 MB",
+         *[f"{peak_megabytes(*MAIN_JOB, '--steps', steps):.0f} MB" for steps in (2000, 20000)]],
+        ["1024² points, with pictures", "500 bytes a point",
+         *[f"{peak_megabytes(large, '--steps', steps, '--fps', 900) * 1e6 / 1024 ** 2:.0f}"
+           for steps in (12, 120)]]])
+
+
+def vectors():
+    def costs(simd):
+        run = output(*command(*MAIN_JOB, "--threads", 1, "--simd", simd))
+        return (1e9 * run["cpu_seconds"]["simulate"] / (run["points"] * run["steps"]),
+                1e3 * run["cpu_seconds"]["render"] / run["frames"])
+    names = instruction_sets()
+    rounds = [[costs(name) for name in names] for _ in range(ROUNDS)]
+    medians = [[median(column) for column in zip(*runs)] for runs in zip(*rounds)]
+    table("Instruction sets, on the main job (target: 3× scalar)",
+          ["SIMD", "ns per point per step", "ms per frame"],
+          [[name, *[f"{cost:.1f} ({plain / cost:.1f}×)" for cost, plain in zip(own, medians[-1])]]
+           for name, own in zip(names, medians)])
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for part in job, solver, sizes, sharing, frames, memory, vectors:
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part()

@@ -310,6 +310,12 @@ def test_the_back_has_its_own_colour_or_texture(app):
     shot.assert_lit(np.array([0, 0, 1]))
 
 
+def test_a_vertical_cloth_shows_its_front_to_the_default_camera(app):
+    colors = {"color": [0, 1, 0], "back_color": [1, 0, 0]}
+    scene = {"cloth": grid(2, orientation=1, material=colors)}
+    assert app.run(scene, "--steps", 0, "--size", "9x9").picture()[4, 4].argmax() == 1
+
+
 def test_the_environment_as_the_background(app):
     scene = ball_scene("normal")
     scene["render"].update(background="environment", environment=save_environment(app, "cube"))

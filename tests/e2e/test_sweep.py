@@ -52,8 +52,9 @@ def test_all_runs_are_checked_before_any_starts(app):
     folder = sweep(app, "--vary", "cloth.ks=1,-1,soft", "--vary", "cloth.damping=0,1", code=2)
     assert not folder.path.exists() and folder.process.stderr.count("cloth.ks: found") == 2
     assert "run 00002 (cloth.ks=-1, cloth.damping=0)" in folder.process.stderr
-    assert sweep(app, "--vary", "cloth.kz=1,2").process.stderr.count("unknown key") == 1
-    sweep(app, "--vary", "cloth.kz=1,2", "--strict", code=2)
+    words = ["--vary", "cloth.ks=1,2", "--set", "cloth.kz=1"]
+    assert sweep(app, *words).process.stderr.count("unknown key") == 1
+    sweep(app, *words, "--strict", code=2)
 
 
 @pytest.mark.parametrize("words, reason", [
@@ -61,6 +62,8 @@ def test_all_runs_are_checked_before_any_starts(app):
     (["--vary", "cloth.ks=1", "--vary", "Cloth.ks=2"], "twice"), (["--times", "1"], "--sheet"),
     (["--sheet", "a.jpg"], ".png"), (["--sheet", "a.png", "--times", "2,1"], "rising"),
     (["--sheet", "a.png", "--times", "3"], "--seconds 3"), (["--video", "a/b.mp4"], "only a name"),
+    (["--vary", "cloth.kz=1,2"], "not a scene key"),
+    (["--vary", "cloth.ks=1,2", "--vary", "cloth={}"], "twice"),
     ([f"--vary=cloth.a{i}=0,1" for i in range(40)], "limit")])
 def test_bad_usage(app, words, reason):
     folder = sweep(app, *words, code=2)
@@ -105,11 +108,16 @@ def test_times_are_columns_and_show_that_very_step(app):
 
 
 def test_a_new_sweep_replaces_the_earlier_one_and_nothing_else(app):
-    folder = sweep(app, "--vary", "cloth.ks=1,2,3", "--sheet", "s/sheet.png", "--video", "v.gif")
-    assert (folder.path / "00002/v.gif").exists()
+    folder = sweep(app, "--vary", "cloth.ks=1,2,3", "--sheet", "s/sheet.png")
     (folder.path / "00001/notes.txt").write_text("mine")
-    assert sweep(app, "--vary", "cloth.ks=4").names == ["00000", "00001", "index.csv", "sweep.json"]
+    assert sweep(app, "--vary", "cloth.ks=4").names == [
+        "00000", "00001", "index.csv", "sheet.png", "sweep.json"]
     assert Folder(folder.path / "00001").names == ["notes.txt"]
+
+
+def test_each_run_gets_a_video(app):
+    folder = sweep(app, "--vary", "cloth.ks=1,2", "--video", "v.gif")
+    assert len(list(folder.path.glob("*/v.gif"))) == 2
 
 
 @pytest.mark.parametrize("name", ["s/index.csv", "sheet.png"])

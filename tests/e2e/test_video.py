@@ -66,16 +66,16 @@ def test_when_ffmpeg_dies_the_frames_stay(app, script):
     assert run.picture(100).any() and not list(app.folder.glob("*v.mp4"))
 
 
-def test_only_our_own_video_is_replaced(app):
-    words = ["--steps", 30, "--video", "v.mp4"]
-    (app.folder / "v.mp4").write_text("mine")
-    assert "--force" in app.run(SCENE, *words, out="a", code=3).process.stderr
-    assert (app.folder / "v.mp4").read_text() == "mine"
-    app.run(SCENE, *words, "--force", out="a")
-    assert app.run(SCENE, *words, out="a").manifest["outputs"]["video"] == "../v.mp4"
-    assert "v.mp4" in app.run(SCENE, "--steps", 30, "--video", "a/v.mp4", out="a").names
-    assert "v.mp4" not in app.run(SCENE, "--steps", 0, out="a").names
-    assert (app.folder / "v.mp4").exists()
+@pytest.mark.parametrize("name", ["v.mp4", "v.webm", "v.gif"])
+def test_only_our_own_video_is_replaced(app, name):
+    words = ["--steps", 30, "--video", name]
+    (app.folder / name).write_text("mine")
+    assert "--force" in app.run(SCENE, *words, code=3).process.stderr
+    assert (app.folder / name).read_text() == "mine"
+    app.run(SCENE, *words, "--force")
+    app.run(SCENE, *words)
+    decoder = ["ffmpeg", "-v", "warning", "-i", app.folder / name, "-f", "null", "-"]
+    assert subprocess.run(decoder, capture_output=True, check=True).stderr == b""
 
 
 def test_ctrl_c_leaves_a_playable_video(app):

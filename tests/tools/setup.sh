@@ -6,6 +6,7 @@ packages_for() {
     case $1 in
     build) echo gcc libc6-dev pkg-config libcjson-dev libstb-dev libisal-dev libxxhash-dev ;;
     test) echo libcmocka-dev python3-pytest python3-numpy python3-pil python3-jsonschema ffmpeg ;;
+    bench) echo g++ python3 libbullet-dev libosmesa6-dev ;;
     lint) echo clang clang-format clang-tidy libomp-dev flake8 ;;
     esac
 }
