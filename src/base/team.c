@@ -19,6 +19,10 @@ struct Barrier {
 
 static const double SPIN_SECONDS = 20e-6; // about what sleeping and waking cost
 
+static const double SHORTEST_TRIAL = 1e-3; // s; starting threads spoils a shorter one
+static const double CROWDED_SHARE = 0.65;  // of a core for each thread
+static const double PATIENCE = 12; // lengths of the crowded job, before all threads are tried again
+
 static bool spin_until_open(struct Barrier *barrier, unsigned round) {
     double deadline = cpu_wall_time() + SPIN_SECONDS;
     while (atomic_load(&barrier->round) == round) {
@@ -73,6 +77,19 @@ void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context)
 #pragma omp parallel num_threads(threads) reduction(+ : seconds)
     seconds += work(job, context, (Worker){omp_get_thread_num(), omp_get_num_threads(), &barrier});
     machine->cpu_seconds += seconds;
+}
+
+void team_run_politely(Courtesy *courtesy, Machine *machine, int useful_threads, TeamJob *job,
+                       void *context) {
+    double start = cpu_wall_time();
+    double cpu_start = machine->cpu_seconds;
+    int threads =
+        min_int(machine->threads, start < courtesy->until ? courtesy->threads : useful_threads);
+    team_run(machine, threads, job, context);
+    double elapsed = cpu_wall_time() - start;
+    double cores = (machine->cpu_seconds - cpu_start) / elapsed;
+    if (threads > 1 && elapsed > SHORTEST_TRIAL && cores < CROWDED_SHARE * threads)
+        *courtesy = (Courtesy){max_int(1, (int)(cores + 0.5)), start + PATIENCE * elapsed};
 }
 
 Range team_share(const Worker *worker, int count) {

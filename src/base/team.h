@@ -26,6 +26,18 @@ typedef void TeamJob(void *context, const Worker *worker);
 // Uses at least one thread, and at most `useful_threads` of the machine's.
 void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context);
 
+// What a series of teams has learnt of the cores that are free. Starts as all zeros.
+typedef struct {
+    int threads;  // to keep to
+    double until; // wall time
+} Courtesy;
+
+// As team_run, for a job that is repeated and has many barriers. Such a job crawls when its threads
+// must share cores, so once a team has got fewer cores than it has threads, the next ones make do
+// with that many for a while.
+void team_run_politely(Courtesy *courtesy, Machine *machine, int useful_threads, TeamJob *job,
+                       void *context);
+
 // Returns once the whole team has called it.
 void team_wait(const Worker *worker);
 

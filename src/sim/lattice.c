@@ -33,13 +33,6 @@ Lattice lattice_make(int columns, int rows) {
     return lattice;
 }
 
-Range lattice_run(const Lattice *lattice, int band, int colour) {
-    int first = colour * (lattice->margin + lattice->length) + lattice->margin;
-    int vectors = lattice->length / MAX_LANES;
-    return (Range){first + MAX_LANES * (vectors * band / lattice->band_count),
-                   first + MAX_LANES * (vectors * (band + 1) / lattice->band_count)};
-}
-
 bool lattice_has_spring(const Lattice *lattice, int column, int row, int direction) {
     int other_column = column + SPRING_DIRECTIONS[direction].columns;
     return other_column >= 0 && other_column < lattice->columns &&

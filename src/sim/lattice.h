@@ -41,7 +41,12 @@ typedef struct {
 Lattice lattice_make(int columns, int rows);
 
 // The slots of one colour in one band. Both ends are multiples of MAX_LANES.
-Range lattice_run(const Lattice *lattice, int band, int colour);
+static inline Range lattice_run(const Lattice *lattice, int band, int colour) {
+    int first = colour * (lattice->margin + lattice->length) + lattice->margin;
+    int vectors = lattice->length / MAX_LANES;
+    return (Range){first + MAX_LANES * (vectors * band / lattice->band_count),
+                   first + MAX_LANES * (vectors * (band + 1) / lattice->band_count)};
+}
 
 // Whether the grid has the partner of (column, row) in that direction.
 bool lattice_has_spring(const Lattice *lattice, int column, int row, int direction);

@@ -1,5 +1,5 @@
 #include "base/cpu.h"
-#include "sim/stages.h"
+#include "sim/schedule.h"
 
 #include <inttypes.h>
 
@@ -50,49 +50,47 @@ typedef struct {
     int64_t steps;
 } Advance;
 
-static void on_points(Sim *sim, const Worker *worker, Stage *stage) {
-    Range bands = team_share(worker, sim->model.lattice.band_count);
-    for (int band = bands.begin; band < bands.end; band++)
-        stage(sim, band);
-}
+#define STAGE(name) ISA_PICK(name, isa)
 
-// A spring stage reaches into the band before, so it runs on the even bands and then the odd.
-static void on_springs(Sim *sim, const Worker *worker, Stage *stage) {
-    Range bands = team_share(worker, sim->model.lattice.band_count);
-    for (int parity = 0; parity < 2; parity++) {
-        team_wait(worker);
-        for (int band = bands.begin + (bands.begin + parity) % 2; band < bands.end; band += 2)
-            stage(sim, band);
+static void step(Sim *sim, Isa isa, const Worker *worker) {
+    const Pass plain[] = {
+        {EVEN_BANDS, {STAGE(springs_pull)}},
+        {ODD_BANDS, {STAGE(springs_pull)}},
+        {ALL_BANDS, {STAGE(points_move), STAGE(points_collide)}},
+        {EVEN_BANDS, {STAGE(springs_limit)}},
+        {ODD_BANDS, {STAGE(springs_limit)}},
+        {ALL_BANDS, {STAGE(points_confine)}},
+    };
+    if (sim->model.contact_distance == 0) {
+        schedule_run(sim, plain, COUNT_OF(plain), sim->model.substeps, worker);
+        return;
     }
-    team_wait(worker);
-}
-
-static void substep(Sim *sim, Isa isa, const Worker *worker) {
-    on_springs(sim, worker, ISA_PICK(springs_pull, isa));
-    on_points(sim, worker, ISA_PICK(points_move, isa));
-    if (sim->model.contact_distance > 0) {
-        on_points(sim, worker, ISA_PICK(contacts_track_drift, isa));
-        on_springs(sim, worker, ISA_PICK(contacts_push_neighbours, isa));
+    // Pairs from anywhere in the cloth need all of it to have moved.
+    const Pass before_pairs[] = {
+        plain[0],
+        plain[1],
+        {ALL_BANDS, {STAGE(points_move), STAGE(contacts_track_drift)}},
+        {EVEN_BANDS, {STAGE(contacts_push_neighbours)}},
+        {ODD_BANDS, {STAGE(contacts_push_neighbours)}},
+    };
+    const Pass after_pairs[] = {
+        {ALL_BANDS, {STAGE(contacts_apply), STAGE(points_collide)}}, plain[3], plain[4], plain[5]};
+    for (int i = 0; i < sim->model.substeps; i++) {
+        schedule_run(sim, before_pairs, COUNT_OF(before_pairs), 1, worker);
         contacts_push_pairs(sim, isa, worker);
         team_wait(worker);
-        on_points(sim, worker, ISA_PICK(contacts_apply, isa));
+        schedule_run(sim, after_pairs, COUNT_OF(after_pairs), 1, worker);
     }
-    on_points(sim, worker, ISA_PICK(points_collide, isa));
-    on_springs(sim, worker, ISA_PICK(springs_limit, isa));
-    on_points(sim, worker, ISA_PICK(points_confine, isa));
 }
-
-static bool has_failed(const Sim *sim) { return sim->diverged || sim->contacts.out_of_memory; }
 
 static void advance_job(void *context, const Worker *worker) {
     const Advance *job = context;
     Sim *sim = job->sim;
-    for (int64_t step = 0; step < job->steps && !has_failed(sim); step++) {
-        for (int i = 0; i < sim->model.substeps; i++)
-            substep(sim, job->isa, worker);
+    for (int64_t i = 0; i < job->steps && !sim->diverged && !sim->contacts.out_of_memory; i++) {
+        team_wait(worker); // all have read those flags before any can set them
+        step(sim, job->isa, worker);
         if (worker->index == 0)
             sim->state.steps++;
-        team_wait(worker);
     }
 }
 
@@ -114,7 +112,8 @@ static bool report_divergence(const Sim *sim, Report *report) {
 
 bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report) {
     Advance job = {sim, machine->isa, steps};
-    team_run(machine, sim->model.lattice.band_count / BANDS_PER_THREAD, advance_job, &job);
+    team_run_politely(&sim->courtesy, machine, sim->model.lattice.band_count / BANDS_PER_THREAD,
+                      advance_job, &job);
     if (sim->contacts.out_of_memory)
         return report_no_memory(report);
     return !sim->diverged || report_divergence(sim, report);

@@ -19,6 +19,7 @@ struct Sim {
     Model model;
     State state;
     Contacts contacts;
+    Courtesy courtesy;
     atomic_bool diverged; // some position is not finite
 };
 

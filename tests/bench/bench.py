@@ -15,7 +15,7 @@ BIN = Path(os.environ["CLOTHSIM_BIN"])
 ROUNDS = 5
 SHADERS = ["phong", "normal", "diffuse", "texture", "bump", "displacement", "mirror", "fabric",
            "wireframe"]
-HALF_COVERED = {"position": [0.5, 2.25, 1.05], "target": [0.5, 0.8, 0.54], "fov": 31}
+HALF_COVERED = {"position": [0.5, 2.25, 1.05], "target": [0.5, 0.8, 0.54], "fov": 38}
 MAIN_JOB = ["scenes/sphere.json", "--steps", 2000]
 UNDRAWN = ["--no-render", "--last"]
 scratch = Path()

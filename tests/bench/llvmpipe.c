@@ -116,9 +116,10 @@ static void set_view(GLuint program, const DrawList *list) {
     for (int i = 0; i < list->light_count; i++) {
         Float3 toward = float3_from(vec3_scale(list->lights[i].direction, -1));
         Float3 intensity = list->lights[i].intensity;
-        glUniform3f(glGetUniformLocation(program, "toward") + i, toward.x, toward.y, toward.z);
-        glUniform3f(glGetUniformLocation(program, "intensity") + i, intensity.x, intensity.y,
-                    intensity.z);
+        glUniform3f(glGetUniformLocation(program, arena_format(&gl.arena, "toward[%d]", i)),
+                    toward.x, toward.y, toward.z);
+        glUniform3f(glGetUniformLocation(program, arena_format(&gl.arena, "intensity[%d]", i)),
+                    intensity.x, intensity.y, intensity.z);
     }
 }
 

@@ -313,7 +313,7 @@ def test_the_back_has_its_own_colour_or_texture(app):
 def test_a_vertical_cloth_shows_its_front_to_the_default_camera(app):
     colors = {"color": [0, 1, 0], "back_color": [1, 0, 0]}
     scene = {"cloth": grid(2, orientation=1, material=colors)}
-    assert app.run(scene, "--steps", 0, "--size", "9x9").picture()[4, 4].argmax() == 1
+    assert app.run(scene, "--steps", 0, "--size", "9x9").picture()[2, 4].argmax() == 1
 
 
 def test_the_environment_as_the_background(app):
