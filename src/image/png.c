@@ -14,8 +14,9 @@ typedef struct {
     uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
 } Deflater;
 
-static unsigned char *deflate_rows(unsigned char *rows, int size, int *deflated_size) {
-    uint32_t room = (uint32_t)size + (uint32_t)size / 1000 + 1024; // enough for stored blocks
+// NULL if memory ran out, or the result needs more room.
+static unsigned char *deflate_into(uint32_t room, unsigned char *rows, int size,
+                                   int *deflated_size) {
     unsigned char *deflated = malloc(room);
     Deflater *deflater = malloc(sizeof *deflater);
     bool ok = deflated && deflater;
@@ -39,6 +40,15 @@ static unsigned char *deflate_rows(unsigned char *rows, int size, int *deflated_
         return deflated;
     free(deflated);
     return NULL;
+}
+
+// Half the size nearly always does. With all of it, malloc would hand the memory back to the
+// system after every frame, and a third of the time would go on page faults.
+static unsigned char *deflate_rows(unsigned char *rows, int size, int *deflated_size) {
+    unsigned char *deflated = deflate_into((uint32_t)size / 2, rows, size, deflated_size);
+    return deflated ? deflated
+                    : deflate_into((uint32_t)size + (uint32_t)size / 1000 + 1024, rows, size,
+                                   deflated_size);
 }
 
 #define STBIW_ZLIB_COMPRESS(rows, size, deflated_size, quality)                                    \

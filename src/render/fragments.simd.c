@@ -41,7 +41,7 @@ static void set_up(Surface *surface, const Raster *raster, const Tile *tile, int
     const int32_t *corner = part->item->mesh->triangles[primitive - part->primitives.begin].corner;
     Vec3 point[3];
     for (int i = 0; i < 3; i++) {
-        ClipPoint clip = raster->vertices[part->vertices.begin + corner[i]].clip;
+        ClipPoint clip = raster->clip[part->vertices.begin + corner[i]];
         point[i] = (Vec3){clip.x - (double)clip.w * tile->left, clip.y - (double)clip.w * tile->top,
                           clip.w};
         surface->corner[i] = part_varyings(part, corner[i]);

@@ -6,12 +6,20 @@
 
 #include "render/shadow.h"
 
+// A light as shaders use it.
+typedef struct {
+    bool directional;
+    Float3 place; // a unit vector toward a directional light; a point light's position
+    Float3 intensity;
+} Lamp;
+
 // What all of a frame's tiles share.
 typedef struct {
     const DrawList *list;
     const Raster *raster;
     const Shadows *shadows;
     Image *image;
+    Lamp lamps[MAX_LIGHTS];
 } Painting;
 
 // What a fragment carries beyond its varyings.

@@ -4,7 +4,8 @@ enum { MAX_SLICES = 8 };
 
 bool raster_init(Raster *raster, const Geometry *geometry, int width, int height, Arena *arena) {
     raster->geometry = geometry;
-    raster->vertices = ARENA_NEW(arena, ProjectedVertex, geometry->vertex_count);
+    raster->clip = ARENA_NEW(arena, ClipPoint, geometry->vertex_count);
+    raster->screen = ARENA_NEW(arena, ScreenPoint, geometry->vertex_count);
     raster->bins_per_slice = ceil_div(width, TILE_WIDTH) * ceil_div(height, TILE_HEIGHT);
     raster->bins = ARENA_NEW(arena, IntList, MAX_SLICES * raster->bins_per_slice);
     return !arena->failed;
@@ -21,27 +22,46 @@ static void project_vertices(const Raster *raster, const View *view, const Worke
     for (int i = 0; i < raster->geometry->part_count; i++) {
         const Part *part = &raster->geometry->parts[i];
         Range share = team_share(worker, part->vertices.end - part->vertices.begin);
-        for (int vertex = share.begin; vertex < share.end; vertex++)
-            raster->vertices[part->vertices.begin + vertex] =
-                view_project(view, part_position(part, vertex));
+        view_project(view, part, share, raster->clip + part->vertices.begin,
+                     raster->screen + part->vertices.begin);
     }
 }
 
-static bool faces_away(const Polygon *polygon) {
+void raster_clip(const Raster *raster, const Part *part, int primitive, Polygon *polygon) {
+    const ClipPoint *points = raster->clip + part->vertices.begin;
+    int index = primitive - part->primitives.begin;
+    if (part->lines) {
+        const int32_t *end = part->item->lines[index].end;
+        view_clip_line(&raster->view, points[end[0]], points[end[1]], polygon);
+    } else {
+        const int32_t *corner = part->item->mesh->triangles[index].corner;
+        view_clip_triangle(&raster->view,
+                           (ClipPoint[]){points[corner[0]], points[corner[1]], points[corner[2]]},
+                           polygon);
+    }
+}
+
+static inline PixelBox box_around(const View *view, const Part *part, const ScreenPoint *corners,
+                                  int count) {
     int64_t area = 0;
-    for (int i = 2; i < polygon->count; i++)
-        area += screen_area(polygon->corner[0], polygon->corner[i - 1], polygon->corner[i]);
-    return area >= 0;
+    for (int i = 2; i < count && part->item->one_sided; i++)
+        area += screen_area(corners[0], corners[i - 1], corners[i]);
+    if (count < 3 || (part->item->one_sided && area >= 0))
+        return (PixelBox){.right = -1};
+    return pixels_under(corners, count, view->samples, view->width, view->height);
 }
 
 static bool bin_primitive(const Raster *raster, const Part *part, int primitive, IntList *bins) {
-    const View *view = &raster->view;
-    Polygon polygon;
-    raster_outline(raster, part, primitive, &polygon);
-    if (polygon.count < 3 || (part->item->one_sided && faces_away(&polygon)))
-        return true;
-    PixelBox box =
-        pixels_under(polygon.corner, polygon.count, view->samples, view->width, view->height);
+    const ScreenPoint *corners[3];
+    PixelBox box;
+    if (raster_plain_triangle(raster, part, primitive, corners)) {
+        box = box_around(&raster->view, part,
+                         (ScreenPoint[]){*corners[0], *corners[1], *corners[2]}, 3);
+    } else {
+        Polygon polygon;
+        raster_clip(raster, part, primitive, &polygon);
+        box = box_around(&raster->view, part, polygon.corner, polygon.count);
+    }
     if (box.left > box.right || box.top > box.bottom)
         return true;
     for (int row = box.top / TILE_HEIGHT; row <= box.bottom / TILE_HEIGHT; row++) {

@@ -18,7 +18,8 @@ enum {
 typedef struct {
     const Geometry *geometry;
     View view;
-    ProjectedVertex *vertices;
+    ClipPoint *clip;     // by vertex
+    ScreenPoint *screen; // likewise; with closeness 0 if it needs clipping
     int tile_columns, tile_count;
     // The primitives that may touch each tile, in order. A few workers fill a slice of bins each.
     IntList *bins;
@@ -50,34 +51,28 @@ int raster_take_tile(Raster *raster, Tile *tile);
 typedef bool RasterTile(const Raster *raster, int number, Tile *tile);
 ISA_DECLARE(RasterTile, raster_tile);
 
-// A primitive's outline on the screen.
-static inline void raster_outline(const Raster *raster, const Part *part, int primitive,
-                                  Polygon *polygon) {
-    const ProjectedVertex *vertices = raster->vertices + part->vertices.begin;
-    int index = primitive - part->primitives.begin;
-    if (part->lines) {
-        const int32_t *end = part->item->lines[index].end;
-        view_clip_line(&raster->view, vertices[end[0]].clip, vertices[end[1]].clip, polygon);
-        return;
-    }
-    const int32_t *corner = part->item->mesh->triangles[index].corner;
-    const ProjectedVertex *a = &vertices[corner[0]];
-    const ProjectedVertex *b = &vertices[corner[1]];
-    const ProjectedVertex *c = &vertices[corner[2]];
-    if (a->inside && b->inside && c->inside) {
-        polygon->count = 3;
-        polygon->corner[0] = a->screen;
-        polygon->corner[1] = b->screen;
-        polygon->corner[2] = c->screen;
-    } else {
-        view_clip_triangle(&raster->view, (ClipPoint[]){a->clip, b->clip, c->clip}, polygon);
-    }
+// The common case: finds the corners of a triangle that needs no clipping. False for any other
+// primitive.
+static inline bool raster_plain_triangle(const Raster *raster, const Part *part, int primitive,
+                                         const ScreenPoint *corners[3]) {
+    if (part->lines)
+        return false;
+    const int32_t *corner = part->item->mesh->triangles[primitive - part->primitives.begin].corner;
+    for (int i = 0; i < 3; i++)
+        corners[i] = &raster->screen[part->vertices.begin + corner[i]];
+    return (corners[0]->closeness > 0) & (corners[1]->closeness > 0) & (corners[2]->closeness > 0);
 }
+
+// Any primitive's outline on the screen.
+void raster_clip(const Raster *raster, const Part *part, int primitive, Polygon *polygon);
 
 // Twice the area in subpixels. With y running down, it is negative for a triangle's front.
 static inline int64_t screen_area(ScreenPoint a, ScreenPoint b, ScreenPoint c) {
     return (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
 }
+
+// Subpixels from a pixel's border to its outermost samples.
+static inline int sample_inset(int samples) { return samples == 1 ? SUBPIXELS / 2 : SUBPIXELS / 8; }
 
 // Inclusive bounds, in pixels. Empty if left > right or top > bottom.
 typedef struct {
@@ -92,7 +87,7 @@ static inline PixelBox pixels_under(const ScreenPoint *corners, int count, int s
         box = (PixelBox){min_int(box.left, corners[i].x), min_int(box.top, corners[i].y),
                          max_int(box.right, corners[i].x), max_int(box.bottom, corners[i].y)};
     }
-    int inset = samples == 1 ? SUBPIXELS / 2 : SUBPIXELS / 8; // of the outermost samples
+    int inset = sample_inset(samples);
     return (PixelBox){max_int((box.left + inset - 1) >> SUBPIXEL_BITS, 0),
                       max_int((box.top + inset - 1) >> SUBPIXEL_BITS, 0),
                       min_int((box.right - inset) >> SUBPIXEL_BITS, width - 1),

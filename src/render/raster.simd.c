@@ -1,146 +1,209 @@
-// Scan conversion with exact integer edges, and the depth test.
+// Scan conversion with exact integer edges, and the depth test. Triangles are set up a vector at a
+// time, and then each is filled a patch of pixels at a time.
 #include "render/patch_lanes.h"
 
-static const int64_t FAR_FROM_EDGE = 1 << 30; // more than an edge's function changes across a tile
+static const float FAR_FROM_EDGE = 1 << 30; // more than an edge's function changes across a tile
 
-// Pixel (x, y) of the tile has a sample inside the edge if step_x*x + step_y*y + start >= 0.
+// Triangles that wait to be drawn, one in each lane.
 typedef struct {
-    int32_t step_x, step_y;
-    int32_t start[MAX_SAMPLES];
-} EdgeTest;
+    int count;
+    int primitive[LANES];
+    int32_t x[3][LANES], y[3][LANES]; // subpixels from the tile's corner; clockwise on the screen
+    float closeness[3][LANES];
+    float area[LANES]; // twice it
 
-// Corners are in subpixels from the tile's corner, and clockwise on the screen.
-LANES_INLINE EdgeTest edge_test(ScreenPoint from, ScreenPoint to, int samples) {
-    EdgeTest edge = {.step_x = from.y - to.y, .step_y = to.x - from.x};
+    int32_t left[LANES], top[LANES], right[LANES], bottom[LANES]; // as in PixelBox
+    // Pixel (x, y) of the tile has a sample inside an edge if edge_x*x + edge_y*y + edge_start >=
+    // 0.
+    int32_t edge_x[3][LANES], edge_y[3][LANES], edge_start[3][MAX_SAMPLES][LANES];
+    // Likewise for the sample's closeness.
+    float depth_x[LANES], depth_y[LANES], depth_start[MAX_SAMPLES][LANES];
+} Batch;
+
+LANES_INLINE Ints lesser(Ints a, Ints b) { return choose_ints(less_ints(a, b), a, b); }
+LANES_INLINE Ints greater(Ints a, Ints b) { return choose_ints(less_ints(a, b), b, a); }
+
+// As pixels_under does, along one axis.
+LANES_INLINE void set_up_bounds(int32_t corners[3][LANES], int size, int samples, int32_t *first,
+                                int32_t *last) {
+    Ints a = load_ints(corners[0]);
+    Ints b = load_ints(corners[1]);
+    Ints c = load_ints(corners[2]);
+    store_ints(first,
+               greater((lesser(a, lesser(b, c)) + (sample_inset(samples) - 1)) >> SUBPIXEL_BITS,
+                       splat_int(0)));
+    store_ints(last, lesser((greater(a, greater(b, c)) - sample_inset(samples)) >> SUBPIXEL_BITS,
+                            splat_int(size - 1)));
+}
+
+// An edge's function needs 47 bits, but only its sign matters, and samples lie on eighths of a
+// pixel. So the corner is split into pixels, eighths and the rest, and each part is rounded down
+// in turn, which changes no sign.
+LANES_INLINE void set_up_edge(Batch *batch, int edge, int samples) {
+    Ints x = load_ints(batch->x[edge]);
+    Ints y = load_ints(batch->y[edge]);
+    Ints step_x = y - load_ints(batch->y[(edge + 1) % 3]);
+    Ints step_y = load_ints(batch->x[(edge + 1) % 3]) - x;
     // A sample exactly on an edge belongs to the triangle that has it as a top or left edge.
-    bool owns_ties = edge.step_x > 0 || (edge.step_x == 0 && edge.step_y > 0);
-    int64_t at_corner = -(int64_t)edge.step_x * from.x - (int64_t)edge.step_y * from.y - !owns_ties;
-    // Samples lie on eighths of a pixel, so rounding down to those units changes no sign.
-    int64_t eighths = at_corner >> (SUBPIXEL_BITS - 3);
-    int32_t whole = (int32_t)(eighths > 8 * FAR_FROM_EDGE    ? FAR_FROM_EDGE
-                              : eighths < -8 * FAR_FROM_EDGE ? -FAR_FROM_EDGE
-                                                             : eighths >> 3);
+    Ints leading = choose_ints(equal_ints(step_x, splat_int(0)), step_y, step_x);
+    Ints loses_ties = choose_ints(less_ints(splat_int(0), leading), splat_int(0), splat_int(1));
+    Ints eighths = (-(step_x * (x & 31) + step_y * (y & 31) + loses_ties) >> 5) -
+                   step_x * (x >> 5 & 7) - step_y * (y >> 5 & 7);
+    // The sum wraps if the edge is far from the tile, and there a rough value does as well.
+    Ints pixels = (Ints)(0 - (Unsigneds)step_x * (Unsigneds)(x >> SUBPIXEL_BITS) -
+                         (Unsigneds)step_y * (Unsigneds)(y >> SUBPIXEL_BITS));
+    Floats rough = -to_floats(step_x) * to_floats(x >> SUBPIXEL_BITS) -
+                   to_floats(step_y) * to_floats(y >> SUBPIXEL_BITS);
+    pixels = choose_ints(less(absolute(rough), splat(FAR_FROM_EDGE)), pixels,
+                         to_ints(clamped(rough, -FAR_FROM_EDGE, FAR_FROM_EDGE)));
+    store_ints(batch->edge_x[edge], step_x);
+    store_ints(batch->edge_y[edge], step_y);
     for (int i = 0; i < samples; i++) {
         SamplePlace place = sample_place(samples, i);
-        edge.start[i] =
-            whole + (((int32_t)(eighths & 7) + edge.step_x * place.x + edge.step_y * place.y) >> 3);
+        store_ints(batch->edge_start[edge][i],
+                   pixels + ((eighths + step_x * place.x + step_y * place.y) >> 3));
     }
-    return edge;
 }
 
-// Whether the edge leaves out every sample of the box.
-LANES_INLINE bool excludes(const EdgeTest *edge, PixelBox box) {
-    int64_t x = edge->step_x > 0 ? box.right + 1 : box.left - 1;
-    int64_t y = edge->step_y > 0 ? box.bottom + 1 : box.top - 1;
-    return edge->step_x * x + edge->step_y * y + edge->start[0] < 0;
-}
-
-// The closeness at pixel (x, y) of the tile is step_x*x + step_y*y + start.
-typedef struct {
-    float step_x, step_y;
-    float start[MAX_SAMPLES];
-} DepthPlane;
-
-LANES_INLINE DepthPlane depth_plane(const ScreenPoint corner[3], int64_t area, int samples) {
-    double rise_1 = (double)corner[1].closeness - corner[0].closeness;
-    double rise_2 = (double)corner[2].closeness - corner[0].closeness;
-    double scale = SUBPIXELS / (double)area;
-    double step_x =
-        (rise_1 * (corner[2].y - corner[0].y) - rise_2 * (corner[1].y - corner[0].y)) * scale;
-    double step_y =
-        (rise_2 * (corner[1].x - corner[0].x) - rise_1 * (corner[2].x - corner[0].x)) * scale;
-    float at_corner =
-        (float)(corner[0].closeness - (step_x * corner[0].x + step_y * corner[0].y) / SUBPIXELS);
-    DepthPlane plane = {.step_x = (float)step_x, .step_y = (float)step_y};
+LANES_INLINE void set_up_depth(Batch *batch, int samples) {
+    Floats3 corner[3];
+    for (int i = 0; i < 3; i++)
+        corner[i] = (Floats3){to_floats(load_ints(batch->x[i])), to_floats(load_ints(batch->y[i])),
+                              load(batch->closeness[i])};
+    Floats3 side_1 = sub3(corner[1], corner[0]);
+    Floats3 side_2 = sub3(corner[2], corner[0]);
+    Floats scale = (float)SUBPIXELS / load(batch->area);
+    Floats step_x = (side_1.z * side_2.y - side_2.z * side_1.y) * scale;
+    Floats step_y = (side_2.z * side_1.x - side_1.z * side_2.x) * scale;
+    Floats start = corner[0].z - (step_x * corner[0].x + step_y * corner[0].y) * (1.0F / SUBPIXELS);
+    store(batch->depth_x, step_x);
+    store(batch->depth_y, step_y);
     for (int i = 0; i < samples; i++) {
         SamplePlace place = sample_place(samples, i);
-        plane.start[i] =
-            at_corner + (plane.step_x * ((float)place.x / 8) + plane.step_y * ((float)place.y / 8));
+        store(batch->depth_start[i],
+              start + (step_x * ((float)place.x / 8) + step_y * ((float)place.y / 8)));
     }
-    return plane;
 }
 
-LANES_INLINE void fill_box(Tile *tile, PixelBox box, const EdgeTest edges[3],
-                           const DepthPlane *plane, int primitive, int samples) {
+// Whether one edge leaves out all of a large box, as it often does for a floor's triangle.
+LANES_INLINE bool misses(const Batch *batch, int t, PixelBox box) {
+    bool outside = false;
+    for (int k = 0; k < 3 && (box.right - box.left) * (box.bottom - box.top) > 400; k++) {
+        int64_t x = batch->edge_x[k][t] > 0 ? box.right + 1 : box.left - 1;
+        int64_t y = batch->edge_y[k][t] > 0 ? box.bottom + 1 : box.top - 1;
+        outside |=
+            batch->edge_x[k][t] * x + batch->edge_y[k][t] * y + batch->edge_start[k][0][t] < 0;
+    }
+    return outside;
+}
+
+LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, int samples) {
+    PixelBox box = {batch->left[t], batch->top[t], batch->right[t], batch->bottom[t]};
+    if (box.left > box.right || box.top > box.bottom || misses(batch, t, box))
+        return;
     int left = box.left & -PATCH_WIDTH;
     int top = box.top & -PATCH_HEIGHT;
     Ints row_start[3];
     for (int k = 0; k < 3; k++)
-        row_start[k] =
-            (lane_columns() + left) * edges[k].step_x + (lane_rows() + top) * edges[k].step_y;
+        row_start[k] = (lane_columns() + left) * batch->edge_x[k][t] +
+                       (lane_rows() + top) * batch->edge_y[k][t];
     for (int y = top; y <= box.bottom; y += PATCH_HEIGHT) {
         Ints edge[3] = {row_start[0], row_start[1], row_start[2]};
-        Floats row_closeness = to_floats(lane_rows() + y) * plane->step_y;
+        Floats row_closeness = to_floats(lane_rows() + y) * batch->depth_y[t];
         int at = patch_at(left, y) * samples * LANES;
         for (int x = left; x <= box.right; x += PATCH_WIDTH) {
-            Floats pixel_closeness = to_floats(lane_columns() + x) * plane->step_x + row_closeness;
+            Floats pixel_closeness =
+                to_floats(lane_columns() + x) * batch->depth_x[t] + row_closeness;
             for (int i = 0; i < samples; i++, at += LANES) {
-                Ints signs = (edge[0] + edges[0].start[i]) | (edge[1] + edges[1].start[i]) |
-                             (edge[2] + edges[2].start[i]);
-                Floats closeness = pixel_closeness + plane->start[i];
+                Ints signs = (edge[0] + batch->edge_start[0][i][t]) |
+                             (edge[1] + batch->edge_start[1][i][t]) |
+                             (edge[2] + batch->edge_start[2][i][t]);
+                Floats closeness = pixel_closeness + batch->depth_start[i][t];
                 Floats before = load(tile->closeness + at);
                 Mask wins = less_ints(splat_int(-1), signs) & less(before, closeness);
                 store(tile->closeness + at, choose(wins, closeness, before));
-                store_ints(tile->primitive + at, choose_ints(wins, splat_int(primitive),
+                store_ints(tile->primitive + at, choose_ints(wins, splat_int(batch->primitive[t]),
                                                              load_ints(tile->primitive + at)));
             }
             for (int k = 0; k < 3; k++)
-                edge[k] += edges[k].step_x * PATCH_WIDTH;
+                edge[k] += batch->edge_x[k][t] * PATCH_WIDTH;
         }
         for (int k = 0; k < 3; k++)
-            row_start[k] += edges[k].step_y * PATCH_HEIGHT;
+            row_start[k] += batch->edge_y[k][t] * PATCH_HEIGHT;
     }
-}
-
-LANES_INLINE ScreenPoint in_tile(const Tile *tile, ScreenPoint point) {
-    return (ScreenPoint){point.x - tile->left * SUBPIXELS, point.y - tile->top * SUBPIXELS,
-                         point.closeness};
-}
-
-LANES_INLINE void draw_triangle(Tile *tile, ScreenPoint a, ScreenPoint b, ScreenPoint c,
-                                int primitive, int samples) {
-    int64_t area = screen_area(a, b, c);
-    const ScreenPoint corner[3] = {in_tile(tile, a), in_tile(tile, area > 0 ? b : c),
-                                   in_tile(tile, area > 0 ? c : b)};
-    PixelBox box = pixels_under(corner, 3, samples, tile->width, tile->height);
-    if (area == 0 || box.left > box.right || box.top > box.bottom)
-        return;
-    const EdgeTest edges[3] = {edge_test(corner[0], corner[1], samples),
-                               edge_test(corner[1], corner[2], samples),
-                               edge_test(corner[2], corner[0], samples)};
-    bool large = (box.right - box.left) * (box.bottom - box.top) > 100;
-    if (large && (excludes(&edges[0], box) || excludes(&edges[1], box) || excludes(&edges[2], box)))
-        return;
-    DepthPlane plane = depth_plane(corner, area > 0 ? area : -area, samples);
-    fill_box(tile, box, edges, &plane, primitive, samples);
 }
 
 // Inlined once for each number of samples.
-LANES_INLINE bool draw_bins(const Raster *raster, int number, Tile *tile, int samples) {
+LANES_INLINE void draw_batch_with(Tile *tile, Batch *batch, int samples) {
+    set_up_bounds(batch->x, tile->width, samples, batch->left, batch->right);
+    set_up_bounds(batch->y, tile->height, samples, batch->top, batch->bottom);
+    for (int edge = 0; edge < 3; edge++)
+        set_up_edge(batch, edge, samples);
+    set_up_depth(batch, samples);
+    for (int t = 0; t < batch->count; t++)
+        fill(tile, batch, t, samples);
+    batch->count = 0;
+}
+
+static void draw_batch(Tile *tile, Batch *batch, int samples) {
+    if (samples == 1)
+        draw_batch_with(tile, batch, 1);
+    else
+        draw_batch_with(tile, batch, MAX_SAMPLES);
+}
+
+LANES_INLINE void add_triangle(Batch *batch, const Tile *tile, const ScreenPoint *a,
+                               const ScreenPoint *b, const ScreenPoint *c, int primitive) {
+    int64_t area = screen_area(*a, *b, *c);
+    const ScreenPoint *corners[3] = {a, area > 0 ? b : c, area > 0 ? c : b};
+    int t = batch->count;
+    for (int i = 0; i < 3; i++) {
+        batch->x[i][t] = corners[i]->x - tile->left * SUBPIXELS;
+        batch->y[i][t] = corners[i]->y - tile->top * SUBPIXELS;
+        batch->closeness[i][t] = corners[i]->closeness;
+    }
+    batch->area[t] = fabsf((float)area);
+    batch->primitive[t] = primitive;
+    batch->count += area != 0;
+}
+
+static void draw_bin(const Raster *raster, const IntList *bin, Tile *tile, Batch *batch) {
     const Part *part = raster->geometry->parts;
-    bool started = false;
-    for (int slice = 0; slice < raster->slice_count; slice++) {
-        const IntList *bin = &raster->bins[slice * raster->bins_per_slice + number];
-        if (bin->count > 0 && !started) {
-            memset(tile->closeness, 0, (size_t)samples * TILE_PIXELS * sizeof(float));
-            memset(tile->primitive, NO_PRIMITIVE, (size_t)samples * TILE_PIXELS * sizeof(int32_t));
-            started = true;
+    for (size_t i = 0; i < bin->count; i++) {
+        int primitive = bin->items[i];
+        while (primitive >= part->primitives.end)
+            part++;
+        const ScreenPoint *corners[3];
+        if (raster_plain_triangle(raster, part, primitive, corners)) {
+            add_triangle(batch, tile, corners[0], corners[1], corners[2], primitive);
+            if (batch->count == LANES)
+                draw_batch(tile, batch, raster->view.samples);
+            continue;
         }
-        for (size_t i = 0; i < bin->count; i++) {
-            int primitive = bin->items[i];
-            while (primitive >= part->primitives.end)
-                part++;
-            Polygon polygon;
-            raster_outline(raster, part, primitive, &polygon);
-            for (int k = 2; k < polygon.count; k++)
-                draw_triangle(tile, polygon.corner[0], polygon.corner[k - 1], polygon.corner[k],
-                              primitive, samples);
+        Polygon polygon;
+        raster_clip(raster, part, primitive, &polygon);
+        for (int k = 2; k < polygon.count; k++) {
+            add_triangle(batch, tile, &polygon.corner[0], &polygon.corner[k - 1],
+                         &polygon.corner[k], primitive);
+            if (batch->count == LANES)
+                draw_batch(tile, batch, raster->view.samples);
         }
     }
-    return started;
 }
 
 bool KERNEL(raster_tile)(const Raster *raster, int number, Tile *tile) {
-    return raster->view.samples == 1 ? draw_bins(raster, number, tile, 1)
-                                     : draw_bins(raster, number, tile, MAX_SAMPLES);
+    const IntList *bins = raster->bins + number;
+    size_t primitives = 0;
+    for (int slice = 0; slice < raster->slice_count; slice++)
+        primitives += bins[slice * raster->bins_per_slice].count;
+    if (primitives == 0)
+        return false;
+    size_t samples = (size_t)raster->view.samples * TILE_PIXELS;
+    memset(tile->closeness, 0, samples * sizeof(float));
+    memset(tile->primitive, NO_PRIMITIVE, samples * sizeof(int32_t));
+    Batch batch = {0};
+    for (int slice = 0; slice < raster->slice_count; slice++)
+        draw_bin(raster, &bins[slice * raster->bins_per_slice], tile, &batch);
+    draw_batch(tile, &batch, raster->view.samples);
+    return true;
 }

@@ -60,7 +60,14 @@ static void draw_job(void *context, const Worker *worker) {
     shadows_draw(&renderer->shadows, job->list, &renderer->raster, job->isa, worker);
     View view = view_from_camera(job->list);
     raster_prepare(&renderer->raster, &view, worker);
-    Painting painting = {job->list, &renderer->raster, &renderer->shadows, &renderer->image};
+    Painting painting = {job->list, &renderer->raster, &renderer->shadows,
+                         .image = &renderer->image};
+    for (int i = 0; i < job->list->light_count; i++) {
+        const Light *light = &job->list->lights[i];
+        Vec3 place = light->directional ? vec3_scale(light->direction, -1)
+                                        : vec3_sub(light->position, job->list->camera.position);
+        painting.lamps[i] = (Lamp){light->directional, float3_from(place), light->intensity};
+    }
     paint_tiles(&painting, &renderer->raster, job->isa);
 }
 

@@ -43,6 +43,8 @@ typedef struct {
     float fade_radius; // m from its origin at which it has faded into the background; 0 for never
 } DrawItem;
 
+enum { MAX_LIGHTS = 64 };
+
 typedef struct {
     bool directional;
     Vec3 position;  // of a point light

@@ -13,20 +13,32 @@ LANES_INLINE Ints pack_pixels(Floats3 color, bool srgb) {
     return level(color.x, srgb) | level(color.y, srgb) << 8 | level(color.z, srgb) << 16;
 }
 
-static void write_rows(Image *image, const Tile *tile, const int32_t *pixels) {
-    int width = tile->width;
-    for (int y = 0; y < tile->height; y++, pixels += TILE_WIDTH) {
-        uint8_t *row = image->pixels +
-                       ((ptrdiff_t)(tile->top + y) * image->width + tile->left) * image->channels;
-        if (image->channels == RGBA) {
-            memcpy(row, pixels, (size_t)width * RGBA);
-            continue;
-        }
-        // Each pixel's spare byte is overwritten by the next pixel.
-        for (int x = 0; x < width - 1; x++, row += 3)
-            memcpy(row, &pixels[x], 4);
-        memcpy(row, &pixels[width - 1], 3);
-    }
+// Drops each pixel's fourth byte. Writes up to four bytes past the end.
+LANES_INLINE void drop_alpha(uint8_t *to, const int32_t *pixels) {
+#if LANES > 4
+    const __m128i colors = _mm_setr_epi8(0, 1, 2, 4, 5, 6, 8, 9, 10, 12, 13, 14, -1, -1, -1, -1);
+    for (int x = 0; x < TILE_WIDTH; x += 4)
+        _mm_storeu_si128((__m128i *)(to + 3 * x),
+                         _mm_shuffle_epi8(_mm_loadu_si128((const __m128i *)(pixels + x)), colors));
+#else
+    for (int x = 0; x < TILE_WIDTH; x++)
+        memcpy(to + 3 * x, &pixels[x], 4);
+#endif
+}
+
+// With `all_alike`, the first row of pixels stands for every row.
+static void write_rows(Image *image, const Tile *tile, const int32_t *pixels, bool all_alike) {
+    // Packing all rows first lets their small stores finish before they are read back whole.
+    uint8_t packed[TILE_PIXELS * 3 + 4];
+    for (int y = 0; y < (all_alike ? 1 : tile->height) && image->channels == 3; y++)
+        drop_alpha(packed + y * TILE_WIDTH * 3, pixels + y * TILE_WIDTH);
+    const uint8_t *from = image->channels == 3 ? packed : (const uint8_t *)pixels;
+    uint8_t *to =
+        image->pixels + ((ptrdiff_t)tile->top * image->width + tile->left) * image->channels;
+    for (int y = 0; y < tile->height; y++)
+        memcpy(to + (ptrdiff_t)y * image->width * image->channels,
+               from + (all_alike ? 0 : y * TILE_WIDTH * image->channels),
+               (size_t)tile->width * (size_t)image->channels);
 }
 
 // What the environment shows behind the patch at (x, y) of the image.
@@ -55,8 +67,9 @@ void KERNEL(paint_resolve)(const Painting *painting, const Tile *tile, const Til
     Floats3 background = splat3(list->background);
     Ints bare = pack_pixels(background, list->srgb);
     _Alignas(64) int32_t pixels[TILE_PIXELS];
-    for (int y = 0; y < tile->height; y += PATCH_HEIGHT) {
-        for (int x = 0; x < tile->width; x += PATCH_WIDTH) {
+    bool all_alike = !light && list->backdrop != BACKDROP_ENVIRONMENT;
+    for (int y = 0; y < (all_alike ? 1 : tile->height); y += PATCH_HEIGHT) {
+        for (int x = 0; x < TILE_WIDTH; x += PATCH_WIDTH) {
             const float *sums = light ? light->sums + patch_at(x, y) * RGBA * LANES : darkness;
             Floats3 color = {load(sums), load(sums + LANES), load(sums + 2 * LANES)};
             Floats covered = load(sums + 3 * LANES);
@@ -71,5 +84,5 @@ void KERNEL(paint_resolve)(const Painting *painting, const Tile *tile, const Til
             store_patch(pixels, x, y, patch);
         }
     }
-    write_rows(painting->image, tile, pixels);
+    write_rows(painting->image, tile, pixels, all_alike);
 }

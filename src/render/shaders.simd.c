@@ -56,16 +56,14 @@ typedef struct {
 // `smooth` is the normal without bumps. Light from behind counts only if `translucent`.
 LANES_INLINE Beam beam_from(const Fragments *in, int index, Floats3 smooth, Floats3 normal,
                             bool translucent) {
-    const DrawList *list = in->painting->list;
-    const Light *light = &list->lights[index];
+    const Lamp *lamp = &in->painting->lamps[index];
     Floats3 position = value3(in, VARYING_POSITION);
-    Floats3 offset = splat3(float3_from(light->direction));
-    Beam beam = {scale3(offset, splat(-1)), splat3(light->intensity)};
-    if (!light->directional) {
-        offset =
-            sub3(position, splat3(float3_from(vec3_sub(light->position, list->camera.position))));
+    Floats3 offset = splat3(lamp->place);
+    Beam beam = {offset, splat3(lamp->intensity)};
+    if (!lamp->directional) {
+        offset = sub3(offset, position);
         Floats nearness = 1.0F / length_from(dot3(offset, offset));
-        beam = (Beam){scale3(offset, -nearness), scale3(beam.strength, nearness * nearness)};
+        beam = (Beam){scale3(offset, nearness), scale3(beam.strength, nearness * nearness)};
     }
     const Shadow *shadow = &in->painting->shadows->by_light[index];
     if (shadow->map_count == 0)
@@ -91,14 +89,17 @@ LANES_INLINE Floats3 blinn_phong(const Fragments *in, Floats3 smooth, Floats3 no
     Floats3 scattered = ambient_light(in, normal, ambient);
     Floats3 highlight = splat3((Float3){0});
     Floats3 eye = specular > 0 ? toward_eye(in) : highlight;
+    Floats eye_facing = dot3(normal, eye);
     for (int i = 0; i < in->painting->list->light_count; i++) {
         Beam beam = beam_from(in, i, smooth, normal, false);
         Floats facing = maximum(dot3(normal, beam.toward), splat(0));
         scattered = along3(scattered, beam.strength, material->diffuse * facing);
         if (specular > 0 && any(positive(facing))) {
-            Floats3 half = add3(beam.toward, eye);
-            Floats glint =
-                power(dot3(normal, half) / length_from(dot3(half, half)), material->shininess);
+            // The square of n·h, with no need for the half vector or its length.
+            Floats sum = maximum(facing + eye_facing, splat(0));
+            Floats squared =
+                sum * sum / maximum(2.0F + 2.0F * dot3(beam.toward, eye), splat(1e-6F));
+            Floats glint = power(minimum(squared, splat(1)), material->shininess / 2);
             highlight = along3(highlight, beam.strength, only(positive(facing), specular * glint));
         }
     }

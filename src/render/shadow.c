@@ -160,6 +160,17 @@ static void fit_face(ShadowMap *map, const Geometry *geometry, const DrawList *l
     choose_levels(map, 1 / casters.high.z, 1 / nearest - 1 / casters.high.z, map->texel / distance);
 }
 
+static Ruler ruler_from(Axis axis) { return (Ruler){float3_from(axis.along), (float)axis.offset}; }
+
+static void prepare_lookups(ShadowMap *map) {
+    map->x = ruler_from(map->view.x);
+    map->y = ruler_from(map->view.y);
+    map->z = ruler_from(map->view.z);
+    map->w = ruler_from(map->view.w);
+    map->rise_x = float3_from(vec3_scale(map->right, map->levels_per_closeness * map->texel));
+    map->rise_y = float3_from(vec3_scale(map->down, map->levels_per_closeness * map->texel));
+}
+
 // A point light's first face looks at the action, so that the others are mostly empty.
 static void fit_maps(Shadow *shadow, const Geometry *geometry, const DrawList *list,
                      const Light *light) {
@@ -179,6 +190,7 @@ static void fit_maps(Shadow *shadow, const Geometry *geometry, const DrawList *l
             fit_parallel(map, geometry, list);
         else
             fit_face(map, geometry, list, light);
+        prepare_lookups(map);
     }
 }
 

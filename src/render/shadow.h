@@ -25,10 +25,18 @@ enum {
     NEAR_EDGE = 1,          // the lowest bit: the filter may meet a step in depth here
 };
 
+// An Axis in single precision.
+typedef struct {
+    Float3 along;
+    float offset;
+} Ruler;
+
 typedef struct {
     bool used;
     Vec3 right, down, forward; // unit
     View view;
+    Ruler x, y, z, w;      // the view's
+    Float3 rise_x, rise_y; // right and down, in levels for a texel's width of closeness
     double texel; // its width: in metres, or for a point light in metres per metre of distance
     float farthest, levels_per_closeness;
     float levels_per_texel; // in a depth of one texel's width

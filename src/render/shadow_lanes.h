@@ -14,109 +14,150 @@ static const float GROUND_LIFT = 0.5F;
 // Texel widths from a caster at which its shadow is softest.
 static const float SOFTEST_DISTANCE = 40;
 
-// Where fragments fall in a map, and how their surface slopes there.
+// Levels that the filter's whole-numbered plane may be off by: half a level a texel, each way.
+static const float FILTER_ROUNDING = FILTER_REACH;
+
+// What the filter needs of each fragment.
 typedef struct {
-    float x[LANES], y[LANES]; // texels, with centres at whole numbers
-    float level[LANES], slope_x[LANES], slope_y[LANES];
+    int32_t first_tap[LANES]; // its index in the map
+    int32_t level[LANES];     // of the fragment's plane there
+    int32_t slope_x[LANES], slope_y[LANES];
+    int32_t phase_x[LANES], phase_y[LANES];
 } Receivers;
 
 typedef int16_t Taps __attribute__((vector_size(2 * FILTER_TAPS), aligned(2)));
+_Static_assert(FILTER_TAPS == 8, "filtered_shade lists their offsets");
 
-_Static_assert(FILTER_TAPS == 8, "filter_shadow lists their offsets");
+#if defined(__x86_64__)
 
-static inline float filter_shadow(const Shadows *shadows, const ShadowMap *map, const Receivers *at,
-                                  int lane) {
-    int column = (int)at->x[lane];
-    int row = (int)at->y[lane];
-    float phase_x = at->x[lane] - (float)column;
-    float phase_y = at->y[lane] - (float)row;
-    float level = at->level[lane] - at->slope_x[lane] * phase_x -
-                  at->slope_y[lane] * (phase_y + FILTER_REACH - 1);
-    Taps surface = (int16_t)level + (int16_t)at->slope_x[lane] * (Taps){-3, -2, -1, 0, 1, 2, 3, 4};
-    const int16_t *levels =
-        map->levels + (row + 1 - FILTER_REACH) * map->view.width + column + 1 - FILTER_REACH;
-    Taps blocked[FILTER_TAPS];
-    Taps highest = {0};
-    for (int j = 0; j < FILTER_TAPS; j++, surface += (int16_t)at->slope_y[lane]) {
-        Taps height = *(const Taps *)(levels + j * map->view.width) - surface;
-        blocked[j] = height > 0;
-        Taps higher = height > highest;
-        highest = (higher & height) | (~higher & highest);
-    }
-    int distance = 0;
-    for (int i = 0; i < FILTER_TAPS; i++)
-        distance = max_int(distance, highest[i]);
-    if (distance == 0)
-        return 1;
-    int width =
-        min_int((int)((float)distance * FILTER_WIDTHS / (SOFTEST_DISTANCE * map->levels_per_texel)),
-                FILTER_WIDTHS - 1);
-    const int16_t *row_weights = shadows->weights[width][(int)(phase_y * FILTER_PHASES)];
-    Taps shade = {0};
-    for (int j = 0; j < FILTER_TAPS; j++)
-        shade += blocked[j] & row_weights[j];
-    shade *= *(const Taps *)shadows->weights[width][(int)(phase_x * FILTER_PHASES)];
-    int16_t total = 0;
-    for (int i = 0; i < FILTER_TAPS; i++)
-        total = (int16_t)(total + shade[i]);
-    return 1 - (float)total / (FILTER_SUM * FILTER_SUM);
+#include <emmintrin.h>
+LANES_INLINE Taps higher_taps(Taps a, Taps b) {
+    return (Taps)_mm_max_epi16((__m128i)a, (__m128i)b);
+}
+#define SHIFTED(taps, count) ((Taps)_mm_srli_si128((__m128i)(taps), 2 * (count)))
+
+#else
+
+#include <arm_neon.h>
+LANES_INLINE Taps higher_taps(Taps a, Taps b) {
+    return (Taps)vmaxq_s16((int16x8_t)a, (int16x8_t)b);
+}
+#define SHIFTED(taps, count) ((Taps)vextq_s16((int16x8_t)(taps), (int16x8_t)(taps), count))
+
+#endif
+
+LANES_INLINE int highest_tap(Taps a) {
+    a = higher_taps(a, SHIFTED(a, 4));
+    a = higher_taps(a, SHIFTED(a, 2));
+    return higher_taps(a, SHIFTED(a, 1))[0];
 }
 
-LANES_INLINE Floats along_axis(Axis axis, Floats3 position) {
-    return dot3(position, splat3(float3_from(axis.along))) + (float)axis.offset;
+LANES_INLINE int sum_of_taps(Taps a) {
+    a += SHIFTED(a, 4);
+    a += SHIFTED(a, 2);
+    return (a + SHIFTED(a, 1))[0];
+}
+
+// Out of FILTER_SUM². `widths_per_level` turns the distance to a caster into a filter's number.
+LANES_INLINE int32_t filtered_shade(const Shadows *shadows, const ShadowMap *map,
+                                    const Receivers *at, int lane, float widths_per_level) {
+    Taps surface =
+        (int16_t)at->level[lane] + (int16_t)at->slope_x[lane] * (Taps){0, 1, 2, 3, 4, 5, 6, 7};
+    const int16_t *levels = map->levels + at->first_tap[lane];
+    Taps heights[FILTER_TAPS];
+    Taps highest = {0};
+    for (int j = 0; j < FILTER_TAPS; j++, surface += (int16_t)at->slope_y[lane]) {
+        heights[j] = *(const Taps *)(levels + j * map->view.width) - surface;
+        highest = higher_taps(highest, heights[j]);
+    }
+    int width = min_int((int)((float)highest_tap(highest) * widths_per_level), FILTER_WIDTHS - 1);
+    const int16_t *row_weights = shadows->weights[width][at->phase_y[lane]];
+    Taps shade = {0};
+    for (int j = 0; j < FILTER_TAPS; j++)
+        shade += (heights[j] > 0) & row_weights[j];
+    return sum_of_taps(shade * *(const Taps *)shadows->weights[width][at->phase_x[lane]]);
+}
+
+// Fragments in a map's terms.
+typedef struct {
+    Floats x, y; // texels, with centres at whole numbers
+    Floats level, slope_x, slope_y;
+} MapPlaces;
+
+// The share of light that passes, for the lanes in `bits`.
+static inline Floats filter(const Shadows *shadows, const ShadowMap *map, const MapPlaces *at,
+                            unsigned bits) {
+    Ints column = to_ints(at->x) + (1 - FILTER_REACH);
+    Ints row = to_ints(at->y) + (1 - FILTER_REACH);
+    Receivers receivers;
+    store_ints(receivers.first_tap, row * map->view.width + column);
+    Floats slope_x = floored(at->slope_x + 0.5F);
+    Floats slope_y = floored(at->slope_y + 0.5F);
+    store_ints(receivers.level, to_ints(at->level + slope_x * (to_floats(column) - at->x) +
+                                        slope_y * (to_floats(row) - at->y)));
+    store_ints(receivers.slope_x, to_ints(slope_x));
+    store_ints(receivers.slope_y, to_ints(slope_y));
+    store_ints(receivers.phase_x, to_ints(at->x * (float)FILTER_PHASES) & (FILTER_PHASES - 1));
+    store_ints(receivers.phase_y, to_ints(at->y * (float)FILTER_PHASES) & (FILTER_PHASES - 1));
+    float widths_per_level = FILTER_WIDTHS / (SOFTEST_DISTANCE * map->levels_per_texel);
+    int32_t shades[LANES] = {0};
+    for (; bits; bits &= bits - 1)
+        shades[__builtin_ctz(bits)] =
+            filtered_shade(shadows, map, &receivers, __builtin_ctz(bits), widths_per_level);
+    return 1.0F - to_floats(load_ints(shades)) * (1.0F / (FILTER_SUM * FILTER_SUM));
+}
+
+LANES_INLINE Floats measure(Ruler ruler, Floats3 position) {
+    return dot3(position, splat3(ruler.along)) + ruler.offset;
 }
 
 // The share of light that reaches the wanted fragments; 1 for the others. `normal` faces the light,
-// and `offset` runs from the light to the fragments, or is a directional light's direction.
-static inline Floats look_in_map(const Shadows *shadows, const ShadowMap *map, Mask wanted,
-                                 Floats3 position, Floats3 normal, Floats3 offset, float lift) {
-    const View *view = &map->view;
-    position = along3(position, normal, lift * (float)map->texel * along_axis(view->w, position));
-    Floats scale = 1.0F / along_axis(view->w, position);
-    Floats x = along_axis(view->x, position) * scale - 0.5F;
-    Floats y = along_axis(view->y, position) * scale - 0.5F;
+// and `offset` runs to a point light, or is the unit vector toward a directional one.
+LANES_INLINE Floats look_in_map(const Shadows *shadows, const ShadowMap *map, bool parallel,
+                                Mask wanted, Floats3 position, Floats3 normal, Floats3 offset,
+                                float lift) {
+    position = along3(position, normal,
+                      lift * (float)map->texel * (parallel ? splat(1) : measure(map->w, position)));
+    Floats scale = parallel ? splat(1) : 1.0F / measure(map->w, position);
+    Floats x = measure(map->x, position) * scale - 0.5F;
+    Floats y = measure(map->y, position) * scale - 0.5F;
     wanted &= less(splat(FILTER_REACH), minimum(x, y)) &
-              less(x, splat((float)(view->width - FILTER_REACH - 1))) &
-              less(y, splat((float)(view->height - FILTER_REACH - 1)));
+              less(x, splat((float)(map->view.width - FILTER_REACH - 1))) &
+              less(y, splat((float)(map->view.height - FILTER_REACH - 1)));
     if (!any(wanted))
         return splat(1);
-    Floats level =
-        (along_axis(view->z, position) * scale - map->farthest) * map->levels_per_closeness;
-    level = clamped(level, LEVEL_FARTHEST, LEVEL_NEAREST + LEVEL_MAX_SLOPE) +
-            4; // for rounding in the filter
-    Floats tilt = map->levels_per_closeness * (float)map->texel / dot3(normal, offset);
-    Floats slope_x = clamped(dot3(normal, splat3(float3_from(map->right))) * tilt, -LEVEL_MAX_SLOPE,
-                             LEVEL_MAX_SLOPE);
-    Floats slope_y = clamped(dot3(normal, splat3(float3_from(map->down))) * tilt, -LEVEL_MAX_SLOPE,
-                             LEVEL_MAX_SLOPE);
-    Ints column = to_ints(only(wanted, x + 0.5F));
-    Ints row = to_ints(only(wanted, y + 0.5F));
-    Ints nearest = gather_shorts(map->levels, row * view->width + column);
-    Floats surface = level + slope_x * (to_floats(column) - x) + slope_y * (to_floats(row) - y);
+    Floats level = (measure(map->z, position) * scale - map->farthest) * map->levels_per_closeness;
+    Floats tilt = -1.0F / dot3(normal, offset);
+    MapPlaces at = {
+        only(wanted, x),
+        only(wanted, y),
+        clamped(level, LEVEL_FARTHEST, LEVEL_NEAREST + LEVEL_MAX_SLOPE) + FILTER_ROUNDING,
+        clamped(dot3(normal, splat3(map->rise_x)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
+        clamped(dot3(normal, splat3(map->rise_y)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
+    };
+    Ints column = to_ints(at.x + 0.5F);
+    Ints row = to_ints(at.y + 0.5F);
+    Ints nearest = gather_shorts(map->levels, row * map->view.width + column);
+    Floats surface =
+        at.level + at.slope_x * (to_floats(column) - x) + at.slope_y * (to_floats(row) - y);
     Floats light = choose(wanted & less(surface, to_floats(nearest)), splat(0), splat(1));
-    unsigned filtered = mask_bits(wanted & equal_ints(nearest & NEAR_EDGE, splat_int(NEAR_EDGE)));
-    if (!filtered)
-        return light;
-    Receivers at;
-    float lights[LANES];
-    store(at.x, x);
-    store(at.y, y);
-    store(at.level, level);
-    store(at.slope_x, slope_x);
-    store(at.slope_y, slope_y);
-    store(lights, light);
-    for (; filtered; filtered &= filtered - 1)
-        lights[__builtin_ctz(filtered)] = filter_shadow(shadows, map, &at, __builtin_ctz(filtered));
-    return load(lights);
+    Mask near_edge = wanted & equal_ints(nearest & NEAR_EDGE, splat_int(NEAR_EDGE));
+    return any(near_edge)
+               ? choose(near_edge, filter(shadows, map, &at, mask_bits(near_edge)), light)
+               : light;
 }
 
 // As look_in_map, with whichever of a light's maps faces each fragment.
-LANES_INLINE Floats light_reaching(const Shadows *shadows, const Shadow *shadow, Mask wanted,
-                                   Floats3 position, Floats3 normal, Floats3 offset, float lift) {
+static inline Floats light_reaching(const Shadows *shadows, const Shadow *shadow, Mask wanted,
+                                    Floats3 position, Floats3 normal, Floats3 offset, float lift) {
+    if (shadow->map_count == 1)
+        return shadow->maps[0].used ? look_in_map(shadows, shadow->maps, true, wanted, position,
+                                                  normal, offset, lift)
+                                    : splat(1);
     Ints face = splat_int(0);
     Floats straightest = splat(0);
-    for (int k = 0; k < shadow->map_count && shadow->map_count > 1; k++) {
-        Floats ahead = dot3(offset, splat3(float3_from(shadow->maps[k].forward)));
+    for (int k = 0; k < shadow->map_count; k++) {
+        Floats ahead = -dot3(offset, splat3(float3_from(shadow->maps[k].forward)));
         face = choose_ints(less(straightest, ahead), splat_int(k), face);
         straightest = maximum(ahead, straightest);
     }
@@ -124,7 +165,8 @@ LANES_INLINE Floats light_reaching(const Shadows *shadows, const Shadow *shadow,
     for (int k = 0; k < shadow->map_count; k++) {
         Mask here = wanted & equal_ints(face, splat_int(k));
         if (shadow->maps[k].used && any(here))
-            light *= look_in_map(shadows, &shadow->maps[k], here, position, normal, offset, lift);
+            light *=
+                look_in_map(shadows, &shadow->maps[k], false, here, position, normal, offset, lift);
     }
     return light;
 }

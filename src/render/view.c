@@ -52,29 +52,47 @@ static inline double inside_by(const View *view, Corner point, int plane) {
     return distances[plane];
 }
 
-static inline int32_t snap(double pixels, int size) {
-    // Truncation rounds down here, as the sum is never negative.
-    double subpixels = (clamp(pixels, -GUARD_BAND, size + GUARD_BAND) + GUARD_BAND) * SUBPIXELS;
-    return (int32_t)(subpixels + 0.5) - (int32_t)GUARD_BAND * SUBPIXELS;
+// Truncation rounds down here, as the sum is never negative.
+static inline int32_t snap(double pixels) {
+    return (int32_t)((pixels + GUARD_BAND) * SUBPIXELS + 0.5) - (int32_t)GUARD_BAND * SUBPIXELS;
 }
 
-static inline ScreenPoint on_screen(const View *view, Corner point) {
+// For a corner that clipping has left. The clamps only catch rounding.
+static ScreenPoint on_screen(const View *view, Corner point) {
     double scale = 1 / point.w;
-    return (ScreenPoint){snap(point.x * scale, view->width), snap(point.y * scale, view->height),
+    return (ScreenPoint){snap(clamp(point.x * scale, -GUARD_BAND, view->width + GUARD_BAND)),
+                         snap(clamp(point.y * scale, -GUARD_BAND, view->height + GUARD_BAND)),
                          (float)(point.z * scale)};
 }
 
-ProjectedVertex view_project(const View *view, Vec3 position) {
-    ProjectedVertex vertex = {
-        .clip = {(float)axis_at(view->x, position), (float)axis_at(view->y, position),
-                 (float)axis_at(view->z, position), (float)axis_at(view->w, position)},
-        .inside = true,
-    };
-    Corner corner = corner_from(vertex.clip);
-    for (int plane = 0; plane < CLIP_PLANES; plane++)
-        vertex.inside &= inside_by(view, corner, plane) >= 0;
-    vertex.screen = on_screen(view, corner);
-    return vertex;
+void view_project(const View *view, const Part *part, Range vertices, ClipPoint *clip,
+                  ScreenPoint *screen) {
+    const Axis *axes[4] = {&view->x, &view->y, &view->z, &view->w};
+    float matrix[4][4]; // by column, so that the compiler makes one vector of each
+    for (int k = 0; k < 4; k++) {
+        matrix[0][k] = (float)axes[k]->along.x;
+        matrix[1][k] = (float)axes[k]->along.y;
+        matrix[2][k] = (float)axes[k]->along.z;
+        matrix[3][k] = (float)axes[k]->offset;
+    }
+    for (int i = vertices.begin; i < vertices.end; i++) {
+        const float *position = part_varyings(part, i) + VARYING_POSITION;
+        float sums[4];
+        for (int k = 0; k < 4; k++)
+            sums[k] = position[0] * matrix[0][k] + position[1] * matrix[1][k] +
+                      position[2] * matrix[2][k] + matrix[3][k];
+        clip[i] = (ClipPoint){sums[0], sums[1], sums[2], sums[3]};
+        // Well inside the guard band, so that clipping would leave the vertex just where it is
+        // here.
+        double scale = 1 / (double)sums[3];
+        double x = sums[0] * scale;
+        double y = sums[1] * scale;
+        bool inside = sums[3] >= view->near &&
+                      fabs(2 * x - view->width) < view->width + GUARD_BAND &&
+                      fabs(2 * y - view->height) < view->height + GUARD_BAND;
+        screen[i] =
+            inside ? (ScreenPoint){snap(x), snap(y), (float)(sums[2] * scale)} : (ScreenPoint){0};
+    }
 }
 
 // Always measured from the inside end, so that two polygons cut a shared edge at the same place.

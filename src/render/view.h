@@ -1,7 +1,7 @@
 // Projection onto a grid of pixels, and clipping.
 #pragma once
 
-#include "render/render.h"
+#include "render/geometry.h"
 
 enum { SUBPIXEL_BITS = 8, SUBPIXELS = 1 << SUBPIXEL_BITS, MAX_CORNERS = 9 };
 
@@ -31,12 +31,6 @@ typedef struct {
     float closeness;
 } ScreenPoint;
 
-typedef struct {
-    ClipPoint clip;
-    ScreenPoint screen; // only if `inside`
-    bool inside;        // so it needs no clipping
-} ProjectedVertex;
-
 // Convex.
 typedef struct {
     int count;
@@ -46,7 +40,9 @@ typedef struct {
 // The camera's view of positions that have the eye as their origin.
 View view_from_camera(const DrawList *list);
 
-ProjectedVertex view_project(const View *view, Vec3 position);
+// Projects a range of a part's vertices. One that needs clipping gets closeness 0.
+void view_project(const View *view, const Part *part, Range vertices, ClipPoint *clip,
+                  ScreenPoint *screen);
 
 // What is left after clipping, which may be nothing. Neighbours agree on a shared edge.
 void view_clip_triangle(const View *view, const ClipPoint corners[3], Polygon *polygon);

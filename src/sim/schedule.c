@@ -1,0 +1,34 @@
+#include "sim/schedule.h"
+
+enum {
+    MAX_DEPTH = 24,      // passes in one sweep; its bands should fit in the last-level cache
+    BANDS_PER_DEPTH = 4, // keeps the triangles small, as their bands move between cores
+};
+
+static void run_pass(Sim *sim, const Pass *pass, int band) {
+    if (pass->bands != ALL_BANDS && band % 2 != (int)pass->bands)
+        return;
+    pass->stages[0](sim, band);
+    if (pass->stages[1])
+        pass->stages[1](sim, band);
+}
+
+void schedule_run(Sim *sim, const Pass *passes, int pass_count, int repeats, const Worker *worker) {
+    int band_count = sim->model.lattice.band_count;
+    int most = clamp_int(band_count / worker->count / BANDS_PER_DEPTH, 1, MAX_DEPTH);
+    Range own = team_share(worker, band_count);
+    for (int first = 0; first < pass_count * repeats; first += most) {
+        int depth = min_int(most, pass_count * repeats - first);
+        for (int front = own.begin; front < own.end; front++) {
+            for (int i = 0; i < depth && front - i >= own.begin + i; i++)
+                run_pass(sim, &passes[(first + i) % pass_count], front - i);
+        }
+        if (depth > 1)
+            team_wait(worker);
+        for (int i = 1; i < depth; i++) {
+            for (int band = own.begin - i; band < own.begin + i; band++)
+                run_pass(sim, &passes[(first + i) % pass_count], (band + band_count) % band_count);
+        }
+        team_wait(worker);
+    }
+}

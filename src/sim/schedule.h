@@ -1,0 +1,25 @@
+// Runs stages over all bands, in an order that keeps them in cache and threads apart.
+//
+// The result is that of finishing each stage everywhere before the next begins. But a stage on one
+// band needs the stage before only on that band and its two neighbours. So a worker sweeps its
+// bands once, with each later stage a band behind (/), and stays a band further from its ends each
+// time. After one barrier it fills in the triangle (*) that is left around its first band:
+//
+//   stage 2   * * / / / / * * * * / / / / * *
+//   stage 1   * / / / / / / * * / / / / / / *
+//   stage 0   / / / / / / / / / / / / / / / /
+//             worker 0        worker 1
+#pragma once
+
+#include "sim/stages.h"
+
+// A spring stage reaches into the band before, so it runs on the even bands and then the odd.
+typedef enum { EVEN_BANDS, ODD_BANDS, ALL_BANDS } Bands;
+
+typedef struct {
+    Bands bands;
+    Stage *stages[2]; // the second may be NULL
+} Pass;
+
+// For the whole team: runs the list of passes `repeats` times, and ends with a barrier.
+void schedule_run(Sim *sim, const Pass *passes, int pass_count, int repeats, const Worker *worker);
