@@ -90,7 +90,8 @@ def solver():
             *[lambda simd=simd: solver_ns(scene, "--steps", 5400, "--simd", simd)
               for simd in wide_sets()])
         return [work, target, f"{bullet:.0f}", *[f"{ns:.1f} ({bullet / ns:.1f}×)" for ns in ours]]
-    table("Solver: ns per point per step, on one thread", ["Work", "Target", "Bullet", *wide_sets()], [
+    header = ["Work", "Target", "Bullet", *wide_sets()]
+    table("Solver: ns per point per step, on one thread", header, [
         row("pinned2, self collision off", "10×", pinned2(50)),
         row("Sphere and floor, self collision off", "9×", save("off", sphere={}, plane={})),
         row("The same with self collision", "5×",
@@ -171,7 +172,7 @@ def job():
         )["seconds"],
         *[lambda simd=simd: wall(command(*MAIN_JOB, "--simd", simd)) for simd in wide_sets()])
     table("The main job: wall seconds", ["Target", "Bullet, llvmpipe and stock stb", *wide_sets()],
-          [["12×", f"{peers:.2f}", *[f"{seconds:.2f} ({peers / seconds:.0f}×)" for seconds in ours]]])
+          [["12×", f"{peers:.2f}", *[f"{own:.2f} ({peers / own:.0f}×)" for own in ours]]])
 
 
 def memory():
