@@ -99,25 +99,37 @@ LANES_INLINE void put(float *end, int row, Floats values, Packing packing) {
     store(end + row * QUEUE_PITCH, pack(values, packing));
 }
 
+LANES_INLINE void put_vector(float *end, const Surface *surface, int varying, Weights weights,
+                             float sign, Packing packing) {
+    for (int i = varying; i < varying + 3; i++)
+        put(end, i, interpolate(surface, i, weights) * sign, packing);
+}
+
 // `place` is the sum of (x, y, 1) over the covered samples. Their centroid is always inside the
 // triangle, where the pixel's centre may be far outside a thin one.
 LANES_INLINE void put_varyings(float *end, const Surface *surface, Floats3 place, Packing packing) {
     Floats scale = 1.0F / dot3(place, splat3(surface->total));
     Weights weights = {clamped(dot3(place, splat3(surface->weight_1)) * scale, 0, 1),
                        clamped(dot3(place, splat3(surface->weight_2)) * scale, 0, 1)};
-    for (int i = 0; i < 3; i++) {
-        put(end, VARYING_POSITION + i, interpolate(surface, VARYING_POSITION + i, weights),
-            packing);
-        put(end, VARYING_NORMAL + i,
-            interpolate(surface, VARYING_NORMAL + i, weights) * surface->side, packing);
-    }
+    const DrawItem *item = surface->part->item;
+    Shader shader = item->material.shader;
+    bool reflects = shader_has(shader, NEEDS_ENVIRONMENT);
+    if (reflects || shader_has(shader, NEEDS_LIGHTS) || item->fade_radius > 0)
+        put_vector(end, surface, VARYING_POSITION, weights, 1, packing);
+    if (!shader_has(shader, IGNORES_NORMAL))
+        put_vector(end, surface, VARYING_NORMAL, weights, surface->side, packing);
     int varying_count = surface->part->varying_count;
-    bool reflects = shader_has(surface->part->item->material.shader, NEEDS_ENVIRONMENT);
     if (varying_count == VARYING_UV && !reflects)
         return;
-    for (int i = VARYING_UV; i < varying_count; i++)
-        put(end, i, interpolate(surface, i, weights) * (i == VARYING_CREASE ? surface->side : 1),
+    for (int i = 0; i < 2 && varying_count > VARYING_UV; i++)
+        put(end, VARYING_UV + i, interpolate(surface, VARYING_UV + i, weights), packing);
+    if (varying_count > VARYING_CREASE)
+        put(end, VARYING_CREASE, interpolate(surface, VARYING_CREASE, weights) * surface->side,
             packing);
+    if (varying_count > VARYING_TANGENT) {
+        put_vector(end, surface, VARYING_TANGENT, weights, 1, packing);
+        put_vector(end, surface, VARYING_BITANGENT, weights, 1, packing);
+    }
     scale *= place.z;
     Weights step_x = {(surface->weight_1.x - weights.first * surface->total.x) * scale,
                       (surface->weight_2.x - weights.second * surface->total.x) * scale};

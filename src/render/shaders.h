@@ -3,7 +3,7 @@
 
 #include <stdbool.h>
 
-// What a shader uses besides a position and a normal.
+// What a shader uses. One that has lights or an environment gets a position too.
 enum {
     NEEDS_TEXTURE = 1,     // even if the material names none
     TAKES_TEXTURE = 2,     // if the material has one
@@ -13,6 +13,7 @@ enum {
     DRAWS_LINES = 32,
     NEEDS_LIGHTS = 64,
     TAKES_CREASES = 128, // if the mesh has them
+    IGNORES_NORMAL = 256,
 };
 
 // A row for each shader: its constant, its name, its function in shaders.simd.c, and its needs.
@@ -21,7 +22,7 @@ enum {
     ROW(SHADER_NORMAL, "normal", shade_normal, 0)                                                  \
     ROW(SHADER_DIFFUSE, "diffuse", shade_diffuse, NEEDS_LIGHTS | TAKES_TEXTURE)                    \
     ROW(SHADER_PHONG, "phong", shade_phong, NEEDS_LIGHTS | TAKES_TEXTURE)                          \
-    ROW(SHADER_TEXTURE, "texture", shade_texture, TAKES_TEXTURE | NEEDS_TEXTURE)                   \
+    ROW(SHADER_TEXTURE, "texture", shade_texture, TAKES_TEXTURE | NEEDS_TEXTURE | IGNORES_NORMAL)  \
     ROW(SHADER_BUMP, "bump", shade_bump, NEEDS_LIGHTS | TAKES_TEXTURE | NEEDS_HEIGHTS)             \
     ROW(SHADER_DISPLACEMENT, "displacement", shade_bump,                                           \
         NEEDS_LIGHTS | TAKES_TEXTURE | NEEDS_HEIGHTS | MOVES_VERTICES)                             \

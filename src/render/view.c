@@ -103,9 +103,19 @@ static Corner crossing(const View *view, Corner in, Corner out, int plane) {
                     in.w + (out.w - in.w) * t};
 }
 
+static bool all_inside(const View *view, const Corner *corners, int count) {
+    bool inside = true;
+    for (int i = 0; i < count; i++) {
+        for (int plane = 0; plane < CLIP_PLANES; plane++)
+            inside &= inside_by(view, corners[i], plane) >= 0;
+    }
+    return inside;
+}
+
 // Sutherland and Hodgman's method.
 static void clip(const View *view, Corner corners[MAX_CORNERS], int count, Polygon *polygon) {
-    for (int plane = 0; plane < CLIP_PLANES; plane++) {
+    int planes = all_inside(view, corners, count) ? 0 : CLIP_PLANES;
+    for (int plane = 0; plane < planes; plane++) {
         Corner kept[2 * MAX_CORNERS];
         int kept_count = 0;
         for (int i = 0; i < count; i++) {

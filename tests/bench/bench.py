@@ -101,13 +101,16 @@ def solver():
 def sizes():
     def row(side, steps):
         words = [pinned2(side), "--steps", steps]
-        cost, one, two = in_turns(
+        cost, one, two, apart = in_turns(
             lambda: solver_ns(*words),
-            *[lambda n=n: wall(command(*words, *UNDRAWN, "--threads", n)) for n in (1, 2)])
-        return [f"{side}²", str(steps), f"{cost:.1f}", f"{one / two:.2f}×"]
+            *[lambda n=n: wall(command(*words, *UNDRAWN, "--threads", n)) for n in (1, 2)],
+            lambda: wall(*[command(*words, *UNDRAWN, "--threads", 1, out=out) for out in "ab"]))
+        return [f"{side}²", str(steps), f"{cost:.1f}", f"{one / two:.2f}×",
+                f"{2 * one / apart:.2f}×"]
     table("Size and threads: pinned2, self collision off",
           ["Points", "Steps", "ns per point per substep (target: within 2×)",
-           "Two threads against one (target: 1.7× from 200², and never under 1×)"],
+           "Two threads against one (target: 1.7× from 200², and never under 1×)",
+           "What two cores give two separate jobs"],
           (row(*size) for size in [(50, 5400), (100, 2700), (200, 1500), (512, 300), (1024, 60)]))
 
 
