@@ -1,7 +1,7 @@
 # make            the program and the library, in out/
 # make setup      install the packages that building and testing need
 # make demo       render the sphere scene into out/sphere/
-# make test       unit and end-to-end tests; also test-sanitize and test-corpus CORPUS=DIR
+# make test       unit and end-to-end tests; also test-sanitize, test-builds and test-corpus CORPUS=DIR
 # make lint       formatting, static analysis, warnings and layering; `make format` mends the first
 # make bench      measure speed
 # make gallery    redraw the pictures of docs/gallery.md
@@ -35,7 +35,7 @@ FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
 SOURCES := $(wildcard src/*/*.c)
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
     $(foreach isa,$(ISAS),$(patsubst %.simd.c,$(BUILD)/obj/%.$(isa).o,$(filter %.simd.c,$1)))
-CORE := $(call objects_of,$(filter-out src/batch/% src/cli/%,$(SOURCES)))
+CORE := $(call objects_of,$(filter-out src/batch/% src/compare/% src/cli/%,$(SOURCES)))
 
 PROGRAM := $(BUILD)/bin/clothsim-batch
 LIBRARY := $(BUILD)/lib/libclothsim.a
@@ -68,9 +68,10 @@ $(LIBRARY): $(CORE)
 	rm -f $@
 	$(AR) rcs $@ $(BUILD)/obj/clothsim.o
 
+# libresolv, a part of the C library, has base64.
 $(PROGRAM): $(call objects_of,$(SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBS) -o $@
+	$(LINK) $^ $(LIBS) -lresolv -o $@
 
 setup:
 	@sh tests/tools/setup.sh build $(if $(filter-out setup demo all install,$(MAKECMDGOALS))$(filter setup,$(lastword $(MAKECMDGOALS))),test)

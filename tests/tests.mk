@@ -4,7 +4,8 @@ UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/bin/%,$(wildcard tests/unit/tes
 PYTEST      = CLOTHSIM=$(abspath $(PROGRAM)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider
 SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: test test-unit test-sanitize test-corpus setup-lint lint format setup-bench bench
+.PHONY: test test-unit test-sanitize test-corpus setup-builds test-builds test-golden update-golden \
+    setup-lint lint format setup-bench bench
 .SECONDARY:
 
 $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
@@ -16,11 +17,47 @@ $(BUILD)/bin/test_sim: $(BUILD)/obj/tests/unit/reference.o
 test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
-test: test-unit $(PROGRAM)
+$(BUILD)/lib/fail_allocation.so: tests/tools/fail_allocation.c | $(FIRST)
+	@mkdir -p $(@D)
+	$(CC) $(LANGUAGE) -shared -fPIC $< -o $@
+
+test: test-unit $(PROGRAM) $(BUILD)/lib/fail_allocation.so
 	$(PYTEST) tests/e2e $(PYTEST_FLAGS)
 
 test-sanitize:
 	$(MAKE) test BUILD=$(BUILD)/variants/sanitize CFLAGS='$(SANITIZE)' PYTEST_FLAGS='-m "not unsanitized"'
+
+# Other compilers, optimisation levels and CPUs must give the pinned hashes too.
+ARM_ROOT := $(abspath $(BUILD))/variants/arm64-packages
+ARM_LIBS := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
+BUILDS   := gcc-O0 clang-O0 clang-O3 aarch64
+OPTIONS_gcc-O0   := CC=gcc CFLAGS=-O0
+OPTIONS_clang-O0 := CC=clang CFLAGS=-O0
+OPTIONS_clang-O3 := CC=clang CFLAGS=-O3
+OPTIONS_aarch64  := CC=aarch64-linux-gnu-gcc CFLAGS=-O3 LDFLAGS=-L$(ARM_LIBS) \
+    EMULATOR='qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH=$(ARM_LIBS)'
+
+setup-builds:
+	@sh tests/tools/setup.sh build test builds
+
+test-builds: $(addprefix test-build-,$(BUILDS))
+
+test-build-%: | $(FIRST)
+	$(MAKE) test-golden BUILD=$(BUILD)/variants/$* $(OPTIONS_$*)
+
+test-build-aarch64: $(ARM_ROOT)/complete
+
+$(ARM_ROOT)/complete: | $(FIRST)
+	sh tests/tools/fetch_arm64.sh $(@D)
+
+test-golden: $(PROGRAM)
+	$(PYTEST) tests/e2e/test_golden.py
+
+update-golden: $(PROGRAM)
+	set -e; for name in $(basename $(notdir $(wildcard tests/golden/*.json))); do \
+	    $(PROGRAM) tests/golden/$$name.json --quiet --out $(BUILD)/golden/$$name; \
+	    $(PROGRAM) compare tests/golden/$$name $(BUILD)/golden/$$name --update --hashes-only; \
+	done
 
 # CORPUS is a folder with scenes/*.json and scenes/expected.tsv.
 test-corpus: $(PROGRAM)

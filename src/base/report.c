@@ -9,6 +9,8 @@ enum {
     MAX_WARNINGS = 20, // keeps room for errors
 };
 
+#define NO_MEMORY "out of memory; use fewer points, pixels or threads"
+
 static const char OVERFLOW_LINE[] = "(more messages are not shown)\n";
 
 static void append_line(Report *report, const char *prefix, const char *format, va_list arguments) {
@@ -39,8 +41,12 @@ bool report_error(Report *report, Status status, const char *format, ...) {
 }
 
 bool report_no_memory(Report *report) {
-    return report_error(report, STATUS_SIMULATION_FAILED,
-                        "out of memory; use fewer points, pixels or threads");
+    return !report_lacks_memory(report) &&
+           report_error(report, STATUS_SIMULATION_FAILED, NO_MEMORY);
+}
+
+bool report_lacks_memory(const Report *report) {
+    return strstr(report->text, "error: " NO_MEMORY) != NULL;
 }
 
 void report_warning(Report *report, const char *format, ...) {

@@ -27,6 +27,9 @@ typedef struct {
 PRINTF_LIKE(3) bool report_error(Report *report, Status status, const char *format, ...);
 bool report_no_memory(Report *report);
 
+// Whether it has that error, which it never has twice.
+bool report_lacks_memory(const Report *report);
+
 PRINTF_LIKE(2) void report_warning(Report *report, const char *format, ...);
 
 // Adds an indented line under the last message.

@@ -63,6 +63,25 @@ bool folder_open(Folder *folder, const char *path, Report *report) {
     return true;
 }
 
+bool folder_look(Folder *folder, const char *path, Report *report) {
+    snprintf(folder->path, sizeof folder->path, "%s", path);
+    folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return folder->descriptor >= 0 ||
+           report_error(report, STATUS_BAD_INPUT, "cannot read %.800s: %s", path, strerror(errno));
+}
+
+off_t folder_file_size(const Folder *folder, const char *name) {
+    struct stat about;
+    return fstatat(folder->descriptor, name, &about, 0) == 0 && S_ISREG(about.st_mode)
+               ? about.st_size
+               : -1;
+}
+
+bool folder_remove(const Folder *folder, const char *name, Report *report) {
+    return unlinkat(folder->descriptor, name, 0) == 0 || errno == ENOENT ||
+           folder_fail(folder, name, report);
+}
+
 void folder_close(Folder *folder) {
     if (folder->descriptor >= 0)
         close(folder->descriptor);
@@ -112,25 +131,64 @@ bool file_check_replaceable(const char *path, bool force, Report *report) {
 }
 
 bool folder_fail(const Folder *folder, const char *name, Report *report) {
-
+    if (errno == ENOMEM)
+        return report_no_memory(report);
     return report_error(report, STATUS_OUTPUT_FAILED, "cannot write %s%s%s: %s", folder->path,
                         path_separator(folder->path), name, strerror(errno));
 }
 
-bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *report) {
-    *draft = (Draft){.folder = folder};
-    snprintf(draft->name, sizeof draft->name, "%s", name);
-    snprintf(draft->hidden_name, sizeof draft->hidden_name, "%s%.200s", DRAFT_PREFIX, draft->name);
-    int descriptor = openat(folder->descriptor, draft->hidden_name,
-                            O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0666);
+bool folder_fail_to_read(const Folder *folder, const char *name, int error, Report *report) {
+    if (error == ENOMEM)
+        return report_no_memory(report);
+    return report_error(report, STATUS_BAD_INPUT, "cannot read %s%s%s: %s", folder->path,
+                        path_separator(folder->path), name, strerror(error));
+}
+
+static Draft draft_named(const Folder *folder, const char *name) {
+    Draft draft = {.folder = folder};
+    snprintf(draft.name, sizeof draft.name, "%s", name);
+    snprintf(draft.hidden_name, sizeof draft.hidden_name, "%s%.200s", DRAFT_PREFIX, name);
+    return draft;
+}
+
+static void remove_hidden(const Draft *draft) {
+    if (!draft->precious)
+        unlinkat(draft->folder->descriptor, draft->hidden_name, 0);
+}
+
+static bool open_hidden(Draft *draft, int flags, Report *report) {
+    int descriptor = openat(draft->folder->descriptor, draft->hidden_name,
+                            flags | O_WRONLY | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0)
-        return folder_fail(folder, name, report);
+        return folder_fail(draft->folder, draft->name, report);
     draft->stream = fdopen(descriptor, "wb");
     if (draft->stream)
         return true;
     close(descriptor);
-    unlinkat(folder->descriptor, draft->hidden_name, 0);
+    remove_hidden(draft);
     return report_no_memory(report);
+}
+
+bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *report) {
+    *draft = draft_named(folder, name);
+    remove_hidden(draft); // the ffmpeg of a killed run may still be writing to that file
+    return open_hidden(draft, O_CREAT | O_EXCL, report);
+}
+
+off_t draft_size(const Folder *folder, const char *name) {
+    off_t size = folder_file_size(folder, draft_named(folder, name).hidden_name);
+    return size >= 0 ? size : folder_file_size(folder, name);
+}
+
+bool draft_reopen(Draft *draft, const Folder *folder, const char *name, off_t size,
+                  Report *report) {
+    *draft = draft_named(folder, name);
+    draft->precious = true;
+    if (folder_file_size(folder, draft->hidden_name) < 0 &&
+        renameat(folder->descriptor, name, folder->descriptor, draft->hidden_name) != 0)
+        return folder_fail(folder, name, report);
+    return open_hidden(draft, 0, report) &&
+           (fseeko(draft->stream, size, SEEK_SET) == 0 || folder_fail(folder, name, report));
 }
 
 bool draft_flush(Draft *draft, Report *report) {
@@ -146,7 +204,7 @@ bool draft_publish(Draft *draft, Report *report) {
     if (written && renameat(folder, draft->hidden_name, folder, draft->name) == 0)
         return true;
     folder_fail(draft->folder, draft->name, report);
-    unlinkat(folder, draft->hidden_name, 0);
+    remove_hidden(draft);
     return false;
 }
 
@@ -154,23 +212,27 @@ void draft_discard(Draft *draft) {
     if (draft->stream) {
         fclose(draft->stream);
         draft->stream = NULL;
-        unlinkat(draft->folder->descriptor, draft->hidden_name, 0);
+        remove_hidden(draft);
     }
+}
+
+bool folder_publish(const Folder *folder, const char *name, Bytes content, Report *report) {
+    Draft draft;
+    if (!draft_open(&draft, folder, name, report))
+        return false;
+    fwrite(content.data, 1, content.size, draft.stream);
+    return draft_publish(&draft, report);
 }
 
 bool file_publish(const char *path, Bytes content, Report *report) {
     Folder folder;
-    Draft draft;
     bool ok = folder_open_parent(&folder, path, report) &&
-              draft_open(&draft, &folder, path_name(path), report);
-    if (ok) {
-        fwrite(content.data, 1, content.size, draft.stream);
-        ok = draft_publish(&draft, report);
-    }
+              folder_publish(&folder, path_name(path), content, report);
     folder_close(&folder);
     return ok;
 }
 
-bool draft_is_hidden_name(const char *name) {
-    return strncmp(name, DRAFT_PREFIX, sizeof DRAFT_PREFIX - 1) == 0;
+const char *draft_name_behind(const char *hidden_name) {
+    size_t length = sizeof DRAFT_PREFIX - 1;
+    return strncmp(hidden_name, DRAFT_PREFIX, length) == 0 ? hidden_name + length : NULL;
 }

@@ -5,6 +5,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 typedef struct {
     char path[PATH_MAX];
@@ -34,6 +35,15 @@ bool folder_check_free(const Folder *folder, const char *name, Report *report);
 // Whether such a file can be written. Without `force`, one that exists must have the signature.
 bool file_check_replaceable(const char *path, bool force, Report *report);
 
+// A plain file's size, or -1.
+off_t folder_file_size(const Folder *folder, const char *name);
+
+// A file that is missing already is no failure.
+bool folder_remove(const Folder *folder, const char *name, Report *report);
+
+// Opens a folder that exists, only to read it.
+bool folder_look(Folder *folder, const char *path, Report *report);
+
 // As file_read.
 int folder_read(const Folder *folder, const char *name, size_t limit, Arena *arena, Bytes *bytes);
 
@@ -43,9 +53,16 @@ typedef struct {
     FILE *stream;            // NULL once it is published or discarded
     char name[NAME_MAX + 2]; // one that is too long still fails when it is published
     char hidden_name[NAME_MAX + 1];
+    bool precious; // it stays, hidden, if it cannot be published
 } Draft;
 
 bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *report);
+
+// Takes a file, or a draft of it that a killed run left, and goes on after its first `size` bytes.
+bool draft_reopen(Draft *draft, const Folder *folder, const char *name, off_t size, Report *report);
+
+// The size of what draft_reopen would take, or -1.
+off_t draft_size(const Folder *folder, const char *name);
 
 // Reports any write to the stream that has failed.
 bool draft_flush(Draft *draft, Report *report);
@@ -54,11 +71,16 @@ bool draft_flush(Draft *draft, Report *report);
 bool draft_publish(Draft *draft, Report *report);
 void draft_discard(Draft *draft);
 
-// Writes a whole file through a draft.
+// Each writes a whole file through a draft.
+bool folder_publish(const Folder *folder, const char *name, Bytes content, Report *report);
 bool file_publish(const char *path, Bytes content, Report *report);
 
-// A run that was killed may have left such a file.
-bool draft_is_hidden_name(const char *name);
+// If this is a draft's hidden name, as a killed run may leave, the name that it was to get; or
+// NULL.
+const char *draft_name_behind(const char *hidden_name);
 
 // Reports errno as the reason that a file could not be written, and returns false.
 bool folder_fail(const Folder *folder, const char *name, Report *report);
+
+// The same for a file that could not be read, given the errno value.
+bool folder_fail_to_read(const Folder *folder, const char *name, int error, Report *report);

@@ -1,5 +1,7 @@
 #include "batch/index.h"
 
+#include "batch/checkpoint.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,7 +42,9 @@ static bool write_record(const Folder *folder, const SweepOptions *options, Repo
 }
 
 bool index_replace_sweep(const Folder *folder, const SweepOptions *options, Report *report) {
-    Json *earlier = manifest_read_record(folder, SWEEP_NAME);
+    Json *earlier = NULL;
+    if (!manifest_read_record(folder, SWEEP_NAME, &earlier, report))
+        return false;
     bool force = options->run.force;
     bool ok = earlier || force ||
               (folder_check_free(folder, SWEEP_NAME, report) &&
@@ -49,8 +53,12 @@ bool index_replace_sweep(const Folder *folder, const SweepOptions *options, Repo
     json_free(earlier);
     if (!ok || (options->sheet && !file_check_replaceable(options->sheet, force, report)))
         return false;
+    bool resume = options->run.resume;
+    if (resume && runs > plan_run_count(&options->plan))
+        return checkpoint_refuse(folder, report, "it has %d runs, and this sweep has only %d", runs,
+                                 plan_run_count(&options->plan));
     unlinkat(folder->descriptor, INDEX_NAME, 0); // first, so that it never lists runs that are gone
-    for (int run = 0; run < runs && ok; run++)
+    for (int run = 0; run < runs && ok && !resume; run++)
         ok = remove_run(folder, run, report);
     return ok && write_record(folder, options, report);
 }

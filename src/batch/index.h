@@ -13,8 +13,8 @@ typedef struct {
 // NULL if memory ran out.
 const char *index_run_folder(const char *sweep_folder, int run, Arena *arena);
 
-// Removes the files of the folder's earlier sweep and writes sweep.json, unless that would replace
-// somebody else's file.
+// Removes the files of the folder's earlier sweep, unless that is to be resumed, and writes
+// sweep.json. Fails if that would replace somebody else's file.
 bool index_replace_sweep(const Folder *folder, const SweepOptions *options, Report *report);
 
 bool index_write(const Folder *folder, const SweepOptions *options, const RunRecord *records,

@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,24 +30,45 @@ void manifest_begin_record(JsonWriter *json) {
     json_string(json_key(json, "version"), CLOTHSIM_VERSION);
 }
 
-Json *manifest_read_record(const Folder *folder, const char *name) {
+bool manifest_read_record(const Folder *folder, const char *name, Json **record, Report *report) {
     Arena arena = {0};
     Bytes text = {0};
-    Report ignored = {0};
-    Json *root = folder_read(folder, name, MAX_MANIFEST_BYTES, &arena, &text) == 0
-                     ? json_parse(text, name, &ignored)
-                     : NULL;
+    Report parsing = {0};
+    int error = folder_read(folder, name, MAX_MANIFEST_BYTES, &arena, &text);
+    *record = error ? NULL : json_parse(text, name, &parsing);
     arena_free(&arena);
-    if (strcmp(json_member_string(root, "generator"), GENERATOR) == 0)
-        return root;
-    json_free(root);
-    return NULL;
+    if (strcmp(json_member_string(*record, "generator"), GENERATOR) != 0) {
+        json_free(*record);
+        *record = NULL;
+    }
+    return (error != ENOMEM && !report_lacks_memory(&parsing)) || report_no_memory(report);
+}
+
+void manifest_record_world(JsonWriter *json, const World *world) {
+    char hash[20];
+    snprintf(hash, sizeof hash, "%016" PRIx64, world->assets_hash);
+    json_string(json_key(json, "assets"), hash);
+    scene_write(&world->scene, true, json_key(json, "scene"));
+}
+
+bool manifest_world_difference(const Json *before, const Json *after, Phrase *difference) {
+    if (!scene_difference(json_member(before, "scene"), json_member(after, "scene"), difference))
+        return false;
+    if (!*difference->text &&
+        strcmp(json_member_string(before, "assets"), json_member_string(after, "assets")) != 0)
+        *difference = (Phrase){"an asset, one of the files that the scene names, has changed"};
+    return true;
 }
 
 FileName picture_name(int frame) {
     FileName name;
     snprintf(name.text, sizeof name.text, "frame_%05d.png", frame);
     return name;
+}
+
+int picture_number(const char *name) {
+    long frame = strtol(name + strcspn(name, "0123456789"), NULL, 10);
+    return frame < INT_MAX && strcmp(name, picture_name((int)frame).text) == 0 ? (int)frame : -1;
 }
 
 bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
@@ -64,59 +86,61 @@ bool manifest_write(const Manifest *manifest, const World *world, const Folder *
     json_bool(json_key(&json, "npy"), manifest->export_npy);
 
     json_close(&json, '}');
-    scene_write(&world->scene, true, json_key(&json, "scene"));
+    manifest_record_world(&json, world);
     json_close(&json, '}');
     return draft_publish(&draft, report);
 }
 
-// A run that was killed never counted its frames. Each got its row before its picture.
-static int count_rows(const Folder *folder) {
-    Arena arena = {0};
-    Bytes table = {0};
-    int lines = 0;
-    if (folder_read(folder, TABLE_NAME, SIZE_MAX / 2, &arena, &table) == 0) {
-        for (size_t i = 0; i < table.size; i++)
-            lines += table.data[i] == '\n';
-    }
-    arena_free(&arena);
-    return max_int(0, lines - 1);
-}
+// The run that a folder holds.
+typedef struct {
+    const char *record; // the file that says so; NULL if there is no run of ours
+    Manifest manifest;
+} Earlier;
 
-// False if the folder has no run of ours. Sets the name of the file that said so.
-static bool manifest_read(Manifest *manifest, const Folder *folder, const char **record) {
-    Json *root = manifest_read_record(folder, MANIFEST_NAME);
-    *record = root ? MANIFEST_NAME : RETIRED_NAME;
-    if (!root)
-        root = manifest_read_record(folder, RETIRED_NAME);
-    if (!root)
-        return false;
+static bool read_earlier(Earlier *earlier, const Folder *folder, Report *report) {
+    Json *root = NULL;
+    bool ok = manifest_read_record(folder, MANIFEST_NAME, &root, report);
+    *earlier = (Earlier){.record = root ? MANIFEST_NAME : RETIRED_NAME};
+    ok = ok && (root || manifest_read_record(folder, RETIRED_NAME, &root, report));
+    if (!root) {
+        earlier->record = NULL;
+        return ok;
+    }
     const Json *outputs = json_member(root, "outputs");
-    bool killed = strcmp(json_member_string(root, "status"), run_status_name(RUN_RUNNING)) == 0;
-    *manifest = (Manifest){
-        .frames = killed ? count_rows(folder)
-                         : (int)clamp(json_member_number(root, "frames"), 0, INT_MAX),
+    earlier->manifest = (Manifest){
+        .frames = (int)clamp(json_member_number(root, "frames"), 0, INT_MAX),
         .pictures = json_member_is_true(outputs, "png"),
         .export_npy = json_member_is_true(outputs, "npy"),
     };
-
+    // A run that was killed never counted its frames. Each got its row before its picture.
+    if (strcmp(json_member_string(root, "status"), run_status_name(RUN_RUNNING)) == 0) {
+        Arena arena = {0};
+        Table table;
+        ok = table_read(&table, folder, &arena, report);
+        earlier->manifest.frames = table.count;
+        arena_free(&arena);
+    }
     json_free(root);
-    return true;
+    return ok;
+}
+
+// Such a file stays a draft until the run ends.
+static bool has_growing_file(const Manifest *manifest, const char *name) {
+    return manifest->export_npy && strcmp(name, POSITIONS_NAME) == 0;
 }
 
 static bool has_file(const Manifest *manifest, const char *name) {
-    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0)
+    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0 ||
+        strcmp(name, CHECKPOINT_NAME) == 0 || has_growing_file(manifest, name))
         return true;
-    if (strcmp(name, POSITIONS_NAME) == 0 || strcmp(name, TRIANGLES_NAME) == 0)
+    if (strcmp(name, TRIANGLES_NAME) == 0)
         return manifest->export_npy;
-    long frame = strtol(name + strcspn(name, "0123456789"), NULL, 10);
-    return manifest->pictures && frame < manifest->frames &&
-           strcmp(name, picture_name((int)frame).text) == 0;
+    int frame = picture_number(name);
+    return manifest->pictures && frame >= 0 && frame < manifest->frames;
 }
 
-static bool check_others_files(const Manifest *planned, const Folder *folder, Report *report) {
-    Manifest found = {0};
-    const char *record = NULL;
-    const Manifest *earlier = manifest_read(&found, folder, &record) ? &found : NULL;
+bool manifest_check_others_files(const Manifest *planned, const Manifest *earlier,
+                                 const Folder *folder, Report *report) {
     DIR *listing = opendir(folder->path);
     if (!listing)
         return folder_fail(folder, "", report);
@@ -133,46 +157,54 @@ static bool check_others_files(const Manifest *planned, const Folder *folder, Re
            report_error(report, STATUS_OUTPUT_FAILED,
                         "%s holds %d file%s that this run would replace and no earlier run wrote "
                         "(%s%s); choose another --out, or add --force",
-                        folder->path, count, count == 1 ? "" : "s", first,
-                        count == 1 ? "" : ", ...");
+                        folder->path, count, plural(count), first, count == 1 ? "" : ", ...");
 }
 
-static bool remove_file(const Folder *folder, const char *name, Report *report) {
-    return unlinkat(folder->descriptor, name, 0) == 0 || errno == ENOENT ||
-           folder_fail(folder, name, report);
-}
-
-// The table goes late, as it may be the only record of the pictures.
-bool manifest_remove_run(const Folder *folder, Report *report) {
-    Manifest earlier = {0};
-    const char *record = NULL;
-    if (!manifest_read(&earlier, folder, &record))
-        return true;
-    if (renameat(folder->descriptor, record, folder->descriptor, RETIRED_NAME) != 0)
-        return folder_fail(folder, record, report);
+bool manifest_remove_files(const Manifest *earlier, const Manifest *kept, const Folder *folder,
+                           Report *report) {
     DIR *listing = opendir(folder->path);
     if (!listing)
         return folder_fail(folder, "", report);
     bool ok = true;
     for (const struct dirent *entry; ok && (entry = readdir(listing));) {
         const char *name = entry->d_name;
-        if (draft_is_hidden_name(name) ||
-            (has_file(&earlier, name) && strcmp(name, MANIFEST_NAME) != 0 &&
-             strcmp(name, TABLE_NAME) != 0))
-            ok = remove_file(folder, name, report);
+        const char *drafted = draft_name_behind(name);
+        if (drafted ? !has_growing_file(kept, drafted)
+                    : has_file(earlier, name) && !has_file(kept, name))
+            ok = folder_remove(folder, name, report);
     }
     closedir(listing);
-    return ok && remove_file(folder, TABLE_NAME, report) &&
-           remove_file(folder, RETIRED_NAME, report);
+    return ok;
+}
+
+// The checkpoint goes first, as it needs the frames; and the table late, as it may be the only
+// record of them.
+static bool remove_earlier(const Earlier *earlier, const Folder *folder, Report *report) {
+    if (!earlier->record)
+        return true;
+    return folder_remove(folder, CHECKPOINT_NAME, report) &&
+           (renameat(folder->descriptor, earlier->record, folder->descriptor, RETIRED_NAME) == 0 ||
+            folder_fail(folder, earlier->record, report)) &&
+           manifest_remove_files(&earlier->manifest, &(Manifest){0}, folder, report) &&
+           folder_remove(folder, TABLE_NAME, report) && folder_remove(folder, RETIRED_NAME, report);
+}
+
+bool manifest_remove_run(const Folder *folder, Report *report) {
+    Earlier earlier;
+    return read_earlier(&earlier, folder, report) && remove_earlier(&earlier, folder, report);
 }
 
 bool manifest_clear_folder(const Manifest *planned, const Folder *folder, bool force,
                            Report *report) {
-    if ((!force && !check_others_files(planned, folder, report)) ||
-        !manifest_remove_run(folder, report))
+    Earlier earlier;
+    if (!read_earlier(&earlier, folder, report) ||
+        !(force || manifest_check_others_files(planned, earlier.record ? &earlier.manifest : NULL,
+                                               folder, report)) ||
+        !remove_earlier(&earlier, folder, report) ||
+        !folder_remove(folder, CHECKPOINT_NAME, report))
         return false;
     FileName next = picture_name(planned->frames);
-    if (planned->pictures && faccessat(folder->descriptor, next.text, F_OK, 0) == 0)
+    if (planned->pictures && folder_file_size(folder, next.text) >= 0)
         report_warning(report, "%s in %s is not from this run, but follows its last frame",
                        next.text, folder->path);
     return true;

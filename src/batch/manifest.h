@@ -1,11 +1,11 @@
 // run.json, which says what a folder's run is, and so which of the folder's files are ours.
 #pragma once
 
-#include "batch/folder.h"
 #include "batch/run.h"
+#include "batch/table.h"
 
 #define MANIFEST_NAME "run.json"
-#define TABLE_NAME "frames.csv"
+#define CHECKPOINT_NAME "checkpoint.bin"
 #define POSITIONS_NAME "positions.npy"
 #define TRIANGLES_NAME "triangles.npy"
 
@@ -24,11 +24,22 @@ typedef struct {
 } FileName;
 
 FileName picture_name(int frame);
+
+// The frame that a picture of this name shows, or -1.
+int picture_number(const char *name);
+
 const char *run_status_name(RunStatus status);
 
-// Our records start alike. Reading gives NULL if the file is missing or is not ours.
+// Our records start alike. Reading gives NULL if the file is missing or is not ours, and fails only
+// if memory ran out.
 void manifest_begin_record(JsonWriter *json);
-Json *manifest_read_record(const Folder *folder, const char *name);
+bool manifest_read_record(const Folder *folder, const char *name, Json **record, Report *report);
+
+// Adds `assets` and `scene` to a record: all that its frames depend on.
+void manifest_record_world(JsonWriter *json, const World *world);
+
+// How the worlds of two records differ, if they do. Returns false if memory ran out.
+bool manifest_world_difference(const Json *before, const Json *after, Phrase *difference);
 
 bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
                     Report *report);
@@ -40,3 +51,11 @@ bool manifest_clear_folder(const Manifest *planned, const Folder *folder, bool f
 
 // Removes all the files of the folder's run, if it has one.
 bool manifest_remove_run(const Folder *folder, Report *report);
+
+// Fails if the planned run would replace a file that the earlier one, which may be NULL, lacks.
+bool manifest_check_others_files(const Manifest *planned, const Manifest *earlier,
+                                 const Folder *folder, Report *report);
+
+// Removes the earlier run's files that `kept` lacks, and the drafts that cannot be continued.
+bool manifest_remove_files(const Manifest *earlier, const Manifest *kept, const Folder *folder,
+                           Report *report);

@@ -1,7 +1,7 @@
 // The files of a run.
 #pragma once
 
-#include "batch/run.h"
+#include "batch/resume.h"
 
 typedef struct {
     int number;
@@ -16,8 +16,12 @@ typedef struct {
 
 typedef struct Output Output;
 
-// Takes over the folder from any earlier run. NULL on failure.
-Output *output_open(const World *world, const RunOptions *options, Report *report);
+// Takes over the folder from any earlier run, keeping the frames before the start. NULL on failure.
+Output *output_open(const World *world, const RunOptions *options, const Folder *folder,
+                    const Start *start, Report *report);
+
+// Gives the video the next of the kept frames. It needs them all before any new one.
+bool output_replay(Output *output, Report *report);
 
 // Frames come in order. Returns false if the run should end; no part of a frame is left behind.
 bool output_add(Output *output, const Frame *frame, Report *report);

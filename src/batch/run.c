@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum {
@@ -32,6 +33,7 @@ static const double LEAST_IN_VIEW = 0.95; // of the points; a corner may swing o
 typedef struct {
     const World *world;
     const RunOptions *options;
+    Folder folder;
     int64_t steps;
     atomic_int drawing_threads;
     atomic_bool stopped; // by a failure to draw or write
@@ -40,6 +42,8 @@ typedef struct {
     Sim *sim;
     Machine sim_machine;
     Report sim_report;
+    int64_t next_look;      // the step at which the cloth is to be measured next
+    double next_checkpoint; // wall time
     int frames_taken;
     int poses_taken;
     bool left_view;
@@ -99,6 +103,18 @@ static int idle_threads(const Run *run) {
     return max_int(1, run->options->machine.threads - run->drawing_threads);
 }
 
+// For the carrier that is simulating. It waits until the frames before this step are written.
+static void keep_checkpoint(Run *run) {
+    pthread_mutex_lock(&run->writing);
+    while (run->turn != run->frames_taken)
+        pthread_cond_wait(&run->turn_changed, &run->writing);
+    if (!run->stopped)
+        run->stopped = !checkpoint_write(run->sim, run->last_moved, run->world, run->options,
+                                         &run->folder, run->report);
+    pthread_mutex_unlock(&run->writing);
+    run->next_checkpoint = cpu_wall_time() + run->options->checkpoint_seconds;
+}
+
 // Returns false if the run ends on the way.
 static bool advance_to(Run *run, int64_t target) {
     const RunOptions *options = run->options;
@@ -106,6 +122,8 @@ static bool advance_to(Run *run, int64_t target) {
         1 + SLICE_UPDATES / ((int64_t)run->world->cloth.vertex_count * run->world->substeps);
     for (int64_t done; (done = sim_steps_done(run->sim)) < target;) {
         run->interrupted = !options->watcher(options->watcher_context, done);
+        if (cpu_wall_time() >= run->next_checkpoint)
+            keep_checkpoint(run);
         run->sim_machine.threads = idle_threads(run);
         take_poses(run, done);
         int64_t stop = done + slice < target ? done + slice : target;
@@ -123,19 +141,20 @@ static bool reach_next_frame(Run *run, Frame *frame) {
     const RunOptions *options = run->options;
     int64_t interval = run->world->scene.simulation.steps_per_frame;
     if (options->last_only && !options->until_rest)
-        interval = run->steps;
+        run->next_look = run->steps;
     do {
-        int64_t step =
-            sim_steps_done(run->sim) + (run->frames_taken > 0 || options->last_only ? interval : 0);
-        step = step < run->steps ? step : run->steps;
+        int64_t step = run->next_look < run->steps ? run->next_look : run->steps;
         if (!advance_to(run, step))
             return false;
+        run->next_look += interval;
         frame->step = step;
         frame->measures = sim_measure(run->sim, options->machine.isa);
-        if (frame->measures.max_speed > REST_SPEED)
+        bool moving = frame->measures.max_speed > REST_SPEED;
+        // A longer run would look at no other steps.
+        if (options->until_rest && moving && step % interval == 0)
             run->last_moved = step;
-        run->at_rest =
-            options->until_rest && world_time(run->world, step - run->last_moved) >= REST_SECONDS;
+        run->at_rest = options->until_rest && !moving &&
+                       world_time(run->world, step - run->last_moved) >= REST_SECONDS;
         run->finished = run->at_rest || step == run->steps;
     } while (options->last_only && !run->finished);
     return true;
@@ -240,6 +259,24 @@ static int count_carriers(const World *world, const RunOptions *options) {
                      fmin(options->machine.threads, (double)run_planned_frames(world, options)));
 }
 
+// Takes the run to its start, and the video too.
+static void catch_up(Run *run, const Start *start) {
+    const RunOptions *options = run->options;
+    const Checkpoint *checkpoint = &start->checkpoint;
+    int64_t interval = run->world->scene.simulation.steps_per_frame;
+    if (checkpoint->points)
+        sim_restore(run->sim, checkpoint->step, checkpoint->points);
+    run->last_moved = checkpoint->last_moved;
+    run->next_look = (checkpoint->step + interval - 1) / interval * interval;
+    run->frames_taken = run->frames_written = run->turn = start->frames;
+    for (int i = 0; i < start->frames && options->video && !run->finished; i++) {
+        run->interrupted = !options->watcher(options->watcher_context, checkpoint->step);
+        run->stopped = !run->interrupted && !output_replay(run->output, run->report);
+        run->finished = run->interrupted || run->stopped;
+    }
+    run->next_checkpoint = cpu_wall_time() + options->checkpoint_seconds;
+}
+
 static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResult *result) {
     omp_set_max_active_levels(omp_get_active_level() + 2); // a carrier has teams of its own
     Machine machine = run->options->machine;
@@ -247,7 +284,10 @@ static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResu
     take_poses(run, INT64_MAX);
     if (!run->stopped)
         report_append(run->report, &run->sim_report);
+    if (!run->sim_report.errors)
+        keep_checkpoint(run);
     *result = (RunResult){
+        .first_step = result->first_step,
         .steps = sim_steps_done(run->sim),
         .frames = run->frames_written,
         .reached_end =
@@ -263,6 +303,32 @@ static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResu
     }
 }
 
+bool run_check_resumable(const World *world, const RunOptions *options, Report *report) {
+    Arena arena = {0};
+    Folder folder = {.descriptor = -1};
+    bool ok = !options->resume || access(options->folder, F_OK) != 0 ||
+              (folder_look(&folder, options->folder, report) &&
+               resume_find_start(&(Start){0}, world, options, &folder, &arena, report));
+    folder_close(&folder);
+    arena_free(&arena);
+    return ok;
+}
+
+// False on failure.
+static bool open_output(Run *run, RunResult *result) {
+    Arena arena = {0};
+    Start start;
+    if (folder_open(&run->folder, run->options->folder, run->report) &&
+        resume_find_start(&start, run->world, run->options, &run->folder, &arena, run->report))
+        run->output = output_open(run->world, run->options, &run->folder, &start, run->report);
+    if (run->output) {
+        catch_up(run, &start);
+        result->first_step = start.checkpoint.step;
+    }
+    arena_free(&arena);
+    return run->output != NULL;
+}
+
 RunResult run_world(const World *world, const RunOptions *options, Report *report) {
     RunResult result = {0};
     if (!run_check_length(world, options, report) ||
@@ -272,6 +338,7 @@ RunResult run_world(const World *world, const RunOptions *options, Report *repor
     Run run = {
         .world = world,
         .options = options,
+        .folder = {.descriptor = -1},
         .steps = run_steps(world, options),
         .simulating = PTHREAD_MUTEX_INITIALIZER,
         .sim = sim_create(&world->physics),
@@ -287,12 +354,11 @@ RunResult run_world(const World *world, const RunOptions *options, Report *repor
         carriers[i].frame.positions = ARENA_NEW(&arena, Float3, world->cloth.vertex_count);
     if (!run.sim || arena.failed)
         report_no_memory(report);
-    else
-        run.output = output_open(world, options, report);
-    if (run.output) {
+    else if (open_output(&run, &result)) {
         run_carriers(&run, carriers, carrier_count, &result);
         output_close(run.output, result.interrupted, report);
     }
+    folder_close(&run.folder);
     sim_destroy(run.sim);
     arena_free(&arena);
     return result;

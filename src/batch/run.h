@@ -4,10 +4,11 @@
 #include "world/world.h"
 
 typedef struct {
-    int64_t steps;    // simulated so far
-    int frames;       // written so far
-    bool reached_end; // of the simulation, whatever became of the output
-    bool at_rest;     // it stopped early for that reason
+    int64_t first_step; // above 0 if it was resumed
+    int64_t steps;      // simulated so far
+    int frames;         // written so far
+    bool reached_end;   // of the simulation, whatever became of the output
+    bool at_rest;       // it stopped early for that reason
     bool interrupted;
     double simulate_seconds, render_seconds, encode_seconds; // of CPU time
 } RunResult;
@@ -29,10 +30,12 @@ typedef struct {
     bool last_only; // write only the final state
     bool pictures;
     bool export_npy;
-    const char *video; // a path, or NULL
-    bool force;        // replace files that no run wrote
-    bool strict;       // a warning ends the run
-    Pose *poses;       // to fill in, in the order of their steps
+    const char *video;         // a path, or NULL
+    bool force;                // replace files that no run wrote
+    bool resume;               // go on from the folder's checkpoint, if it has one
+    double checkpoint_seconds; // of wall time between checkpoints
+    bool strict;               // a warning ends the run
+    Pose *poses;               // to fill in, in the order of their steps
     int pose_count;
     Machine machine;
     RunWatcher *watcher;
@@ -45,6 +48,9 @@ int64_t run_planned_frames(const World *world, const RunOptions *options);
 
 // Fails if that is too many frames.
 bool run_check_length(const World *world, const RunOptions *options, Report *report);
+
+// Fails if the run is to resume a folder that cannot be resumed. Changes no file.
+bool run_check_resumable(const World *world, const RunOptions *options, Report *report);
 
 // Failures go to the report. Whatever happens, the frames that were written stay, and are whole.
 RunResult run_world(const World *world, const RunOptions *options, Report *report);

@@ -62,6 +62,25 @@ static void tell_once(const SweepOptions *options, int run, const Report *own, R
     options->listener(options->run.watcher_context, plan_describe(&options->plan, run).text, &news);
 }
 
+// The options of one run. Its paths are NULL if the arena has failed.
+static RunOptions options_of(const SweepOptions *sweep, int run, Arena *arena) {
+    RunOptions options = sweep->run;
+    options.folder = index_run_folder(options.folder, run, arena);
+    if (options.video && options.folder)
+        options.video = arena_format(arena, "%s/%s", options.folder, options.video);
+    return options;
+}
+
+static bool check_run(const SweepOptions *sweep, int run, const World *world, Report *report) {
+    Arena arena = {0};
+    RunOptions options = options_of(sweep, run, &arena);
+    bool ok =
+        (!arena.failed || report_no_memory(report)) && run_check_length(world, &options, report) &&
+        sheet_check_times(sweep, world, report) && run_check_resumable(world, &options, report);
+    arena_free(&arena);
+    return ok;
+}
+
 bool sweep_validate(const SweepOptions *options, int64_t *total_steps, Report *report) {
     if (!check_options(options, report))
         return false;
@@ -74,8 +93,7 @@ bool sweep_validate(const SweepOptions *options, int64_t *total_steps, Report *r
     for (int run = 0; run < count; run++) {
         report_clear(&own);
         World *world = plan_world(&options->plan, run, &own);
-        if (world && run_check_length(world, &options->run, &own) &&
-            sheet_check_times(options, world, &own)) {
+        if (world && check_run(options, run, world, &own)) {
             steps += (double)run_steps(world, &options->run);
             points += world->cloth.vertex_count;
         }
@@ -127,10 +145,7 @@ static bool perform(Sweep *sweep, int run, const World *world, int threads, Repo
     Arena arena = {0};
     Runner runner = {sweep, 0};
     RunResult result = {0};
-    RunOptions options = sweep->options->run;
-    options.folder = index_run_folder(options.folder, run, &arena);
-    if (options.video && options.folder)
-        options.video = arena_format(&arena, "%s/%s", options.folder, options.video);
+    RunOptions options = options_of(sweep->options, run, &arena);
     options.machine.threads = threads;
     options.watcher = watch;
     options.watcher_context = &runner;

@@ -94,7 +94,7 @@ bool video_check(const char *path, Report *report) {
                "--video needs ffmpeg, which is not on the PATH; install it, or leave --video out");
 }
 
-// Our own options hold no spaces but those between words. The user's path is a word by itself.
+// ffmpeg inherits the draft as its descriptor 3, so that it can write to no later run's file.
 static bool list_words(char *words[MAX_WORDS], const Video *video, const World *world,
                        Arena *arena) {
     const Format *format = format_of(video->draft.name);
@@ -108,7 +108,7 @@ static bool list_words(char *words[MAX_WORDS], const Video *video, const World *
     char *options =
         padding ? arena_format(arena,
                                "ffmpeg -v error -y -f rawvideo -pix_fmt %s -s %dx%d -framerate "
-                               "%.10g -i - -vf %s%s %s",
+                               "%.10g -i - -vf %s%s -fflags +bitexact %s",
                                alpha ? "rgba" : "rgb24", width, height, world->scene.simulation.fps,
                                padding, alpha ? format->clear : format->opaque, format->options)
                 : NULL;
@@ -117,8 +117,7 @@ static bool list_words(char *words[MAX_WORDS], const Video *video, const World *
         words[count++] = strsep(&options, " ");
     words[count++] = "-metadata";
     words[count++] = "comment=" SIGNATURE;
-    words[count++] =
-        arena_format(arena, "file:%s/%s", video->folder.path, video->draft.hidden_name);
+    words[count++] = "file:/dev/fd/3";
     words[count] = NULL;
     return !arena->failed;
 }
@@ -134,6 +133,8 @@ static int spawn(Video *video, char *const words[], int input) {
     int error = posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
     for (int output = STDOUT_FILENO; output <= STDERR_FILENO && !error; output++)
         error = posix_spawn_file_actions_adddup2(&files, fileno(video->log), output);
+    if (!error)
+        error = posix_spawn_file_actions_adddup2(&files, fileno(video->draft.stream), 3);
     if (!error)
         error = posix_spawnp(&video->ffmpeg, words[0], &files, &attributes, words, environ);
     posix_spawn_file_actions_destroy(&files);
@@ -151,6 +152,8 @@ static bool start_ffmpeg(Video *video, char *const words[], Report *report) {
         fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);
         close(ends[0]);
     }
+    if (error == ENOMEM)
+        return report_no_memory(report);
     return error == 0 ||
            report_error(report, STATUS_OUTPUT_FAILED, "cannot start ffmpeg: %s", strerror(error));
 }
@@ -188,6 +191,11 @@ bool video_add(Video *video, const Image *image) {
     video->has_frames = true;
     return !ferror(video->frames) &&
            fwrite(image->pixels, image_size(image), 1, video->frames) == 1;
+}
+
+void video_abandon(Video *video) {
+    video->has_frames = false;
+    kill(video->ffmpeg, SIGKILL);
 }
 
 static void report_ffmpeg(const Video *video, int status, Report *report) {

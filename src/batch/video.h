@@ -14,5 +14,8 @@ Video *video_start(const char *path, const World *world, Report *report);
 // Returns false once ffmpeg has stopped; video_finish says why.
 bool video_add(Video *video, const Image *image);
 
+// Makes video_finish drop the video, and leave any earlier one.
+void video_abandon(Video *video);
+
 // Gives the file its name if it has frames and ffmpeg succeeded, and frees the video.
 void video_finish(Video *video, Report *report);

@@ -5,6 +5,7 @@
 
 int command_run(const Options *options);
 int command_sweep(const Options *options);
+int command_compare(const Options *options);
 int command_check(const Options *options);
 int command_example(const Options *options);
 int command_schema(const Options *options);
@@ -15,8 +16,6 @@ int show_report(Report *report, const char *subject);
 
 // Prints a usage error and returns its exit code.
 int refuse_usage(const char *message);
-
-static inline const char *plural(int count) { return count == 1 ? "" : "s"; }
 
 // Reads a scene with the command line's settings, prints any errors, and returns the exit code.
 int load_source(const char *path, const Options *options, SceneSource *source);

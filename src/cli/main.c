@@ -9,7 +9,7 @@ static int dispatch(const Options *options) {
     static int (*const commands[COMMAND_COUNT])(const Options *) = {
         [COMMAND_RUN] = command_run,       [COMMAND_SWEEP] = command_sweep,
         [COMMAND_CHECK] = command_check,   [COMMAND_EXAMPLE] = command_example,
-        [COMMAND_SCHEMA] = command_schema,
+        [COMMAND_SCHEMA] = command_schema, [COMMAND_COMPARE] = command_compare,
     };
     if (options->help)
         options_print_help(options->command);

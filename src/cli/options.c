@@ -24,7 +24,7 @@ struct Option {
     const char *value; // what help calls its value, or NULL if it has none
     Apply *apply;
     const char *key; // of the scene, for set_key
-    size_t flag;     // offset in Options, for set_flag
+    size_t member;   // offset in Options, for those that set just one
     const char *help;
 };
 
@@ -44,9 +44,13 @@ static bool add_setting(Options *options, const char *path, const char *value, R
     return (path && value) || report_no_memory(report);
 }
 
+static void *member_of(Options *options, const Option *option) {
+    return (char *)options + option->member;
+}
+
 static bool set_flag(Options *options, const Option *option, const char *value, Report *report) {
     (void)value, (void)report;
-    *(bool *)((char *)options + option->flag) = true;
+    *(bool *)member_of(options, option) = true;
     return true;
 }
 
@@ -98,9 +102,9 @@ static bool set_steps(Options *options, const Option *option, const char *value,
 
 static bool set_seconds(Options *options, const Option *option, const char *value, Report *report) {
     char *end = NULL;
-    options->run.seconds = strtod(value, &end);
-    return (end != value && !*end && options->run.seconds >= 0 &&
-            options->run.seconds <= MAX_SECONDS) ||
+    double *seconds = member_of(options, option);
+    *seconds = strtod(value, &end);
+    return (end != value && !*end && *seconds >= 0 && *seconds <= MAX_SECONDS) ||
            refuse(option, value, "a number from 0 to 1000000", report);
 }
 
@@ -117,9 +121,21 @@ static bool set_simd(Options *options, const Option *option, const char *value, 
     return isa_find(value, &options->run.machine.isa, report);
 }
 
-static bool set_folder(Options *options, const Option *option, const char *value, Report *report) {
-    options->run.folder = value;
-    return *value || refuse(option, value, "a folder", report);
+static bool set_path(Options *options, const Option *option, const char *value, Report *report) {
+    *(const char **)member_of(options, option) = value;
+    return *value || refuse(option, value, "a path", report);
+}
+
+static bool set_tolerance(Options *options, const Option *option, const char *value,
+                          Report *report) {
+    return parse_integer(value, 0, UINT8_MAX, &options->allowance.levels) ||
+           refuse(option, value, "a whole number from 0 to 255", report);
+}
+
+static bool set_max_pixels(Options *options, const Option *option, const char *value,
+                           Report *report) {
+    return parse_integer(value, 0, INT64_MAX, &options->allowance.pixels) ||
+           refuse(option, value, "a whole number, 0 or more", report);
 }
 
 static bool set_exports(Options *options, const Option *option, const char *value, Report *report) {
@@ -132,18 +148,6 @@ static bool set_exports(Options *options, const Option *option, const char *valu
         if (!*name)
             return true;
     }
-}
-
-static bool set_video(Options *options, const Option *option, const char *value, Report *report) {
-    (void)option, (void)report;
-    options->run.video = value;
-    return true;
-}
-
-static bool set_sheet(Options *options, const Option *option, const char *value, Report *report) {
-    (void)option, (void)report;
-    options->sheet = value;
-    return true;
 }
 
 static bool add_variation(Options *options, const Option *option, const char *value,
@@ -181,6 +185,7 @@ static bool add_operand(Options *options, const Option *option, const char *valu
 enum {
     SWEEP = 1 << COMMAND_SWEEP,
     RUN = 1 << COMMAND_RUN | SWEEP,
+    COMPARE = 1 << COMMAND_COMPARE,
     CHECK = 1 << COMMAND_CHECK,
     SCHEMA = 1 << COMMAND_SCHEMA,
     SCENE = RUN | CHECK,
@@ -188,23 +193,32 @@ enum {
 };
 
 // clang-format off
-#define FLAG(member) NULL, set_flag, NULL, offsetof(Options, member)
+#define SETS(value, apply, member) value, apply, NULL, offsetof(Options, member)
+#define FLAG(member) SETS(NULL, set_flag, member)
 #define KEY(value, key) value, set_key, key, 0
 #define TAKES(value, apply) value, apply, NULL, 0
 
 static const Option OPTIONS[] = {
     {"vary", 0, SWEEP, TAKES("PATH=V1,V2", add_variation), "run with each value; repeat it for every combination"},
-    {"sheet", 0, SWEEP, TAKES("FILE.png", set_sheet), "also write one labelled picture of all the runs"},
+    {"sheet", 0, SWEEP, SETS("FILE.png", set_path, sheet), "also write one labelled picture of all the runs"},
     {"times", 0, SWEEP, TAKES("T1,T2", set_times), "the sheet's columns, in seconds (default: the end)"},
     {"steps", 0, RUN, TAKES("N", set_steps), "take N Verlet steps; 2700 are a second by default"},
-    {"seconds", 0, RUN, TAKES("S", set_seconds), "simulate S seconds (default: simulation.seconds, 2)"},
+    {"seconds", 0, RUN, SETS("S", set_seconds, run.seconds), "simulate S seconds (default: simulation.seconds, 2)"},
     {"until-rest", 0, RUN, FLAG(run.until_rest), "stop early once the cloth is still"},
-    {"out", 0, RUN, TAKES("DIR", set_folder), "the output folder (default: out/ and the scene's name)"},
+    {"out", 0, RUN, SETS("DIR", set_path, run.folder), "the output folder (default: out/ and the scene's name)"},
     {"last", 0, RUN, FLAG(run.last_only), "write only the final state, as frame 0"},
     {"no-render", 0, RUN, TAKES(NULL, set_no_render), "write no pictures"},
-    {"video", 0, RUN, TAKES("FILE", set_video), "also encode an .mp4, .webm or .gif through ffmpeg"},
+    {"video", 0, RUN, SETS("FILE", set_path, run.video), "also encode an .mp4, .webm or .gif through ffmpeg"},
     {"export", 0, RUN, TAKES("LIST", set_exports), "also write geometry: npy"},
-    {"force", 0, RUN, FLAG(run.force), "replace output files that no earlier run wrote"},
+    {"resume", 0, RUN, FLAG(run.resume), "go on from the folder's checkpoint, if it has one"},
+    {"checkpoint-every", 0, RUN, SETS("S", set_seconds, run.checkpoint_seconds), "seconds between checkpoints (default: 30)"},
+    {"tolerance", 0, COMPARE, TAKES("T", set_tolerance), "levels of 255 that a channel may differ by (default: 0)"},
+    {"max-pixels", 0, COMPARE, TAKES("N", set_max_pixels), "pixels of a frame that may differ by more (default: 0)"},
+    {"report", 0, COMPARE, SETS("DIR", set_path, report), "write DIR/index.html, which shows the differences"},
+    {"junit", 0, COMPARE, SETS("FILE", set_path, junit), "write the results as JUnit XML"},
+    {"update", 0, COMPARE, FLAG(update), "then make GOLDEN a copy of ACTUAL"},
+    {"hashes-only", 0, COMPARE, FLAG(hashes_only), "with --update, keep no pictures in GOLDEN"},
+    {"force", 0, RUN | COMPARE, FLAG(run.force), "replace output files that no earlier run wrote"},
     {"set", 0, SCENE, TAKES("PATH=VALUE", set_any), "change or add a scene key, such as cloth.ks=500"},
     {"size", 0, SCENE, TAKES("WxH", set_size), "picture size in pixels (default: 1280x720)"},
     {"shader", 0, SCENE, KEY("NAME", "render.shader"), "wireframe, normal, diffuse, phong (default), texture,\nbump, displacement, mirror or fabric"},
@@ -212,13 +226,13 @@ static const Option OPTIONS[] = {
     {"latitudes", 'a', SCENE, KEY("N", "render.sphere_latitudes"), "bands of a sphere's mesh (default: 40)"},
     {"longitudes", 'o', SCENE, "N", set_longitudes, "render.sphere_longitudes", 0, "segments of a sphere's mesh (default: 40)"},
     {"file", 'f', SCENE, TAKES("SCENE", add_operand), "another way to name the scene"},
-    {"threads", 0, RUN, TAKES("N", set_threads), "default: the CPUs that this process may use"},
+    {"threads", 0, RUN | COMPARE, TAKES("N", set_threads), "default: the CPUs that this process may use"},
     {"simd", 0, RUN, TAKES("NAME", set_simd), "scalar, sse2, avx2, avx512 or neon (default: the best)"},
     {"print", 0, CHECK, FLAG(print), "print the scene with every default filled in"},
     {"markdown", 0, SCHEMA, FLAG(markdown), "print a table of the keys, for people"},
     {"strict", 0, SCENE, FLAG(run.strict), "treat warnings as errors"},
     {"json", 0, RUN, FLAG(json), "print a summary on stdout, as JSON"},
-    {"quiet", 'q', SCENE, FLAG(quiet), "print only warnings and errors"},
+    {"quiet", 'q', SCENE | COMPARE, FLAG(quiet), "print only warnings and errors"},
     {"help", 'h', ALL, FLAG(help), "print this help"},
     {"version", 0, ALL, FLAG(version), "print the version"},
 };
@@ -229,6 +243,7 @@ static const struct {
     {"run",
      "Usage: clothsim-batch [run] SCENE [options]   simulate cloth and render PNG frames\n"
      "       clothsim-batch sweep SCENE [options]   run many variations of a scene\n"
+     "       clothsim-batch compare GOLDEN ACTUAL   compare two output folders, or two images\n"
      "       clothsim-batch check SCENE...          validate and describe scenes\n"
      "       clothsim-batch example [NAME]          list the built-in scenes, or print one\n"
      "       clothsim-batch schema                  describe every scene key\n\n"
@@ -242,6 +257,12 @@ static const struct {
      "DIR/index.csv lists them all.\n",
      "  clothsim-batch sweep scene.json --vary cloth.ks=500,5000,50000 --last --sheet ks.png\n"
      "  clothsim-batch sweep scene.json --vary cloth.damping=0,1 --times 0.5,1,2 --sheet damping.png\n"},
+    {"compare",
+     "Usage: clothsim-batch compare GOLDEN ACTUAL [options]\n\n"
+     "Compares the frames of two output folders, or two images, pixel by pixel. Exits 1 if they\n"
+     "differ. GOLDEN may hold just run.json and frames.csv.\n",
+     "  clothsim-batch compare golden/ out/scene/ --update\n"
+     "  clothsim-batch compare golden/ out/scene/ --report report/ --junit results.xml\n"},
     {"check",
      "Usage: clothsim-batch check SCENE... [options]\n\n"
      "Validates each scene and its images, and describes it.\n",
@@ -344,6 +365,7 @@ bool options_parse(Options *options, int argc, char **argv, Report *report) {
         .run = {.steps = -1,
                 .seconds = -1,
                 .pictures = true,
+                .checkpoint_seconds = 30,
                 .machine = {.isa = isa_best(), .threads = cpu_default_threads()}},
     };
     options->operands = ARENA_NEW(&options->arena, const char *, argc);

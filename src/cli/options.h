@@ -3,10 +3,12 @@
 
 #include "batch/plan.h"
 #include "batch/run.h"
+#include "compare/pixels.h"
 
 typedef enum {
     COMMAND_RUN,
     COMMAND_SWEEP,
+    COMMAND_COMPARE,
     COMMAND_CHECK,
     COMMAND_EXAMPLE,
     COMMAND_SCHEMA,
@@ -31,6 +33,9 @@ typedef struct {
     const char *sheet;
     double *times;
     int time_count;
+    Allowance allowance;
+    const char *report, *junit;
+    bool update, hashes_only;
     bool quiet, json, print, markdown, help, version;
 } Options;
 

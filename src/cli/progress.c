@@ -36,8 +36,8 @@ Progress progress_start(const char *unit, int64_t total, bool quiet) {
     const char *term = getenv("TERM");
     bool terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
     double now = cpu_wall_time();
-    return (Progress){
-        unit, total, quiet, terminal, false, now, now + (terminal ? 0 : LOG_INTERVAL)};
+    return (Progress){unit,     total, -1,  quiet,
+                      terminal, false, now, now + (terminal ? 0 : LOG_INTERVAL)};
 }
 
 // A bar that wrapped would leave a trail of lines.
@@ -48,13 +48,13 @@ static int terminal_width(void) {
 
 static void show(Progress *progress, int64_t done, double elapsed) {
     double share = (double)done / (double)progress->total;
-    int64_t left = (int64_t)fmin(elapsed * (1 - share) / share + 0.5, 1e9);
+    double rate = (double)(done - progress->first) / elapsed;
+    int64_t left = (int64_t)fmin((double)(progress->total - done) / rate + 0.5, 1e9);
     char figures[128];
     int length = snprintf(figures, sizeof figures,
                           "%3d%%  %" PRId64 "/%" PRId64 " %s  %.*f %s/s  %" PRId64 ":%02d left",
                           (int)(100 * share), done, progress->total, progress->unit,
-                          (double)done < 100 * elapsed ? 1 : 0, (double)done / elapsed,
-                          progress->unit, left / 60, (int)(left % 60));
+                          rate < 100 ? 1 : 0, rate, progress->unit, left / 60, (int)(left % 60));
     if (!progress->terminal) {
         fprintf(stderr, "%s\n", figures);
         return;
@@ -69,7 +69,9 @@ static void show(Progress *progress, int64_t done, double elapsed) {
 bool progress_watch(void *context, int64_t done) {
     Progress *progress = context;
     double now = cpu_wall_time();
-    if (!progress->quiet && done > 0 && now >= progress->next_update) {
+    if (progress->first < 0)
+        progress->first = done;
+    if (!progress->quiet && done > progress->first && now >= progress->next_update) {
         progress->next_update = now + (progress->terminal ? BAR_INTERVAL : LOG_INTERVAL);
         show(progress, done, now - progress->started);
     }

@@ -8,6 +8,7 @@
 typedef struct {
     const char *unit; // plural
     int64_t total;
+    int64_t first; // what was done before this process started, or -1 until that is known
     bool quiet;
     bool terminal;
     bool bar_shown;

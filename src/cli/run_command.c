@@ -34,10 +34,12 @@ static void print_ffmpeg_command(const World *world, const char *folder, int fra
 
 static void print_summary(const World *world, const RunOptions *run, const RunResult *result,
                           double seconds) {
-    const char *ending = result->interrupted ? ", interrupted"
+    const char *ending = result->interrupted ? ", interrupted: --resume goes on"
                          : result->at_rest   ? ", at rest"
                          : run->until_rest   ? ", not yet at rest: allow more --seconds"
                                              : "";
+    if (result->first_step > 0)
+        fprintf(stderr, "Resumed at step %" PRId64 "\n", result->first_step);
     fprintf(stderr,
             "Wrote %d frame%s to %s in %.2f s: %" PRId64
             " steps (%.3g simulated s%s) of %d points, %d thread%s, %s\n",

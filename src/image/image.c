@@ -13,3 +13,13 @@ void image_paste(Image *image, int left, int top, const Image *piece) {
         }
     }
 }
+
+Image image_from_deep(const DeepImage *deep, int channels, Arena *arena) {
+    Image image = {deep->width, deep->height, channels, NULL};
+    uint8_t *to = image.pixels = ARENA_NEW(arena, uint8_t, image_size(&image));
+    for (size_t i = 0; to && i < deep_image_count(deep); i += (size_t)deep->channels) {
+        for (size_t k = 0; k < (size_t)channels; k++)
+            *to++ = (uint8_t)(deep->pixels[i + k] >> 8);
+    }
+    return image;
+}

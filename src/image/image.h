@@ -12,9 +12,9 @@ typedef struct {
     uint8_t *pixels;
 } Image;
 
-// The same in RGB with 16 bits a channel, which keeps a height map's precision.
+// The same with 16 bits a channel, which keeps a height map's precision.
 typedef struct {
-    int width, height;
+    int width, height, channels;
     uint16_t *pixels;
 } DeepImage;
 
@@ -22,9 +22,16 @@ static inline size_t image_size(const Image *image) {
     return (size_t)image->width * (size_t)image->height * (size_t)image->channels;
 }
 
-// Reads PNG, JPEG, BMP, TGA or Radiance HDR. `key` says in messages what asked for the file.
-// Free the pixels with free().
-bool image_load(const char *path, const char *key, DeepImage *image, Report *report);
+static inline size_t deep_image_count(const DeepImage *image) {
+    return (size_t)image->width * (size_t)image->height * (size_t)image->channels;
+}
+
+// Reads PNG, JPEG, BMP, TGA or Radiance HDR, with 3 or 4 channels whatever the file has. `key` says
+// in messages what asked for it. Free the pixels with free().
+bool image_load(const char *path, const char *key, int channels, DeepImage *image, Report *report);
+
+// The first channels of each pixel, in 8 bits. The pixels are NULL if memory ran out.
+Image image_from_deep(const DeepImage *deep, int channels, Arena *arena);
 
 // Free the data with free(). It is NULL if memory ran out.
 Bytes image_encode_png(const Image *image);

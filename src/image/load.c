@@ -23,8 +23,13 @@ static bool decode(Bytes file, const char *path, const char *key, DeepImage *ima
                    Report *report) {
     const stbi_uc *data = (const stbi_uc *)file.data;
     int channels = 0;
-    if (!stbi_info_from_memory(data, (int)file.size, &image->width, &image->height, &channels) ||
-        image->width < 1 || image->height == 0)
+    errno =
+        0; // stb_image's own reason for a failure is often that of the last format that it tried
+    bool known =
+        stbi_info_from_memory(data, (int)file.size, &image->width, &image->height, &channels);
+    if (errno == ENOMEM)
+        return report_no_memory(report);
+    if (!known || image->width < 1 || image->height == 0)
         return report_error(report, STATUS_BAD_INPUT,
                             "%s: \"%s\" is not a PNG, JPEG, BMP, TGA or HDR image", key, path);
     // A BMP stored from the top has a negative height.
@@ -34,17 +39,18 @@ static bool decode(Bytes file, const char *path, const char *key, DeepImage *ima
             report, STATUS_BAD_INPUT,
             "%s: \"%s\" is %d x %d pixels; the limit is %d a side, so scale it down", key, path,
             image->width, image->height, MAX_IMAGE_SIDE);
-    image->pixels =
-        stbi_load_16_from_memory(data, (int)file.size, &image->width, &image->height, &channels, 3);
+    image->pixels = stbi_load_16_from_memory(data, (int)file.size, &image->width, &image->height,
+                                             &channels, image->channels);
     if (image->pixels)
         return true;
-    if (strcmp(stbi_failure_reason(), "outofmem") == 0)
+    if (errno == ENOMEM)
         return report_no_memory(report);
     return report_error(report, STATUS_BAD_INPUT, "%s: \"%s\" is damaged (%s)", key, path,
                         stbi_failure_reason());
 }
 
-bool image_load(const char *path, const char *key, DeepImage *image, Report *report) {
+bool image_load(const char *path, const char *key, int channels, DeepImage *image, Report *report) {
+    *image = (DeepImage){.channels = channels};
     Arena arena = {0};
     Bytes file = {0};
     int error = file_read(path, INT_MAX, &arena, &file);

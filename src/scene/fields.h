@@ -44,14 +44,6 @@ extern const Field SCENE_FIELDS[];
 // In any letter case. NULL if there is no such field, or no table.
 const Field *field_named(const Field *fields, const char *key);
 
-typedef struct {
-    char text[200];
-} Phrase;
-
-#define PHRASE_ADD(phrase, ...)                                                                    \
-    snprintf((phrase).text + strlen((phrase).text), sizeof(phrase).text - strlen((phrase).text),   \
-             __VA_ARGS__)
-
 // What a field allows, such as "a number from 0 to 1".
 Phrase field_allows(const Field *field);
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/phrase.h"
 #include "base/vec.h"
 #include "scene/json_writer.h"
 #include "scene/source.h"
@@ -118,6 +119,14 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
 // Writes JSON that reads back as the same scene. With `portable`, an absolute path is cut down to
 // its last name.
 void scene_write(const Scene *scene, bool portable, JsonWriter *writer);
+
+// What scene_write writes with `portable`, as a tree. NULL if memory ran out.
+Json *scene_to_json(const Scene *scene);
+
+// The first difference between two scenes that could change a frame, such as "cloth.ks was 5000
+// and is 500"; or nothing. A key that one of them lacks counts as its default, so that scenes which
+// earlier versions recorded still match. Returns false if memory ran out.
+bool scene_difference(const Json *before, const Json *after, Phrase *difference);
 
 // Whether each step of a path, such as sphere.1.origin, is a known key or an item number.
 bool scene_knows_path(const char *path);

@@ -2,6 +2,7 @@
 #include "scene/fields.h"
 
 #include <cJSON.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -78,8 +79,9 @@ static const char *find(Place *place, const char *step, cJSON **child) {
 }
 
 static cJSON *parse_value(const char *text) {
+    errno = 0;
     cJSON *value = cJSON_ParseWithOpts(text, NULL, true);
-    return value ? value : cJSON_CreateString(text);
+    return value || errno == ENOMEM ? value : cJSON_CreateString(text);
 }
 
 bool source_set(SceneSource *source, const char *path, const char *value, Report *report) {

@@ -1,6 +1,7 @@
 // Writes a Scene back as JSON.
 #include "scene/fields.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
@@ -120,4 +121,15 @@ static void write_object(const Writer *writer, const Field *fields, const char *
 
 void scene_write(const Scene *scene, bool portable, JsonWriter *writer) {
     write_object(&(Writer){writer, portable}, SCENE_FIELDS, (const char *)scene);
+}
+
+Json *scene_to_json(const Scene *scene) {
+    Bytes text = {0};
+    FILE *file = open_memstream(&text.data, &text.size);
+    if (!file)
+        return NULL;
+    scene_write(scene, true, &(JsonWriter){.file = file});
+    Json *json = fclose(file) == 0 && text.data ? json_parse(text, "", &(Report){0}) : NULL;
+    free(text.data);
+    return json;
 }

@@ -148,3 +148,22 @@ SimMeasures sim_measure(const Sim *sim, Isa isa) {
         .max_speed = sqrt(largest) / dt,
     };
 }
+
+void sim_save(const Sim *sim, PointState *points) {
+    const Lattice *lattice = &sim->model.lattice;
+    for (int i = 0; i < lattice->columns * lattice->rows; i++) {
+        int slot = lattice_slot(lattice, i % lattice->columns, i / lattice->columns);
+        points[i] =
+            (PointState){field_get(sim->state.position, slot), field_get(sim->state.motion, slot)};
+    }
+}
+
+void sim_restore(Sim *sim, int64_t steps, const PointState *points) {
+    const Lattice *lattice = &sim->model.lattice;
+    sim->state.steps = steps;
+    for (int i = 0; i < lattice->columns * lattice->rows; i++) {
+        int slot = lattice_slot(lattice, i % lattice->columns, i / lattice->columns);
+        field_set(sim->state.position, slot, points[i].position);
+        field_set(sim->state.motion, slot, points[i].motion);
+    }
+}

@@ -68,3 +68,13 @@ bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report);
 int64_t sim_steps_done(const Sim *sim);
 void sim_positions(const Sim *sim, Float3 *positions);
 SimMeasures sim_measure(const Sim *sim, Isa isa);
+
+// What a point needs to go on exactly. Checkpoints store these as they are.
+typedef struct {
+    Float3 position; // m, from an origin near the cloth
+    Float3 motion;   // m, in the last substep
+} PointState;
+
+// The points are in the cloth's order. Restoring needs a new Sim of the same spec.
+void sim_save(const Sim *sim, PointState *points);
+void sim_restore(Sim *sim, int64_t steps, const PointState *points);

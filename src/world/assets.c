@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <xxhash.h>
 
 enum { DEEP_MAX = 65535, MAX_FACE = 4096 };
 
@@ -65,6 +66,18 @@ static Vec3 panorama_source(const void *context, int face, double u, double v) {
     return vec3_mix(rows[0], rows[1], y - floor(y));
 }
 
+void assets_note(Assets *assets, const void *content, size_t size) {
+    assets->hash = XXH3_64bits_withSeed(content, size, assets->hash);
+}
+
+static bool load_image(Assets *assets, const char *path, const char *key, DeepImage *image) {
+    if (!image_load(path, key, 3, image, assets->report))
+        return false;
+    assets_note(assets, &image->width, sizeof image->width);
+    assets_note(assets, image->pixels, deep_image_count(image) * sizeof *image->pixels);
+    return true;
+}
+
 static Pictures color_pictures(Assets *assets) {
     if (assets->srgb && !assets->linear)
         assets->linear = ARENA_NEW(assets->arena, float, DEEP_MAX + 1);
@@ -81,7 +94,7 @@ static const void *load_texture(Assets *assets, const char *path, const char *ke
         return pattern_tartan(assets->arena, assets->srgb);
     Pictures pictures = color_pictures(assets);
     DeepImage *image = &pictures.faces[0];
-    if (!image_load(path, key, image, assets->report))
+    if (!load_image(assets, path, key, image))
         return NULL;
     const Texture *texture = texture_make(assets->arena, TEXELS_COLOR, image->width, image->height,
                                           1, picture_source, &pictures);
@@ -94,7 +107,7 @@ static const void *load_height_map(Assets *assets, const char *path, const char 
         return pattern_quilt(assets->arena);
     Pictures pictures = {0};
     DeepImage *image = &pictures.faces[0];
-    if (!image_load(path, key, image, assets->report))
+    if (!load_image(assets, path, key, image))
         return NULL;
     const HeightMap *map =
         height_map_make(assets->arena, image->width, image->height, picture_source, &pictures);
@@ -131,7 +144,7 @@ static bool load_faces(Assets *assets, DIR *folder, const char *path, const char
     for (int face = 0; face < CUBE_FACES; face++) {
         const char *file = find_face(assets, folder, path, names[face], key);
         DeepImage *image = &pictures->faces[face];
-        if (!file || !image_load(file, key, image, assets->report))
+        if (!file || !load_image(assets, file, key, image))
             ok = false;
         else if (ok && (image->width != image->height || image->width != pictures->faces[0].width ||
                         image->width > MAX_FACE))
@@ -150,7 +163,7 @@ static const void *load_environment(Assets *assets, const char *path, const char
     DIR *folder = opendir(path);
     const Texture *cube = NULL;
     if (folder ? load_faces(assets, folder, path, key, &pictures)
-               : image_load(path, key, &pictures.faces[0], assets->report)) {
+               : load_image(assets, path, key, &pictures.faces[0])) {
         // A third of a panorama's width keeps all its detail at a face's centre.
         int side = folder ? pictures.faces[0].width
                           : clamp_int(pictures.faces[0].width / 3, 64, MAX_FACE / 2);

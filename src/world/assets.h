@@ -11,7 +11,11 @@ typedef struct {
     bool srgb;
     struct Asset *loaded;
     float *linear; // by 16-bit level; 0 until first used
+    uint64_t hash; // of all that was loaded, however its files were encoded
 } Assets;
+
+// Adds to the hash.
+void assets_note(Assets *assets, const void *content, size_t size);
 
 // With no path, each gives the built-in one. `key` is for messages. Each returns NULL if the file
 // is bad, which it reports once, or if the arena has failed.

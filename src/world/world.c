@@ -14,6 +14,7 @@ static bool build(World *world, const SceneSource *source, const Outline *view, 
     looks_load_assets(&world->scene, &assets);
     if (report->errors > earlier_errors || world->arena.failed)
         return !world->arena.failed;
+    world->assets_hash = assets.hash;
     if (!physics_place_cloth(world, report))
         return false;
     Outline outline;

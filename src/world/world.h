@@ -11,9 +11,10 @@ typedef struct {
     Scene scene; // with its camera and lights filled in
     Mesh cloth;  // in its starting pose
     SimSpec physics;
-    int substeps;        // of a step
-    DrawList looks;      // its first item is the cloth, which has no normals here
-    bool default_camera; // the scene gave it no position and no keyframes
+    int substeps;         // of a step
+    DrawList looks;       // its first item is the cloth, which has no normals here
+    bool default_camera;  // the scene gave it no position and no keyframes
+    uint64_t assets_hash; // of what the files that the scene names hold; 0 if it names none
 } World;
 
 typedef struct Outline Outline;

@@ -12,6 +12,7 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("CLOTHSIM", str(ROOT / "out/bin/clothsim-batch"))
+EMULATOR = os.environ.get("EMULATOR", "").split()
 STOCK = ["pinned2", "pinned4", "sphere", "plane", "selfCollision"]
 
 
@@ -43,6 +44,12 @@ def probe(path):
     ))["streams"][0]
 
 
+def instruction_sets(app):
+    best = json.loads(app.simulate({"cloth": {}}, 0, "--json").process.stdout)["simd"]
+    family = ["scalar", "neon"] if best == "neon" else ["scalar", "sse2", "avx2", "avx512"]
+    return family[:family.index(best) + 1]
+
+
 class Folder:
     def __init__(self, path, process=None):
         self.path = path
@@ -65,6 +72,10 @@ class Folder:
     def positions(self):
         return np.load(self.path / "positions.npy").astype(float)
 
+    @property
+    def contents(self):
+        return {name: (self.path / name).read_bytes() for name in self.names}
+
     def column(self, name):
         return np.array([float(row[name]) for row in self.rows])
 
@@ -77,10 +88,12 @@ class Program:
         self.folder = folder
         self.numbers = itertools.count()
 
-    def __call__(self, *words, code=0, **options):
-        process = subprocess.run([BINARY, *map(str, words)], cwd=self.folder, timeout=300,
-                                 capture_output=True, text=True, errors="replace", **options)
-        assert process.returncode == code, process.stderr
+    def __call__(self, *words, code=0, under=EMULATOR, **options):
+        """`under` is a command to run it with. With `code` None, any exit code will do."""
+        process = subprocess.run([*map(str, [*under, BINARY, *words])], cwd=self.folder,
+                                 timeout=300, capture_output=True, text=True, errors="replace",
+                                 **options)
+        assert code in (None, process.returncode), process.stderr + process.stdout
         return process
 
     def start(self, *words, **options):

@@ -1,20 +1,13 @@
 """Results do not depend on threads or instruction sets."""
-import json
 import random
 
 import numpy as np
 import pytest
 
-from harness import grid
+from harness import grid, instruction_sets
 
 SHADERS = ["wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror",
            "fabric"]
-
-
-def instruction_sets(app):
-    best = json.loads(app.simulate({"cloth": {}}, 0, "--json").process.stdout)["simd"]
-    family = ["scalar", "neon"] if best == "neon" else ["scalar", "sse2", "avx2", "avx512"]
-    return family[:family.index(best) + 1]
 
 
 def random_scene(seed):

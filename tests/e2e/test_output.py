@@ -11,17 +11,21 @@ import pytest
 from harness import ROOT, Folder, grid, probe, stock, wait_for
 
 SMALL = {"cloth": grid(6, pinned=[[0, 0]]), "render": {"width": 48, "height": 32}}
-RECORDS = ["frames.csv", "run.json"]
+RECORDS = ["checkpoint.bin", "frames.csv", "run.json"]
 
 
 def frames(count):
     return [f"frame_{i:05d}.png" for i in range(count)]
 
 
+def files(count, *others):
+    return sorted([*frames(count), *RECORDS, *others])
+
+
 def test_the_main_job_and_its_video(app):
     process = app(ROOT / "scenes/sphere.json", "--steps", 2000, "--out", "frames/")
     run = Folder(app.folder / "frames")
-    assert run.names == frames(68) + RECORDS and process.stdout == ""
+    assert run.names == files(68) and process.stdout == ""
     assert run.picture(67).shape == (720, 1280, 3)
     assert list(run.rows[0]) == ["frame", "step", "time", "geometry_hash", "pixel_hash",
                                  "max_strain", "kinetic_energy"]
@@ -50,7 +54,7 @@ def test_the_ffmpeg_command_is_quoted(app, name):
     (["--set", "simulation.seconds=0.02"], [0, 30, 54])])
 def test_which_frames_are_written(app, words, steps):
     run = app.run(SMALL, *words)
-    assert run.column("step").tolist() == steps and run.names == frames(len(steps)) + RECORDS
+    assert run.column("step").tolist() == steps and run.names == files(len(steps))
 
 
 def test_last_is_the_same_as_the_last_frame(app):
@@ -63,7 +67,7 @@ def test_the_default_folder_and_the_other_spellings(app):
     (app.folder / "my.cloth.json").write_text(json.dumps(SMALL))
     for words in ["my.cloth.json"], ["run", "my.cloth.json"], ["-f", "my.cloth.json"]:
         assert app(*words, "--steps", 0, "--quiet").stderr == ""
-    assert Folder(app.folder / "out/my.cloth").names == frames(1) + RECORDS
+    assert Folder(app.folder / "out/my.cloth").names == files(1)
 
 
 def test_npy_and_the_json_summary(app):
@@ -105,11 +109,11 @@ def test_a_new_run_replaces_the_earlier_one_and_nothing_else(app):
     assert run.names == before
     assert "follows its last" in app.run(SMALL, "--steps", 300, out="same").process.stderr
     app.run(SMALL, "--steps", 30, out="same")
-    assert run.names == sorted(frames(2) + RECORDS + others)
+    assert run.names == files(2, *others)
     assert all((run.path / name).read_text() == "mine" for name in others)
 
 
-@pytest.mark.parametrize("name", ["frame_00001.png", "run.json", "frames.csv", "positions.npy"])
+@pytest.mark.parametrize("name", ["frame_00001.png", "positions.npy", *RECORDS])
 def test_other_peoples_files_need_force(app, name):
     (app.folder / "out").mkdir()
     (app.folder / "out" / name).write_text('{"status": "mine"}')
@@ -128,8 +132,9 @@ def test_a_rerun_that_cannot_write_leaves_no_false_record(app):
 
 def test_a_removal_that_was_cut_short_is_finished_by_the_next_run(app):
     run = app.run(SMALL, "--steps", 90, out="same")
+    (run.path / "checkpoint.bin").unlink()
     (run.path / "run.json").rename(run.path / ".clothsim-retired.json")
-    assert app.run(SMALL, "--steps", 0, out="same").names == frames(1) + RECORDS
+    assert app.run(SMALL, "--steps", 0, out="same").names == files(1)
 
 
 def test_an_unusable_folder(app):
@@ -143,7 +148,7 @@ def test_a_short_write_leaves_whole_files(app):
     run = app.run(stock("pinned2"), "--size", "64x64", "--export", "npy", code=3, preexec_fn=limit)
     assert run.process.stderr.count("error") == 1 and "File too large" in run.process.stderr
     assert (run.manifest["status"], len(run.positions), len(run.rows)) == ("failed", 3, 3)
-    assert run.names == sorted(frames(3) + RECORDS + ["positions.npy", "triangles.npy"])
+    assert run.names == files(3, "positions.npy", "triangles.npy")[1:]  # no checkpoint
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -159,7 +164,7 @@ def test_signals(app, number):
         count = run.manifest["frames"]
         assert (process.returncode, run.manifest["status"]) == (128 + number, "interrupted")
         assert len(run.rows) == len(run.positions) == count and run.picture(count - 1).any()
-    assert app.run(SMALL, "--steps", 0, out="long").names == frames(1) + RECORDS
+    assert app.run(SMALL, "--steps", 0, out="long").names == files(1)
 
 
 def test_progress_on_a_terminal_and_in_a_log(app):

@@ -48,7 +48,7 @@ def test_transparency(app):
 
 def test_a_video_alone(app):
     run = app.run(SCENE, "--steps", 60, "--no-render", "--video", "new/v.mp4")
-    assert run.names == ["frames.csv", "run.json"]
+    assert run.names == ["checkpoint.bin", "frames.csv", "run.json"]
     assert probe(app.folder / "new/v.mp4")["nb_read_frames"] == "3"
 
 

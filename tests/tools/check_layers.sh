@@ -23,6 +23,7 @@ may_include sim 'base|mesh'
 may_include render 'base|mesh|image'
 may_include world 'base|mesh|image|scene|sim|render'
 may_include batch 'base|mesh|image|scene|sim|render|world'
+may_include compare 'base|image|scene|batch'
 
 only_in image '#include <stb_'
 only_in scene '#include <cJSON'

@@ -1,0 +1,157 @@
+#include "batch/checkpoint.h"
+
+#include "batch/manifest.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <xxhash.h>
+
+enum { FORMAT = 1, MAX_BYTES = 1 << 30 };
+
+static const char MAGIC[] = "clothsim-batch checkpoint ";
+
+bool checkpoint_refuse(const Folder *folder, Report *report, const char *format, ...) {
+    char reason[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    report_error(report, STATUS_BAD_INPUT, "cannot resume %s: %s", folder->path, reason);
+    report_detail(report,
+                  "Nothing was changed. Without --resume, a run starts again and replaces it.");
+    return false;
+}
+
+// The options that decide what the frames so far are. A video is made from the pictures, so it
+// counts only without them.
+static Phrase deciding_options(const RunOptions *options) {
+    Phrase words;
+    snprintf(words.text, sizeof words.text, "%s%s%s%s%s", options->last_only ? " --last" : "",
+             options->until_rest ? " --until-rest" : "", options->pictures ? "" : " --no-render",
+             !options->pictures && options->video ? " --video" : "",
+             options->export_npy ? " --export npy" : "");
+    return words;
+}
+
+static size_t state_bytes(const World *world) {
+    return (size_t)world->cloth.vertex_count * sizeof(PointState);
+}
+
+// The file up to its points. Free it with free(). The data are NULL if memory ran out.
+static Bytes write_head(Checkpoint checkpoint, const World *world, const RunOptions *options) {
+    Bytes head = {0};
+    JsonWriter json = {.file = open_memstream(&head.data, &head.size)};
+    if (!json.file)
+        return head;
+    fprintf(json.file, "%s%d\n", MAGIC, FORMAT);
+    manifest_begin_record(&json);
+    json_number(json_key(&json, "step"), (double)checkpoint.step);
+    json_number(json_key(&json, "last_moved"), (double)checkpoint.last_moved);
+    json_string(json_key(&json, "options"), deciding_options(options).text);
+    manifest_record_world(&json, world);
+    json_close(&json, '}');
+    bool whole =
+        fwrite("\0\0\0", 4 - (size_t)ftell(json.file) % 4, 1, json.file) == 1 && !ferror(json.file);
+    if (fclose(json.file) == 0 && whole)
+        return head;
+    free(head.data);
+    return (Bytes){0};
+}
+
+bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
+                      const RunOptions *options, const Folder *folder, Report *report) {
+    Bytes head = write_head((Checkpoint){sim_steps_done(sim), last_moved, NULL}, world, options);
+    size_t summed = head.size + state_bytes(world);
+    Bytes file = {.size = summed + sizeof(uint64_t)};
+    file.data = head.data ? realloc(head.data, file.size) : NULL;
+    if (!file.data) {
+        free(head.data);
+        return report_no_memory(report);
+    }
+    sim_save(sim, (PointState *)(file.data + head.size));
+    uint64_t sum = XXH3_64bits(file.data, summed);
+    memcpy(file.data + summed, &sum, sizeof sum);
+    bool ok = folder_publish(folder, CHECKPOINT_NAME, file, report);
+    free(file.data);
+    return ok;
+}
+
+static bool refuse_damaged(const Folder *folder, const char *how, Report *report) {
+    return checkpoint_refuse(folder, report, CHECKPOINT_NAME " is damaged: %s", how);
+}
+
+static bool check_whole(Bytes file, const Folder *folder, Report *report) {
+    uint64_t sum = 0;
+    if (file.size < sizeof MAGIC + sizeof sum || memcmp(file.data, MAGIC, strlen(MAGIC)) != 0)
+        return refuse_damaged(folder, "it does not start as a checkpoint does", report);
+    long format = strtol(file.data + strlen(MAGIC), NULL, 10);
+    if (format > FORMAT)
+        return checkpoint_refuse(folder, report,
+                                 CHECKPOINT_NAME
+                                 " has format %ld, which needs a newer version of clothsim-batch",
+                                 format);
+    memcpy(&sum, file.data + file.size - sizeof sum, sizeof sum);
+    return sum == XXH3_64bits(file.data, file.size - sizeof sum) ||
+           refuse_damaged(folder, "its checksum is wrong, so it was cut short or changed", report);
+}
+
+static Json *parse_head(Bytes file, Report *report) {
+    char *text = strchrnul(file.data, '\n');
+    return json_parse((Bytes){text, strlen(text)}, CHECKPOINT_NAME, report);
+}
+
+static bool check_same_run(const Json *stored, const World *world, const RunOptions *options,
+                           const Folder *folder, Report *report) {
+    Bytes head = write_head((Checkpoint){0}, world, options);
+    Json *own = head.data ? parse_head(head, report) : NULL;
+    Phrase difference;
+    bool compared = own && manifest_world_difference(stored, own, &difference);
+    free(head.data);
+    json_free(own);
+    if (!compared)
+        return report_no_memory(report);
+    if (*difference.text)
+        return checkpoint_refuse(folder, report, "its checkpoint is from another scene: %s",
+                                 difference.text);
+    const char *before = json_member_string(stored, "options");
+    Phrase now = deciding_options(options);
+    return strcmp(before, now.text) == 0 ||
+           checkpoint_refuse(folder, report, "that run had%s, and this one has%s",
+                             *before ? before : " the default outputs",
+                             *now.text ? now.text : " the default outputs");
+}
+
+static bool read_head(Checkpoint *checkpoint, Bytes file, const World *world,
+                      const RunOptions *options, const Folder *folder, Report *report) {
+    Json *stored = parse_head(file, report);
+    bool ok = stored && check_same_run(stored, world, options, folder, report);
+    checkpoint->step = (int64_t)clamp(json_member_number(stored, "step"), 0, 1e18);
+    checkpoint->last_moved = (int64_t)clamp(json_member_number(stored, "last_moved"), 0, 1e18);
+    json_free(stored);
+    return ok;
+}
+
+bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOptions *options,
+                     const Folder *folder, Arena *arena, Report *report) {
+    *checkpoint = (Checkpoint){0};
+    Bytes file = {0};
+    int error = folder_read(folder, CHECKPOINT_NAME, MAX_BYTES, arena, &file);
+    if (error)
+        return error == ENOENT || folder_fail_to_read(folder, CHECKPOINT_NAME, error, report);
+    if (!check_whole(file, folder, report) ||
+        !read_head(checkpoint, file, world, options, folder, report))
+        return false;
+    size_t head_size = (strlen(file.data) / 4 + 1) * 4;
+    if (file.size != head_size + state_bytes(world) + sizeof(uint64_t))
+        return refuse_damaged(folder, "it has the wrong number of points", report);
+    if (checkpoint->step > run_steps(world, options))
+        return checkpoint_refuse(folder, report,
+                                 "it has reached step %" PRId64
+                                 ", and this run is to end at step %" PRId64,
+                                 checkpoint->step, run_steps(world, options));
+    checkpoint->points = (PointState *)(file.data + head_size);
+    return true;
+}

@@ -1,0 +1,24 @@
+// checkpoint.bin: all that a run needs in order to go on. docs/resuming.md has the format.
+#pragma once
+
+#include "batch/folder.h"
+#include "batch/run.h"
+
+// Every frame before its step has been written.
+typedef struct {
+    int64_t step;
+    int64_t last_moved; // the step of the last frame at which the cloth was not still
+    PointState *points; // NULL if there is no checkpoint
+} Checkpoint;
+
+bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
+                      const RunOptions *options, const Folder *folder, Report *report);
+
+// Changes no file. Fails if the checkpoint is damaged, or this is not its run; but not if the
+// folder has none.
+bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOptions *options,
+                     const Folder *folder, Arena *arena, Report *report);
+
+// Reports why the folder's run cannot go on, and returns false.
+PRINTF_LIKE(3)
+bool checkpoint_refuse(const Folder *folder, Report *report, const char *format, ...);

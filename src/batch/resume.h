@@ -1,0 +1,16 @@
+// Decides where a run starts.
+#pragma once
+
+#include "batch/checkpoint.h"
+#include "batch/table.h"
+
+// All zeros for a run that starts afresh.
+typedef struct {
+    Checkpoint checkpoint;
+    Table table; // of the earlier run
+    int frames;  // of those, the ones that stay: all before the checkpoint's step
+} Start;
+
+// Changes no file. Fails if `options` ask to resume a folder that cannot be resumed.
+bool resume_find_start(Start *start, const World *world, const RunOptions *options,
+                       const Folder *folder, Arena *arena, Report *report);

@@ -1,0 +1,95 @@
+// The compare command.
+#include "cli/commands.h"
+#include "compare/findings.h"
+#include "compare/update.h"
+
+enum { EXIT_DIFFERENT = 1, MAX_PRINTED = 5 };
+
+// File names and recorded scenes are users' text, which must not steer a terminal.
+static void print_line(const char *subject, const char *joint, const char *text) {
+    const char *parts[] = {subject, joint, text};
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        for (const char *c = parts[i]; *c; c++)
+            putchar((unsigned char)*c < ' ' ? ' ' : *c);
+    }
+    putchar('\n');
+}
+
+static void print_findings(const Comparison *comparison) {
+    const Side *sides[] = {&comparison->golden, &comparison->actual};
+    for (int i = 0; i < COUNT_OF(sides); i++) {
+        if (*sides[i]->fault.text)
+            print_line(sides[i]->path, " ", sides[i]->fault.text);
+    }
+    if (side_next_frame(sides[0], -1) < 0 || side_next_frame(sides[1], -1) < 0)
+        return;
+    for (int i = 0, printed = 0; i < comparison->frame_count && printed < MAX_PRINTED; i++) {
+        const Verdict *verdict = &comparison->verdicts[i];
+        if (verdict->outcome != FRAME_PASSES) {
+            print_line(findings_frame_name(comparison, verdict).text, ": ",
+                       findings_describe(comparison, verdict).text);
+            printed++;
+        }
+    }
+    if (comparison->failed_count > MAX_PRINTED)
+        puts("...");
+    for (int i = 0; i < comparison->note_count; i++)
+        print_line("note", ": ", comparison->notes[i].text);
+    puts(findings_summary(comparison).text);
+}
+
+typedef bool DocumentWriter(FILE *file, const Comparison *comparison);
+
+static bool publish(const char *path, DocumentWriter *write, const Comparison *comparison,
+                    bool force, Report *report) {
+    Folder folder = {.descriptor = -1};
+    Draft draft = {0};
+    bool ok = file_check_replaceable(path, force, report) &&
+              folder_open_parent(&folder, path, report) &&
+              draft_open(&draft, &folder, path_name(path), report) &&
+              (write(draft.stream, comparison) || report_no_memory(report)) &&
+              draft_publish(&draft, report);
+    draft_discard(&draft);
+    folder_close(&folder);
+    return ok;
+}
+
+static bool tell(Comparison *comparison, const Options *options, Report *report) {
+    bool force = options->run.force;
+    if (!options->quiet || !(options->update || compare_passes(comparison)))
+        print_findings(comparison);
+    fflush(stdout);
+    if (options->junit && !publish(options->junit, findings_write_junit, comparison, force, report))
+        return false;
+    if (!options->report)
+        return true;
+    const char *page = arena_format(&comparison->arena, "%s%sindex.html", options->report,
+                                    path_separator(options->report));
+    if (!page)
+        return report_no_memory(report);
+    bool ok = publish(page, findings_write_page, comparison, force, report);
+    if (ok && !options->quiet)
+        print_line("The report is", " ", page);
+    return ok;
+}
+
+int command_compare(const Options *options) {
+    if (options->operand_count != 2)
+        return refuse_usage("compare takes GOLDEN and ACTUAL; see clothsim-batch compare --help");
+    if (options->hashes_only && !options->update)
+        return refuse_usage("--hashes-only goes with --update");
+    CompareOptions what = {options->operands[0], options->operands[1], options->update,
+                           options->allowance, options->run.machine.threads};
+    Comparison comparison;
+    Report report = {0};
+    bool ok = compare_sides(&comparison, &what, &report) && tell(&comparison, options, &report);
+    if (ok && options->update &&
+        update_golden(&comparison, options->hashes_only, options->run.force, what.threads,
+                      &report) &&
+        !options->quiet)
+        print_line("Updated", " ", what.golden);
+    bool differs = ok && !options->update && !compare_passes(&comparison);
+    compare_free(&comparison);
+    int exit_code = show_report(&report, NULL);
+    return differs ? EXIT_DIFFERENT : exit_code;
+}

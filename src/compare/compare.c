@@ -1,0 +1,196 @@
+#include "compare/compare.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+static bool has_frame(const Side *side, int frame) {
+    return side_row(side, frame) || side_has_picture(side, frame);
+}
+
+static bool has_pixel_hash(const Side *side, int frame) {
+    return side_row(side, frame) && side_row(side, frame)->drawn;
+}
+
+static Size recorded_size(const Side *side) {
+    const Json *render = json_member(json_member(side->record, "scene"), "render");
+    return (Size){(int)clamp(json_member_number(render, "width"), 0, MAX_IMAGE_SIDE),
+                  (int)clamp(json_member_number(render, "height"), 0, MAX_IMAGE_SIDE)};
+}
+
+// Leaves the image empty, with the size that run.json gives, if the side has no such picture.
+static bool load(const Side *side, Verdict *verdict, DeepImage *image, Size *size, Report *report) {
+    *size = recorded_size(side);
+    if (!side_has_picture(side, verdict->frame))
+        return true;
+    if (!side_load_picture(side, verdict->frame, image, report)) {
+        verdict->unreadable = side;
+        return false;
+    }
+    *size = (Size){image->width, image->height};
+    return true;
+}
+
+static Outcome judge_pixels(const Comparison *comparison, Verdict *verdict, const DeepImage *golden,
+                            const DeepImage *actual, Report *report) {
+    Size was = verdict->golden_size;
+    Size is = verdict->actual_size;
+    if (was.width > 0 && is.width > 0 && (was.width != is.width || was.height != is.height))
+        return FRAME_RESIZED;
+    if (golden->pixels && actual->pixels) {
+        verdict->difference = pixels_compare(golden, actual, comparison->allowance.levels);
+        return verdict->difference.pixels > comparison->allowance.pixels ? FRAME_OTHER_PIXELS
+                                                                         : FRAME_PASSES;
+    }
+    Arena arena = {0};
+    uint64_t hash =
+        side_row(golden->pixels ? &comparison->actual : &comparison->golden, verdict->frame)
+            ->pixel_hash;
+    bool same = golden->pixels || actual->pixels
+                    ? pixels_have_hash(golden->pixels ? golden : actual, hash, &arena)
+                    : hash == side_row(&comparison->actual, verdict->frame)->pixel_hash;
+    if (arena.failed)
+        report_no_memory(report);
+    arena_free(&arena);
+    return same ? FRAME_PASSES : FRAME_OTHER_HASH;
+}
+
+// A hash stands in for a picture only on a side that keeps none: the golden one by choice, or a run
+// that wrote just a video.
+static bool has_pixels(const Comparison *comparison, const Side *side, int frame) {
+    bool hashes_count = side == &comparison->golden ||
+                        !json_member_is_true(json_member(side->record, "outputs"), "png");
+    return side_has_picture(side, frame) ||
+           (side->picture_count == 0 && hashes_count && has_pixel_hash(side, frame));
+}
+
+static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *report) {
+    const Side *golden = &comparison->golden;
+    const Side *actual = &comparison->actual;
+    int frame = verdict->frame;
+    if (!has_frame(golden, frame))
+        return FRAME_EXTRA;
+    if (!side_has_picture(golden, frame) && !has_pixel_hash(golden, frame))
+        return !side_row(actual, frame) ? FRAME_MISSING
+               : side_row(actual, frame)->geometry_hash != side_row(golden, frame)->geometry_hash
+                   ? FRAME_OTHER_GEOMETRY
+                   : FRAME_PASSES;
+    if (!has_pixels(comparison, actual, frame))
+        return FRAME_MISSING;
+    if (!has_pixels(comparison, golden, frame))
+        return FRAME_EXTRA;
+    DeepImage images[2] = {0};
+    Outcome outcome = load(golden, verdict, &images[0], &verdict->golden_size, report) &&
+                              load(actual, verdict, &images[1], &verdict->actual_size, report)
+                          ? judge_pixels(comparison, verdict, &images[0], &images[1], report)
+                          : FRAME_UNREADABLE;
+    free(images[0].pixels);
+    free(images[1].pixels);
+    return outcome;
+}
+
+typedef struct {
+    Comparison *comparison;
+    atomic_int next;
+    atomic_bool out_of_memory;
+} Judging;
+
+static void judge_job(void *context, const Worker *worker) {
+    (void)worker;
+    Judging *judging = context;
+    Comparison *comparison = judging->comparison;
+    Report report;
+    for (int i; (i = judging->next++) < comparison->frame_count;) {
+        report_clear(&report);
+        comparison->verdicts[i].outcome = judge(comparison, &comparison->verdicts[i], &report);
+        if (report_lacks_memory(&report))
+            judging->out_of_memory = true;
+    }
+}
+
+static bool judge_frames(Comparison *comparison, int threads, Report *report) {
+    const Side *sides[] = {&comparison->golden, &comparison->actual};
+    comparison->verdicts = ARENA_NEW(&comparison->arena, Verdict,
+                                     max_int(sides[0]->table.count, sides[1]->table.count) +
+                                         sides[0]->picture_count + sides[1]->picture_count);
+    if (!comparison->verdicts)
+        return report_no_memory(report);
+    for (int frame = -1;;) {
+        int first = side_next_frame(sides[0], frame);
+        int second = side_next_frame(sides[1], frame);
+        frame = first < 0 || second < 0 ? max_int(first, second) : min_int(first, second);
+        if (frame < 0)
+            break;
+        comparison->verdicts[comparison->frame_count++].frame = frame;
+    }
+    Judging judging = {.comparison = comparison};
+    team_run(&(Machine){.threads = threads}, comparison->frame_count, judge_job, &judging);
+    for (int i = 0; i < comparison->frame_count; i++)
+        comparison->failed_count += comparison->verdicts[i].outcome != FRAME_PASSES;
+    return !judging.out_of_memory || report_no_memory(report);
+}
+
+static Phrase *new_note(Comparison *comparison) {
+    return &comparison->notes[comparison->note_count++];
+}
+
+static bool add_notes(Comparison *comparison, Report *report) {
+    const Side *golden = &comparison->golden;
+    const Side *actual = &comparison->actual;
+    for (int frame = 0; side_row(golden, frame) && side_row(actual, frame); frame++) {
+        if (side_row(golden, frame)->geometry_hash != side_row(actual, frame)->geometry_hash) {
+            Phrase *note = new_note(comparison);
+            PHRASE_ADD(*note, "the geometry first differs at frame %d", frame);
+            break;
+        }
+    }
+    if (side_row(golden, 0) && !has_pixel_hash(golden, 0) && golden->picture_count == 0)
+        *new_note(comparison) =
+            (Phrase){"the golden run drew nothing, so only geometry was compared"};
+    if (!golden->record || !actual->record)
+        return true;
+    const char *was = json_member_string(golden->record, "version");
+    const char *is = json_member_string(actual->record, "version");
+    if (strcmp(was, is) != 0) {
+        Phrase *note = new_note(comparison);
+        PHRASE_ADD(*note, "the runs had different versions: it was %.30s and is %.30s", was, is);
+    }
+    Phrase difference;
+    if (!manifest_world_difference(golden->record, actual->record, &difference))
+        return report_no_memory(report);
+    if (*difference.text) {
+        Phrase *note = new_note(comparison);
+        PHRASE_ADD(*note, "the runs had different scenes: %.165s", difference.text);
+    }
+    return true;
+}
+
+bool compare_sides(Comparison *comparison, const CompareOptions *options, Report *report) {
+    *comparison = (Comparison){.golden.folder.descriptor = -1,
+                               .actual.folder.descriptor = -1,
+                               .allowance = options->allowance};
+    Side *golden = &comparison->golden;
+    Side *actual = &comparison->actual;
+    if (!side_open(actual, options->actual, false, &comparison->arena, report))
+        return false;
+    if (!side_open(golden, options->golden, options->golden_may_be_missing, &comparison->arena,
+                   report)) {
+        report_detail(report, "--update makes a golden from the actual one");
+        return false;
+    }
+    if (golden->is_image != actual->is_image &&
+        (golden->is_image || golden->folder.descriptor >= 0))
+        return report_error(report, STATUS_BAD_INPUT,
+                            "compare takes two folders or two images, not one of each");
+    return judge_frames(comparison, options->threads, report) && add_notes(comparison, report);
+}
+
+void compare_free(Comparison *comparison) {
+    side_close(&comparison->golden);
+    side_close(&comparison->actual);
+    arena_free(&comparison->arena);
+}
+
+bool compare_passes(const Comparison *comparison) {
+    return comparison->failed_count == 0 && !*comparison->golden.fault.text &&
+           !*comparison->actual.fault.text;
+}

@@ -1,0 +1,55 @@
+// Compares a run, or an image, with a golden one.
+#pragma once
+
+#include "compare/pixels.h"
+#include "compare/side.h"
+
+typedef enum {
+    FRAME_PASSES,
+    FRAME_MISSING,
+    FRAME_EXTRA,
+    FRAME_UNREADABLE,
+    FRAME_RESIZED,
+    FRAME_OTHER_PIXELS,
+    FRAME_OTHER_HASH,     // of its pixels, which are not kept on both sides
+    FRAME_OTHER_GEOMETRY, // and there are no pixels to judge by
+} Outcome;
+
+typedef struct {
+    int width, height;
+} Size;
+
+typedef struct {
+    int frame;
+    Outcome outcome;
+    const Side *unreadable;
+    Size golden_size, actual_size;
+    PixelDifference difference;
+} Verdict;
+
+enum { MAX_NOTES = 4 };
+
+// It holds pointers to itself, so do not copy it.
+typedef struct {
+    Arena arena;
+    Side golden, actual;
+    Allowance allowance;
+    Verdict *verdicts; // for each frame that either side has, in order
+    int frame_count;
+    int failed_count;
+    Phrase notes[MAX_NOTES]; // what may explain a failure, and is none itself
+    int note_count;
+} Comparison;
+
+typedef struct {
+    const char *golden, *actual;
+    bool golden_may_be_missing;
+    Allowance allowance;
+    int threads;
+} CompareOptions;
+
+// Fails only if it cannot compare. Free the comparison afterwards, whatever the result.
+bool compare_sides(Comparison *comparison, const CompareOptions *options, Report *report);
+void compare_free(Comparison *comparison);
+
+bool compare_passes(const Comparison *comparison);

@@ -1,0 +1,95 @@
+#include "compare/findings.h"
+
+#include <iconv.h>
+#include <inttypes.h>
+#include <wchar.h>
+
+Phrase findings_summary(const Comparison *comparison) {
+    Phrase summary = {""};
+    int count = comparison->frame_count;
+    int largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = max_int(largest, comparison->verdicts[i].difference.levels);
+    if (comparison->failed_count > 0)
+        PHRASE_ADD(summary, "%d of %d frame%s differ%s", comparison->failed_count, count,
+                   plural(count), comparison->failed_count == 1 ? "s" : "");
+    else if (!compare_passes(comparison))
+        PHRASE_ADD(summary, "The comparison fails, though no frame differs");
+    else if (largest > 0)
+        PHRASE_ADD(summary, "%d frame%s within the tolerance; the largest difference is %d of 255",
+                   count, count == 1 ? " is" : "s are", largest);
+    else
+        PHRASE_ADD(summary, "%d frame%s the same", count, count == 1 ? " is" : "s are");
+    return summary;
+}
+
+Phrase findings_frame_name(const Comparison *comparison, const Verdict *verdict) {
+    Phrase name = {""};
+    PHRASE_ADD(name, "%s",
+               comparison->actual.is_image ? path_name(comparison->actual.path)
+                                           : picture_name(verdict->frame).text);
+    return name;
+}
+
+static const char *cause(const Comparison *comparison, int frame) {
+    const Row *was = side_row(&comparison->golden, frame);
+    const Row *is = side_row(&comparison->actual, frame);
+    return !was || !is                               ? ""
+           : was->step != is->step                   ? "; it shows another step"
+           : was->geometry_hash != is->geometry_hash ? "; the geometry changed"
+                                                     : "; only the rendering changed";
+}
+
+Phrase findings_describe(const Comparison *comparison, const Verdict *verdict) {
+    Phrase text = {""};
+    PixelDifference difference = verdict->difference;
+    switch (verdict->outcome) {
+    case FRAME_PASSES:
+        break;
+    case FRAME_MISSING:
+        return (Phrase){"missing from the actual run"};
+    case FRAME_EXTRA:
+        return (Phrase){"extra: missing from the golden run"};
+    case FRAME_UNREADABLE:
+        PHRASE_ADD(text, "the %s file cannot be read as an image",
+                   verdict->unreadable == &comparison->golden ? "golden" : "actual");
+        break;
+    case FRAME_RESIZED:
+        PHRASE_ADD(text, "resized from %d x %d to %d x %d", verdict->golden_size.width,
+                   verdict->golden_size.height, verdict->actual_size.width,
+                   verdict->actual_size.height);
+        break;
+    case FRAME_OTHER_PIXELS:
+        PHRASE_ADD(text, "%" PRId64 " pixel%s by up to %d of 255, within %d x %d at (%d, %d)%s",
+                   difference.pixels, difference.pixels == 1 ? " differs" : "s differ",
+                   difference.levels, difference.place.width, difference.place.height,
+                   difference.place.left, difference.place.top, cause(comparison, verdict->frame));
+        break;
+    case FRAME_OTHER_HASH:
+        PHRASE_ADD(text, "the pixels differ (a hash cannot say how much%s)%s",
+                   comparison->allowance.levels || comparison->allowance.pixels
+                       ? ", so no tolerance applies"
+                       : "",
+                   cause(comparison, verdict->frame));
+        break;
+    case FRAME_OTHER_GEOMETRY:
+        PHRASE_ADD(text, "the positions differ%s", cause(comparison, verdict->frame));
+        break;
+    }
+    return text;
+}
+
+void findings_escape(FILE *file, const char *text) {
+    wchar_t characters[PATH_MAX] = {0};
+    iconv_t decoder = iconv_open("WCHAR_T//IGNORE", "UTF-8");
+    iconv(decoder, (char *[]){(char *)text}, &(size_t){strlen(text)},
+          (char *[]){(char *)characters}, &(size_t){sizeof characters - sizeof(wchar_t)});
+    iconv_close(decoder);
+    for (const wchar_t *c = characters; *c; c++) {
+        bool allowed = *c >= ' ' && *c != 0xfffe && *c != 0xffff && *c <= 0x10ffff; // by XML
+        if (allowed && *c < 127 && !strchr("<>&\"'", (int)*c))
+            fputc((int)*c, file);
+        else
+            fprintf(file, "&#%d;", allowed ? (int)*c : 0xfffd);
+    }
+}

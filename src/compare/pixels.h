@@ -1,0 +1,28 @@
+// Compares two decoded pictures, which are RGBA.
+#pragma once
+
+#include "image/image.h"
+
+// What may differ in a frame that passes.
+typedef struct {
+    int64_t levels; // of 255, in any channel of any pixel
+    int64_t pixels; // by more than that
+} Allowance;
+
+typedef struct {
+    int64_t pixels;  // that differ by more than the allowed levels
+    int levels;      // the largest difference in any channel
+    PixelRect place; // holds those pixels
+} PixelDifference;
+
+// For pictures of one size.
+PixelDifference pixels_compare(const DeepImage *golden, const DeepImage *actual,
+                               int64_t allowed_levels);
+
+// A pale copy of the golden picture, with the differences marked. The pixels are NULL if memory ran
+// out.
+Image pixels_show_difference(const DeepImage *golden, const DeepImage *actual,
+                             int64_t allowed_levels, PixelRect place, Arena *arena);
+
+// Whether this is the picture that frames.csv gives that hash for. False if the arena fails.
+bool pixels_have_hash(const DeepImage *image, uint64_t hash, Arena *arena);

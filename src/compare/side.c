@@ -1,0 +1,123 @@
+#include "compare/side.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+static int by_number(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
+
+static bool list_pictures(Side *side, Arena *arena, Report *report) {
+    DIR *listing = opendir(side->path);
+    if (!listing)
+        return folder_fail_to_read(&side->folder, "", errno, report);
+    int room = 0;
+    while (readdir(listing))
+        room++;
+    rewinddir(listing);
+    side->pictures = ARENA_NEW(arena, int, room);
+    for (const struct dirent *entry;
+         side->pictures && side->picture_count < room && (entry = readdir(listing));) {
+        side->pictures[side->picture_count] = picture_number(entry->d_name);
+        side->picture_count += side->pictures[side->picture_count] >= 0;
+    }
+    closedir(listing);
+    if (!side->pictures)
+        return report_no_memory(report);
+    qsort(side->pictures, (size_t)side->picture_count, sizeof(int), by_number);
+    return true;
+}
+
+static Phrase find_fault(const Side *side) {
+    Phrase fault = {""};
+    const char *status = json_member_string(side->record, "status");
+    double frames = json_member_number(side->record, "frames");
+    if (!side->record && folder_file_size(&side->folder, MANIFEST_NAME) >= 0)
+        PHRASE_ADD(fault, "has a " MANIFEST_NAME " that is damaged, or is not the record of a run");
+    else if (side->record && strcmp(status, run_status_name(RUN_COMPLETE)) != 0)
+        PHRASE_ADD(fault, "is an unfinished run: its status is \"%.20s\"", status);
+    else if (side->table.bad_line)
+        PHRASE_ADD(fault, "has a " TABLE_NAME " that is damaged at line %d", side->table.bad_line);
+    else if (side->record && frames != side->table.count)
+        PHRASE_ADD(fault, "should have %.0f rows in " TABLE_NAME ", and has %d", frames,
+                   side->table.count);
+    else if (side_next_frame(side, -1) < 0)
+        PHRASE_ADD(fault, "%s",
+                   folder_file_size(&side->folder, "sweep.json") >= 0
+                       ? "is a sweep; compare the folders of its runs"
+                       : "holds no frames");
+    return fault;
+}
+
+bool side_open(Side *side, const char *path, bool may_be_missing, Arena *arena, Report *report) {
+
+    *side = (Side){.path = path, .folder.descriptor = -1};
+    struct stat about;
+    bool exists = stat(path, &about) == 0;
+    if (!exists && errno == ENOENT && may_be_missing) {
+        side->fault = (Phrase){"does not exist yet"};
+        return true;
+    }
+    if (exists && !S_ISDIR(about.st_mode)) {
+        side->is_image = true;
+        side->pictures = ARENA_NEW(arena, int, 1); // frame 0
+        side->picture_count = 1;
+        return side->pictures || report_no_memory(report);
+    }
+    bool ok = folder_look(&side->folder, path, report) &&
+              manifest_read_record(&side->folder, MANIFEST_NAME, &side->record, report) &&
+              table_read(&side->table, &side->folder, arena, report) &&
+              list_pictures(side, arena, report);
+    if (ok)
+        side->fault = find_fault(side);
+    return ok;
+}
+
+void side_close(Side *side) {
+    json_free(side->record);
+    folder_close(&side->folder);
+}
+
+// The place in `pictures` of the first that is not before this frame.
+static int find_picture(const Side *side, int frame) {
+    int low = 0;
+    for (int high = side->picture_count; low < high;) {
+        int middle = low + (high - low) / 2;
+        if (side->pictures[middle] < frame)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+bool side_has_picture(const Side *side, int frame) {
+    int place = find_picture(side, frame);
+    return place < side->picture_count && side->pictures[place] == frame;
+}
+
+const Row *side_row(const Side *side, int frame) {
+    return frame < side->table.count ? &side->table.rows[frame] : NULL;
+}
+
+int side_next_frame(const Side *side, int frame) {
+    if (side_row(side, frame + 1))
+        return frame + 1;
+    int place = find_picture(side, frame + 1);
+    return place < side->picture_count ? side->pictures[place] : -1;
+}
+
+const char *side_picture_path(const Side *side, int frame, Arena *arena) {
+    return side->is_image ? side->path
+                          : arena_format(arena, "%s%s%s", side->path, path_separator(side->path),
+                                         picture_name(frame).text);
+}
+
+bool side_load_picture(const Side *side, int frame, DeepImage *image, Report *report) {
+    Arena arena = {0};
+    const char *path = side_picture_path(side, frame, &arena);
+    bool ok = path ? image_load(path, "compare", 4, image, report) : report_no_memory(report);
+    arena_free(&arena);
+    return ok;
+}

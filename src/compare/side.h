@@ -1,0 +1,34 @@
+// One side of a comparison: a run's folder, or what is kept of one, or a single image.
+#pragma once
+
+#include "batch/manifest.h"
+
+typedef struct {
+    const char *path;
+    bool is_image;
+    Folder folder;
+    Json *record; // run.json; NULL if there is none of ours
+    Table table;
+    int *pictures; // the frames that have a file, rising
+    int picture_count;
+    Phrase fault; // why it fails whatever its frames are, to follow its path; or empty
+} Side;
+
+// Close it afterwards, whatever the result. A path that does not exist gives an empty side if
+// `may_be_missing`, and otherwise fails.
+bool side_open(Side *side, const char *path, bool may_be_missing, Arena *arena, Report *report);
+void side_close(Side *side);
+
+bool side_has_picture(const Side *side, int frame);
+
+// NULL if it has none.
+const Row *side_row(const Side *side, int frame);
+
+// Its first frame after this one, with a row or a picture; or -1.
+int side_next_frame(const Side *side, int frame);
+
+// NULL if memory ran out.
+const char *side_picture_path(const Side *side, int frame, Arena *arena);
+
+// In RGBA. Free the pixels with free().
+bool side_load_picture(const Side *side, int frame, DeepImage *image, Report *report);

@@ -1,0 +1,94 @@
+#include "compare/update.h"
+
+#include "compare/findings.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+// A side that is finished, whole and readable is one that passes against itself.
+static bool check_whole(const char *path, int threads, Report *report) {
+    Comparison own;
+    bool ok = compare_sides(
+        &own, &(CompareOptions){.golden = path, .actual = path, .threads = threads}, report);
+    if (ok && *own.actual.fault.text)
+        ok = report_error(report, STATUS_BAD_INPUT, "not updated: %s %s", path,
+                          own.actual.fault.text);
+    for (int i = 0; ok && i < own.frame_count; i++) {
+        if (own.verdicts[i].outcome != FRAME_PASSES)
+            ok = report_error(report, STATUS_BAD_INPUT,
+                              "not updated: %s is missing or unreadable in %s",
+                              findings_frame_name(&own, &own.verdicts[i]).text, path);
+    }
+    compare_free(&own);
+    return ok;
+}
+
+static bool copy(const char *from_folder, const char *from_name, const Folder *to, const char *name,
+                 Report *report) {
+    Arena arena = {0};
+    Bytes content = {0};
+    const char *path =
+        arena_format(&arena, "%s%s%s", from_folder, *from_name ? "/" : "", from_name);
+    int error = path ? file_read(path, INT_MAX, &arena, &content) : ENOMEM;
+    bool ok = error == ENOMEM ? report_no_memory(report)
+              : error         ? report_error(report, STATUS_BAD_INPUT, "cannot read %s: %s", path,
+                                             strerror(error))
+                              : folder_publish(to, name, content, report);
+    arena_free(&arena);
+    return ok;
+}
+
+// Leaves the golden folder with none of the frames or records that it had.
+static bool clear(const Side *golden, const Folder *folder, bool force, Report *report) {
+    bool ok = golden->record || force ||
+              (folder_check_free(folder, MANIFEST_NAME, report) &&
+               (golden->table.count > 0 || folder_check_free(folder, TABLE_NAME, report)));
+    ok = ok && manifest_remove_run(folder, report);
+    for (int i = 0; ok && i < golden->picture_count; i++)
+        ok = folder_remove(folder, picture_name(golden->pictures[i]).text, report);
+    return ok && folder_remove(folder, TABLE_NAME, report) &&
+           folder_remove(folder, MANIFEST_NAME, report);
+}
+
+// The records come first, so that a copy which is cut short lacks frames that they list, and fails.
+static bool copy_run(const Side *actual, const Folder *folder, bool hashes_only, Report *report) {
+    bool ok =
+        (!actual->record || copy(actual->path, MANIFEST_NAME, folder, MANIFEST_NAME, report)) &&
+        (actual->table.count == 0 || copy(actual->path, TABLE_NAME, folder, TABLE_NAME, report));
+    for (int i = 0; ok && !hashes_only && i < actual->picture_count; i++) {
+        FileName name = picture_name(actual->pictures[i]);
+        ok = copy(actual->path, name.text, folder, name.text, report);
+    }
+    return ok;
+}
+
+bool update_golden(const Comparison *comparison, bool hashes_only, bool force, int threads,
+                   Report *report) {
+    const Side *golden = &comparison->golden;
+    const Side *actual = &comparison->actual;
+    hashes_only |= golden->picture_count == 0 && side_row(golden, 0) && side_row(golden, 0)->drawn;
+    if (is_same_file(golden->path, actual->path))
+        return report_error(report, STATUS_BAD_INPUT, "not updated: GOLDEN and ACTUAL are both %s",
+                            actual->path);
+    if (hashes_only && actual->table.count == 0)
+        return report_error(report, STATUS_BAD_INPUT,
+                            "not updated: %s has no " TABLE_NAME " to take hashes from",
+                            actual->path);
+    if (!check_whole(actual->path, threads, report))
+        return false;
+    Folder folder;
+    bool ok = actual->is_image
+                  ? folder_open_parent(&folder, golden->path, report) &&
+                        copy(actual->path, "", &folder, path_name(golden->path), report)
+                  : folder_open(&folder, golden->path, report) &&
+                        clear(golden, &folder, force, report) &&
+                        copy_run(actual, &folder, hashes_only, report);
+    folder_close(&folder);
+    return ok;
+}
