@@ -22,12 +22,15 @@ LANES_INLINE Floats choose(Mask mask, Floats a, Floats b) {
     return _mm512_mask_blend_ps(mask, b, a);
 }
 LANES_INLINE unsigned mask_bits(Mask mask) { return mask; }
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wsign-conversion" // in gcc's own macro, at -O0
 LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) {
     return (Ints)_mm512_i32gather_epi32((__m512i)index, base, 4);
 }
 LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
     return (Ints)((Unsigneds)_mm512_i32gather_epi32((__m512i)index, base, 2) << 16) >> 16;
 }
+#pragma GCC diagnostic pop
 LANES_INLINE Packing packing_for(unsigned bits) { return (Packing)bits; }
 LANES_INLINE Floats pack(Floats a, Packing packing) {
     return _mm512_mask_compress_ps(a, packing, a);

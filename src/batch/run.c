@@ -317,7 +317,7 @@ bool run_check_resumable(const World *world, const RunOptions *options, Report *
 // False on failure.
 static bool open_output(Run *run, RunResult *result) {
     Arena arena = {0};
-    Start start;
+    Start start = {0};
     if (folder_open(&run->folder, run->options->folder, run->report) &&
         resume_find_start(&start, run->world, run->options, &run->folder, &arena, run->report))
         run->output = output_open(run->world, run->options, &run->folder, &start, run->report);

@@ -18,7 +18,7 @@ static int levels_apart(const DeepImage *a, const DeepImage *b, ptrdiff_t pixel)
 
 PixelDifference pixels_compare(const DeepImage *golden, const DeepImage *actual,
                                int64_t allowed_levels) {
-    PixelDifference difference = {.place = {golden->width, golden->height}};
+    PixelDifference difference = {.place = {.left = golden->width, .top = golden->height}};
     PixelRect *place = &difference.place;
     int right = 0;
     for (int y = 0; y < golden->height; y++) {

@@ -65,7 +65,8 @@ static Phrase locate(Phrase path, const cJSON *before, const cJSON *after) {
     if (!cJSON_IsArray(before) || !cJSON_IsArray(after) || !cJSON_IsObject(before->child))
         return describe(path, before, after);
     int index = 0;
-    for (before = before->child, after = after->child; is_same(before, after); index++) {
+    for (before = before->child, after = after->child; before && after && is_same(before, after);
+         index++) {
         before = before->next;
         after = after->next;
     }

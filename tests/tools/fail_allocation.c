@@ -15,7 +15,8 @@ void *libc_realloc(void *old, size_t size) __asm__("__libc_realloc");
 static atomic_long countdown;
 
 __attribute__((constructor)) static void start(void) {
-    countdown = strtol(getenv("FAIL_ALLOCATION"), NULL, 10);
+    const char *number = getenv("FAIL_ALLOCATION");
+    countdown = number ? strtol(number, NULL, 10) : 0;
     unsetenv("LD_PRELOAD"); // spares ffmpeg
 }
 
