@@ -1,6 +1,7 @@
 #include "batch/checkpoint.h"
 
 #include "batch/manifest.h"
+#include "clothsim.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -124,10 +125,31 @@ static bool check_same_run(const Json *stored, const World *world, const RunOpti
                              *now.text ? now.text : " the default outputs");
 }
 
+// A checkpoint may have been copied in from another folder.
+static bool check_own_folder(const Json *stored, const Folder *folder, Report *report) {
+    Json *record = NULL;
+    Phrase difference = {""};
+    bool ok = manifest_read_record(folder, MANIFEST_NAME, &record, report) &&
+              (!record || manifest_world_difference(record, stored, &difference) ||
+               report_no_memory(report));
+    json_free(record);
+    return ok && (!*difference.text ||
+                  checkpoint_refuse(folder, report,
+                                    "its frames are of another scene than its checkpoint: %s",
+                                    difference.text));
+}
+
 static bool read_head(Checkpoint *checkpoint, Bytes file, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report) {
     Json *stored = parse_head(file, report);
-    bool ok = stored && check_same_run(stored, world, options, folder, report);
+    bool ok = stored && check_same_run(stored, world, options, folder, report) &&
+              check_own_folder(stored, folder, report);
+    const char *version = json_member_string(stored, "version");
+    if (ok && strcmp(version, CLOTHSIM_VERSION) != 0)
+        report_warning(report,
+                       "the frames so far are from version %.30s, which may have drawn or moved "
+                       "the cloth otherwise",
+                       version);
     checkpoint->step = (int64_t)clamp(json_member_number(stored, "step"), 0, 1e18);
     checkpoint->last_moved = (int64_t)clamp(json_member_number(stored, "last_moved"), 0, 1e18);
     json_free(stored);

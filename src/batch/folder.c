@@ -101,16 +101,23 @@ bool folder_check_free(const Folder *folder, const char *name, Report *report) {
                folder->path, path_separator(folder->path), name);
 }
 
-static bool is_signed(const Folder *folder, const char *name, off_t size) {
-    char ends[2][SIGNATURE_REACH] = {""};
+int folder_peek(const Folder *folder, const char *name, off_t offset, Bytes part) {
     int file = openat(folder->descriptor, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
-        return false;
-    bool read = pread(file, ends[0], SIGNATURE_REACH, 0) > 0 &&
-                pread(file, ends[1], SIGNATURE_REACH,
-                      size > SIGNATURE_REACH ? size - SIGNATURE_REACH : 0) > 0;
+        return errno;
+    bool placed = lseek(file, offset, offset < 0 ? SEEK_END : SEEK_SET) >= 0;
+    ssize_t got = placed ? read(file, part.data, part.size) : 0;
+    int error = got < 0 ? errno : got < (ssize_t)part.size ? ENOENT : 0;
     close(file);
-    return read && memmem(ends, sizeof ends, SIGNATURE, sizeof SIGNATURE - 1);
+    return error;
+}
+
+static bool is_signed(const Folder *folder, const char *name, off_t size) {
+    char ends[2][SIGNATURE_REACH] = {""};
+    size_t reach = size < SIGNATURE_REACH ? (size_t)size : SIGNATURE_REACH;
+    return folder_peek(folder, name, 0, (Bytes){ends[0], reach}) == 0 &&
+           folder_peek(folder, name, -(off_t)reach, (Bytes){ends[1], reach}) == 0 &&
+           memmem(ends, sizeof ends, SIGNATURE, sizeof SIGNATURE - 1);
 }
 
 bool file_check_replaceable(const char *path, bool force, Report *report) {
@@ -175,9 +182,11 @@ bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *re
     return open_hidden(draft, O_CREAT | O_EXCL, report);
 }
 
-off_t draft_size(const Folder *folder, const char *name) {
-    off_t size = folder_file_size(folder, draft_named(folder, name).hidden_name);
-    return size >= 0 ? size : folder_file_size(folder, name);
+int draft_peek(const Folder *folder, const char *name, off_t offset, Bytes part) {
+    Draft draft = draft_named(folder, name);
+    return folder_peek(folder,
+                       folder_file_size(folder, draft.hidden_name) >= 0 ? draft.hidden_name : name,
+                       offset, part);
 }
 
 bool draft_reopen(Draft *draft, const Folder *folder, const char *name, off_t size,

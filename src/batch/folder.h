@@ -47,6 +47,10 @@ bool folder_look(Folder *folder, const char *path, Report *report);
 // As file_read.
 int folder_read(const Folder *folder, const char *name, size_t limit, Arena *arena, Bytes *bytes);
 
+// Fills `part` from a place in a file. A negative offset counts from the end. Returns 0 or an errno
+// value: ENOENT if the file is missing or too short.
+int folder_peek(const Folder *folder, const char *name, off_t offset, Bytes part);
+
 // A file that is being written under a hidden name.
 typedef struct {
     const Folder *folder;
@@ -61,8 +65,8 @@ bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *re
 // Takes a file, or a draft of it that a killed run left, and goes on after its first `size` bytes.
 bool draft_reopen(Draft *draft, const Folder *folder, const char *name, off_t size, Report *report);
 
-// The size of what draft_reopen would take, or -1.
-off_t draft_size(const Folder *folder, const char *name);
+// As folder_peek, in what draft_reopen would take.
+int draft_peek(const Folder *folder, const char *name, off_t offset, Bytes part);
 
 // Reports any write to the stream that has failed.
 bool draft_flush(Draft *draft, Report *report);

@@ -3,22 +3,52 @@
 #include "batch/manifest.h"
 #include "batch/npy.h"
 
+#include <errno.h>
+#include <xxhash.h>
+
+// Takes what a peek at the file gave, and whether that is as the run wrote it.
+static bool check_intact(const Folder *folder, const char *name, int error, bool intact,
+                         Report *report) {
+    if (error && error != ENOENT)
+        return folder_fail_to_read(folder, name, error, report);
+    return (!error && intact) ||
+           checkpoint_refuse(folder, report, "%s is missing or damaged", name);
+}
+
+static bool check_picture(const Folder *folder, const char *name, Report *report) {
+    char end[8] = "";
+    int error = folder_peek(folder, name, -(off_t)sizeof end, (Bytes){end, sizeof end});
+    return check_intact(folder, name, error, memcmp(end, "IEND", 4) == 0, report);
+}
+
+static bool check_positions(const Start *start, const World *world, const Folder *folder,
+                            Arena *arena, Report *report) {
+    Bytes pose = {.size = (size_t)world->cloth.vertex_count * sizeof(Float3)};
+    pose.data = ARENA_NEW(arena, char, pose.size);
+    if (!pose.data)
+        return report_no_memory(report);
+    for (int frame = 0; frame < start->frames; frame++) {
+        int error =
+            draft_peek(folder, POSITIONS_NAME, NPY_HEADER_BYTES + frame * (off_t)pose.size, pose);
+        bool same = XXH3_64bits(pose.data, pose.size) == start->table.rows[frame].geometry_hash;
+        if (!check_intact(folder, POSITIONS_NAME, error, same, report))
+            return false;
+    }
+    return true;
+}
+
 static bool check_frames(const Start *start, const World *world, const RunOptions *options,
-                         const Folder *folder, Report *report) {
+                         const Folder *folder, Arena *arena, Report *report) {
     if (start->frames == 0)
         return true;
     if (start->table.count < start->frames || start->table.rows[start->frames - 1].end < 0)
         return checkpoint_refuse(folder, report, TABLE_NAME " lacks some of its first %d rows",
                                  start->frames);
     for (int frame = 0; frame < start->frames && options->pictures; frame++) {
-        if (folder_file_size(folder, picture_name(frame).text) <= 0)
-            return checkpoint_refuse(folder, report, "%s is missing or empty",
-                                     picture_name(frame).text);
+        if (!check_picture(folder, picture_name(frame).text, report))
+            return false;
     }
-    off_t pose_bytes = world->cloth.vertex_count * (off_t)sizeof(Float3);
-    return !options->export_npy ||
-           draft_size(folder, POSITIONS_NAME) >= NPY_HEADER_BYTES + start->frames * pose_bytes ||
-           checkpoint_refuse(folder, report, POSITIONS_NAME " is missing or cut short");
+    return !options->export_npy || check_positions(start, world, folder, arena, report);
 }
 
 // What the run needs of the time before the checkpoint that no file has kept; or NULL.
@@ -48,5 +78,5 @@ bool resume_find_start(Start *start, const World *world, const RunOptions *optio
         return true;
     }
     return table_read(&start->table, folder, arena, report) &&
-           check_frames(start, world, options, folder, report);
+           check_frames(start, world, options, folder, arena, report);
 }

@@ -264,11 +264,14 @@ static void catch_up(Run *run, const Start *start) {
     const RunOptions *options = run->options;
     const Checkpoint *checkpoint = &start->checkpoint;
     int64_t interval = run->world->scene.simulation.steps_per_frame;
-    if (checkpoint->points)
-        sim_restore(run->sim, checkpoint->step, checkpoint->points);
     run->last_moved = checkpoint->last_moved;
     run->next_look = (checkpoint->step + interval - 1) / interval * interval;
     run->frames_taken = run->frames_written = run->turn = start->frames;
+    if (checkpoint->points)
+        sim_restore(run->sim, checkpoint->step, checkpoint->points);
+    else
+        keep_checkpoint(run); // so that --resume never takes these frames for another scene's
+    run->finished = run->stopped;
     for (int i = 0; i < start->frames && options->video && !run->finished; i++) {
         run->interrupted = !options->watcher(options->watcher_context, checkpoint->step);
         run->stopped = !run->interrupted && !output_replay(run->output, run->report);

@@ -3,6 +3,8 @@
 #include "compare/findings.h"
 #include "compare/update.h"
 
+#include <unistd.h>
+
 enum { EXIT_DIFFERENT = 1, MAX_PRINTED = 5 };
 
 // File names and recorded scenes are users' text, which must not steer a terminal.
@@ -54,6 +56,13 @@ static bool publish(const char *path, DocumentWriter *write, const Comparison *c
     return ok;
 }
 
+// NULL if no page is wanted, or memory ran out.
+static const char *page_path(const Options *options, Arena *arena) {
+    return options->report ? arena_format(arena, "%s%sindex.html", options->report,
+                                          path_separator(options->report))
+                           : NULL;
+}
+
 static bool tell(Comparison *comparison, const Options *options, Report *report) {
     bool force = options->run.force;
     if (!options->quiet || !(options->update || compare_passes(comparison)))
@@ -63,8 +72,7 @@ static bool tell(Comparison *comparison, const Options *options, Report *report)
         return false;
     if (!options->report)
         return true;
-    const char *page = arena_format(&comparison->arena, "%s%sindex.html", options->report,
-                                    path_separator(options->report));
+    const char *page = page_path(options, &comparison->arena);
     if (!page)
         return report_no_memory(report);
     bool ok = publish(page, findings_write_page, comparison, force, report);
@@ -73,16 +81,30 @@ static bool tell(Comparison *comparison, const Options *options, Report *report)
     return ok;
 }
 
+// An earlier comparison's verdict must not stand for one that could not be made.
+static void remove_stale(const char *path) {
+    if (path && access(path, F_OK) == 0 && file_check_replaceable(path, false, &(Report){0}))
+        unlink(path);
+}
+
 int command_compare(const Options *options) {
     if (options->operand_count != 2)
         return refuse_usage("compare takes GOLDEN and ACTUAL; see clothsim-batch compare --help");
     if (options->hashes_only && !options->update)
         return refuse_usage("--hashes-only goes with --update");
-    CompareOptions what = {options->operands[0], options->operands[1], options->update,
-                           options->allowance, options->run.machine.threads};
+    CompareOptions what = {.golden = options->operands[0],
+                           .actual = options->operands[1],
+                           .golden_may_be_missing = options->update,
+                           .allowance = options->allowance,
+                           .threads = options->run.machine.threads};
     Comparison comparison;
     Report report = {0};
-    bool ok = compare_sides(&comparison, &what, &report) && tell(&comparison, options, &report);
+    bool ok = compare_sides(&comparison, &what, &report);
+    if (!ok) {
+        remove_stale(options->junit);
+        remove_stale(page_path(options, &comparison.arena));
+    }
+    ok = ok && tell(&comparison, options, &report);
     if (ok && options->update &&
         update_golden(&comparison, options->hashes_only, options->run.force, what.threads,
                       &report) &&

@@ -77,7 +77,7 @@ static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *rep
     if (!has_pixels(comparison, actual, frame))
         return FRAME_MISSING;
     if (!has_pixels(comparison, golden, frame))
-        return FRAME_EXTRA;
+        return FRAME_NO_GOLDEN;
     DeepImage images[2] = {0};
     Outcome outcome = load(golden, verdict, &images[0], &verdict->golden_size, report) &&
                               load(actual, verdict, &images[1], &verdict->actual_size, report)
@@ -143,9 +143,6 @@ static bool add_notes(Comparison *comparison, Report *report) {
             break;
         }
     }
-    if (side_row(golden, 0) && !has_pixel_hash(golden, 0) && golden->picture_count == 0)
-        *new_note(comparison) =
-            (Phrase){"the golden run drew nothing, so only geometry was compared"};
     if (!golden->record || !actual->record)
         return true;
     const char *was = json_member_string(golden->record, "version");
@@ -177,11 +174,19 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
         report_detail(report, "--update makes a golden from the actual one");
         return false;
     }
+    if (options->by_golden_hashes)
+        golden->picture_count = 0;
     if (golden->is_image != actual->is_image &&
-        (golden->is_image || golden->folder.descriptor >= 0))
+        (golden->is_image || golden->folder.descriptor >= 0 || !*path_name(golden->path)))
         return report_error(report, STATUS_BAD_INPUT,
                             "compare takes two folders or two images, not one of each");
-    return judge_frames(comparison, options->threads, report) && add_notes(comparison, report);
+    if (!judge_frames(comparison, options->threads, report))
+        return false;
+    const Side *unreadable = actual->is_image ? comparison->verdicts[0].unreadable : NULL;
+    if (unreadable)
+        return report_error(report, STATUS_BAD_INPUT, "%s is neither a folder nor a readable image",
+                            unreadable->path);
+    return add_notes(comparison, report);
 }
 
 void compare_free(Comparison *comparison) {

@@ -8,6 +8,7 @@ typedef enum {
     FRAME_PASSES,
     FRAME_MISSING,
     FRAME_EXTRA,
+    FRAME_NO_GOLDEN, // its picture, which the golden records list
     FRAME_UNREADABLE,
     FRAME_RESIZED,
     FRAME_OTHER_PIXELS,
@@ -27,7 +28,7 @@ typedef struct {
     PixelDifference difference;
 } Verdict;
 
-enum { MAX_NOTES = 4 };
+enum { MAX_NOTES = 3 };
 
 // It holds pointers to itself, so do not copy it.
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
 typedef struct {
     const char *golden, *actual;
     bool golden_may_be_missing;
+    bool by_golden_hashes; // as if it had no pictures
     Allowance allowance;
     int threads;
 } CompareOptions;

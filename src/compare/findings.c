@@ -18,6 +18,11 @@ Phrase findings_summary(const Comparison *comparison) {
     else if (largest > 0)
         PHRASE_ADD(summary, "%d frame%s within the tolerance; the largest difference is %d of 255",
                    count, count == 1 ? " is" : "s are", largest);
+    else if (!side_is_drawn(&comparison->golden))
+        PHRASE_ADD(
+            summary,
+            "%d frame%s the same geometry; the golden run drew nothing, so no pixel was compared",
+            count, count == 1 ? " has" : "s have");
     else
         PHRASE_ADD(summary, "%d frame%s the same", count, count == 1 ? " is" : "s are");
     return summary;
@@ -34,10 +39,11 @@ Phrase findings_frame_name(const Comparison *comparison, const Verdict *verdict)
 static const char *cause(const Comparison *comparison, int frame) {
     const Row *was = side_row(&comparison->golden, frame);
     const Row *is = side_row(&comparison->actual, frame);
-    return !was || !is                               ? ""
-           : was->step != is->step                   ? "; it shows another step"
-           : was->geometry_hash != is->geometry_hash ? "; the geometry changed"
-                                                     : "; only the rendering changed";
+    return !was || !is             ? ""
+           : was->step != is->step ? "; it shows another step"
+           : was->geometry_hash != is->geometry_hash
+               ? "; the geometry changed"
+               : "; only the rendering changed, not the cloth's positions";
 }
 
 Phrase findings_describe(const Comparison *comparison, const Verdict *verdict) {
@@ -50,6 +56,8 @@ Phrase findings_describe(const Comparison *comparison, const Verdict *verdict) {
         return (Phrase){"missing from the actual run"};
     case FRAME_EXTRA:
         return (Phrase){"extra: missing from the golden run"};
+    case FRAME_NO_GOLDEN:
+        return (Phrase){"the golden run lists it, but its file is gone"};
     case FRAME_UNREADABLE:
         PHRASE_ADD(text, "the %s file cannot be read as an image",
                    verdict->unreadable == &comparison->golden ? "golden" : "actual");

@@ -89,7 +89,9 @@ static void write_overview(FILE *file, const Comparison *comparison) {
     }
     for (int i = 0; i < comparison->note_count; i++)
         write_element(file, "<p>Note: ", comparison->notes[i].text, "</p>\n");
-    if (comparison->failed_count > 0)
+    fprintf(file, "<p>Tolerance: %lld of 255. Pixels of a frame that may exceed it: %lld.</p>\n",
+            (long long)comparison->allowance.levels, (long long)comparison->allowance.pixels);
+    if (comparison->failed_count > 0 && comparison->golden.picture_count > 0)
         fputs(
             "<p>Red pixels differ, yellow ones are within the tolerance, and a blue box holds the "
             "red ones. Click a row to enlarge it.</p>\n",

@@ -51,7 +51,6 @@ static Phrase find_fault(const Side *side) {
 }
 
 bool side_open(Side *side, const char *path, bool may_be_missing, Arena *arena, Report *report) {
-
     *side = (Side){.path = path, .folder.descriptor = -1};
     struct stat about;
     bool exists = stat(path, &about) == 0;
@@ -95,6 +94,10 @@ static int find_picture(const Side *side, int frame) {
 bool side_has_picture(const Side *side, int frame) {
     int place = find_picture(side, frame);
     return place < side->picture_count && side->pictures[place] == frame;
+}
+
+bool side_is_drawn(const Side *side) {
+    return side->picture_count > 0 || (side->table.count > 0 && side->table.rows[0].drawn);
 }
 
 const Row *side_row(const Side *side, int frame) {

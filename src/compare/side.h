@@ -21,6 +21,9 @@ void side_close(Side *side);
 
 bool side_has_picture(const Side *side, int frame);
 
+// Whether it has pictures, or their hashes.
+bool side_is_drawn(const Side *side);
+
 // NULL if it has none.
 const Row *side_row(const Side *side, int frame);
 

@@ -11,19 +11,23 @@ static bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-// A side that is finished, whole and readable is one that passes against itself.
-static bool check_whole(const char *path, int threads, Report *report) {
+// A side that is finished, whole and readable is one that passes against what is to be kept of it.
+static bool check_whole(const char *path, bool hashes_only, int threads, Report *report) {
     Comparison own;
     bool ok = compare_sides(
-        &own, &(CompareOptions){.golden = path, .actual = path, .threads = threads}, report);
+        &own,
+        &(CompareOptions){
+            .golden = path, .actual = path, .by_golden_hashes = hashes_only, .threads = threads},
+        report);
     if (ok && *own.actual.fault.text)
         ok = report_error(report, STATUS_BAD_INPUT, "not updated: %s %s", path,
                           own.actual.fault.text);
     for (int i = 0; ok && i < own.frame_count; i++) {
         if (own.verdicts[i].outcome != FRAME_PASSES)
-            ok = report_error(report, STATUS_BAD_INPUT,
-                              "not updated: %s is missing or unreadable in %s",
-                              findings_frame_name(&own, &own.verdicts[i]).text, path);
+            ok = report_error(
+                report, STATUS_BAD_INPUT,
+                "not updated: %s in %s is missing, unreadable or not as its run wrote it",
+                findings_frame_name(&own, &own.verdicts[i]).text, path);
     }
     compare_free(&own);
     return ok;
@@ -44,11 +48,20 @@ static bool copy(const char *from_folder, const char *from_name, const Folder *t
     return ok;
 }
 
+// A picture that the golden records do not list is somebody else's.
+static bool check_pictures_listed(const Side *golden, const Folder *folder, Report *report) {
+    int last = golden->picture_count > 0 ? golden->pictures[golden->picture_count - 1] : 0;
+    return last < golden->table.count || golden->picture_count == 0 ||
+           folder_check_free(folder, picture_name(last).text, report);
+}
+
 // Leaves the golden folder with none of the frames or records that it had.
 static bool clear(const Side *golden, const Folder *folder, bool force, Report *report) {
-    bool ok = golden->record || force ||
-              (folder_check_free(folder, MANIFEST_NAME, report) &&
-               (golden->table.count > 0 || folder_check_free(folder, TABLE_NAME, report)));
+    bool ok = force ||
+              (golden->record
+                   ? check_pictures_listed(golden, folder, report)
+                   : (folder_check_free(folder, MANIFEST_NAME, report) &&
+                      (golden->table.count > 0 || folder_check_free(folder, TABLE_NAME, report))));
     ok = ok && manifest_remove_run(folder, report);
     for (int i = 0; ok && i < golden->picture_count; i++)
         ok = folder_remove(folder, picture_name(golden->pictures[i]).text, report);
@@ -80,7 +93,12 @@ bool update_golden(const Comparison *comparison, bool hashes_only, bool force, i
         return report_error(report, STATUS_BAD_INPUT,
                             "not updated: %s has no " TABLE_NAME " to take hashes from",
                             actual->path);
-    if (!check_whole(actual->path, threads, report))
+    if (!force && side_is_drawn(golden) && !side_is_drawn(actual) && side_row(actual, 0))
+        return report_error(report, STATUS_BAD_INPUT,
+                            "not updated: %s drew nothing, so %s would no longer check any pixel; "
+                            "add --force if you mean that",
+                            actual->path, golden->path);
+    if (!check_whole(actual->path, hashes_only, threads, report))
         return false;
     Folder folder;
     bool ok = actual->is_image

@@ -24,14 +24,25 @@ static Phrase shown(const cJSON *value) {
     return phrase;
 }
 
-static Phrase describe(Phrase path, const cJSON *before, const cJSON *after) {
+enum { MAX_NAMED = 3 };
+
+typedef struct {
+    Phrase *text;
+    int count;
+} Changes;
+
+// Only the first is given with its values.
+static void add_change(Changes *changes, Phrase path, const cJSON *before, const cJSON *after) {
     Phrase was = shown(before);
     Phrase is = shown(after);
-    if (*was.text && *is.text)
-        PHRASE_ADD(path, " was %.64s and is %.64s", was.text, is.text);
-    else
-        PHRASE_ADD(path, " has changed");
-    return path;
+    int place = changes->count++;
+    if (place > 0 && place <= MAX_NAMED)
+        PHRASE_ADD(*changes->text, "%s%.60s", place == 1 ? "; also " : ", ",
+                   place < MAX_NAMED ? path.text : "...");
+    else if (place == 0 && *was.text && *is.text)
+        PHRASE_ADD(*changes->text, "%.60s was %.64s and is %.64s", path.text, was.text, is.text);
+    else if (place == 0)
+        PHRASE_ADD(*changes->text, "%.60s has changed", path.text);
 }
 
 // Our own text has each key once, and in one order. cJSON_Compare lets close numbers pass.
@@ -49,29 +60,39 @@ static bool is_same(const cJSON *a, const cJSON *b) {
     return !x && !y && a->valuedouble == b->valuedouble;
 }
 
-// For two values that differ: goes down to the first key that does.
-static Phrase locate(Phrase path, const cJSON *before, const cJSON *after) {
-    bool objects = cJSON_IsObject(before) && cJSON_IsObject(after);
-    for (int side = 0; side < 2 && objects; side++) {
+static void find_changes(Changes *changes, Phrase path, const cJSON *before, const cJSON *after);
+
+static void find_changed_members(Changes *changes, Phrase path, const cJSON *before,
+                                 const cJSON *after) {
+    for (int side = 0; side < 2; side++) {
         for (const cJSON *member = (side ? before : after)->child; member; member = member->next) {
-            const cJSON *was = json_member(before, member->string);
             const cJSON *is = json_member(after, member->string);
-            if (!is_same(was, is)) {
-                PHRASE_ADD(path, "%s%s", *path.text ? "." : "", member->string);
-                return locate(path, was, is);
-            }
+            Phrase inner = path;
+            PHRASE_ADD(inner, "%s%s", *path.text ? "." : "", member->string);
+            if (side == 0 || !is)
+                find_changes(changes, inner, json_member(before, member->string), is);
         }
     }
-    if (!cJSON_IsArray(before) || !cJSON_IsArray(after) || !cJSON_IsObject(before->child))
-        return describe(path, before, after);
-    int index = 0;
-    for (before = before->child, after = after->child; before && after && is_same(before, after);
-         index++) {
-        before = before->next;
-        after = after->next;
+}
+
+static void find_changes(Changes *changes, Phrase path, const cJSON *before, const cJSON *after) {
+    if (is_same(before, after))
+        return;
+    if (cJSON_IsObject(before) && cJSON_IsObject(after)) {
+        find_changed_members(changes, path, before, after);
+    } else if (cJSON_IsArray(before) && cJSON_IsArray(after) && cJSON_IsObject(before->child)) {
+        before = before->child;
+        after = after->child;
+        for (int index = 0; before || after; index++) {
+            Phrase inner = path;
+            PHRASE_ADD(inner, ".%d", index);
+            find_changes(changes, inner, before, after);
+            before = before ? before->next : NULL;
+            after = after ? after->next : NULL;
+        }
+    } else {
+        add_change(changes, path, before, after);
     }
-    PHRASE_ADD(path, ".%d", index);
-    return locate(path, before, after);
 }
 
 bool scene_difference(const Json *before, const Json *after, Phrase *difference) {
@@ -83,8 +104,8 @@ bool scene_difference(const Json *before, const Json *after, Phrase *difference)
     Json *was = essence_of(before);
     Json *is = essence_of(after);
     bool ok = was && is;
-    if (ok && !is_same(was, is))
-        *difference = locate(*difference, was, is);
+    if (ok)
+        find_changes(&(Changes){difference, 0}, (Phrase){""}, was, is);
     json_free(was);
     json_free(is);
     return ok;

@@ -21,8 +21,9 @@ UNDRAWN = ["--no-render", "--last"]
 scratch = Path()
 
 
-def output(*words):
-    return json.loads(subprocess.check_output([str(word) for word in words]))
+def output(*words, **variables):
+    return json.loads(subprocess.check_output([str(word) for word in words],
+                                              env={**os.environ, **variables}))
 
 
 def command(*words, out="run"):
@@ -136,7 +137,7 @@ def measure_frame(side, **render):
 
 
 def measure_pose(scene, pose):
-    result = output(BIN / "bench-frames", "frame", scene, pose)
+    result = output(BIN / "bench-frames", "frame", scene, pose, LP_NUM_THREADS="0")
     rounds = result.pop("rounds")
     return {**result, **{key: median(each[key] for each in rounds) for key in rounds[0]}}
 

@@ -124,9 +124,11 @@ static void count_bytes(void *total, __attribute__((unused)) void *data, int siz
 static void time_encoders(const Image *image, JsonWriter *json) {
     double size = 0;
     double start = cpu_ms();
-    stbi_write_png_to_func(count_bytes, &size, image->width, image->height, 3, image->pixels, 0);
-    json_number(json_key(json, "stb"), cpu_ms() - start);
-    json_number(json_key(json, "stb_bytes"), size);
+    for (int i = 0; i < REPEATS; i++)
+        stbi_write_png_to_func(count_bytes, &size, image->width, image->height, 3, image->pixels,
+                               0);
+    json_number(json_key(json, "stb"), (cpu_ms() - start) / REPEATS);
+    json_number(json_key(json, "stb_bytes"), size / REPEATS);
     start = cpu_ms();
     for (int i = 0; i < REPEATS; i++) {
         Bytes png = image_encode_png(image);
@@ -147,8 +149,9 @@ static void time_frame(const Bench *bench, JsonWriter *json) {
     for (int round = 0; round < ROUNDS; round++) {
         json_open_flat(json, '{');
         double start = cpu_ms();
-        llvmpipe_draw(&bench->list);
-        json_number(json_key(json, "llvmpipe"), cpu_ms() - start);
+        for (int i = 0; i < REPEATS; i++)
+            llvmpipe_draw(&bench->list);
+        json_number(json_key(json, "llvmpipe"), (cpu_ms() - start) / REPEATS);
         for (Isa isa = isa_best(); isa == isa_best() || isa == ISA_AVX2; isa--) {
             json_number(json_key(json, isa_name(isa)), time_painter(plain, bench, isa));
             json_number(json_key(json, isa == isa_best() ? "shadowed" : "shadowed_avx2"),

@@ -31,6 +31,15 @@ def pixels(path):
         return np.asarray(image).astype(int)
 
 
+def content(path):
+    """A PNG's pixels, as the bytes of its file may vary; or any other file's bytes."""
+    data = path.read_bytes()
+    if not (data.startswith(b"\x89PNG") and b"IEND" in data[-8:]):
+        return data
+    with Image.open(path) as image:
+        return image.size, image.tobytes()
+
+
 def wait_for(path):
     deadline = time.monotonic() + 60
     while not path.exists():
@@ -74,7 +83,7 @@ class Folder:
 
     @property
     def contents(self):
-        return {name: (self.path / name).read_bytes() for name in self.names}
+        return {name: content(self.path / name) for name in self.names}
 
     def column(self, name):
         return np.array([float(row[name]) for row in self.rows])

@@ -96,11 +96,12 @@ def test_what_fails_at_any_tolerance(app, golden, spoil, reason):
 
 
 def test_it_says_what_changed(app, golden):
-    render(app, "new", "--set", "cloth.damping=1")
+    render(app, "new", "--set", "cloth.damping=1", "--set", "simulation.seed=7")
     edit_manifest(golden.path, version="0.0.1")
     text = compare(app)
     assert text.startswith("frame_00001.png") and "the geometry changed" in text
-    assert "cloth.damping was 0.2 and is 1" in text and "versions: it was 0.0.1" in text
+    assert "cloth.damping was 0.2 and is 1; also simulation.seed" in text
+    assert "versions: it was 0.0.1" in text
     render(app, "new", "--shader", "normal")
     assert "only the rendering changed" in compare(app)
     render(app, "new", "--no-render")
@@ -110,7 +111,7 @@ def test_it_says_what_changed(app, golden):
 def test_runs_without_pictures_compare_geometry(app):
     render(app, "gold", "--no-render")
     render(app, "new", "--no-render")
-    assert "only geometry" in compare(app, code=0)
+    assert "no pixel was compared" in compare(app, code=0)
     render(app, "new", "--no-render", "--set", "cloth.ks=5001")
     assert "geometry changed" in compare(app)
 
@@ -131,13 +132,35 @@ def test_update(app, golden):
     assert golden.names == ["README", *pictures, "frames.csv", "run.json"]
 
 
+def test_update_loses_nothing_unasked(app, golden):
+    shutil.copy(app.folder / "new/frame_00001.png", golden.path / "frame_00050.png")
+    before = golden.contents
+    compare(app, "--update", code=3)
+    assert golden.contents == before
+    (golden.path / "frame_00050.png").unlink()
+    repaint(app.folder / "new/frame_00001.png", nudge((1, 1, 1, 1)))
+    compare(app, "--update", "--hashes-only", code=2)
+    render(app, "new", "--no-render")
+    compare(app, "--update", code=2)
+    assert golden.contents.items() < before.items()
+    compare(app, "--update", "--force", code=0)
+
+
+def test_no_verdict_outlives_a_comparison_that_could_not_be_made(app, golden):
+    compare(app, "--junit", "j.xml", "--report", "page", code=0)
+    app("compare", "gold", "none", "--junit", "j.xml", "--report", "page", code=2)
+    assert not (app.folder / "j.xml").exists() and not os.listdir(app.folder / "page")
+
+
 def test_two_images(app):
     deep = np.full((3, 4), 1000, np.uint16)
     app.save_image("a.png", deep)
     deep[1, 1] += 1
     app.save_image("b.png", deep)
     assert "b.png: 1 pixel" in app("compare", "a.png", "b.png", code=1).stdout
-    for words in ["a.png", "."], ["none.png", "a.png"], ["a.png"]:
+    (app.folder / "notes").write_text("mine")
+    for words in (["a.png", "."], ["none.png", "a.png"], ["a.png"], ["a.png", "notes"],
+                  ["notes", "a.png", "--update"], ["gold/", "a.png", "--update"]):
         app("compare", *words, code=2)
     app("compare", "a.png", "b.png", "--update")
     app("compare", "a.png", "b.png")

@@ -148,7 +148,7 @@ def test_a_short_write_leaves_whole_files(app):
     run = app.run(stock("pinned2"), "--size", "64x64", "--export", "npy", code=3, preexec_fn=limit)
     assert run.process.stderr.count("error") == 1 and "File too large" in run.process.stderr
     assert (run.manifest["status"], len(run.positions), len(run.rows)) == ("failed", 3, 3)
-    assert run.names == files(3, "positions.npy", "triangles.npy")[1:]  # no checkpoint
+    assert run.names == files(3, "positions.npy", "triangles.npy")
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

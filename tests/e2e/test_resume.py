@@ -9,7 +9,7 @@ import time
 import numpy as np
 import pytest
 
-from harness import ROOT, Folder, grid, probe, stock, wait_for
+from harness import ROOT, Folder, content, grid, probe, stock, wait_for
 
 SCENE = {"cloth": grid(20, orientation=1, pinned=[[0, 0]]), "plane": {}, "sphere": {},
          "render": {"width": 64, "height": 48}}
@@ -61,6 +61,7 @@ def test_signals(app, number):
     process = app.start(app.save(SCENE), "--seconds", 1e4, "--out", "a", *words("a"))
     try:
         wait_for(app.folder / "a/frame_00009.png")
+        (app.folder / "a/checkpoint.bin").unlink()  # it may be that of step 0
         wait_for(app.folder / "a/checkpoint.bin")
     finally:
         process.send_signal(number)
@@ -91,9 +92,20 @@ def test_kills_at_random_moments(app):
             shutil.rmtree(app.folder / "a")
 
 
-def rewrite(change):
+def test_frames_before_any_timed_checkpoint_are_safe_from_another_scene(app):
+    process = app.start(app.save(SCENE), "--seconds", 1e4, "--out", "a")
+    try:
+        wait_for(app.folder / "a/frame_00002.png")
+    finally:
+        process.kill()
+    process.wait()
+    before = Folder(app.folder / "a").contents
+    assert app.run(SCENE, "--set", "cloth.ks=9", "--resume", out="a", code=2).contents == before
+
+
+def rewrite(change, name="checkpoint.bin"):
     def spoil(folder):
-        path = folder / "checkpoint.bin"
+        path = folder / name
         path.write_bytes(change(path.read_bytes()))
     return spoil
 
@@ -106,6 +118,9 @@ def rewrite(change):
     (lambda folder: (folder / "frame_00001.png").unlink(), [], "frame_00001.png is missing"),
     (lambda folder: (folder / "frames.csv").write_text(""), [], "frames.csv lacks"),
     (lambda folder: os.truncate(folder / "positions.npy", 999), [], "positions.npy"),
+    (lambda folder: os.truncate(folder / "frame_00002.png", 99), [], "00002.png is missing or"),
+    (rewrite(lambda data: data[:200] + b"abcd" + data[204:], "positions.npy"), [], "positions"),
+    (rewrite(lambda data: data.replace(b"5000", b"50"), "run.json"), [], "its frames are of"),
     (None, ["--set", "cloth.ks=5000.000000000001"], "cloth.ks"),
     (None, ["--set", "sphere.friction=0.4"], "sphere.0.friction was 0.3 and is 0.4"),
     (None, ["--last"], "--last"), (None, ["--steps", 60], "reached step 100")])
@@ -140,7 +155,7 @@ def test_a_sweep(app):
         app("sweep", app.save(SCENE), "--vary", f"cloth.ks={values}", "--steps", steps, "--out",
             out, "--sheet", f"{out}/sheet.png", "--times", "0.01,0.02", *words, **options)
         root = app.folder / out
-        return {path.relative_to(root): path.read_bytes() for path in root.rglob("*.*")}
+        return {path.relative_to(root): content(path) for path in root.rglob("*.*")}
     before = sweep("a", "50,500", 100)
     assert sweep("a", "50,600", 200, "--resume", code=2) == before
     assert sweep("a", "50", 200, "--resume", code=2) == before
