@@ -59,6 +59,7 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(BUILD)/obj/src/cli/example.o: $(wildcard scenes/*.json)
+$(BUILD)/obj/src/batch/exports.o: src/batch/import_blender.py
 
 # One object in which only the public names are global, so that ours cannot clash with a user's.
 $(LIBRARY): $(CORE)

@@ -63,7 +63,8 @@ clothsim_status clothsim_step(clothsim *cloth, int64_t steps);
 /* Simulated seconds so far. */
 double clothsim_time(const clothsim *cloth);
 
-/* x, y and z in metres for each point, in grid order. They last until the next step or start. */
+/* x, y and z in metres for each point: cloths in scene order, and points in grid or file order.
+ * They last until the next step or start. */
 size_t clothsim_point_count(const clothsim *cloth);
 const float *clothsim_positions(clothsim *cloth);
 

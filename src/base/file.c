@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static int read_stream(FILE *file, size_t limit, Arena *arena, Bytes *bytes) {
@@ -28,4 +29,8 @@ int file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes) {
     int error = read_stream(file, limit, arena, bytes);
     fclose(file);
     return error;
+}
+
+const char *text_after_mark(const char *text) {
+    return text + (strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0);
 }

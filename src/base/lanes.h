@@ -12,6 +12,9 @@
 //   gather_ints, gather_shorts      base[index]; the second may read one item past that
 //   pack(a, packing_for(bits))      moves the chosen lanes to the front
 //   unpack(a, bits)                 moves them back; either leaves the other lanes unspecified
+// and, unless it is scalar:
+//   weave_low, weave_high           a0 b0 a1 b1, or a2 b2 a3 b3, in each group of four lanes
+//   join_quads(base, index)         base[index[0]], base[index[4]] and so on, side by side
 #pragma once
 
 #include "base/isa.h"
@@ -73,11 +76,9 @@ LANES_INLINE void store_ints(int32_t *to, Ints a) { *(LooseInts *)to = a; }
 LANES_INLINE Floats splat(float a) { return a - (Floats){0}; }
 LANES_INLINE Ints splat_int(int32_t a) { return a - (Ints){0}; }
 
-LANES_INLINE Ints lane_numbers(void) {
-    static const int32_t numbers[MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
-                                               8, 9, 10, 11, 12, 13, 14, 15};
-    return load_ints(numbers);
-}
+static const int32_t LANE_NUMBERS[MAX_LANES] = {0, 1, 2,  3,  4,  5,  6,  7,
+                                                8, 9, 10, 11, 12, 13, 14, 15};
+LANES_INLINE Ints lane_numbers(void) { return load_ints(LANE_NUMBERS); }
 
 LANES_INLINE Floats to_floats(Ints a) { return CONVERT(a, Floats); }
 LANES_INLINE Ints to_ints(Floats a) { return CONVERT(a, Ints); } // toward zero
@@ -102,6 +103,9 @@ LANES_INLINE Ints choose_ints(Mask mask, Ints a, Ints b) {
 }
 
 LANES_INLINE Floats absolute(Floats a) { return from_bits(bits_of(a) & INT32_MAX); }
+LANES_INLINE Floats with_sign_of(Floats a, Floats sign) {
+    return from_bits(bits_of(a) ^ (bits_of(sign) & INT32_MIN));
+}
 LANES_INLINE Floats mix(Floats a, Floats b, Floats t) { return a + (b - a) * t; }
 
 // NaN gives `low`.
@@ -142,6 +146,23 @@ LANES_INLINE Floats3 mul3(Floats3 a, Floats3 b) {
 }
 LANES_INLINE Floats3 scale3(Floats3 a, Floats s) { return (Floats3){a.x * s, a.y * s, a.z * s}; }
 LANES_INLINE Floats dot3(Floats3 a, Floats3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+LANES_INLINE Floats3 cross3(Floats3 a, Floats3 b) {
+    return (Floats3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+LANES_INLINE Floats3 maximum3(Floats3 a, Floats3 b) {
+    return (Floats3){maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
+}
+
+LANES_INLINE float lane_of(Floats a, int lane) {
+    float lanes[LANES];
+    store(lanes, a);
+    return lanes[lane];
+}
+LANES_INLINE Float3 lane_of3(Floats3 a, int lane) {
+    return (Float3){lane_of(a.x, lane), lane_of(a.y, lane), lane_of(a.z, lane)};
+}
 
 // a + b*s
 LANES_INLINE Floats3 along3(Floats3 a, Floats3 b, Floats s) { return add3(a, scale3(b, s)); }

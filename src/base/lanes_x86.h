@@ -39,6 +39,15 @@ LANES_INLINE Floats unpack(Floats a, unsigned bits) {
     return _mm512_mask_expand_ps(a, (Mask)bits, a);
 }
 
+LANES_INLINE Floats weave_low(Floats a, Floats b) { return _mm512_unpacklo_ps(a, b); }
+LANES_INLINE Floats weave_high(Floats a, Floats b) { return _mm512_unpackhi_ps(a, b); }
+LANES_INLINE Floats join_quads(const Quad *base, const int32_t *index) {
+    __m512 a =
+        _mm512_mask_broadcast_f32x4(_mm512_castps128_ps512(base[index[0]]), 0xf0, base[index[4]]);
+    a = _mm512_mask_broadcast_f32x4(a, 0xf00, base[index[8]]);
+    return _mm512_mask_broadcast_f32x4(a, 0xf000, base[index[12]]);
+}
+
 #else
 
 typedef Ints Mask;
@@ -60,6 +69,12 @@ LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) {
 LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
     return (Ints)((Unsigneds)_mm256_i32gather_epi32((const int *)base, (__m256i)index, 2) << 16) >>
            16;
+}
+
+LANES_INLINE Floats weave_low(Floats a, Floats b) { return _mm256_unpacklo_ps(a, b); }
+LANES_INLINE Floats weave_high(Floats a, Floats b) { return _mm256_unpackhi_ps(a, b); }
+LANES_INLINE Floats join_quads(const Quad *base, const int32_t *index) {
+    return _mm256_set_m128(base[index[4]], base[index[0]]);
 }
 
 // A permutation is built as eight bytes: the lane numbers, moved by a mask with a byte a lane.

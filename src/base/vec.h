@@ -15,6 +15,9 @@ typedef struct {
     float u, v;
 } Float2;
 
+// A point in its first three members.
+typedef float Quad __attribute__((vector_size(16)));
+
 static inline int min_int(int a, int b) { return a < b ? a : b; }
 static inline int max_int(int a, int b) { return a > b ? a : b; }
 static inline int clamp_int(int x, int low, int high) { return min_int(max_int(x, low), high); }
@@ -83,4 +86,23 @@ static inline Float3 float3_cross(Float3 a, Float3 b) {
 static inline Float3 float3_unit(Float3 a) {
     float squared = float3_dot(a, a);
     return squared > 0 ? float3_scale(a, 1 / sqrtf(squared)) : a;
+}
+
+// A box along the axes.
+typedef struct {
+    Vec3 low, high;
+} Bounds;
+
+#define BOUNDS_EMPTY ((Bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}})
+
+static inline Bounds bounds_with(Bounds bounds, Vec3 point) {
+    return (Bounds){vec3_min(point, bounds.low), vec3_max(point, bounds.high)};
+}
+static inline Vec3 bounds_centre(Bounds bounds) { return vec3_mix(bounds.low, bounds.high, 0.5); }
+static inline Vec3 bounds_size(Bounds bounds) { return vec3_sub(bounds.high, bounds.low); }
+
+// One of the eight, by the lowest three bits.
+static inline Vec3 bounds_corner(Bounds bounds, int bits) {
+    return (Vec3){bits & 1 ? bounds.high.x : bounds.low.x, bits & 2 ? bounds.high.y : bounds.low.y,
+                  bits & 4 ? bounds.high.z : bounds.low.z};
 }

@@ -30,15 +30,14 @@ bool checkpoint_refuse(const Folder *folder, Report *report, const char *format,
 // counts only without them.
 static Phrase deciding_options(const RunOptions *options) {
     Phrase words;
-    snprintf(words.text, sizeof words.text, "%s%s%s%s%s", options->last_only ? " --last" : "",
+    snprintf(words.text, sizeof words.text, "%s%s%s%s", options->last_only ? " --last" : "",
              options->until_rest ? " --until-rest" : "", options->pictures ? "" : " --no-render",
-             !options->pictures && options->video ? " --video" : "",
-             options->export_npy ? " --export npy" : "");
+             !options->pictures && options->video ? " --video" : "");
+    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++) {
+        if (options->exports >> i & 1)
+            PHRASE_ADD(words, " --export %s", EXPORT_NAMES[i]);
+    }
     return words;
-}
-
-static size_t state_bytes(const World *world) {
-    return (size_t)world->cloth.vertex_count * sizeof(PointState);
 }
 
 // The file up to its points. Free it with free(). The data are NULL if memory ran out.
@@ -65,14 +64,14 @@ static Bytes write_head(Checkpoint checkpoint, const World *world, const RunOpti
 bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report) {
     Bytes head = write_head((Checkpoint){sim_steps_done(sim), last_moved, NULL}, world, options);
-    size_t summed = head.size + state_bytes(world);
+    size_t summed = head.size + sim_state_bytes(&world->physics);
     Bytes file = {.size = summed + sizeof(uint64_t)};
     file.data = head.data ? realloc(head.data, file.size) : NULL;
     if (!file.data) {
         free(head.data);
         return report_no_memory(report);
     }
-    sim_save(sim, (PointState *)(file.data + head.size));
+    sim_save(sim, file.data + head.size);
     uint64_t sum = XXH3_64bits(file.data, summed);
     memcpy(file.data + summed, &sum, sizeof sum);
     bool ok = folder_publish(folder, CHECKPOINT_NAME, file, report);
@@ -167,13 +166,13 @@ bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOption
         !read_head(checkpoint, file, world, options, folder, report))
         return false;
     size_t head_size = (strlen(file.data) / 4 + 1) * 4;
-    if (file.size != head_size + state_bytes(world) + sizeof(uint64_t))
+    if (file.size != head_size + sim_state_bytes(&world->physics) + sizeof(uint64_t))
         return refuse_damaged(folder, "it has the wrong number of points", report);
     if (checkpoint->step > run_steps(world, options))
         return checkpoint_refuse(folder, report,
                                  "it has reached step %" PRId64
                                  ", and this run is to end at step %" PRId64,
                                  checkpoint->step, run_steps(world, options));
-    checkpoint->points = (PointState *)(file.data + head_size);
+    checkpoint->points = file.data + head_size;
     return true;
 }

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t step;
     int64_t last_moved; // the step of the last frame at which the cloth was not still
-    PointState *points; // NULL if there is no checkpoint
+    const char *points; // as sim_save gives them; NULL if there is no checkpoint
 } Checkpoint;
 
 bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,

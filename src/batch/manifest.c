@@ -66,10 +66,18 @@ FileName picture_name(int frame) {
     return name;
 }
 
-int picture_number(const char *name) {
-    long frame = strtol(name + strcspn(name, "0123456789"), NULL, 10);
-    return frame < INT_MAX && strcmp(name, picture_name((int)frame).text) == 0 ? (int)frame : -1;
+FileName obj_name(int frame) {
+    FileName name;
+    snprintf(name.text, sizeof name.text, "cloth_%05d.obj", frame);
+    return name;
 }
+
+static int frame_number(const char *name, FileName (*name_of)(int)) {
+    long frame = strtol(name + strcspn(name, "0123456789"), NULL, 10);
+    return frame < INT_MAX && strcmp(name, name_of((int)frame).text) == 0 ? (int)frame : -1;
+}
+
+int picture_number(const char *name) { return frame_number(name, picture_name); }
 
 bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
                     Report *report) {
@@ -83,8 +91,8 @@ bool manifest_write(const Manifest *manifest, const World *world, const Folder *
     json_number(json_key(&json, "steps"), (double)manifest->steps);
     json_open_flat(json_key(&json, "outputs"), '{');
     json_bool(json_key(&json, "png"), manifest->pictures);
-    json_bool(json_key(&json, "npy"), manifest->export_npy);
-
+    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
+        json_bool(json_key(&json, EXPORT_NAMES[i]), manifest->exports >> i & 1);
     json_close(&json, '}');
     manifest_record_world(&json, world);
     json_close(&json, '}');
@@ -110,8 +118,9 @@ static bool read_earlier(Earlier *earlier, const Folder *folder, Report *report)
     earlier->manifest = (Manifest){
         .frames = (int)clamp(json_member_number(root, "frames"), 0, INT_MAX),
         .pictures = json_member_is_true(outputs, "png"),
-        .export_npy = json_member_is_true(outputs, "npy"),
     };
+    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
+        earlier->manifest.exports |= (unsigned)json_member_is_true(outputs, EXPORT_NAMES[i]) << i;
     // A run that was killed never counted its frames. Each got its row before its picture.
     if (strcmp(json_member_string(root, "status"), run_status_name(RUN_RUNNING)) == 0) {
         Arena arena = {0};
@@ -126,7 +135,8 @@ static bool read_earlier(Earlier *earlier, const Folder *folder, Report *report)
 
 // Such a file stays a draft until the run ends.
 static bool has_growing_file(const Manifest *manifest, const char *name) {
-    return manifest->export_npy && strcmp(name, POSITIONS_NAME) == 0;
+    return (manifest->exports & EXPORT_NPY && strcmp(name, POSITIONS_NAME) == 0) ||
+           (manifest->exports & EXPORT_PC2 && strcmp(name, CACHE_NAME) == 0);
 }
 
 static bool has_file(const Manifest *manifest, const char *name) {
@@ -134,9 +144,12 @@ static bool has_file(const Manifest *manifest, const char *name) {
         strcmp(name, CHECKPOINT_NAME) == 0 || has_growing_file(manifest, name))
         return true;
     if (strcmp(name, TRIANGLES_NAME) == 0)
-        return manifest->export_npy;
-    int frame = picture_number(name);
-    return manifest->pictures && frame >= 0 && frame < manifest->frames;
+        return manifest->exports & EXPORT_NPY;
+    if (strcmp(name, REST_NAME) == 0 || strcmp(name, SCRIPT_NAME) == 0)
+        return manifest->exports & EXPORT_PC2;
+    int frame = max_int(manifest->pictures ? picture_number(name) : -1,
+                        manifest->exports & EXPORT_OBJ ? frame_number(name, obj_name) : -1);
+    return frame >= 0 && frame < manifest->frames;
 }
 
 bool manifest_check_others_files(const Manifest *planned, const Manifest *earlier,

@@ -8,6 +8,9 @@
 #define CHECKPOINT_NAME "checkpoint.bin"
 #define POSITIONS_NAME "positions.npy"
 #define TRIANGLES_NAME "triangles.npy"
+#define CACHE_NAME "cloth.pc2"
+#define REST_NAME "rest.obj"
+#define SCRIPT_NAME "import_blender.py"
 
 typedef enum { RUN_PENDING, RUN_RUNNING, RUN_COMPLETE, RUN_INTERRUPTED, RUN_FAILED } RunStatus;
 
@@ -16,7 +19,7 @@ typedef struct {
     int frames;
     int64_t steps; // at the last frame
     bool pictures;
-    bool export_npy;
+    unsigned exports;
 } Manifest;
 
 typedef struct {
@@ -24,6 +27,7 @@ typedef struct {
 } FileName;
 
 FileName picture_name(int frame);
+FileName obj_name(int frame);
 
 // The frame that a picture of this name shows, or -1.
 int picture_number(const char *name);

@@ -1,11 +1,9 @@
 #include "batch/output.h"
 
-#include "batch/manifest.h"
-#include "batch/npy.h"
+#include "batch/exports.h"
 #include "batch/video.h"
 
 #include <fcntl.h>
-#include <stdio_ext.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -15,14 +13,10 @@ struct Output {
     Manifest manifest;
     int table;        // descriptor of frames.csv, which grows by whole rows
     off_t table_size; // up to the last frame that was added
-    Draft positions;
+    Exports exports;
     Video *video;
     int video_frames;
 };
-
-static size_t pose_bytes(const Output *output) {
-    return (size_t)output->world->cloth.vertex_count * sizeof(Float3);
-}
 
 static bool start_table(Output *output, const Start *start, Report *report) {
     const Folder *folder = output->folder;
@@ -35,47 +29,8 @@ static bool start_table(Output *output, const Start *start, Report *report) {
            folder_fail(folder, TABLE_NAME, report);
 }
 
-static off_t positions_size(const Output *output) {
-    return NPY_HEADER_BYTES + output->manifest.frames * (off_t)pose_bytes(output);
-}
-
-static void write_positions_header(Output *output) {
-    const int shape[] = {output->manifest.frames, output->world->cloth.vertex_count, 3};
-    npy_write_header(output->positions.stream, "<f4", shape, COUNT_OF(shape));
-}
-
-static bool start_npy(Output *output, Report *report) {
-    const Mesh *cloth = &output->world->cloth;
-    Draft triangles;
-    if (!draft_open(&triangles, output->folder, TRIANGLES_NAME, report))
-        return false;
-    npy_write_header(triangles.stream, "<i4", (int[]){cloth->triangle_count, 3}, 2);
-    fwrite(cloth->triangles, sizeof(Triangle), (size_t)cloth->triangle_count, triangles.stream);
-    if (!draft_publish(&triangles, report))
-        return false;
-    if (output->manifest.frames > 0)
-        return draft_reopen(&output->positions, output->folder, POSITIONS_NAME,
-                            positions_size(output), report);
-    if (!draft_open(&output->positions, output->folder, POSITIONS_NAME, report))
-        return false;
-    output->positions.precious = true;
-    write_positions_header(output);
-    return draft_flush(&output->positions, report);
-}
-
-static void finish_npy(Output *output, Report *report) {
-    FILE *stream = output->positions.stream;
-    __fpurge(stream); // of a frame that was cut short; and rewind forgets its error
-    rewind(stream);
-    write_positions_header(output);
-    if (ftruncate(fileno(stream), positions_size(output)) == 0)
-        draft_publish(&output->positions, report);
-    else
-        folder_fail(output->folder, POSITIONS_NAME, report);
-}
-
 static void release(Output *output) {
-    draft_discard(&output->positions);
+    exports_free(&output->exports);
     if (output->table >= 0)
         close(output->table);
     free(output);
@@ -113,12 +68,14 @@ Output *output_open(const World *world, const RunOptions *options, const Folder 
                      .frames = start->frames,
                      .steps = start->frames > 0 ? start->table.rows[start->frames - 1].step : 0,
                      .pictures = options->pictures,
-                     .export_npy = options->export_npy}};
-    if (!take_over(output, options, start, report)) {
+                     .exports = options->exports}};
+    if (!exports_prepare(&output->exports, world, options->exports, report) ||
+        !take_over(output, options, start, report)) {
         release(output);
         return NULL;
     }
-    if (start_table(output, start, report) && (!options->export_npy || start_npy(output, report)) &&
+    if (start_table(output, start, report) &&
+        exports_open(&output->exports, folder, start->frames, report) &&
         (!options->video || (output->video = video_start(options->video, world, report)) != NULL))
         return output;
     output_close(output, false, report);
@@ -155,25 +112,36 @@ static bool add_row(Output *output, const Frame *frame, Report *report) {
            folder_fail(output->folder, TABLE_NAME, report);
 }
 
-static bool write_whole(Draft *draft, const void *data, size_t size, Report *report) {
-    fwrite(data, 1, size, draft->stream);
+static bool draft_picture(Draft *draft, const Output *output, const Frame *frame, Report *report) {
+    if (!draft_open(draft, output->folder, picture_name(frame->number).text, report))
+        return false;
+    fwrite(frame->png.data, 1, frame->png.size, draft->stream);
+    return draft_flush(draft, report);
+}
+
+static bool draft_obj(Draft *draft, const Output *output, const Frame *frame, Report *report) {
+    if (!draft_open(draft, output->folder, obj_name(frame->number).text, report))
+        return false;
+    exports_write_obj(&output->exports, frame->positions, draft->stream);
     return draft_flush(draft, report);
 }
 
 bool output_add(Output *output, const Frame *frame, Report *report) {
     const Manifest *manifest = &output->manifest;
-    Draft picture = {0};
-    bool ok = !manifest->pictures ||
-              (draft_open(&picture, output->folder, picture_name(frame->number).text, report) &&
-               write_whole(&picture, frame->png.data, frame->png.size, report));
-    ok = ok && (!manifest->export_npy ||
-                write_whole(&output->positions, frame->positions, pose_bytes(output), report));
-    // The row comes before the picture's name, so that even a killed run has a record of every
-    // picture that is its own.
-    ok = ok && add_row(output, frame, report) &&
-         (!manifest->pictures || draft_publish(&picture, report));
+    Draft drafts[2] = {0};
+    // The row comes before the files' names, so that even a killed run has a record of every file
+    // that is its own.
+    bool ok = (!manifest->pictures || draft_picture(&drafts[0], output, frame, report)) &&
+              (!(manifest->exports & EXPORT_OBJ) || draft_obj(&drafts[1], output, frame, report)) &&
+              exports_add_pose(&output->exports, frame->positions, report) &&
+              add_row(output, frame, report);
+    for (int i = 0; i < COUNT_OF(drafts); i++) {
+        ok = ok && (!drafts[i].stream || draft_publish(&drafts[i], report));
+        draft_discard(&drafts[i]);
+    }
     if (!ok) {
-        draft_discard(&picture);
+        if (drafts[0].folder && drafts[1].folder)
+            folder_remove(output->folder, drafts[0].name, &(Report){0});
         if (ftruncate(output->table, output->table_size) != 0)
             folder_fail(output->folder, TABLE_NAME, report);
         return false;
@@ -188,8 +156,7 @@ bool output_add(Output *output, const Frame *frame, Report *report) {
 void output_close(Output *output, bool interrupted, Report *report) {
     // After one failure, the ones that follow from it would only hide the cause.
     Report echoes = {0};
-    if (output->positions.stream)
-        finish_npy(output, report->errors ? &echoes : report);
+    exports_close(&output->exports, output->manifest.frames, report);
     if (output->video && output->video_frames < output->manifest.frames)
         video_abandon(output->video);
     if (output->video)

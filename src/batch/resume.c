@@ -1,7 +1,6 @@
 #include "batch/resume.h"
 
-#include "batch/manifest.h"
-#include "batch/npy.h"
+#include "batch/exports.h"
 
 #include <errno.h>
 #include <xxhash.h>
@@ -21,34 +20,52 @@ static bool check_picture(const Folder *folder, const char *name, Report *report
     return check_intact(folder, name, error, memcmp(end, "IEND", 4) == 0, report);
 }
 
-static bool check_positions(const Start *start, const World *world, const Folder *folder,
+static bool check_exists(const Folder *folder, const char *name, off_t size, Report *report) {
+    return check_intact(folder, name, draft_peek(folder, name, size - 1, (Bytes){(char[1]){0}, 1}),
+                        true, report);
+}
+
+static bool check_positions(const Start *start, const PoseFile *file, const Folder *folder,
                             Arena *arena, Report *report) {
-    Bytes pose = {.size = (size_t)world->cloth.vertex_count * sizeof(Float3)};
-    pose.data = ARENA_NEW(arena, char, pose.size);
+    Bytes pose = {ARENA_NEW(arena, char, pose_bytes(file)), pose_bytes(file)};
     if (!pose.data)
         return report_no_memory(report);
     for (int frame = 0; frame < start->frames; frame++) {
-        int error =
-            draft_peek(folder, POSITIONS_NAME, NPY_HEADER_BYTES + frame * (off_t)pose.size, pose);
+        int error = draft_peek(folder, file->name, pose_offset(file, frame), pose);
         bool same = XXH3_64bits(pose.data, pose.size) == start->table.rows[frame].geometry_hash;
-        if (!check_intact(folder, POSITIONS_NAME, error, same, report))
+        if (!check_intact(folder, file->name, error, same, report))
             return false;
     }
     return true;
 }
 
+static bool check_poses(const Start *start, const World *world, unsigned kinds,
+                        const Folder *folder, Report *report) {
+    Exports exports;
+    const PoseFile *npy = &exports.files[POSES_NPY];
+    const PoseFile *pc2 = &exports.files[POSES_PC2];
+    bool ok =
+        exports_prepare(&exports, world, kinds & ~(unsigned)EXPORT_OBJ, report) &&
+        (!npy->name || check_positions(start, npy, folder, &exports.arena, report)) &&
+        (!pc2->name || check_exists(folder, pc2->name, pose_offset(pc2, start->frames), report));
+    exports_free(&exports);
+    return ok;
+}
+
 static bool check_frames(const Start *start, const World *world, const RunOptions *options,
-                         const Folder *folder, Arena *arena, Report *report) {
+                         const Folder *folder, Report *report) {
     if (start->frames == 0)
         return true;
     if (start->table.count < start->frames || start->table.rows[start->frames - 1].end < 0)
         return checkpoint_refuse(folder, report, TABLE_NAME " lacks some of its first %d rows",
                                  start->frames);
-    for (int frame = 0; frame < start->frames && options->pictures; frame++) {
-        if (!check_picture(folder, picture_name(frame).text, report))
+    for (int frame = 0; frame < start->frames; frame++) {
+        if ((options->pictures && !check_picture(folder, picture_name(frame).text, report)) ||
+            (options->exports & EXPORT_OBJ &&
+             !check_exists(folder, obj_name(frame).text, 1, report)))
             return false;
     }
-    return !options->export_npy || check_positions(start, world, folder, arena, report);
+    return check_poses(start, world, options->exports, folder, report);
 }
 
 // What the run needs of the time before the checkpoint that no file has kept; or NULL.
@@ -78,5 +95,5 @@ bool resume_find_start(Start *start, const World *world, const RunOptions *optio
         return true;
     }
     return table_read(&start->table, folder, arena, report) &&
-           check_frames(start, world, options, folder, arena, report);
+           check_frames(start, world, options, folder, report);
 }

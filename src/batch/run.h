@@ -22,6 +22,11 @@ typedef struct {
     Float3 *positions;
 } Pose;
 
+typedef enum { EXPORT_NPY = 1, EXPORT_OBJ = 2, EXPORT_PC2 = 4 } Export;
+
+// Name k is that of bit k.
+static const char *const EXPORT_NAMES[] = {"npy", "obj", "pc2"};
+
 typedef struct {
     const char *folder;
     int64_t steps;  // if it is negative, `seconds` decides
@@ -29,7 +34,7 @@ typedef struct {
     bool until_rest;
     bool last_only; // write only the final state
     bool pictures;
-    bool export_npy;
+    unsigned exports;          // of Export
     const char *video;         // a path, or NULL
     bool force;                // replace files that no run wrote
     bool resume;               // go on from the folder's checkpoint, if it has one

@@ -52,22 +52,6 @@ World *load_world(const char *path, const Options *options, int *exit_code) {
     return world;
 }
 
-static void describe(const char *path, const World *world) {
-    const Scene *scene = &world->scene;
-    const SceneCloth *cloth = &scene->cloth;
-    printf("%s: ok\n", path);
-    printf("  cloth      %g x %g m, %d x %d = %d points, %d pinned, self collision %s\n",
-           cloth->width, cloth->height, cloth->num_width_points, cloth->num_height_points,
-           world->cloth.vertex_count, cloth->pinned.count, cloth->self_collision);
-    printf("  colliders  %d sphere%s, %d plane%s\n", scene->sphere.count,
-           plural(scene->sphere.count), scene->plane.count, plural(scene->plane.count));
-    printf("  time       %g s at %g fps, %d step%s a frame, %d substep%s a step\n",
-           scene->simulation.seconds, scene->simulation.fps, scene->simulation.steps_per_frame,
-           plural(scene->simulation.steps_per_frame), world->substeps, plural(world->substeps));
-    printf("  pictures   %d x %d, %s, %d light%s\n", scene->render.width, scene->render.height,
-           scene->render.shader, scene->lights.count, plural(scene->lights.count));
-}
-
 int command_check(const Options *options) {
     if (options->operand_count == 0)
         return refuse_usage("check needs a scene file; see clothsim-batch check --help");
@@ -78,7 +62,7 @@ int command_check(const Options *options) {
         if (world && options->print)
             scene_write(&world->scene, false, &(JsonWriter){.file = stdout});
         else if (world && !options->quiet)
-            describe(options->operands[i], world);
+            describe_world(options->operands[i], world);
         fflush(stdout); // to stay in order with the next scene's messages
         world_destroy(world);
         worst = max_int(worst, exit_code);

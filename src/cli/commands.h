@@ -23,3 +23,6 @@ int load_source(const char *path, const Options *options, SceneSource *source);
 // The same, and checks it. On failure it returns
 // NULL and sets the exit code.
 World *load_world(const char *path, const Options *options, int *exit_code);
+
+// Prints what `check` says of a scene.
+void describe_world(const char *path, const World *world);

@@ -141,9 +141,13 @@ static bool set_max_pixels(Options *options, const Option *option, const char *v
 static bool set_exports(Options *options, const Option *option, const char *value, Report *report) {
     for (const char *name = value;; name++) {
         size_t length = strcspn(name, ",");
-        if (length != 3 || strncasecmp(name, "npy", length) != 0)
-            return refuse(option, value, "npy", report);
-        options->run.export_npy = true;
+        int kind = 0;
+        while (kind < COUNT_OF(EXPORT_NAMES) &&
+               (length != 3 || strncasecmp(name, EXPORT_NAMES[kind], length) != 0))
+            kind++;
+        if (kind == COUNT_OF(EXPORT_NAMES))
+            return refuse(option, value, "npy, obj or pc2, or several with commas", report);
+        options->run.exports |= 1U << kind;
         name += length;
         if (!*name)
             return true;
@@ -209,7 +213,7 @@ static const Option OPTIONS[] = {
     {"last", 0, RUN, FLAG(run.last_only), "write only the final state, as frame 0"},
     {"no-render", 0, RUN, TAKES(NULL, set_no_render), "write no pictures"},
     {"video", 0, RUN, SETS("FILE", set_path, run.video), "also encode an .mp4, .webm or .gif through ffmpeg"},
-    {"export", 0, RUN, TAKES("LIST", set_exports), "also write geometry: npy"},
+    {"export", 0, RUN, TAKES("LIST", set_exports), "also write geometry: any of npy,obj,pc2"},
     {"resume", 0, RUN, FLAG(run.resume), "go on from the folder's checkpoint, if it has one"},
     {"checkpoint-every", 0, RUN, SETS("S", set_seconds, run.checkpoint_seconds), "seconds between checkpoints (default: 30)"},
     {"tolerance", 0, COMPARE, TAKES("T", set_tolerance), "levels of 255 that a channel may differ by (default: 0)"},

@@ -2,6 +2,34 @@
 
 #include <string.h>
 
+Bounds mesh_bounds(const Mesh *mesh) {
+    Bounds bounds = BOUNDS_EMPTY;
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        for (int k = 0; k < 3; k++)
+            bounds = bounds_with(bounds, vec3_from(mesh->positions[mesh->triangles[i].corner[k]]));
+    }
+    return bounds;
+}
+
+Vec3 mesh_area_vector(const Mesh *mesh, int triangle) {
+    const int32_t *corner = mesh->triangles[triangle].corner;
+    Vec3 start = vec3_from(mesh->positions[corner[0]]);
+    return vec3_scale(vec3_cross(vec3_sub(vec3_from(mesh->positions[corner[1]]), start),
+                                 vec3_sub(vec3_from(mesh->positions[corner[2]]), start)),
+                      0.5);
+}
+
+bool mesh_add_directions(Mesh *mesh, bool tangents, Arena *arena) {
+    mesh->normals = ARENA_NEW(arena, Float3, mesh->vertex_count);
+    mesh->tangents = tangents ? ARENA_NEW(arena, Float3, mesh->vertex_count) : NULL;
+    mesh->bitangents = tangents ? ARENA_NEW(arena, Float3, mesh->vertex_count) : NULL;
+    return !arena->failed;
+}
+
+static int normal_of(const Mesh *mesh, int vertex) {
+    return mesh->normal_of ? mesh->normal_of[vertex] : vertex;
+}
+
 static void add_to_corners(Float3 *sums, const int32_t corner[3], Float3 value) {
     for (int i = 0; i < 3; i++)
         sums[corner[i]] = float3_add(sums[corner[i]], value);
@@ -40,8 +68,13 @@ void mesh_update_normals(Mesh *mesh) {
         if (mesh->tangents)
             add_tangents(mesh, corner, side_1, side_2);
     }
+    for (int i = 0; mesh->normal_of && i < mesh->vertex_count; i++) {
+        if (mesh->normal_of[i] != i)
+            mesh->normals[mesh->normal_of[i]] =
+                float3_add(mesh->normals[mesh->normal_of[i]], mesh->normals[i]);
+    }
     for (int i = 0; i < mesh->vertex_count; i++) {
-        mesh->normals[i] = float3_unit(mesh->normals[i]);
+        mesh->normals[i] = float3_unit(mesh->normals[normal_of(mesh, i)]);
         if (mesh->tangents) {
             mesh->tangents[i] = unit_across(mesh->tangents[i], mesh->normals[i]);
             mesh->bitangents[i] = unit_across(mesh->bitangents[i], mesh->normals[i]);
@@ -59,8 +92,8 @@ void mesh_update_creases(Mesh *mesh, float *scratch) {
         for (int i = 0; i < mesh->triangle_count; i++) {
             const int32_t *corner = mesh->triangles[i].corner;
             for (int k = 0; k < 3; k++) {
-                int from = corner[k];
-                int to = corner[(k + 1) % 3];
+                int from = normal_of(mesh, corner[k]);
+                int to = normal_of(mesh, corner[(k + 1) % 3]);
                 sums[from] += pass > 0 ? (mesh->creases[from] + 2 * mesh->creases[to]) / 3
                                        : float3_dot(mesh->normals[from],
                                                     float3_unit(float3_sub(mesh->positions[to],
@@ -69,6 +102,7 @@ void mesh_update_creases(Mesh *mesh, float *scratch) {
             }
         }
         for (int i = 0; i < mesh->vertex_count; i++)
-            mesh->creases[i] = counts[i] > 0 ? sums[i] / counts[i] : 0;
+            mesh->creases[i] =
+                counts[i] > 0 ? sums[i] / counts[i] : mesh->creases[normal_of(mesh, i)];
     }
 }

@@ -23,7 +23,18 @@ typedef struct {
     Float3 *tangents;   // unit, along +u; NULL where no shader needs them
     Float3 *bitangents; // unit, along +v; likewise
     float *creases;     // how far the surface rises around each vertex, as a sine; may be NULL
+    // By vertex: the first that shares its normal, as across a UV seam. NULL if none do.
+    int32_t *normal_of;
 } Mesh;
+
+// Of the vertices that triangles use.
+Bounds mesh_bounds(const Mesh *mesh);
+
+// A triangle's normal times its area.
+Vec3 mesh_area_vector(const Mesh *mesh, int triangle);
+
+// Makes room for normals, and for tangents and bitangents if asked. False if memory ran out.
+bool mesh_add_directions(Mesh *mesh, bool tangents, Arena *arena);
 
 // Sets the normals from the positions, weighting triangles by area; and the tangents and
 // bitangents too, if the mesh has room for them.

@@ -20,10 +20,26 @@
 
 #define FAR 1e6 // m
 
+#define MOTION(Struct, pivot_help) \
+    {.key = "keyframes", .offset = offsetof(Struct, motion.keyframes), LIST(Keyframe, MOVE, 100000), \
+     ABOUT(NULL, "Poses that it moves through, at a steady speed from each to the next.")}, \
+    {.key = "pivot", .offset = offsetof(Struct, motion.pivot), VECTOR, \
+     ABOUT(NULL, "The point that keyframes turn it about. Default: " pivot_help ".")}
+
+#define COLLIDER(default_friction, pivot_help) \
+    {KEY(SceneCollider, friction), NUMBER(0, 100), \
+     ABOUT(default_friction, "For fabric, Coulomb's coefficient. For springs, the share of a touching point's speed lost in 1/2700 s, up to 1.")}, \
+    MOTION(SceneCollider, pivot_help), \
+    {KEY(SceneCollider, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")}
+
+#define COLLIDERS(name, shape, fields, most) \
+    .key = (name), .offset = offsetof(Scene, colliders[shape]), LIST(SceneCollider, fields, most)
+
 static const char *const SHADERS[] = {
     "wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror",
     "fabric", NULL};
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
+static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", NULL};
 static const char *const SELF_COLLISIONS[] = {"points", "off", NULL};
 
 static const Field MATERIAL[] = {
@@ -36,7 +52,7 @@ static const Field MATERIAL[] = {
     {KEY(SceneMaterial, diffuse), NUMBER(0, 100),
      ABOUT("0.8", "Strength of scattered light.")},
     {KEY(SceneMaterial, specular), NUMBER(0, 100),
-     ABOUT(NULL, "Strength of the highlight. Default: 0.06 for cloth, 0.4 for a sphere, 0 for a plane.")},
+     ABOUT(NULL, "Strength of the highlight. Default: 0.06 for cloth, 0 for a plane, and else 0.4.")},
     {KEY(SceneMaterial, shininess), NUMBER(0, 10000),
      ABOUT("20", "The highlight's exponent; higher is tighter.")},
     {KEY(SceneMaterial, texture), PATH,
@@ -54,30 +70,61 @@ static const Field MATERIAL[] = {
     {KEY(SceneMaterial, translucency), NUMBER(0, 1),
      ABOUT("0.25", "For the fabric shader: share of light that comes through from behind.")},
     {KEY(SceneMaterial, back_color), COLOR,
-     ABOUT(NULL, "The colour of the cloth's back, which starts facing down, or toward -z. Default: white with a back_texture; else as the front.")},
+     ABOUT(NULL, "The colour of the cloth's back, which on a grid starts facing down, or toward -z. Default: white with a back_texture; else as the front.")},
     {KEY(SceneMaterial, back_texture), PATH,
      ABOUT(NULL, "An image for the cloth's back. Default: none with a back_color; else as the front.")},
     {0},
 };
 
+static const Field MOVE[] = {
+    {KEY(Keyframe, time), NUMBER(0, 1e6), ABOUT("0", "Seconds; later than the keyframe before.")},
+    {KEY(Keyframe, translate), VECTOR, ABOUT(NULL, "Metres from where it was placed. Default: as in the keyframe before.")},
+    {KEY(Keyframe, rotate), VECTOR,
+     ABOUT(NULL, "Degrees about x, then y, then z, through the pivot; 720 is two turns. Default: as in the keyframe before.")},
+    {0},
+};
+
+static const Field PIN[] = {
+    {KEY(ScenePin, box), .kind = FIELD_BOUNDS, .count = 3, .min = -FAR, .max = FAR,
+     ABOUT(NULL, "Chooses the points of the placed cloth that are in it.")},
+    {KEY(ScenePin, vertices), .kind = FIELD_INDICES, ABOUT(NULL, "Chooses these, counted from 0 in grid or file order.")},
+    MOTION(ScenePin, "the middle of its points"),
+    {KEY(ScenePin, release), NUMBER(0, 1e6), ABOUT(NULL, "Seconds after which it lets go. Default: never.")},
+    {0},
+};
+
+static const Field FABRIC[] = {
+    {KEY(SceneFabric, preset), CHOICE(PRESETS), ABOUT("\"cotton\"", "Supplies the keys that are left out.")},
+    {KEY(SceneFabric, density), NUMBER(1e-4, 1e4), ABOUT(NULL, "Kilograms per square metre.")},
+    {KEY(SceneFabric, stretch), NUMBERS(2, 1e-3, 1e9), .flags = ONE_FOR_ALL,
+     ABOUT(NULL, "N/m along the weft and the warp: a grid's width and height, or around and along a file's y axis.")},
+    {KEY(SceneFabric, shear), NUMBER(0, 1e9), ABOUT(NULL, "N/m, against a change of the angle between them.")},
+    {KEY(SceneFabric, bend), NUMBER(0, 1e6), ABOUT(NULL, "N·m.")},
+    {0},
+};
+
 static const Field CLOTH[] = {
+    {KEY(SceneCloth, file), PATH, ABOUT(NULL, "An OBJ mesh, in place of the grid.")},
+    {KEY(SceneCloth, scale), POSITIVE(FAR), ABOUT(NULL, "Multiplies its coordinates, before rotate. Default: 1.")},
+    {KEY(SceneCloth, fabric), .kind = FIELD_PRESET, .members = FABRIC, .item_size = sizeof(SceneFabric),
+     ABOUT(NULL, "Makes it fabric in place of springs. Default: cotton for a file.")},
     {KEY(SceneCloth, width), POSITIVE(FAR), ABOUT("1", "Metres along x.")},
     {KEY(SceneCloth, height), POSITIVE(FAR), ABOUT("1", "Metres along z, or along y if it is vertical.")},
     {KEY(SceneCloth, num_width_points), INTEGER(2, MAX_POINTS), ABOUT("50", "Columns of points.")},
     {KEY(SceneCloth, num_height_points), INTEGER(2, MAX_POINTS), ABOUT("50", "Rows of points.")},
     {KEY(SceneCloth, thickness), NUMBER(0, FAR),
-     ABOUT("0.0095", "Metres. Self collision keeps points twice this far apart.")},
+     ABOUT(NULL, "Metres that it keeps from colliders, though springs lie right on planes and spheres. Self collision keeps points twice this far apart. Default: 0.0095 for springs, 0.001 for fabric.")},
     {KEY(SceneCloth, orientation), INTEGER(0, 1), .flags = MIN_OR_MAX,
      ABOUT("0", "0 is horizontal, at y = 1. 1 is vertical, at z = 0.")},
-    {KEY(SceneCloth, damping), NUMBER(0, 100), ABOUT("0.2", "Percent of speed lost in 1/2700 s.")},
-    {KEY(SceneCloth, density), POSITIVE(1e12), ABOUT("150", "Kilograms per square metre.")},
+    {KEY(SceneCloth, damping), NUMBER(0, 100), ABOUT(NULL, "Percent of speed lost in 1/2700 s. Default: 0.2 for springs, 0 for fabric.")},
+    {KEY(SceneCloth, density), POSITIVE(1e12), ABOUT("150", "Kilograms per square metre, of springs.")},
     {KEY(SceneCloth, ks), NUMBER(0, 1e15), ABOUT("5000", "Spring stiffness in N/m.")},
     {KEY(SceneCloth, enable_structural), BOOL, ABOUT("true", "Springs along rows and columns.")},
     {KEY(SceneCloth, enable_shearing), BOOL, ABOUT("true", "Springs along diagonals.")},
     {KEY(SceneCloth, enable_bending), BOOL, ABOUT("true", "Springs that skip a point.")},
-    {KEY(SceneCloth, pinned), .kind = FIELD_PINS, ABOUT("[]", "Points that never move, counted from 0.")},
+    {KEY(SceneCloth, pinned), .kind = FIELD_PINS, .members = PIN, ABOUT("[]", "Points that are held. A pair counts from 0.")},
     {KEY(SceneCloth, self_collision), CHOICE(SELF_COLLISIONS),
-     ABOUT("\"points\"", "Whether the cloth's points push each other apart.")},
+     ABOUT(NULL, "Whether the cloth's points push each other apart. Default: points for springs, off for fabric.")},
     {KEY(SceneCloth, translate), VECTOR, ABOUT("[0, 0, 0]", "Metres that it starts moved by.")},
     {KEY(SceneCloth, rotate), VECTOR,
      ABOUT("[0, 0, 0]", "Degrees about x, then y, then z, through the origin, before translate.")},
@@ -86,20 +133,53 @@ static const Field CLOTH[] = {
 };
 
 static const Field SPHERE[] = {
-    {KEY(SceneSphere, origin), VECTOR, ABOUT("[0.5, 0.2, 0.5]", "Its centre.")},
-    {KEY(SceneSphere, radius), POSITIVE(FAR), ABOUT("0.2", "Metres.")},
-    {KEY(SceneSphere, friction), NUMBER(0, 1),
-     ABOUT("0.3", "Share of a touching point's speed lost in 1/2700 s.")},
-    {KEY(SceneSphere, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")},
+    {KEY(SceneCollider, origin), VECTOR, ABOUT("[0.5, 0.2, 0.5]", "Its centre.")},
+    {KEY(SceneCollider, radius), POSITIVE(FAR), ABOUT("0.2", "Metres.")},
+    COLLIDER("0.3", "its origin"),
     {0},
 };
 
 static const Field PLANE[] = {
-    {KEY(ScenePlane, point), VECTOR, ABOUT("[0, 0, 0]", "Any point on it.")},
-    {KEY(ScenePlane, normal), DIRECTION, ABOUT("[0, 1, 0]", "At right angles to it. Both sides collide.")},
-    {KEY(ScenePlane, friction), NUMBER(0, 1),
-     ABOUT("0.5", "Share of a touching point's speed lost in 1/2700 s.")},
-    {KEY(ScenePlane, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")},
+    {KEY(SceneCollider, point), VECTOR, ABOUT("[0, 0, 0]", "Any point on it.")},
+    {KEY(SceneCollider, normal), DIRECTION, ABOUT("[0, 1, 0]", "At right angles to it. Both sides collide.")},
+    COLLIDER("0.5", "its point"),
+    {0},
+};
+
+static const Field BOX[] = {
+    {KEY(SceneCollider, center), VECTOR, ABOUT("[0.5, 0.2, 0.5]", "Its centre.")},
+    {KEY(SceneCollider, half_extents), NUMBERS(3, 0, FAR), .flags = ABOVE_MIN | ONE_FOR_ALL,
+     ABOUT("[0.2, 0.2, 0.2]", "Metres from its centre to its faces.")},
+    {KEY(SceneCollider, rotate), VECTOR, ABOUT("[0, 0, 0]", "Degrees about x, then y, then z, through its centre.")},
+    COLLIDER("0.3", "its centre"),
+    {0},
+};
+
+static const Field CAPSULE[] = {
+    {KEY(SceneCollider, start), VECTOR, ABOUT("[0.2, 0.2, 0.5]", "The centre of one round end.")},
+    {KEY(SceneCollider, end), VECTOR, ABOUT("[0.8, 0.2, 0.5]", "That of the other.")},
+    {KEY(SceneCollider, radius), POSITIVE(FAR), ABOUT("0.1", "Metres.")},
+    COLLIDER("0.3", "its middle"),
+    {0},
+};
+
+static const Field MESH[] = {
+    {KEY(SceneCollider, file), PATH, ABOUT(NULL, "An OBJ mesh. It needs one.")},
+    {KEY(SceneCollider, scale), POSITIVE(FAR), ABOUT(NULL, "Multiplies its coordinates, before rotate. Default: 1.")},
+    {KEY(SceneCollider, rotate), VECTOR,
+     ABOUT("[0, 0, 0]", "Degrees about x, then y, then z, through the origin, before translate.")},
+    {KEY(SceneCollider, translate), VECTOR, ABOUT("[0, 0, 0]", "Metres that it is moved by.")},
+    {KEY(SceneCollider, cache), PATH,
+     ABOUT(NULL, "A PC2 point cache that deforms it, with the file's vertices and coordinates.")},
+    {KEY(SceneCollider, cache_fps), NUMBER(0.01, 100000), ABOUT(NULL, "The cache's frames in a second. Default: simulation.fps.")},
+    COLLIDER("0.3", "its translate"),
+    {0},
+};
+
+static const Field WIND[] = {
+    {KEY(SceneWind, velocity), NUMBERS(3, -1000, 1000), ABOUT("[0, 0, 0]", "Metres per second.")},
+    {KEY(SceneWind, gustiness), NUMBER(0, 10), ABOUT("0", "The gusts' typical speed, as a share of the wind's; 0.3 is a gusty day.")},
+    {KEY(SceneWind, air_density), NUMBER(0, 10000), ABOUT("1.2", "Kilograms per cubic metre; 0 is a vacuum.")},
     {0},
 };
 
@@ -111,7 +191,7 @@ static const Field SIMULATION[] = {
      ABOUT("2", "How long a run is, without --steps or --seconds.")},
     {KEY(SceneSimulation, gravity), NUMBERS(3, -1e38, 1e38), ABOUT("[0, -9.8, 0]", "Metres per second squared.")},
     {KEY(SceneSimulation, seed), INTEGER(0, INT32_MAX),
-     ABOUT("0", "Chooses the slight roughness that makes a vertical cloth buckle.")},
+     ABOUT("0", "Chooses the gusts, and the slight roughness that makes a vertical cloth buckle.")},
     {0},
 };
 
@@ -171,9 +251,14 @@ static const Field RENDER[] = {
 const Field SCENE_FIELDS[] = {
     {.key = "$schema", .offset = offsetof(Scene, schema), PATH,
      ABOUT(NULL, "Where an editor finds the JSON Schema. It has no effect on a run.")},
-    {KEY(Scene, cloth), OBJECT(CLOTH), ABOUT(NULL, "A grid of points joined by springs. Every scene needs it.")},
-    {KEY(Scene, sphere), LIST(SceneSphere, SPHERE, 1024), ABOUT(NULL, "Solid balls.")},
-    {KEY(Scene, plane), LIST(ScenePlane, PLANE, 1024), ABOUT(NULL, "Endless floors and walls.")},
+    {KEY(Scene, cloth), LIST(SceneCloth, CLOTH, 256), .min = 1, .flags = USUALLY_ONE,
+     ABOUT(NULL, "Grids or meshes, of springs or fabric. Every scene needs one.")},
+    {COLLIDERS("sphere", SHAPE_SPHERE, SPHERE, 1024), ABOUT(NULL, "Solid balls.")},
+    {COLLIDERS("plane", SHAPE_PLANE, PLANE, 1024), ABOUT(NULL, "Endless floors and walls.")},
+    {COLLIDERS("box", SHAPE_BOX, BOX, 1024), ABOUT(NULL, "Solid boxes.")},
+    {COLLIDERS("capsule", SHAPE_CAPSULE, CAPSULE, 1024), ABOUT(NULL, "Solid rods with round ends.")},
+    {COLLIDERS("mesh", SHAPE_MESH, MESH, 32), ABOUT(NULL, "Surfaces from files, open or closed.")},
+    {KEY(Scene, wind), OBJECT(WIND), ABOUT(NULL, "The air.")},
     {KEY(Scene, simulation), OBJECT(SIMULATION), ABOUT(NULL, "Time and gravity.")},
     {KEY(Scene, camera), OBJECT(CAMERA), ABOUT(NULL, "The point of view.")},
     {KEY(Scene, lights), LIST(SceneLight, LIGHT, 64),
@@ -208,6 +293,17 @@ static Phrase numbers_allowed(const Field *field) {
     return phrase;
 }
 
+static Phrase choices_allowed(const Field *field) {
+    Phrase phrase = {""};
+    for (int i = 0; field->choices[i]; i++)
+        PHRASE_ADD(phrase, "%s%s",
+                   i == 0                  ? ""
+                   : field->choices[i + 1] ? ", "
+                                           : " or ",
+                   field->choices[i]);
+    return phrase;
+}
+
 Phrase field_allows(const Field *field) {
     Phrase phrase = {""};
     switch (field->kind) {
@@ -221,13 +317,14 @@ Phrase field_allows(const Field *field) {
     case FIELD_BOOL:
         return (Phrase){"true or false"};
     case FIELD_CHOICE:
-        for (int i = 0; field->choices[i]; i++)
-            PHRASE_ADD(phrase, "%s%s",
-                       i == 0                  ? ""
-                       : field->choices[i + 1] ? ", "
-                                               : " or ",
-                       field->choices[i]);
+        return choices_allowed(field);
+    case FIELD_PRESET:
+        PHRASE_ADD(phrase, "%.120s; or an object", choices_allowed(field->members).text);
         break;
+    case FIELD_BOUNDS:
+        return (Phrase){"two opposite corners: [[x, y, z], [x, y, z]]"};
+    case FIELD_INDICES:
+        return (Phrase){"a list of whole numbers from 0"};
     case FIELD_BACKGROUND:
         PHRASE_ADD(phrase, "%s, %s, %.120s", field->choices[0], field->choices[1],
                    numbers_allowed(field).text);
@@ -235,11 +332,12 @@ Phrase field_allows(const Field *field) {
     case FIELD_PATH:
         return (Phrase){"a path"};
     case FIELD_PINS:
-        return (Phrase){"a list of [column, row] pairs"};
+        return (Phrase){"a list of [column, row] pairs and objects"};
     case FIELD_OBJECT:
         return (Phrase){"an object"};
     case FIELD_LIST:
-        PHRASE_ADD(phrase, "an object, or a list of up to %.0f", field->max);
+        PHRASE_ADD(phrase, "an object, or a list of %s to %.0f", field->min > 0 ? "1" : "up",
+                   field->max);
         break;
     }
     return phrase;

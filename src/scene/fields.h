@@ -12,17 +12,21 @@ typedef enum {
     FIELD_CHOICE,     // a pointer to one of `choices`
     FIELD_BACKGROUND, // SceneBackground: a colour, or one of `choices`
     FIELD_PATH,       // a string
-    FIELD_PINS,       // SceneList of ScenePin
+    FIELD_BOUNDS,     // Bounds, each corner being `count` numbers
+    FIELD_INDICES,    // SceneList of int32_t
+    FIELD_PINS,       // SceneList of ScenePin: pairs, or objects with `members`
     FIELD_OBJECT,     // a struct with `members`
-    FIELD_LIST,       // SceneList of up to `max` structs with `members`; one may stand alone
+    FIELD_PRESET,     // a pointer to such a struct; a string stands for its first member
+    FIELD_LIST,       // SceneList of `min` to `max` such structs; one may stand alone
 } FieldKind;
 
 enum {
     ABOVE_MIN = 1,  // `min` itself is not allowed
     MIN_OR_MAX = 2, // nothing between them is
     NOT_ALL_ZERO = 4,
-    ONE_FOR_ALL = 8, // a single number stands for all `count`
-    HEX_COLOR = 16,  // "#rrggbb" is allowed
+    ONE_FOR_ALL = 8,  // a single number stands for all `count`
+    HEX_COLOR = 16,   // "#rrggbb" is allowed
+    USUALLY_ONE = 32, // a list of one is written as its item
 };
 
 typedef struct Field {
@@ -49,3 +53,6 @@ Phrase field_allows(const Field *field);
 
 // Reads each field by itself. The rules that join several fields are scene_read's.
 void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report);
+
+// A cloth that has no keys, before those rules.
+SceneCloth fields_plain_cloth(Arena *arena);

@@ -9,7 +9,6 @@
 enum { EXCERPT_REACH = 70 }; // bytes shown on each side of an error
 
 static const char BLANKS[] = " \t\r\n";
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 // The last character before `at` that is not blank, or NUL.
 static char mark_before(const char *text, const char *at) {
@@ -85,7 +84,7 @@ Json *json_parse(Bytes text, const char *name, Report *report) {
                      "%s: this is UTF-16 or not text at all; save it as UTF-8", name);
         return NULL;
     }
-    const char *start = text.data + (strncmp(text.data, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0);
+    const char *start = text_after_mark(text.data);
     const char *end = start;
     errno = 0;
     cJSON *root = cJSON_ParseWithOpts(start, &end, false);

@@ -10,6 +10,8 @@
 
 enum { SHOWN_BYTES = 60, CLOSE_SPELLING = 3, MAX_UNKNOWN_KEYS = 32 };
 
+static const cJSON NO_KEYS = {.type = cJSON_Object};
+
 typedef struct {
     Arena *arena;
     Report *report;
@@ -89,39 +91,83 @@ static bool read_choice(const Field *field, const cJSON *json, const char **choi
     return false;
 }
 
-static void read_pins(const Reader *reader, const char *path, const cJSON *json, SceneList *list) {
-    ScenePin *pins = ARENA_NEW(reader->arena, ScenePin, cJSON_GetArraySize(json));
-    *list = (SceneList){.items = pins};
-    int index = 0;
-    for (const cJSON *pair = json->child; pair && pins; pair = pair->next, index++) {
-        if (cJSON_IsArray(pair) && cJSON_GetArraySize(pair) == 2 && is_whole(pair->child) &&
-            is_whole(pair->child->next))
-            pins[list->count++] = (ScenePin){pair->child->valueint, pair->child->next->valueint};
-        else
-            refuse(reader, path_to_item(path, index).text, pair,
-                   "[column, row], both whole numbers");
+static bool read_bounds(const Field *field, const cJSON *json, Bounds *bounds) {
+    double corners[2][3];
+    if (!cJSON_IsArray(json) || cJSON_GetArraySize(json) != 2 ||
+        !read_numbers(field, json->child, corners[0]) ||
+        !read_numbers(field, json->child->next, corners[1]))
+        return false;
+    *bounds = BOUNDS_EMPTY;
+    for (int i = 0; i < 2; i++)
+        *bounds = bounds_with(*bounds, (Vec3){corners[i][0], corners[i][1], corners[i][2]});
+    return true;
+}
+
+static bool read_indices(const Reader *reader, const cJSON *json, SceneList *list) {
+    int32_t *indices = ARENA_NEW(reader->arena, int32_t, cJSON_GetArraySize(json));
+    *list = (SceneList){.items = indices};
+    for (const cJSON *item = json->child; item && indices; item = item->next) {
+        if (!is_whole(item) || item->valueint < 0)
+            return false;
+        indices[list->count++] = item->valueint;
     }
+    return cJSON_IsArray(json);
 }
 
 static void read_object(const Reader *reader, const Field *fields, const char *path,
                         const cJSON *json, char *object);
 
+static void read_pins(const Reader *reader, const Field *field, const char *path, const cJSON *json,
+                      SceneList *list) {
+    ScenePin *pins = ARENA_NEW(reader->arena, ScenePin, cJSON_GetArraySize(json));
+    *list = (SceneList){.items = pins};
+    int index = 0;
+    for (const cJSON *pin = json->child; pin && pins; pin = pin->next, index++) {
+        if (cJSON_IsObject(pin))
+            read_object(reader, field->members, path_to_item(path, index).text, pin,
+                        (char *)&pins[list->count++]);
+        else if (cJSON_IsArray(pin) && cJSON_GetArraySize(pin) == 2 && is_whole(pin->child) &&
+                 is_whole(pin->child->next))
+            pins[list->count++] = (ScenePin){.is_pair = true,
+                                             .column = pin->child->valueint,
+                                             .row = pin->child->next->valueint,
+                                             .release = NAN};
+        else
+            refuse(reader, path_to_item(path, index).text, pin,
+                   "[column, row], both whole numbers; or an object with box or vertices");
+    }
+}
+
+static bool read_preset(const Reader *reader, const Field *field, const char *path,
+                        const cJSON *json, void **value) {
+    const char *name = NULL;
+    if (!cJSON_IsObject(json) && !read_choice(field->members, json, &name))
+        return false;
+    char *object = *value = arena_alloc(reader->arena, 1, field->item_size);
+    if (object)
+        read_object(reader, field->members, path, name ? &NO_KEYS : json, object);
+    if (object && name)
+        *(const char **)(object + field->members->offset) = name;
+    return true;
+}
+
 static bool read_list(const Reader *reader, const Field *field, const char *path, const cJSON *json,
                       SceneList *list) {
     bool alone = cJSON_IsObject(json);
     int count = alone ? 1 : cJSON_GetArraySize(json);
-    if ((!alone && !cJSON_IsArray(json)) || count > field->max)
+    if ((!alone && !cJSON_IsArray(json)) || count < field->min || count > field->max)
         return false;
     char *items = arena_alloc(reader->arena, (size_t)count, field->item_size);
     *list = (SceneList){.items = items};
     const cJSON *item = alone ? json : json->child;
     for (int i = 0; i < count && items; i++, item = item->next) {
         Phrase item_path = path_to_item(path, i);
-        if (cJSON_IsObject(item))
-            read_object(reader, field->members, alone ? path : item_path.text, item,
-                        items + (size_t)list->count++ * field->item_size);
-        else
+        if (!cJSON_IsObject(item))
             refuse(reader, item_path.text, item, "an object");
+        if (cJSON_IsObject(item) || field->min > 0)
+            read_object(reader, field->members, alone ? path : item_path.text,
+                        cJSON_IsObject(item) ? item : &NO_KEYS,
+                        items + (size_t)list->count++ * field->item_size);
     }
     return true;
 }
@@ -148,9 +194,15 @@ static bool read_value(const Reader *reader, const Field *field, const char *pat
             return false;
         *(const char **)value = arena_format(reader->arena, "%s", json->valuestring);
         return true;
+    case FIELD_BOUNDS:
+        return read_bounds(field, json, value);
+    case FIELD_INDICES:
+        return read_indices(reader, json, value);
+    case FIELD_PRESET:
+        return read_preset(reader, field, path, json, value);
     case FIELD_PINS:
         if (cJSON_IsArray(json))
-            read_pins(reader, path, json, value);
+            read_pins(reader, field, path, json, value);
         return cJSON_IsArray(json);
     case FIELD_OBJECT:
         if (cJSON_IsObject(json))
@@ -171,10 +223,12 @@ static void read_default(const Reader *reader, const Field *field, const char *p
             reader->arena->failed = true;
         cJSON_Delete(json);
     } else if (field->kind == FIELD_OBJECT) {
-        read_object(reader, field->members, path, &(cJSON){.type = cJSON_Object}, value);
+        read_object(reader, field->members, path, &NO_KEYS, value);
     } else if (field->kind == FIELD_INTEGER) {
         *(int *)value = 0;
-    } else if (field->kind == FIELD_NUMBERS) {
+    } else if (field->kind == FIELD_LIST && field->min > 0) {
+        read_list(reader, field, path, &NO_KEYS, value);
+    } else if (field->kind == FIELD_NUMBERS || field->kind == FIELD_BOUNDS) {
         for (int i = 0; i < field->count; i++)
             ((double *)value)[i] = NAN;
     }
@@ -248,4 +302,11 @@ static void read_object(const Reader *reader, const Field *fields, const char *p
 void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report) {
     *scene = (Scene){0};
     read_object(&(Reader){arena, report}, SCENE_FIELDS, "", root, (char *)scene);
+}
+
+SceneCloth fields_plain_cloth(Arena *arena) {
+    SceneCloth cloth = {0};
+    read_object(&(Reader){arena, NULL}, field_named(SCENE_FIELDS, "cloth")->members, "", &NO_KEYS,
+                (char *)&cloth);
+    return cloth;
 }

@@ -1,4 +1,5 @@
 // The rules and defaults that depend on more than one key.
+#include "scene/cloth.h"
 #include "scene/fields.h"
 
 static const double STEPS_PER_SECOND = 2700;
@@ -14,50 +15,84 @@ static void complete_material(SceneMaterial *material, Vec3 levels, double specu
         material->specular = specular;
 }
 
-static void complete_materials(Scene *scene) {
-    complete_material(&scene->cloth.material, (Vec3){0x2f, 0x7f, 0xc1}, 0.06);
-    const char *shader =
-        scene->cloth.material.shader ? scene->cloth.material.shader : scene->render.shader;
-    double ground = strcmp(shader, "fabric") == 0 ? 0x80 / 255.0 : 1;
-    if (!is_given(scene->render.ground))
-        scene->render.ground = (Vec3){ground, ground, ground};
-    SceneSphere *spheres = scene->sphere.items;
-    for (int i = 0; i < scene->sphere.count; i++)
-        complete_material(&spheres[i].material, (Vec3){0xe8, 0x9a, 0x45}, 0.4);
-    ScenePlane *planes = scene->plane.items;
-    for (int i = 0; i < scene->plane.count; i++)
-        complete_material(&planes[i].material, (Vec3){0xd6, 0xd8, 0xdc}, 0);
+const char *scene_shape_name(SceneShape shape) {
+    static const char *const names[] = {"sphere", "box", "capsule", "mesh", "plane"};
+    return names[shape];
 }
 
-static void drop_stray_pins(SceneCloth *cloth, Report *report) {
-    ScenePin *pins = cloth->pinned.items;
-    int kept = 0;
-    for (int i = 0; i < cloth->pinned.count; i++) {
-        ScenePin pin = pins[i];
-        if (pin.column >= 0 && pin.column < cloth->num_width_points && pin.row >= 0 &&
-            pin.row < cloth->num_height_points)
-            pins[kept++] = pin;
-        else
-            report_warning(
-                report,
-                "cloth.pinned.%d: the pin [%d, %d] is outside the %d x %d grid, and is ignored", i,
-                pin.column, pin.row, cloth->num_width_points, cloth->num_height_points);
+static Phrase item_path(const char *key, const SceneList *list, int index) {
+    Phrase path = {""};
+    PHRASE_ADD(path, list->count > 1 ? "%s.%d" : "%s", key, index);
+    return path;
+}
+
+Phrase scene_cloth_path(const Scene *scene, int index) {
+    return item_path("cloth", &scene->cloth, index);
+}
+
+Phrase scene_collider_path(const Scene *scene, SceneShape shape, int index) {
+    return item_path(scene_shape_name(shape), &scene->colliders[shape], index);
+}
+
+static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
+    static const Vec3 colors[] = {{0x2f, 0x7f, 0xc1},
+                                  {0xc1, 0x3b, 0x45},
+                                  {0x3f, 0x9c, 0x62},
+                                  {0xe3, 0xc2, 0x4a},
+                                  {0x86, 0x5b, 0xb0}};
+    double ground = 1;
+    for (int i = 0; i < scene->cloth.count; i++) {
+        SceneMaterial *material = &scene_cloth(scene, i)->material;
+        cloth_complete(scene_cloth(scene, i), scene_cloth_path(scene, i).text, arena, report);
+        complete_material(material, colors[i % COUNT_OF(colors)], 0.06);
+        if (strcmp(material->shader ? material->shader : scene->render.shader, "fabric") == 0)
+            ground = 0x80 / 255.0;
     }
-    cloth->pinned.count = kept;
+    if (!is_given(scene->render.ground))
+        scene->render.ground = (Vec3){ground, ground, ground};
+}
+
+static void complete_collider(Scene *scene, SceneShape shape, int index, Report *report) {
+    SceneCollider *collider = scene_collider(scene, shape, index);
+    Phrase path = scene_collider_path(scene, shape, index);
+    if (shape == SHAPE_PLANE)
+        complete_material(&collider->material, (Vec3){0xd6, 0xd8, 0xdc}, 0);
+    else
+        complete_material(&collider->material, (Vec3){0xe8, 0x9a, 0x45}, 0.4);
+    motion_complete(&collider->motion, path.text, report);
+    if (shape == SHAPE_MESH && !collider->file)
+        report_error(report, STATUS_BAD_INPUT, "%s: expected a \"file\", the path of an OBJ mesh",
+                     path.text);
+    if (collider->cache && isnan(collider->cache_fps))
+        collider->cache_fps = scene->simulation.fps;
+    for (int i = 0; i < scene->cloth.count && collider->friction > 1; i++) {
+        if (!scene_cloth(scene, i)->fabric) {
+            report_error(
+                report, STATUS_BAD_INPUT,
+                "%s.friction: found %g; expected a number from 0 to 1, as the scene has springs",
+                path.text, collider->friction);
+            break;
+        }
+    }
 }
 
 static void check_sizes(const Scene *scene, Report *report) {
-    double points = (double)scene->cloth.num_width_points * scene->cloth.num_height_points;
+    double points = 0;
+    for (int i = 0; i < scene->cloth.count; i++) {
+        const SceneCloth *cloth = scene_cloth(scene, i);
+        points += cloth->file ? 0 : (double)cloth->num_width_points * cloth->num_height_points;
+    }
     if (points > MAX_POINTS)
         report_error(report, STATUS_BAD_INPUT,
                      "cloth: %.0f points is past the limit of %d; lower cloth.num_width_points or "
                      "cloth.num_height_points",
                      points, MAX_POINTS);
-    double vertices = (scene->render.sphere_latitudes + 1.0) *
-                      (scene->render.sphere_longitudes + 1) * scene->sphere.count;
+    double vertices =
+        (scene->render.sphere_latitudes + 1.0) * (scene->render.sphere_longitudes + 1) *
+        (scene->colliders[SHAPE_SPHERE].count + scene->colliders[SHAPE_CAPSULE].count);
     if (vertices > MAX_POINTS)
         report_error(report, STATUS_BAD_INPUT,
-                     "sphere: %.0f vertices in all is past the limit of %d; lower "
+                     "sphere and capsule: %.0f vertices in all is past the limit of %d; lower "
                      "render.sphere_latitudes or render.sphere_longitudes",
                      vertices, MAX_POINTS);
 }
@@ -71,17 +106,6 @@ static void check_lights(const SceneList *list, Report *report) {
     }
 }
 
-static void check_keyframes(const SceneList *list, Report *report) {
-    const SceneKeyframe *keyframes = list->items;
-    for (int i = 1; i < list->count; i++) {
-        if (keyframes[i].time <= keyframes[i - 1].time)
-            report_error(report, STATUS_BAD_INPUT,
-                         "camera.keyframes.%d.time: found %g; expected a time after the %g of the "
-                         "keyframe before",
-                         i, keyframes[i].time, keyframes[i - 1].time);
-    }
-}
-
 void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *report) {
     if (!json_member(source->root, "cloth"))
         report_error(report, STATUS_BAD_INPUT,
@@ -92,9 +116,14 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
     SceneSimulation *simulation = &scene->simulation;
     if (simulation->steps_per_frame == 0)
         simulation->steps_per_frame = (int)ceil(STEPS_PER_SECOND / simulation->fps);
-    complete_materials(scene);
-    drop_stray_pins(&scene->cloth, report);
+    complete_cloths(scene, arena, report);
+    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
+        for (int i = 0; i < scene->colliders[shape].count; i++)
+            complete_collider(scene, shape, i, report);
+    }
     check_sizes(scene, report);
     check_lights(&scene->lights, report);
-    check_keyframes(&scene->camera.keyframes, report);
+    const SceneKeyframe *keys = scene->camera.keyframes.items;
+    for (int i = 1; i < scene->camera.keyframes.count; i++)
+        keyframe_check_order("camera", i, keys[i].time, keys[i - 1].time, report);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/memory.h"
+#include "base/motion.h"
 #include "base/phrase.h"
 #include "base/vec.h"
 #include "scene/json_writer.h"
@@ -28,33 +29,67 @@ typedef struct {
 } SceneMaterial;
 
 typedef struct {
+    SceneList keyframes; // of Keyframe, in order of time
+    Vec3 pivot;
+} SceneMotion;
+
+typedef struct {
+    bool is_pair; // only the next two count
     int column, row;
+    Bounds box;
+    SceneList vertices; // of int32_t
+    SceneMotion motion;
+    double release;
 } ScenePin;
 
 typedef struct {
+    const char *preset;
+    double density, stretch[2], shear, bend;
+} SceneFabric;
+
+typedef struct {
+    const char *file;
+    double scale;
+    SceneFabric *fabric; // NULL for springs
     double width, height;
     int num_width_points, num_height_points;
     double thickness;
     int orientation;
     double damping, density, ks;
     bool enable_structural, enable_shearing, enable_bending;
-    SceneList pinned; // of ScenePin, all inside the grid
+    SceneList pinned; // of ScenePin; the pairs are all inside the grid
     const char *self_collision;
     Vec3 translate, rotate;
     SceneMaterial material;
 } SceneCloth;
 
+// Each shape has keys for only some of these.
 typedef struct {
-    Vec3 origin;
-    double radius, friction;
+    Vec3 origin, point, center, translate;
+    Vec3 normal, rotate;
+    Vec3 start, end, half_extents;
+    double radius, scale;
+    const char *file, *cache;
+    double cache_fps;
+    double friction;
+    SceneMotion motion;
     SceneMaterial material;
-} SceneSphere;
+} SceneCollider;
+
+// In the order that they are drawn in.
+typedef enum {
+    SHAPE_SPHERE,
+    SHAPE_BOX,
+    SHAPE_CAPSULE,
+    SHAPE_MESH,
+    SHAPE_PLANE,
+    SHAPE_COUNT
+} SceneShape;
 
 typedef struct {
-    Vec3 point, normal;
-    double friction;
-    SceneMaterial material;
-} ScenePlane;
+    Vec3 velocity;
+    double gustiness, air_density;
+} SceneWind;
 
 typedef struct {
     double fps;
@@ -101,9 +136,9 @@ typedef struct {
 
 typedef struct {
     const char *schema;
-    SceneCloth cloth;
-    SceneList sphere; // of SceneSphere
-    SceneList plane;  // of ScenePlane
+    SceneList cloth;                  // of SceneCloth; never empty
+    SceneList colliders[SHAPE_COUNT]; // of SceneCollider
+    SceneWind wind;
     SceneSimulation simulation;
     SceneCamera camera;
     SceneList lights; // of SceneLight
@@ -111,6 +146,20 @@ typedef struct {
 } Scene;
 
 static inline bool is_given(Vec3 optional) { return !isnan(optional.x); }
+
+static inline SceneCloth *scene_cloth(const Scene *scene, int index) {
+    return (SceneCloth *)scene->cloth.items + index;
+}
+
+static inline SceneCollider *scene_collider(const Scene *scene, SceneShape shape, int index) {
+    return (SceneCollider *)scene->colliders[shape].items + index;
+}
+
+const char *scene_shape_name(SceneShape shape);
+
+// Paths for messages, such as "cloth.1"; or just "cloth" if there is one.
+Phrase scene_cloth_path(const Scene *scene, int index);
+Phrase scene_collider_path(const Scene *scene, SceneShape shape, int index);
 
 // Reports every fault that it finds. A bad value gets its default, so that the caller can go on to
 // look for faults of its own, unless the arena has failed.

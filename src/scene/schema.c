@@ -16,10 +16,13 @@ static void write_range(JsonWriter *json, const Field *field) {
     json_number(json_key(json, "maximum"), field->max);
 }
 
-static Phrase color_pattern(const Field *field) {
-    Phrase pattern = {"^(#[0-9a-fA-F]{6}"};
+static Phrase pattern_of(const Field *field) {
+    Phrase pattern = {"^("};
+    if (field->flags & HEX_COLOR)
+        PHRASE_ADD(pattern, "#[0-9a-fA-F]{6}");
     for (int i = 0; field->choices && field->choices[i]; i++)
-        PHRASE_ADD(pattern, "|%s", field->choices[i]);
+        PHRASE_ADD(pattern, "%s%s", i > 0 || field->flags & HEX_COLOR ? "|" : "",
+                   field->choices[i]);
     PHRASE_ADD(pattern, ")$");
     return pattern;
 }
@@ -33,7 +36,7 @@ static void write_numbers(JsonWriter *json, const Field *field) {
     if (field->count == 1 || field->flags & ONE_FOR_ALL)
         write_range(json, field);
     if (field->flags & HEX_COLOR)
-        json_string(json_key(json, "pattern"), color_pattern(field).text);
+        json_string(json_key(json, "pattern"), pattern_of(field).text);
     if (field->flags & NOT_ALL_ZERO)
         json_raw(json_key(json, "not"), "{\"const\": [0, 0, 0]}");
     if (field->count > 1) {
@@ -51,9 +54,25 @@ static void write_members(JsonWriter *json, const Field *fields);
 static void write_list(JsonWriter *json, const Field *field) {
     json_raw(json_key(json, "type"), "[\"object\", \"array\"]");
     write_members(json, field->members);
+    json_number(json_key(json, "minItems"), field->min);
     json_number(json_key(json, "maxItems"), field->max);
     json_open(json_key(json, "items"), '{');
     json_string(json_key(json, "type"), "object");
+    write_members(json, field->members);
+    json_close(json, '}');
+}
+
+static void write_pair(JsonWriter *json, const char *type) {
+    json_raw(json_key(json, "type"), type);
+    json_number(json_key(json, "minItems"), 2);
+    json_number(json_key(json, "maxItems"), 2);
+}
+
+static void write_pins(JsonWriter *json, const Field *field) {
+    json_string(json_key(json, "type"), "array");
+    json_open(json_key(json, "items"), '{');
+    write_pair(json, "[\"array\", \"object\"]");
+    json_raw(json_key(json, "items"), "{\"type\": \"integer\"}");
     write_members(json, field->members);
     json_close(json, '}');
 }
@@ -81,10 +100,23 @@ static void write_rules(JsonWriter *json, const Field *field) {
         json_string(json_key(json, "type"), "string");
         json_number(json_key(json, "minLength"), 1);
         break;
-    case FIELD_PINS:
+    case FIELD_BOUNDS:
+        write_pair(json, "\"array\"");
+        json_open(json_key(json, "items"), '{');
+        write_numbers(json, field);
+        json_close(json, '}');
+        break;
+    case FIELD_INDICES:
         json_string(json_key(json, "type"), "array");
-        json_raw(json_key(json, "items"), "{\"type\": \"array\", \"minItems\": 2, \"maxItems\": 2, "
-                                          "\"items\": {\"type\": \"integer\"}}");
+        json_raw(json_key(json, "items"), "{\"type\": \"integer\", \"minimum\": 0}");
+        break;
+    case FIELD_PINS:
+        write_pins(json, field);
+        break;
+    case FIELD_PRESET:
+        json_raw(json_key(json, "type"), "[\"string\", \"object\"]");
+        json_string(json_key(json, "pattern"), pattern_of(field->members).text);
+        write_members(json, field->members);
         break;
     case FIELD_OBJECT:
         json_string(json_key(json, "type"), "object");
@@ -134,16 +166,23 @@ static void write_table(FILE *file, const char *title, const Field *fields) {
 // Breadth first, with each table once.
 void scene_write_reference(FILE *file) {
     fputs("# Scene keys\n\nPrinted by `clothsim-batch schema --markdown`.\n", file);
-    const Field top = {.key = "Top level", .members = SCENE_FIELDS};
-    const Field *tables[MAX_TABLES] = {&top};
+    const Field *tables[MAX_TABLES] = {SCENE_FIELDS};
+    Phrase titles[MAX_TABLES] = {{"Top level"}};
     for (int count = 1, i = 0; i < count; i++) {
-        write_table(file, tables[i]->key, tables[i]->members);
-        for (const Field *field = tables[i]->members; field->key; field++) {
+        write_table(file, titles[i].text, tables[i]);
+        for (const Field *field = tables[i]; field->key; field++) {
             bool is_new = field->members != NULL;
-            for (int k = 0; k < count; k++)
-                is_new &= tables[k]->members != field->members;
-            if (is_new && count < MAX_TABLES)
-                tables[count++] = field;
+            bool is_namesake = false;
+            for (int k = 0; k < count; k++) {
+                is_new &= tables[k] != field->members;
+                is_namesake |= strcmp(titles[k].text, field->key) == 0;
+            }
+            if (is_new && count < MAX_TABLES) {
+                Phrase parent = titles[i];
+                PHRASE_ADD(titles[count], "%.80s%s%s", is_namesake ? parent.text : "",
+                           is_namesake ? "." : "", field->key);
+                tables[count++] = field->members;
+            }
         }
     }
 }

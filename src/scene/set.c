@@ -45,6 +45,14 @@ static cJSON *as_list(const cJSON *item) {
     return NULL;
 }
 
+static cJSON *as_object(const char *key, const char *text) {
+    cJSON *object = cJSON_CreateObject();
+    if (cJSON_AddStringToObject(object, key, text))
+        return object;
+    cJSON_Delete(object);
+    return NULL;
+}
+
 // The child that the next step goes into. One that is missing starts as its default, or empty.
 static cJSON *enter(cJSON *parent, const char *key, cJSON *child, const Field *field,
                     bool indexed) {
@@ -54,6 +62,8 @@ static cJSON *enter(cJSON *parent, const char *key, cJSON *child, const Field *f
         return put(parent, key, NULL, indexed ? cJSON_CreateArray() : cJSON_CreateObject());
     if (indexed && cJSON_IsObject(child) && field && field->kind == FIELD_LIST)
         return put(parent, key, child, as_list(child));
+    if (cJSON_IsString(child) && field && field->kind == FIELD_PRESET)
+        return put(parent, key, child, as_object(field->members->key, child->valuestring));
     return child;
 }
 

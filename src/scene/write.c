@@ -10,12 +10,13 @@ typedef struct {
 } Writer;
 
 static bool is_absent(const Field *field, const void *value) {
-    if (field->kind == FIELD_NUMBERS)
+    if (field->kind == FIELD_NUMBERS || field->kind == FIELD_BOUNDS)
         return isnan(*(const double *)value);
-    if (field->kind == FIELD_LIST)
+    if (field->kind == FIELD_LIST || field->kind == FIELD_INDICES)
         return !((const SceneList *)value)->items;
-    return (field->kind == FIELD_CHOICE || field->kind == FIELD_PATH) &&
-           !*(const char *const *)value;
+    return (field->kind == FIELD_CHOICE || field->kind == FIELD_PATH ||
+            field->kind == FIELD_PRESET) &&
+           !*(const void *const *)value;
 }
 
 static bool write_hex_color(JsonWriter *json, const double color[3]) {
@@ -56,17 +57,39 @@ static void write_path(const Writer *writer, const char *path) {
     json_string(writer->json, path);
 }
 
-static void write_pins(JsonWriter *json, const SceneList *list) {
-    const ScenePin *pins = list->items;
+static void write_bounds(JsonWriter *json, const Bounds *bounds) {
+    json_open_flat(json, '[');
+    write_list_of_numbers(json, (double[]){bounds->low.x, bounds->low.y, bounds->low.z}, 3);
+    write_list_of_numbers(json, (double[]){bounds->high.x, bounds->high.y, bounds->high.z}, 3);
+    json_close(json, ']');
+}
+
+static void write_indices(JsonWriter *json, const SceneList *list) {
     json_open_flat(json, '[');
     for (int i = 0; i < list->count; i++)
-        write_list_of_numbers(json, (double[]){pins[i].column, pins[i].row}, 2);
+        json_number(json, ((const int32_t *)list->items)[i]);
     json_close(json, ']');
 }
 
 static void write_object(const Writer *writer, const Field *fields, const char *object);
 
+static void write_pins(const Writer *writer, const Field *field, const SceneList *list) {
+    const ScenePin *pins = list->items;
+    (list->count == 0 || pins->is_pair ? json_open_flat : json_open)(writer->json, '[');
+    for (int i = 0; i < list->count; i++) {
+        if (pins[i].is_pair)
+            write_list_of_numbers(writer->json, (double[]){pins[i].column, pins[i].row}, 2);
+        else
+            write_object(writer, field->members, (const char *)&pins[i]);
+    }
+    json_close(writer->json, ']');
+}
+
 static void write_list(const Writer *writer, const Field *field, const SceneList *list) {
+    if (list->count == 1 && field->flags & USUALLY_ONE) {
+        write_object(writer, field->members, list->items);
+        return;
+    }
     json_open(writer->json, '[');
     for (size_t i = 0; i < (size_t)list->count; i++)
         write_object(writer, field->members, (const char *)list->items + i * field->item_size);
@@ -97,7 +120,16 @@ static void write_value(const Writer *writer, const Field *field, const void *va
         write_path(writer, *(const char *const *)value);
         break;
     case FIELD_PINS:
-        write_pins(writer->json, value);
+        write_pins(writer, field, value);
+        break;
+    case FIELD_BOUNDS:
+        write_bounds(writer->json, value);
+        break;
+    case FIELD_INDICES:
+        write_indices(writer->json, value);
+        break;
+    case FIELD_PRESET:
+        write_object(writer, field->members, *(const char *const *)value);
         break;
     case FIELD_OBJECT:
         write_object(writer, field->members, value);

@@ -1,4 +1,4 @@
-#include "sim/stages.h"
+#include "sim/body.h"
 
 #include <string.h>
 
@@ -32,12 +32,12 @@ static void hash_init(SpatialHash *hash, const Lattice *lattice, float voxel, Ar
     };
 }
 
-bool contacts_init(Contacts *contacts, const Model *model, Arena *arena) {
-    if (model->contact_distance == 0)
+bool contacts_init(Contacts *contacts, const Body *body, Arena *arena) {
+    if (body->springs.contact_distance == 0)
         return true;
-    const Lattice *lattice = &model->lattice;
-    float radius = LIST_SPACINGS * model->spacing;
-    contacts->skin = SKIN_MARGIN * (radius - model->contact_distance);
+    const Lattice *lattice = &body->springs.lattice;
+    float radius = LIST_SPACINGS * body->springs.spacing;
+    contacts->skin = SKIN_MARGIN * (radius - body->springs.contact_distance);
     hash_init(&contacts->hash, lattice, radius, arena);
     contacts->chunk_count = ceil_div(point_count(lattice), CHUNK_POINTS);
     contacts->pairs = ARENA_NEW(arena, IntList, contacts->chunk_count);
@@ -88,15 +88,15 @@ static void sort_by_bucket(SpatialHash *hash, const Lattice *lattice, Field3 pos
     }
 }
 
-static void list_pairs(Sim *sim, Isa isa, const Worker *worker) {
-    Contacts *contacts = &sim->contacts;
-    const Lattice *lattice = &sim->model.lattice;
+static void list_pairs(Body *body, Isa isa, const Worker *worker) {
+    Contacts *contacts = &body->springs.contacts;
+    const Lattice *lattice = &body->springs.lattice;
     Range bands = team_share(worker, lattice->band_count);
     for (int band = bands.begin; band < bands.end; band++)
-        ISA_PICK(contacts_hash_band, isa)(sim, band);
+        ISA_PICK(contacts_hash_band, isa)(body, band);
     team_wait(worker);
     if (worker->index == 0) {
-        sort_by_bucket(&contacts->hash, lattice, sim->state.position);
+        sort_by_bucket(&contacts->hash, lattice, body->state.position);
         contacts->listed = true;
     }
     team_wait(worker);
@@ -115,10 +115,10 @@ static void add_push(int32_t *sum, int32_t push, bool shared) {
         *sum = (int32_t)((uint32_t)*sum + (uint32_t)push);
 }
 
-static void push_apart(Sim *sim, const IntList *pairs, bool shared) {
-    const Contacts *contacts = &sim->contacts;
-    Field3 position = sim->state.position;
-    float distance = sim->model.contact_distance;
+static void push_apart(Body *body, const IntList *pairs, bool shared) {
+    const Contacts *contacts = &body->springs.contacts;
+    Field3 position = body->state.position;
+    float distance = body->springs.contact_distance;
     for (size_t i = 0; i < pairs->count; i += 2) {
         const int32_t *slots = &pairs->items[i];
         Float3 span = float3_sub(field_get(position, slots[0]), field_get(position, slots[1]));
@@ -136,11 +136,11 @@ static void push_apart(Sim *sim, const IntList *pairs, bool shared) {
     }
 }
 
-void contacts_push_pairs(Sim *sim, Isa isa, const Worker *worker) {
-    Contacts *contacts = &sim->contacts;
-    if (pairs_are_stale(contacts, sim->model.lattice.band_count))
-        list_pairs(sim, isa, worker);
+void contacts_push_pairs(Body *body, Isa isa, const Worker *worker) {
+    Contacts *contacts = &body->springs.contacts;
+    if (pairs_are_stale(contacts, body->springs.lattice.band_count))
+        list_pairs(body, isa, worker);
     Range chunks = team_share(worker, contacts->chunk_count);
     for (int i = chunks.begin; i < chunks.end; i++)
-        push_apart(sim, &contacts->pairs[i], worker->count > 1);
+        push_apart(body, &contacts->pairs[i], worker->count > 1);
 }

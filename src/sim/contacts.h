@@ -7,7 +7,7 @@
 // Pushes are summed as integers, so neither their order nor the age of the list changes a result.
 #pragma once
 
-#include "sim/model.h"
+#include "sim/lattice.h"
 
 // Fixed-point units in a push of the whole contact distance. 8191 of those fit in a sum.
 #define PUSH_UNITS 262144.0F
@@ -47,15 +47,15 @@ typedef struct {
 } Contacts;
 
 // Returns false if memory ran out.
-bool contacts_init(Contacts *contacts, const Model *model, Arena *arena);
+bool contacts_init(Contacts *contacts, const Body *body, Arena *arena);
 void contacts_free(Contacts *contacts);
 
 // For the whole team: lists the pairs afresh if they are stale, and adds the pushes of those that
 // touch.
-void contacts_push_pairs(Sim *sim, Isa isa, const Worker *worker);
+void contacts_push_pairs(Body *body, Isa isa, const Worker *worker);
 
 // Fills the bucket_of a band's slots.
-typedef void HashBand(Sim *sim, int band);
+typedef void HashBand(Body *body, int band);
 ISA_DECLARE(HashBand, contacts_hash_band);
 
 // Lists each near pair that has its first point among these sorted points. False if memory ran out.

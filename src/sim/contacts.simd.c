@@ -15,25 +15,24 @@ LANES_INLINE void add_pushes(const Contacts *contacts, int slot, Floats3 push, M
 }
 
 // Sums the pushes between points that a spring could join, whether or not it is enabled.
-void KERNEL(contacts_push_neighbours)(Sim *sim, int band) {
-    const Model *model = &sim->model;
-    Field3 positions = sim->state.position;
-    float distance = model->contact_distance;
+void KERNEL(contacts_push_neighbours)(Body *body, int band) {
+    Field3 positions = body->state.position;
+    float distance = body->springs.contact_distance;
     for (int colour = 0; colour < COLOURS; colour++) {
-        Range run = lattice_run(&model->lattice, band, colour);
+        Range run = lattice_run(&body->springs.lattice, band, colour);
         for (int k = 0; k < DIRECTIONS; k++) {
-            int partner = model->lattice.partner[colour][k];
+            int partner = body->springs.lattice.partner[colour][k];
             for (int slot = run.begin; slot < run.end; slot += LANES) {
                 Floats3 span = sub3(load3(positions, slot), load3(positions, slot + partner));
                 Floats squared = dot3(span, span);
                 Mask touching = less(squared, splat(distance * distance)) & positive(squared);
                 if (!any(touching))
                     continue;
-                touching &= positive(load(model->rest[k] + slot));
+                touching &= positive(load(body->springs.rest[k] + slot));
                 Floats length = square_root(squared);
                 Floats units = PUSH_UNITS * (distance - length) / (length * distance);
-                add_pushes(&sim->contacts, slot, scale3(span, units), touching);
-                add_pushes(&sim->contacts, slot + partner, scale3(span, -units), touching);
+                add_pushes(&body->springs.contacts, slot, scale3(span, units), touching);
+                add_pushes(&body->springs.contacts, slot + partner, scale3(span, -units), touching);
             }
         }
     }
@@ -46,66 +45,60 @@ LANES_INLINE Floats take_sum(int32_t *sums) {
 }
 
 // Moves each point by its share of its mean push, and clears the sums.
-void KERNEL(contacts_apply)(Sim *sim, int band) {
-    const Model *model = &sim->model;
-    const Contacts *contacts = &sim->contacts;
-    float metres_per_unit = model->contact_push * model->contact_distance / PUSH_UNITS;
+void KERNEL(contacts_apply)(Body *body, int band) {
+    const Contacts *contacts = &body->springs.contacts;
+    float metres_per_unit =
+        body->springs.contact_push * body->springs.contact_distance / PUSH_UNITS;
     for (int colour = 0; colour < COLOURS; colour++) {
-        Range run = lattice_run(&model->lattice, band, colour);
+        Range run = lattice_run(&body->springs.lattice, band, colour);
         for (int slot = run.begin; slot < run.end; slot += LANES) {
             if (!any(less_ints(splat_int(0), load_ints(contacts->push_count + slot))))
                 continue;
             Floats count = maximum(take_sum(contacts->push_count + slot), splat(1));
             Floats3 sum = {take_sum(contacts->push_x + slot), take_sum(contacts->push_y + slot),
                            take_sum(contacts->push_z + slot)};
-            shift(sim->state, slot,
-                  scale3(sum, metres_per_unit * load(model->mobility + slot) / count));
+            shift(body->state, slot,
+                  scale3(sum, metres_per_unit * load(body->mobility + slot) / count));
         }
     }
-}
-
-LANES_INLINE Floats3 maximum3(Floats3 a, Floats3 b) {
-    return (Floats3){maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
 }
 
 LANES_INLINE Vec3 largest3(Floats3 a) {
     return (Vec3){largest_lane(a.x), largest_lane(a.y), largest_lane(a.z)};
 }
 
-void KERNEL(contacts_track_drift)(Sim *sim, int band) {
-    const Model *model = &sim->model;
-    // Pins do not drift, and empty slots must not count as if they were pins.
-    float start = model->pinned ? 0 : -INFINITY;
-    Floats3 forward = splat3((Float3){start, start, start});
+void KERNEL(contacts_track_drift)(Body *body, int band) {
+    Floats3 forward = splat3((Float3){-INFINITY, -INFINITY, -INFINITY});
     Floats3 backward = forward;
     for (int colour = 0; colour < COLOURS; colour++) {
-        Range run = lattice_run(&model->lattice, band, colour);
+        Range run = lattice_run(&body->springs.lattice, band, colour);
         for (int slot = run.begin; slot < run.end; slot += LANES) {
-            Floats3 now = load3(sim->state.position, slot);
-            Floats3 then = load3(sim->contacts.listed_at, slot);
-            Mask moving = positive(load(model->mobility + slot));
-            forward = choose3(moving, maximum3(sub3(now, then), forward), forward);
-            backward = choose3(moving, maximum3(sub3(then, now), backward), backward);
+            Floats3 now = load3(body->state.position, slot);
+            Floats3 then = load3(body->springs.contacts.listed_at, slot);
+            Mask present = positive(load(body->mass + slot));
+            forward = choose3(present, maximum3(sub3(now, then), forward), forward);
+            backward = choose3(present, maximum3(sub3(then, now), backward), backward);
         }
     }
-    sim->contacts.drifts[band] = (Drift){vec3_scale(largest3(backward), -1), largest3(forward)};
+    body->springs.contacts.drifts[band] =
+        (Drift){vec3_scale(largest3(backward), -1), largest3(forward)};
 }
 
 LANES_INLINE Unsigneds voxel_of(Floats coordinate) {
     return (Unsigneds)to_ints(floored(clamped(coordinate, -FARTHEST_VOXEL, FARTHEST_VOXEL)));
 }
 
-void KERNEL(contacts_hash_band)(Sim *sim, int band) {
-    const SpatialHash *hash = &sim->contacts.hash;
+void KERNEL(contacts_hash_band)(Body *body, int band) {
+    const SpatialHash *hash = &body->springs.contacts.hash;
     for (int colour = 0; colour < COLOURS; colour++) {
-        Range run = lattice_run(&sim->model.lattice, band, colour);
+        Range run = lattice_run(&body->springs.lattice, band, colour);
         for (int slot = run.begin; slot < run.end; slot += LANES) {
-            Floats3 position = load3(sim->state.position, slot);
+            Floats3 position = load3(body->state.position, slot);
             Floats3 scaled = scale3(position, splat(1 / hash->voxel));
             Unsigneds bucket = voxel_of(scaled.x) + voxel_of(scaled.y) * (uint32_t)hash->y_step +
                                voxel_of(scaled.z) * (uint32_t)hash->z_step;
             store_ints(hash->bucket_of + slot, (Ints)bucket & (hash->bucket_count - 1));
-            store3(sim->contacts.listed_at, slot, position);
+            store3(body->springs.contacts.listed_at, slot, position);
         }
     }
 }

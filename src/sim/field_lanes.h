@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/lanes.h"
-#include "sim/stages.h"
+#include "sim/body.h"
 
 LANES_INLINE Floats3 load3(Field3 field, int slot) {
     return (Floats3){load(field.x + slot), load(field.y + slot), load(field.z + slot)};
@@ -18,4 +18,15 @@ LANES_INLINE void store3(Field3 field, int slot, Floats3 value) {
 LANES_INLINE void shift(State state, int slot, Floats3 by) {
     store3(state.position, slot, add3(load3(state.position, slot), by));
     store3(state.motion, slot, add3(load3(state.motion, slot), by));
+}
+
+LANES_INLINE Mask is_free(const Body *body, int slot) {
+    return positive(load(body->mobility + slot));
+}
+
+LANES_INLINE bool all_finite(Field3 position, Range run) {
+    Floats zero = splat(0); // until it meets infinity or NaN
+    for (int slot = run.begin; slot < run.end; slot += LANES)
+        zero += dot3(load3(position, slot), splat3((Float3){0}));
+    return mask_bits(less(zero, splat(1))) == ALL_LANES;
 }

@@ -16,7 +16,7 @@
 // Bands depend on the grid alone, which is why the thread count cannot change a result.
 #pragma once
 
-#include "sim/sim.h"
+#include "sim/field.h"
 
 enum { COLOURS = 7, DIRECTIONS = 6 };
 
@@ -31,11 +31,12 @@ extern const SpringDirection SPRING_DIRECTIONS[DIRECTIONS];
 typedef struct {
     int columns, rows;
     int stride;     // points from one padded row to the next
-    int margin;     // empty slots before each colour, for springs that reach off the grid
+    int margin;     // empty slots around each colour, for springs that reach off the grid
     int length;     // slots of a colour; a multiple of MAX_LANES
     int slot_count; // with all margins and padding
     int band_count;
     int partner[COLOURS][DIRECTIONS]; // added to a slot, gives the slot at its spring's other end
+    int ahead[COLOURS][2];            // likewise for the next point of its row, and of its column
 } Lattice;
 
 Lattice lattice_make(int columns, int rows);

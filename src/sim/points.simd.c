@@ -1,27 +1,47 @@
-// The stages that act on each point by itself.
-#include "sim/field_lanes.h"
+// The stages that act on each point of a spring grid by itself.
+#include "sim/air_lanes.h"
+#include "sim/touch_lanes.h"
 
 static const float PLANE_GAP = 1e-4F; // m that points keep from a plane
 
-// Verlet. The springs' pull is already in the motion, scaled up to survive the damping.
-void KERNEL(points_move)(Sim *sim, int band) {
-    const Model *model = &sim->model;
-    State state = sim->state;
-    Floats3 fall = splat3(model->fall);
-    Floats retention = splat(model->retention);
+// From the point before to the point after, along a row or a column; at an edge, from the point
+// itself.
+LANES_INLINE Floats3 tangent(const Body *body, int slot, int colour, int direction) {
+    const Springs *springs = &body->springs;
+    Field3 position = body->state.position;
+    int after = slot + springs->lattice.ahead[colour][direction];
+    int before = slot + springs->lattice.partner[colour][direction];
+    Floats3 own = load3(position, slot);
+    return sub3(
+        choose3(positive(load(springs->rest[direction] + after)), load3(position, after), own),
+        choose3(positive(load(springs->rest[direction] + slot)), load3(position, before), own));
+}
+
+void KERNEL(points_blow)(Body *body, int band) {
     for (int colour = 0; colour < COLOURS; colour++) {
-        Range run = lattice_run(&model->lattice, band, colour);
+        Range run = lattice_run(&body->springs.lattice, band, colour);
         for (int slot = run.begin; slot < run.end; slot += LANES) {
-            Floats3 motion = along3(fall, load3(state.motion, slot), retention);
-            motion = scale3(motion, load(model->mobility + slot));
-            store3(state.motion, slot, motion);
-            store3(state.position, slot, add3(load3(state.position, slot), motion));
+            Floats3 normal = cross3(tangent(body, slot, colour, 0), tangent(body, slot, colour, 1));
+            store3(body->state.motion, slot,
+                   add3(load3(body->state.motion, slot), air_push(body, slot, normal)));
         }
     }
 }
 
-LANES_INLINE Mask is_free(const Model *model, int slot) {
-    return positive(load(model->mobility + slot));
+// Verlet. The springs' pull is already in the motion, scaled up to survive the damping.
+void KERNEL(points_move)(Body *body, int band) {
+    State state = body->state;
+    Floats3 fall = splat3(body->fall);
+    Floats retention = splat(body->retention);
+    for (int colour = 0; colour < COLOURS; colour++) {
+        Range run = lattice_run(&body->springs.lattice, band, colour);
+        for (int slot = run.begin; slot < run.end; slot += LANES) {
+            Floats3 motion = along3(fall, load3(state.motion, slot), retention);
+            motion = scale3(motion, load(body->mobility + slot));
+            store3(state.motion, slot, motion);
+            store3(state.position, slot, add3(load3(state.position, slot), motion));
+        }
+    }
 }
 
 // Redoes this substep's move for points that ended `depth` below a surface: they go toward the
@@ -35,23 +55,19 @@ LANES_INLINE void slide(State state, int slot, Mask touching, Floats3 normal, Fl
     store3(state.position, slot, add3(load3(state.position, slot), sub3(slid, motion)));
 }
 
-static void collide_sphere(const Model *model, State state, Range run, Obstacle sphere) {
+static void collide_sphere(const Body *body, State state, Range run, const Obstacle *sphere) {
+    Float3 centre = sphere->point;
+    float radius = sphere->radius;
     for (int slot = run.begin; slot < run.end; slot += LANES) {
-        Floats3 outward = sub3(load3(state.position, slot), splat3(sphere.point));
+        Floats3 outward = sub3(load3(state.position, slot), splat3(centre));
         Floats squared = dot3(outward, outward);
-        Mask inside = less(squared, splat(sphere.radius * sphere.radius)) & is_free(model, slot);
+        Mask inside = less(squared, splat(radius * radius)) & is_free(body, slot);
         if (!any(inside))
             continue;
         Floats distance = length_from(squared);
-        slide(state, slot, inside, scale3(outward, 1.0F / distance), sphere.radius - distance,
-              sphere.slip, model->escape_speed);
+        slide(state, slot, inside, scale3(outward, 1.0F / distance), radius - distance,
+              sphere->friction, body->springs.escape_speed);
     }
-}
-
-// The plane's normal, turned to the side that each point belongs on.
-LANES_INLINE Floats3 own_side(const Obstacle *plane, int slot) {
-    Mask in_front = equal_ints(load_ints(plane->sides + slot) & plane->side_bit, splat_int(0));
-    return scale3(splat3(plane->normal), choose(in_front, splat(1), splat(-1)));
 }
 
 LANES_INLINE Floats depth_in_gap(const Obstacle *plane, Floats3 normal, Floats3 position) {
@@ -60,25 +76,36 @@ LANES_INLINE Floats depth_in_gap(const Obstacle *plane, Floats3 normal, Floats3 
 
 // Contact starts at the gap, not at the plane: cloth that fell through the gap and was lifted
 // back would bounce for ever.
-static void collide_plane(const Model *model, State state, Range run, Obstacle plane) {
+static void collide_plane(const Body *body, State state, Range run, const Obstacle *plane) {
     for (int slot = run.begin; slot < run.end; slot += LANES) {
-        Floats3 normal = own_side(&plane, slot);
-        Floats depth = depth_in_gap(&plane, normal, load3(state.position, slot));
-        Mask touching = positive(depth) & is_free(model, slot);
+        Floats3 normal = own_side(plane, slot);
+        Floats depth = depth_in_gap(plane, normal, load3(state.position, slot));
+        Mask touching = positive(depth) & is_free(body, slot);
         if (any(touching))
-            slide(state, slot, touching, normal, depth, plane.slip, 0);
+            slide(state, slot, touching, normal, depth, plane->friction, 0);
     }
 }
 
-void KERNEL(points_collide)(Sim *sim, int band) {
-    const Model *model = &sim->model;
+void KERNEL(points_collide)(Body *body, int band) {
     for (int colour = 0; colour < COLOURS; colour++) {
-        Range run = lattice_run(&model->lattice, band, colour);
-        for (int i = 0; i < model->obstacle_count; i++) {
-            if (model->obstacles[i].shape == COLLIDER_PLANE)
-                collide_plane(model, sim->state, run, model->obstacles[i]);
+        Range run = lattice_run(&body->springs.lattice, band, colour);
+        for (int i = 0; i < body->springs.obstacle_count; i++) {
+            if (body->springs.obstacles[i].shape == COLLIDER_PLANE)
+                collide_plane(body, body->state, run, &body->springs.obstacles[i]);
             else
-                collide_sphere(model, sim->state, run, model->obstacles[i]);
+                collide_sphere(body, body->state, run, &body->springs.obstacles[i]);
+        }
+    }
+}
+
+void KERNEL(points_touch)(Body *body, int band) {
+    for (int colour = 0; colour < COLOURS && body->touches.obstacle_count > 0; colour++) {
+        Range run = lattice_run(&body->springs.lattice, band, colour);
+        KERNEL(touches_find)(body, run, true);
+        for (int slot = run.begin; slot < run.end; slot += LANES) {
+            Floats3 motion = load3(body->state.motion, slot);
+            shift(body->state, slot,
+                  sub3(stop_at_touches(&body->touches, slot, motion, false), motion));
         }
     }
 }
@@ -121,34 +148,26 @@ LANES_INLINE void undo_if_wedged(State state, int slot, Mask movable, const Obst
     store3(state.motion, slot, choose3(wedged, splat3((Float3){0}), load3(state.motion, slot)));
 }
 
-static void keep_to_sides(const Model *model, State state, Range run) {
+static void keep_to_sides(const Body *body, State state, Range run) {
     for (int slot = run.begin; slot < run.end; slot += LANES) {
-        Mask movable = is_free(model, slot);
+        Mask movable = is_free(body, slot);
         Floats3 before = sub3(load3(state.position, slot), load3(state.motion, slot));
-        for (int i = 0; i < model->plane_count; i++)
-            lift_off_plane(state, slot, movable, &model->obstacles[i]);
-        for (int i = 0; i < model->plane_count - 1; i++)
-            undo_if_wedged(state, slot, movable, &model->obstacles[i], before);
+        for (int i = 0; i < body->springs.plane_count; i++)
+            lift_off_plane(state, slot, movable, &body->springs.obstacles[i]);
+        for (int i = 0; i < body->springs.plane_count - 1; i++)
+            undo_if_wedged(state, slot, movable, &body->springs.obstacles[i], before);
     }
 }
 
-static bool all_finite(Field3 position, Range run) {
-    Floats zero = splat(0); // until it meets infinity or NaN
-    for (int slot = run.begin; slot < run.end; slot += LANES)
-        zero += dot3(load3(position, slot), splat3((Float3){0}));
-    return mask_bits(less(zero, splat(1))) == ALL_LANES;
-}
-
 // Has the last word: tethers hold, and no earlier stage leaves a point behind a plane.
-void KERNEL(points_confine)(Sim *sim, int band) {
-    const Model *model = &sim->model;
+void KERNEL(points_confine)(Body *body, int band) {
     for (int colour = 0; colour < COLOURS; colour++) {
-        Range run = lattice_run(&model->lattice, band, colour);
-        for (int i = 0; i < model->tether_count; i++)
-            pull_tether(sim->state, run, model->tethers[i]);
-        if (model->plane_count > 0)
-            keep_to_sides(model, sim->state, run);
-        if (!all_finite(sim->state.position, run))
-            sim->diverged = true;
+        Range run = lattice_run(&body->springs.lattice, band, colour);
+        for (int i = 0; i < body->springs.tether_count; i++)
+            pull_tether(body->state, run, body->springs.tethers[i]);
+        if (body->springs.plane_count > 0)
+            keep_to_sides(body, body->state, run);
+        if (!all_finite(body->state.position, run))
+            body->diverged = true;
     }
 }

@@ -5,29 +5,30 @@ enum {
     BANDS_PER_DEPTH = 4, // keeps the triangles small, as their bands move between cores
 };
 
-static void run_pass(Sim *sim, const Pass *pass, int band) {
+static void run_pass(Body *body, const Pass *pass, int band) {
     if (pass->bands != ALL_BANDS && band % 2 != (int)pass->bands)
         return;
-    pass->stages[0](sim, band);
+    pass->stages[0](body, band);
     if (pass->stages[1])
-        pass->stages[1](sim, band);
+        pass->stages[1](body, band);
 }
 
-void schedule_run(Sim *sim, const Pass *passes, int pass_count, int repeats, const Worker *worker) {
-    int band_count = sim->model.lattice.band_count;
+void schedule_run(Body *body, const Pass *passes, int pass_count, int repeats,
+                  const Worker *worker) {
+    int band_count = body->band_count;
     int most = clamp_int(band_count / worker->count / BANDS_PER_DEPTH, 1, MAX_DEPTH);
     Range own = team_share(worker, band_count);
     for (int first = 0; first < pass_count * repeats; first += most) {
         int depth = min_int(most, pass_count * repeats - first);
         for (int front = own.begin; front < own.end; front++) {
             for (int i = 0; i < depth && front - i >= own.begin + i; i++)
-                run_pass(sim, &passes[(first + i) % pass_count], front - i);
+                run_pass(body, &passes[(first + i) % pass_count], front - i);
         }
         if (depth > 1)
             team_wait(worker);
         for (int i = 1; i < depth; i++) {
             for (int band = own.begin - i; band < own.begin + i; band++)
-                run_pass(sim, &passes[(first + i) % pass_count], (band + band_count) % band_count);
+                run_pass(body, &passes[(first + i) % pass_count], (band + band_count) % band_count);
         }
         team_wait(worker);
     }

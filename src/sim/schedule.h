@@ -11,9 +11,10 @@
 //             worker 0        worker 1
 #pragma once
 
-#include "sim/stages.h"
+#include "sim/body.h"
 
-// A spring stage reaches into the band before, so it runs on the even bands and then the odd.
+// A stage on springs or triangles reaches into the band before, so it runs on the even bands and
+// then the odd.
 typedef enum { EVEN_BANDS, ODD_BANDS, ALL_BANDS } Bands;
 
 typedef struct {
@@ -21,5 +22,8 @@ typedef struct {
     Stage *stages[2]; // the second may be NULL
 } Pass;
 
+#define STAGE(name) ISA_PICK(name, isa)
+
 // For the whole team: runs the list of passes `repeats` times, and ends with a barrier.
-void schedule_run(Sim *sim, const Pass *passes, int pass_count, int repeats, const Worker *worker);
+void schedule_run(Body *body, const Pass *passes, int pass_count, int repeats,
+                  const Worker *worker);

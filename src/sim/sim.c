@@ -1,35 +1,22 @@
 #include "base/cpu.h"
-#include "sim/schedule.h"
+#include "base/phrase.h"
+#include "sim/body.h"
 
 #include <inttypes.h>
 
 enum { BANDS_PER_THREAD = 6 }; // with fewer, waiting costs more than a thread gives
-
-static bool build(Sim *sim, const SimSpec *spec) {
-    Model *model = &sim->model;
-    if (!model_build(model, spec, &sim->arena) ||
-        !contacts_init(&sim->contacts, model, &sim->arena))
-        return false;
-    sim->state.position = field_new(&sim->arena, model->lattice.slot_count);
-    sim->state.motion = field_new(&sim->arena, model->lattice.slot_count);
-    if (sim->arena.failed)
-        return false;
-    for (int row = 0; row < spec->grid.rows; row++) {
-        for (int column = 0; column < spec->grid.columns; column++)
-            field_set(sim->state.position, lattice_slot(&model->lattice, column, row),
-                      model_start(model, spec, column, row));
-    }
-    return true;
-}
 
 Sim *sim_create(const SimSpec *spec) {
     Arena arena = {0};
     Sim *sim = ARENA_NEW(&arena, Sim, 1);
     if (!sim)
         return NULL;
-    sim->arena = arena;
+    *sim = (Sim){.arena = arena, .spec = spec};
+    sim->bodies = ARENA_NEW(&sim->arena, Body, spec->cloth_count);
     FloatMode mode = cpu_set_float_mode();
-    bool ok = build(sim, spec);
+    bool ok = sim->bodies != NULL;
+    for (int i = 0; ok && i < spec->cloth_count; i++)
+        ok = body_build(&sim->bodies[i], &spec->cloths[i], spec, &sim->arena);
     cpu_restore_float_mode(mode);
     if (ok)
         return sim;
@@ -38,132 +25,107 @@ Sim *sim_create(const SimSpec *spec) {
 }
 
 void sim_destroy(Sim *sim) {
-    if (sim) {
-        contacts_free(&sim->contacts);
-        arena_free(&sim->arena);
+    if (!sim)
+        return;
+    for (int i = 0; sim->bodies && i < sim->spec->cloth_count; i++)
+        contacts_free(&sim->bodies[i].springs.contacts);
+    arena_free(&sim->arena);
+}
+
+// The first that cannot go on, or NULL.
+static const Body *failed_body(const Sim *sim) {
+    for (const Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++) {
+        if (body->diverged || body->springs.contacts.out_of_memory)
+            return body;
     }
+    return NULL;
 }
 
 typedef struct {
     Sim *sim;
     Isa isa;
-    int64_t steps;
+    int64_t first_step, steps;
 } Advance;
-
-#define STAGE(name) ISA_PICK(name, isa)
-
-static void step(Sim *sim, Isa isa, const Worker *worker) {
-    const Pass plain[] = {
-        {EVEN_BANDS, {STAGE(springs_pull)}},
-        {ODD_BANDS, {STAGE(springs_pull)}},
-        {ALL_BANDS, {STAGE(points_move), STAGE(points_collide)}},
-        {EVEN_BANDS, {STAGE(springs_limit)}},
-        {ODD_BANDS, {STAGE(springs_limit)}},
-        {ALL_BANDS, {STAGE(points_confine)}},
-    };
-    if (sim->model.contact_distance == 0) {
-        schedule_run(sim, plain, COUNT_OF(plain), sim->model.substeps, worker);
-        return;
-    }
-    // Pairs from anywhere in the cloth need all of it to have moved.
-    const Pass before_pairs[] = {
-        plain[0],
-        plain[1],
-        {ALL_BANDS, {STAGE(points_move), STAGE(contacts_track_drift)}},
-        {EVEN_BANDS, {STAGE(contacts_push_neighbours)}},
-        {ODD_BANDS, {STAGE(contacts_push_neighbours)}},
-    };
-    const Pass after_pairs[] = {
-        {ALL_BANDS, {STAGE(contacts_apply), STAGE(points_collide)}}, plain[3], plain[4], plain[5]};
-    for (int i = 0; i < sim->model.substeps; i++) {
-        schedule_run(sim, before_pairs, COUNT_OF(before_pairs), 1, worker);
-        contacts_push_pairs(sim, isa, worker);
-        team_wait(worker);
-        schedule_run(sim, after_pairs, COUNT_OF(after_pairs), 1, worker);
-    }
-}
 
 static void advance_job(void *context, const Worker *worker) {
     const Advance *job = context;
     Sim *sim = job->sim;
-    for (int64_t i = 0; i < job->steps && !sim->diverged && !sim->contacts.out_of_memory; i++) {
-        team_wait(worker); // all have read those flags before any can set them
-        step(sim, job->isa, worker);
+    for (int64_t i = 0; i < job->steps && !failed_body(sim); i++) {
+        team_wait(worker); // all have looked for a failure before any can cause one
+        double time = (double)(job->first_step + i) * sim->spec->step_seconds;
+        for (Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++)
+            (body->cloth->is_fabric ? shell_step : springs_step)(body, time, job->isa, worker);
         if (worker->index == 0)
-            sim->state.steps++;
+            sim->steps++;
     }
 }
 
-static bool report_divergence(const Sim *sim, Report *report) {
-    const Lattice *lattice = &sim->model.lattice;
+static Float3 position_of(const Body *body, int vertex) {
+    int slot = body->slot_of[vertex];
+    return slot < 0 ? body->cloth->mesh.positions[vertex]
+                    : float3_add(field_get(body->state.position, slot), float3_from(body->origin));
+}
+
+static bool report_divergence(const Sim *sim, const Body *body, Report *report) {
     int point = 0;
-    for (; point < lattice->columns * lattice->rows - 1; point++) {
-        int slot = lattice_slot(lattice, point % lattice->columns, point / lattice->columns);
-        Float3 position = field_get(sim->state.position, slot);
+    for (; point < body->cloth->mesh.vertex_count - 1; point++) {
+        Float3 position = position_of(body, point);
         if (!isfinite(position.x) || !isfinite(position.y) || !isfinite(position.z))
             break;
     }
-    return report_error(report, STATUS_SIMULATION_FAILED,
-                        "at step %" PRId64 ", point %d (column %d, row %d) is not finite any more; "
-                        "check the scene for very large values",
-                        sim->state.steps, point, point % lattice->columns,
-                        point / lattice->columns);
+    int columns = body->cloth->grid.columns;
+    Phrase place = {""};
+    if (columns > 0)
+        PHRASE_ADD(place, " (column %d, row %d)", point % columns, point / columns);
+    if (sim->spec->cloth_count > 1)
+        PHRASE_ADD(place, " of cloth.%d", (int)(body - sim->bodies));
+    return report_error(
+        report, STATUS_SIMULATION_FAILED,
+        "at step %" PRId64
+        ", point %d%s is not finite any more; check the scene for very large values",
+        sim->steps, point, place.text);
 }
 
 bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report) {
-    Advance job = {sim, machine->isa, steps};
-    team_run_politely(&sim->courtesy, machine, sim->model.lattice.band_count / BANDS_PER_THREAD,
-                      advance_job, &job);
-    if (sim->contacts.out_of_memory)
-        return report_no_memory(report);
-    return !sim->diverged || report_divergence(sim, report);
+    int bands = 0;
+    for (int i = 0; i < sim->spec->cloth_count; i++)
+        bands = max_int(bands, sim->bodies[i].band_count);
+    Advance job = {sim, machine->isa, sim->steps, steps};
+    team_run_politely(&sim->courtesy, machine, bands / BANDS_PER_THREAD, advance_job, &job);
+    const Body *failed = failed_body(sim);
+    return !failed ||
+           (failed->diverged ? report_divergence(sim, failed, report) : report_no_memory(report));
 }
 
-int64_t sim_steps_done(const Sim *sim) { return sim->state.steps; }
+int64_t sim_steps_done(const Sim *sim) { return sim->steps; }
 
 void sim_positions(const Sim *sim, Float3 *positions) {
-    const Lattice *lattice = &sim->model.lattice;
-    Float3 origin = float3_from(sim->model.origin);
-    for (int row = 0; row < lattice->rows; row++) {
-        for (int column = 0; column < lattice->columns; column++)
-            *positions++ = float3_add(
-                field_get(sim->state.position, lattice_slot(lattice, column, row)), origin);
+    for (const Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++) {
+        for (int i = 0; i < body->cloth->mesh.vertex_count; i++)
+            *positions++ = position_of(body, i);
     }
+}
+
+static void add_measures(SimMeasures *measures, const Body *body, Isa isa) {
+    double sum = 0; // of squared motions, by mass
+    double largest = 0;
+    for (int slot = 0; slot < body->slot_count; slot++) {
+        Vec3 motion = vec3_from(field_get(body->state.motion, slot));
+        double squared = vec3_dot(motion, motion);
+        sum += body->mass[slot] * squared;
+        largest = squared > largest ? squared : largest;
+    }
+    double dt = body->substep_seconds;
+    double strain =
+        body->cloth->is_fabric ? shell_max_strain(body) : ISA_PICK(springs_max_strain, isa)(body);
+    measures->max_strain = fmax(measures->max_strain, strain);
+    measures->kinetic_energy += 0.5 * body->unit_mass * sum / (dt * dt);
+    measures->max_speed = fmax(measures->max_speed, sqrt(largest) / dt);
 }
 
 SimMeasures sim_measure(const Sim *sim, Isa isa) {
-    const Model *model = &sim->model;
-    double sum = 0; // of squared motions
-    double largest = 0;
-    for (int slot = 0; slot < model->lattice.slot_count; slot++) {
-        Vec3 motion = vec3_from(field_get(sim->state.motion, slot));
-        double squared = vec3_dot(motion, motion);
-        sum += squared;
-        largest = squared > largest ? squared : largest;
-    }
-    double dt = model->substep_seconds;
-    return (SimMeasures){
-        .max_strain = ISA_PICK(springs_max_strain, isa)(sim),
-        .kinetic_energy = 0.5 * model->point_mass * sum / (dt * dt),
-        .max_speed = sqrt(largest) / dt,
-    };
-}
-
-void sim_save(const Sim *sim, PointState *points) {
-    const Lattice *lattice = &sim->model.lattice;
-    for (int i = 0; i < lattice->columns * lattice->rows; i++) {
-        int slot = lattice_slot(lattice, i % lattice->columns, i / lattice->columns);
-        points[i] =
-            (PointState){field_get(sim->state.position, slot), field_get(sim->state.motion, slot)};
-    }
-}
-
-void sim_restore(Sim *sim, int64_t steps, const PointState *points) {
-    const Lattice *lattice = &sim->model.lattice;
-    sim->state.steps = steps;
-    for (int i = 0; i < lattice->columns * lattice->rows; i++) {
-        int slot = lattice_slot(lattice, i % lattice->columns, i / lattice->columns);
-        field_set(sim->state.position, slot, points[i].position);
-        field_set(sim->state.motion, slot, points[i].motion);
-    }
+    SimMeasures measures = {0};
+    for (int i = 0; i < sim->spec->cloth_count; i++)
+        add_measures(&measures, &sim->bodies[i], isa);
+    return measures;
 }

@@ -1,64 +1,102 @@
-// Advances cloth. docs/model.md describes the physics.
+// Advances cloth. docs/model.md and docs/fabric.md describe the physics.
 #pragma once
 
 #include "base/team.h"
-#include "mesh/mesh.h"
+#include "sim/collider.h"
 
 enum { MAX_SUBSTEPS = 1000 };
 
 typedef enum { SPRING_STRUCTURAL, SPRING_SHEARING, SPRING_BENDING, SPRING_KINDS } SpringKind;
 
 typedef struct {
-    int column, row;
-} GridPoint;
-
-typedef struct {
     int columns, rows;
     double width, height; // m
     double density;       // kg/m²
     double stiffness;     // N/m
-    double damping;       // percent of speed lost per 1/2700 s
-    double thickness;     // m
     bool enabled[SPRING_KINDS];
     bool self_collision;
-    const GridPoint *pins; // all inside the grid
-    int pin_count;
 } SpringGrid;
 
-typedef enum { COLLIDER_PLANE, COLLIDER_SPHERE } ColliderShape;
+typedef struct {
+    double density;    // kg/m²
+    double stretch[2]; // N/m, along the weft and the warp
+    double shear;      // N/m
+    double bend;       // N·m
+    Vec3 warp;         // its threads run along this, as seen on the surface
+    Vec3 level_warp;   // or along this, where the surface faces `warp`
+} Fabric;
+
+// Pins that move together, or let go. No other pin or handle has their points.
+typedef struct {
+    const int32_t *vertices;
+    int count;
+    Track track;
+    double release; // s; may be infinite
+} Handle;
+
+// Shares of a triangle's stiffness that it keeps. They are under 1 where the substep is too long.
+typedef struct {
+    float membrane, bending;
+} Firmness;
+
+// How a step is divided. What changes slowly is worked out once a round.
+typedef struct {
+    int rounds;
+    int substeps;       // of a round
+    float *areas;       // of fabric: m² that each vertex stands for
+    Firmness *firmness; // of fabric: by triangle
+} Pace;
 
 typedef struct {
-    ColliderShape shape;
-    Vec3 point;      // a sphere's centre, or any point of a plane
-    Vec3 normal;     // of a plane; unit
-    double radius;   // of a sphere
-    double friction; // share of a touching point's motion lost per 1/2700 s
-} Collider;
-
-typedef struct {
-    const Mesh *cloth; // its starting pose, which is also its rest shape
+    Mesh mesh;              // its starting pose, which is also its rest shape
+    const int32_t *same_as; // as a Surface has it; NULL if each vertex is a point of its own
+    const int32_t *links;   // of fabric, as topology_link_sides gives
+    bool is_fabric;
     SpringGrid grid;
+    Fabric fabric;
+    double damping;      // percent of speed lost per 1/2700 s
+    double thickness;    // m
+    const int32_t *pins; // vertices that never move
+    int pin_count;
+    const Handle *handles;
+    int handle_count;
+    Pace pace;
+} ClothSpec;
+
+typedef struct {
+    Vec3 velocity;    // m/s
+    double gustiness; // the gusts' root mean square, as a share of the speed
+    double density;   // kg/m³
+    uint64_t seed;
+} Wind;
+
+typedef struct {
+    const ClothSpec *cloths;
+    int cloth_count;
     const Collider *colliders; // planes first; applied in this order
     int collider_count;
-    Vec3 gravity;        // m/s²
-    double step_seconds; // s
+    Vec3 gravity; // m/s²
+    Wind wind;
+    double step_seconds;
 } SimSpec;
 
 typedef struct {
-    double max_strain;     // of the most stretched enabled spring; 0.1 is 10% over its rest length
+    double max_strain;     // of the most stretched spring or edge; 0.1 is 10% over its rest length
     double kinetic_energy; // J
     double max_speed;      // m/s
 } SimMeasures;
 
 typedef struct Sim Sim;
 
-// How many substeps a step needs to be stable. It does not look at `spec->cloth`.
-double sim_substeps_needed(const SimSpec *spec);
+// Each returns how many substeps a step needs to be stable, and sets the cloth's pace unless that
+// is over MAX_SUBSTEPS. The first does not look at the mesh. Check the arena after the second.
+double sim_pace_springs(ClothSpec *cloth, double step_seconds);
+double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena);
 
 // The springs of the enabled kinds, as pairs of point numbers. NULL if memory ran out.
 Edge *sim_list_springs(const SpringGrid *grid, Arena *arena, int *count);
 
-// Needs at most MAX_SUBSTEPS substeps. Keeps no pointer into `spec`. NULL if memory ran out.
+// The spec must outlive it, and each cloth needs its pace. NULL if memory ran out.
 Sim *sim_create(const SimSpec *spec);
 void sim_destroy(Sim *sim);
 
@@ -66,15 +104,13 @@ void sim_destroy(Sim *sim);
 bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report);
 
 int64_t sim_steps_done(const Sim *sim);
-void sim_positions(const Sim *sim, Float3 *positions);
 SimMeasures sim_measure(const Sim *sim, Isa isa);
 
-// What a point needs to go on exactly. Checkpoints store these as they are.
-typedef struct {
-    Float3 position; // m, from an origin near the cloth
-    Float3 motion;   // m, in the last substep
-} PointState;
+// Of every vertex of each cloth in turn.
+void sim_positions(const Sim *sim, Float3 *positions);
 
-// The points are in the cloth's order. Restoring needs a new Sim of the same spec.
-void sim_save(const Sim *sim, PointState *points);
-void sim_restore(Sim *sim, int64_t steps, const PointState *points);
+// All that it needs to go on exactly, as docs/resuming.md lays it out. Restoring needs a new Sim of
+// the same spec.
+size_t sim_state_bytes(const SimSpec *spec);
+void sim_save(const Sim *sim, char *state);
+void sim_restore(Sim *sim, int64_t steps, const char *state);

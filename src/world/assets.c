@@ -66,6 +66,10 @@ static Vec3 panorama_source(const void *context, int face, double u, double v) {
     return vec3_mix(rows[0], rows[1], y - floor(y));
 }
 
+const char *assets_path(Assets *assets, const char *path) {
+    return path[0] == '/' ? path : arena_format(assets->arena, "%s%s", assets->folder, path);
+}
+
 void assets_note(Assets *assets, const void *content, size_t size) {
     assets->hash = XXH3_64bits_withSeed(content, size, assets->hash);
 }
@@ -182,8 +186,7 @@ static const void *load_once(Assets *assets, Loader *loader, const char *path, c
             return asset->content;
     }
     struct Asset *asset = ARENA_NEW(assets->arena, struct Asset, 1);
-    const char *full_path =
-        path && path[0] != '/' ? arena_format(assets->arena, "%s%s", assets->folder, path) : path;
+    const char *full_path = path ? assets_path(assets, path) : NULL;
     if (assets->arena->failed)
         return NULL;
     *asset =

@@ -10,9 +10,13 @@ typedef struct {
     const char *folder; // that relative paths start from
     bool srgb;
     struct Asset *loaded;
-    float *linear; // by 16-bit level; 0 until first used
-    uint64_t hash; // of all that was loaded, however its files were encoded
+    float *linear;     // by 16-bit level; 0 until first used
+    int mesh_vertices; // loaded so far
+    uint64_t hash;     // of all that was loaded, however its files were encoded
 } Assets;
+
+// A path of the scene, from the current folder. NULL if memory ran out.
+const char *assets_path(Assets *assets, const char *path);
 
 // Adds to the hash.
 void assets_note(Assets *assets, const void *content, size_t size);

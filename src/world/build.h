@@ -1,24 +1,66 @@
-// The steps of world_create. Those that return bool return false if memory ran out.
+// The steps of world_create, in order. Those that return bool return false if memory ran out; the
+// scene's faults go to the report.
 #pragma once
 
 #include "world/assets.h"
 #include "world/outline.h"
 
-// Fills in `physics`, except for the cloth's mesh, and refuses a scene that needs too many
-// substeps.
-bool physics_describe(World *world, Report *report);
+// Fills in the cloths of `physics`, but for the shapes of grids and all that depends on shapes.
+// Large grids are then still cheap to refuse.
+bool cloths_describe(World *world, Assets *assets);
 
-// Makes the cloth's mesh, and warns if it starts inside a collider.
-bool physics_place_cloth(World *world, Report *report);
-
-// The side of a plane that the cloth starts on: 1 in front, -1 behind, 0 both or neither.
-int physics_side_of(const World *world, const Collider *plane);
-
-// Fills in what the scene leaves out of its camera and lights.
-bool staging_complete(World *world, const Outline *outline, Report *report);
+// Fills in the colliders of `physics`, and `props`.
+bool colliders_describe(World *world, Assets *assets);
 
 // Loads every image that the scene names, so that each unreadable one is reported.
 void looks_load_assets(const Scene *scene, Assets *assets);
 
-// Fills in `looks`.
+// Fills in the rest of the cloths, and `cloth`.
+bool cloths_place(World *world, Report *report);
+
+// Warns of cloth that starts inside one.
+void colliders_check_start(const World *world, Report *report);
+
+// Fills in what the scene leaves out of its camera and lights.
+bool staging_complete(World *world, const Outline *outline, Report *report);
+
+// Fills in `looks` and `animations`.
 bool looks_build(World *world, const Outline *outline, Assets *assets);
+
+// Their helpers follow.
+
+// Fills in a placed cloth's pins and handles.
+bool pins_choose(ClothSpec *cloth, const SceneCloth *from, const char *path, Arena *arena,
+                 Report *report);
+
+// A mesh file, and where it goes.
+typedef struct {
+    const char *key; // of the object that names it
+    const char *file;
+    double scale; // NaN for 1
+    Rigid frame;
+} Placing;
+
+// Each is NULL, or has no poses, if the file is bad or the arena has failed.
+Surface *meshes_load(Assets *assets, const Placing *placing);
+PointCache meshes_load_cache(Assets *assets, const Placing *placing, const SceneCollider *from,
+                             const Surface *surface);
+
+static inline Track track_of(const SceneMotion *motion, Vec3 default_pivot) {
+    return (Track){motion->keyframes.items, motion->keyframes.count,
+                   is_given(motion->pivot) ? motion->pivot : default_pivot};
+}
+
+// Metres across a cloth.
+double cloth_size(const ClothSpec *cloth);
+
+// The side of a plane that all cloth starts on: 1 in front, -1 behind, 0 both or neither.
+int colliders_side_of(const World *world, const Collider *plane);
+
+// Fills in the materials of a cloth's item. With `inside_out`, its triangles face away from its
+// front.
+void materials_dress_cloth(DrawItem *item, const SceneMaterial *from, const char *default_shader,
+                           bool inside_out, Assets *assets);
+Material materials_make_solid(const SceneMaterial *from, const char *default_shader,
+                              Assets *assets);
+Float3 materials_light(Vec3 color, bool srgb);

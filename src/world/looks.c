@@ -1,5 +1,6 @@
 // From a scene to the renderer's draw list.
 #include "mesh/shapes.h"
+#include "mesh/topology.h"
 #include "world/build.h"
 
 #include <string.h>
@@ -10,164 +11,142 @@ static const double SPHERE_INSET = 0.5;
 static const double PLANE_INSET = 0.1;
 
 // Shadows have this many texels across the cloth, or three times as many across a long motion. A
-// sphere with a radius of more than this many cloths would make them coarse, so it casts none, like
+// solid with a radius of more than this many cloths would make them coarse, so it casts none, like
 // the ground.
 static const double SHADOW_TEXELS = 300;
 static const double GROUND_SIZES = 2;
 
 static const double FADE_DISTANCES = 4; // of the camera's, at which a plane has faded out
 
-static void load_material(const SceneMaterial *material, const char *object, int index,
-                          Assets *assets) {
-    char owner[32];
-    char key[64];
-    snprintf(owner, sizeof owner, index < 0 ? "%s" : "%s.%d", object, index);
-    snprintf(key, sizeof key, "%s.material.texture", owner);
-    if (material->texture)
-        assets_texture(assets, material->texture, key);
-    snprintf(key, sizeof key, "%s.material.back_texture", owner);
-    if (material->back_texture)
-        assets_texture(assets, material->back_texture, key);
-    snprintf(key, sizeof key, "%s.material.height_map", owner);
-    if (material->height_map)
-        assets_height_map(assets, material->height_map, key);
-}
+typedef struct {
+    World *world;
+    const Outline *outline;
+    Assets *assets;
+    double size;      // m across the largest cloth
+    double thickness; // m; the least that any cloth has
+    Mesh *ball;       // of radius 1, for all spheres
+} Dresser;
 
-void looks_load_assets(const Scene *scene, Assets *assets) {
-    load_material(&scene->cloth.material, "cloth", -1, assets);
-    const SceneSphere *spheres = scene->sphere.items;
-    for (int i = 0; i < scene->sphere.count; i++)
-        load_material(&spheres[i].material, "sphere", scene->sphere.count > 1 ? i : -1, assets);
-    const ScenePlane *planes = scene->plane.items;
-    for (int i = 0; i < scene->plane.count; i++)
-        load_material(&planes[i].material, "plane", scene->plane.count > 1 ? i : -1, assets);
-    if (scene->render.environment)
-        assets_environment(assets, scene->render.environment, "render.environment");
-}
-
-static Float3 as_light(Vec3 color, bool srgb) {
-    return float3_from(
-        srgb ? (Vec3){srgb_decode(color.x), srgb_decode(color.y), srgb_decode(color.z)} : color);
-}
-
-static Shader shader_named(const char *name) {
-    Shader shader = 0;
-    while (shader < SHADER_COUNT - 1 && strcmp(shader_name(shader), name) != 0)
-        shader++;
-    return shader;
-}
-
-static Material make_material(const SceneMaterial *from, const char *default_shader, bool has_lines,
-                              Assets *assets) {
-    Shader shader = shader_named(from->shader ? from->shader : default_shader);
-    if (shader_has(shader, DRAWS_LINES) && !has_lines)
-        shader = SHADER_PHONG;
-    bool textured = shader_has(shader, from->texture ? TAKES_TEXTURE : NEEDS_TEXTURE);
-    return (Material){
-        .shader = shader,
-        .color = as_light(from->color, assets->srgb),
-        .ambient = (float)from->ambient,
-        .diffuse = (float)from->diffuse,
-        .specular = (float)from->specular,
-        .shininess = (float)from->shininess,
-        .sheen = (float)from->sheen,
-        .translucency = (float)from->translucency,
-        .texture = textured ? assets_texture(assets, from->texture, "") : NULL,
-        .height_map = shader_has(shader, NEEDS_HEIGHTS)
-                          ? assets_height_map(assets, from->height_map, "")
-                          : NULL,
-        .height_scale = (float)from->height_scale,
-        .normal_scale = (float)from->normal_scale,
-        .uv_scale = {(float)from->uv_scale[0], (float)from->uv_scale[1]},
-    };
-}
-
-// NULL if the back is like the front.
-static Material *make_back(const SceneMaterial *front, const char *default_shader, Assets *assets) {
-    if (!is_given(front->back_color))
-        return NULL;
-    SceneMaterial from = *front;
-    from.color = front->back_color;
-    from.texture = front->back_texture;
-    Material *back = ARENA_NEW(assets->arena, Material, 1);
-    if (back)
-        *back = make_material(&from, default_shader, true, assets);
-    return back;
-}
-
-static double cloth_size(const SceneCloth *cloth) {
-    return vec3_length((Vec3){cloth->width, cloth->height, 0});
-}
-
-static DrawItem cloth_item(World *world, Assets *assets) {
-    Material *back = make_back(&world->scene.cloth.material, world->scene.render.shader, assets);
-    DrawItem item = {
-        .mesh = &world->cloth,
-        .placement = PLACEMENT_IDENTITY,
-        .material =
-            make_material(&world->scene.cloth.material, world->scene.render.shader, true, assets),
-        .back = back,
-    };
-    if (back && world->scene.cloth.orientation == 1 &&
-        !shader_has(item.material.shader, DRAWS_LINES)) {
-        // A vertical grid's triangles face -z, but its front is the side that the camera sees.
-        Material front = item.material;
-        item.material = *back;
-        *back = front;
+static Edge *list_edges(const Mesh *mesh, const int32_t *links, Arena *arena, int *count) {
+    Edge *edges = ARENA_NEW(arena, Edge, 3 * mesh->triangle_count);
+    for (int side = 0; edges && side < 3 * mesh->triangle_count; side++) {
+        if (links[side] < 0 || links[side] > side)
+            edges[(*count)++] = (Edge){{side_vertex(mesh, side, 1), side_vertex(mesh, side, 2)}};
     }
+    return edges;
+}
+
+// NULL if memory ran out.
+static Mesh *skin_of(const Surface *surface, bool sharp, Animation *animation, Arena *arena) {
+    Skin *skin = ARENA_NEW(arena, Skin, 1);
+    if (!skin || !surface_make_skin(surface, sharp, skin, arena))
+        return NULL;
+    animation->source = skin->source;
+    return &skin->mesh;
+}
+
+static DrawItem cloth_item(const Dresser *dresser, int index, Animation *animation) {
+    World *world = dresser->world;
+    const SceneCloth *from = scene_cloth(&world->scene, index);
+    const ClothSpec *cloth = &world->physics.cloths[index];
+    const Surface *surface = world->pieces[index].surface;
+    animation->first_vertex = world->pieces[index].first_vertex;
+    DrawItem item = {.mesh =
+                         surface ? skin_of(surface, false, animation, &world->arena) : &cloth->mesh,
+                     .placement = PLACEMENT_IDENTITY};
+    // A vertical grid's triangles face -z, but its front is the side that the camera sees.
+    materials_dress_cloth(&item, &from->material, world->scene.render.shader,
+                          !surface && from->orientation == 1, dresser->assets);
     item.casts_shadows = !shader_has(item.material.shader, DRAWS_LINES);
-    if (shader_has(item.material.shader, DRAWS_LINES))
-        item.lines = sim_list_springs(&world->physics.grid, &world->arena, &item.line_count);
+    if (item.mesh && shader_has(item.material.shader, DRAWS_LINES))
+        item.lines = cloth->is_fabric
+                         ? list_edges(item.mesh, cloth->links, &world->arena, &item.line_count)
+                         : sim_list_springs(&cloth->grid, &world->arena, &item.line_count);
     return item;
 }
 
-static DrawItem sphere_item(const Scene *scene, const SceneSphere *sphere, const Mesh *mesh,
-                            Assets *assets) {
-    DrawItem item = {
-        .mesh = mesh,
-        .placement = PLACEMENT_IDENTITY,
-        .material = make_material(&sphere->material, scene->render.shader, false, assets),
-        .casts_shadows = sphere->radius < GROUND_SIZES * cloth_size(&scene->cloth),
-        .one_sided = true,
+// The radius to draw a sphere with, so that it does not show through any grid of springs.
+static double drawn_radius(const SimSpec *physics, double radius, Shader shader) {
+    double inset = 0;
+    for (const ClothSpec *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
+         cloth++) {
+        if (cloth->is_fabric)
+            continue;
+        Vec3 cell = {cloth->grid.width / (cloth->grid.columns - 1),
+                     cloth->grid.height / (cloth->grid.rows - 1), 0};
+        double dip = vec3_dot(cell, cell) / (4 * radius); // twice that of a cell's diagonal
+        inset = fmax(inset, shader_has(shader, MOVES_VERTICES)
+                                ? cloth->thickness
+                                : clamp(dip, SPHERE_INSET * cloth->thickness, cloth->thickness));
+    }
+    return radius - fmin(inset, 0.05 * radius);
+}
+
+static const Mesh *solid_mesh(const Dresser *dresser, const Prop *prop, Animation *animation,
+                              bool tangents) {
+    const SceneRender *render = &dresser->world->scene.render;
+    const Collider *collider = animation->collider;
+    Arena *arena = &dresser->world->arena;
+    if (prop->shape == SHAPE_SPHERE)
+        return dresser->ball;
+    Mesh *mesh =
+        prop->surface ? skin_of(prop->surface, true, animation, arena) : ARENA_NEW(arena, Mesh, 1);
+    if (mesh && prop->shape == SHAPE_BOX)
+        shape_box(mesh, arena, collider->half_extents);
+    else if (mesh && prop->shape == SHAPE_CAPSULE)
+        shape_capsule(mesh, arena, render->sphere_latitudes, render->sphere_longitudes,
+                      collider->radius, collider->half_extents.y);
+    else if (mesh && !collider->cache.poses && mesh_add_directions(mesh, tangents, arena))
+        mesh_update_normals(mesh);
+    return mesh;
+}
+
+static DrawItem solid_item(const Dresser *dresser, const Prop *prop, Animation *animation) {
+    const World *world = dresser->world;
+    const Collider *collider = animation->collider;
+    Material material =
+        materials_make_solid(&scene_collider(&world->scene, prop->shape, prop->index)->material,
+                             world->scene.render.shader, dresser->assets);
+    if (prop->shape == SHAPE_BOX && material.shader == SHADER_DISPLACEMENT)
+        material.shader = SHADER_BUMP; // as for a plane
+    Vec3 size = bounds_size(collider_extent(collider));
+    double scale = prop->shape == SHAPE_SPHERE
+                       ? drawn_radius(&world->physics, collider->radius, material.shader)
+                       : 1;
+    return (DrawItem){
+        .mesh = solid_mesh(dresser, prop, animation, shader_has(material.shader, NEEDS_HEIGHTS)),
+        .placement = {collider->frame.origin, scale, collider->frame.x, collider->frame.y,
+                      collider->frame.z},
+        .material = material,
+        .casts_shadows = fmax(size.x, fmax(size.y, size.z)) / 2 < GROUND_SIZES * dresser->size,
+        .one_sided = prop->shape != SHAPE_MESH,
     };
-    const SceneCloth *cloth = &scene->cloth;
-    Vec3 cell = {cloth->width / (cloth->num_width_points - 1),
-                 cloth->height / (cloth->num_height_points - 1), 0};
-    double dip = vec3_dot(cell, cell) / (4 * sphere->radius); // twice that of a cell's diagonal
-    double inset = shader_has(item.material.shader, MOVES_VERTICES)
-                       ? cloth->thickness
-                       : clamp(dip, SPHERE_INSET * cloth->thickness, cloth->thickness);
-    item.placement.origin = sphere->origin;
-    item.placement.scale = sphere->radius - fmin(inset, 0.05 * sphere->radius);
-    return item;
 }
 
 // A plane is a wide square under the action. It is seen only from the cloth's side, so that a
 // wall or ceiling never hides the cloth.
-static DrawItem plane_item(World *world, int index, const Outline *outline, Assets *assets) {
-    const Scene *scene = &world->scene;
-    const Collider *plane = &world->physics.colliders[index];
-    int side = physics_side_of(world, plane);
-    Vec3 up = vec3_scale(plane->normal, side                                                  ? side
-                                        : vec3_dot(plane->normal, world->physics.gravity) > 0 ? -1
-                                                                                              : 1);
-    Vec3 x = vec3_perpendicular(up);
-    Vec3 z = vec3_cross(x, up);
-    Vec3 offset = vec3_sub(outline->centre, plane->point);
-    Vec3 centre = vec3_add(plane->point, vec3_across(offset, up));
+static DrawItem plane_item(const Dresser *dresser, const Prop *prop, const Collider *plane) {
+    World *world = dresser->world;
+    const Outline *outline = dresser->outline;
+    int side = colliders_side_of(world, plane);
+    int top = vec3_dot(plane->frame.y, world->physics.gravity) > 0 ? -1 : 1;
+    Rigid frame = rigid_upright(plane->frame.origin, vec3_scale(plane->frame.y, side ? side : top));
+    Vec3 offset = vec3_sub(outline->centre, frame.origin);
+    Vec3 centre = vec3_add(frame.origin, vec3_across(offset, frame.y));
     double radius =
         FADE_DISTANCES * (vec3_distance(world->looks.camera.position, centre) + outline->radius);
     Mesh *mesh = ARENA_NEW(&world->arena, Mesh, 1);
     if (mesh)
         shape_square(mesh, &world->arena,
-                     (Float2){(float)vec3_dot(offset, x), (float)vec3_dot(offset, z)},
+                     (Float2){(float)vec3_dot(offset, frame.x), (float)vec3_dot(offset, frame.z)},
                      (float)radius);
     DrawItem item = {
         .mesh = mesh,
-        .placement = {vec3_along(centre, up, -PLANE_INSET * scene->cloth.thickness), radius, x, up,
-                      z},
-        .material = make_material(&((const ScenePlane *)scene->plane.items)[index].material,
-                                  "phong", false, assets),
+        .placement = {vec3_along(centre, frame.y, -PLANE_INSET * dresser->thickness), radius,
+                      frame.x, frame.y, frame.z},
+        .material =
+            materials_make_solid(&scene_collider(&world->scene, SHAPE_PLANE, prop->index)->material,
+                                 "phong", dresser->assets),
         .one_sided = side != 0,
         .fade_radius = (float)radius,
     };
@@ -176,29 +155,37 @@ static DrawItem plane_item(World *world, int index, const Outline *outline, Asse
     return item;
 }
 
-static bool add_items(World *world, const Outline *outline, Assets *assets) {
+static bool add_items(Dresser *dresser) {
+    World *world = dresser->world;
     const Scene *scene = &world->scene;
+    const SimSpec *physics = &world->physics;
     DrawList *looks = &world->looks;
-    DrawItem *items =
-        ARENA_NEW(&world->arena, DrawItem, 1 + scene->sphere.count + scene->plane.count);
-    Mesh *ball = ARENA_NEW(&world->arena, Mesh, 1);
-    if (!items || !ball)
+    looks->item_count = physics->cloth_count + physics->collider_count;
+    DrawItem *item = ARENA_NEW(&world->arena, DrawItem, looks->item_count);
+    Animation *animation = world->animations =
+        ARENA_NEW(&world->arena, Animation, looks->item_count);
+    dresser->ball = ARENA_NEW(&world->arena, Mesh, 1);
+    if (world->arena.failed)
         return false;
-    looks->items = items;
-    items[looks->item_count++] = cloth_item(world, assets);
-    if (scene->sphere.count > 0)
-        shape_sphere(ball, &world->arena, scene->render.sphere_latitudes,
+    looks->items = item;
+    for (int i = 0; i < physics->cloth_count; i++)
+        *item++ = cloth_item(dresser, i, animation++);
+    if (scene->colliders[SHAPE_SPHERE].count > 0)
+        shape_sphere(dresser->ball, &world->arena, scene->render.sphere_latitudes,
                      scene->render.sphere_longitudes);
-    for (int i = 0; i < scene->sphere.count; i++)
-        items[looks->item_count++] =
-            sphere_item(scene, (const SceneSphere *)scene->sphere.items + i, ball, assets);
-    for (int i = 0; i < scene->plane.count; i++)
-        items[looks->item_count++] = plane_item(world, i, outline, assets);
+    for (int turn = 0; turn < physics->collider_count; turn++, animation++) {
+        int i =
+            (turn + scene->colliders[SHAPE_PLANE].count) % physics->collider_count; // planes last
+        const Prop *prop = &world->props[i];
+        animation->collider = &physics->colliders[i];
+        *item++ = prop->shape == SHAPE_PLANE ? plane_item(dresser, prop, animation->collider)
+                                             : solid_item(dresser, prop, animation);
+    }
     bool needs_environment = looks->backdrop == BACKDROP_ENVIRONMENT;
     for (int i = 0; i < looks->item_count; i++)
-        needs_environment |= shader_has(items[i].material.shader, NEEDS_ENVIRONMENT);
+        needs_environment |= shader_has(looks->items[i].material.shader, NEEDS_ENVIRONMENT);
     if (needs_environment)
-        looks->environment = assets_environment(assets, scene->render.environment, "");
+        looks->environment = assets_environment(dresser->assets, scene->render.environment, "");
     return !world->arena.failed;
 }
 
@@ -218,6 +205,11 @@ static const Light *make_lights(const SceneList *list, bool shadows, Arena *aren
 bool looks_build(World *world, const Outline *outline, Assets *assets) {
     const Scene *scene = &world->scene;
     const char *backdrop = scene->render.background.name;
+    Dresser dresser = {.world = world, .outline = outline, .assets = assets, .thickness = INFINITY};
+    for (int i = 0; i < world->physics.cloth_count; i++) {
+        dresser.size = fmax(dresser.size, cloth_size(&world->physics.cloths[i]));
+        dresser.thickness = fmin(dresser.thickness, world->physics.cloths[i].thickness);
+    }
     world->looks = (DrawList){
         .width = scene->render.width,
         .height = scene->render.height,
@@ -226,15 +218,14 @@ bool looks_build(World *world, const Outline *outline, Assets *assets) {
         .camera = world_camera(world, 0),
         .lights = make_lights(&scene->lights, scene->render.shadows, &world->arena),
         .light_count = scene->lights.count,
-        .sky = as_light(scene->render.sky, scene->render.srgb),
-        .ground = as_light(scene->render.ground, scene->render.srgb),
-        .shadow_texel =
-            fmax(cloth_size(&scene->cloth) / SHADOW_TEXELS, outline->radius / SHADOW_TEXELS / 1.5),
+        .sky = materials_light(scene->render.sky, scene->render.srgb),
+        .ground = materials_light(scene->render.ground, scene->render.srgb),
+        .shadow_texel = fmax(dresser.size / SHADOW_TEXELS, outline->radius / SHADOW_TEXELS / 1.5),
         .shadow_focus = outline->centre,
         .backdrop = !backdrop                              ? BACKDROP_COLOR
                     : strcmp(backdrop, "transparent") == 0 ? BACKDROP_TRANSPARENT
                                                            : BACKDROP_ENVIRONMENT,
-        .background = as_light(scene->render.background.color, scene->render.srgb),
+        .background = materials_light(scene->render.background.color, scene->render.srgb),
     };
-    return add_items(world, outline, assets);
+    return add_items(&dresser);
 }

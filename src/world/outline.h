@@ -3,7 +3,7 @@
 
 #include "world/world.h"
 
-enum { OUTLINE_SIDE = 9, MAX_OUTLINE = 1024 };
+enum { MAX_OUTLINE = 1024 };
 
 // Points around all that the cloth is expected to reach.
 struct Outline {
@@ -17,6 +17,21 @@ struct Outline {
 // damping or length share a camera.
 void outline_predict(Outline *outline, const World *world);
 
-// Adds an actual pose of the world's cloth, with the spheres near it, to an outline that may be
+// Adds an actual pose of the world's cloth, with the solids near it, to an outline that may be
 // empty.
 void outline_add_pose(Outline *outline, const World *world, const Float3 *positions);
+
+// A full outline first drops all but its farthest points. Close it afterwards, for its centre and
+// radius.
+void outline_add(Outline *outline, Vec3 point);
+void outline_close(Outline *outline);
+
+typedef struct {
+    Vec3 centre;
+    double radius;
+} Ball;
+
+// Of a collider that is not a plane: a ball around it at the start, and a point that it stays
+// behind.
+Ball outline_ball_around(const Collider *solid);
+Vec3 outline_farthest_of(const Collider *solid, const Rigid *pose, Vec3 direction);

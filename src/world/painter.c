@@ -1,41 +1,49 @@
 #include "world/painter.h"
 
-#include <string.h>
-
 struct Painter {
     Arena arena;
     const World *world;
-    double time;
-    Mesh cloth;
-    float *scratch;
     DrawList list;
+    DrawItem *items; // of the list
+    Mesh *meshes;    // by item; all zeros for one that keeps its shape
+    float *scratch;
     Renderer *renderer;
+    Float3 *positions; // of the frame in hand
+    double time;
 };
+
+static void make_room(Mesh *mesh, const DrawItem *item, const Animation *animation, Arena *arena) {
+    *mesh = *item->mesh;
+    mesh_add_directions(mesh, shader_has(item->material.shader, NEEDS_HEIGHTS), arena);
+    if (animation->source)
+        mesh->positions = ARENA_NEW(arena, Float3, mesh->vertex_count);
+    if (!animation->collider && shader_has(item->material.shader, TAKES_CREASES))
+        mesh->creases = ARENA_NEW(arena, float, mesh->vertex_count);
+}
 
 Painter *painter_create(const World *world) {
     Arena arena = {0};
     Painter *painter = ARENA_NEW(&arena, Painter, 1);
     DrawItem *items = ARENA_NEW(&arena, DrawItem, world->looks.item_count);
-    Mesh cloth = world->cloth;
-    cloth.normals = ARENA_NEW(&arena, Float3, cloth.vertex_count);
-    if (shader_has(world->looks.items[0].material.shader, NEEDS_HEIGHTS)) {
-        cloth.tangents = ARENA_NEW(&arena, Float3, cloth.vertex_count);
-        cloth.bitangents = ARENA_NEW(&arena, Float3, cloth.vertex_count);
+    Mesh *meshes = ARENA_NEW(&arena, Mesh, world->looks.item_count);
+    int most_creases = 0;
+    for (int i = 0; i < world->looks.item_count && !arena.failed; i++) {
+        const Animation *animation = &world->animations[i];
+        items[i] = world->looks.items[i];
+        if (animation->collider && !animation->collider->cache.poses)
+            continue;
+        make_room(&meshes[i], &items[i], animation, &arena);
+        items[i].mesh = &meshes[i];
+        most_creases = max_int(most_creases, meshes[i].creases ? meshes[i].vertex_count : 0);
     }
-    float *scratch = NULL;
-    if (shader_has(world->looks.items[0].material.shader, TAKES_CREASES)) {
-        cloth.creases = ARENA_NEW(&arena, float, cloth.vertex_count);
-        scratch = ARENA_NEW(&arena, float, 2 * cloth.vertex_count);
-    }
+    float *scratch = ARENA_NEW(&arena, float, 2 * most_creases);
     Renderer *renderer = arena.failed ? NULL : renderer_create(&world->looks);
     if (!renderer) {
         arena_free(&arena);
         return NULL;
     }
-    *painter = (Painter){arena, world, 0, cloth, scratch, world->looks, renderer};
-    painter->list.items =
-        memcpy(items, world->looks.items, (size_t)world->looks.item_count * sizeof *items);
-    items[0].mesh = &painter->cloth;
+    *painter = (Painter){arena, world, world->looks, items, meshes, scratch, renderer, NULL, 0};
+    painter->list.items = items;
     return painter;
 }
 
@@ -46,18 +54,43 @@ void painter_destroy(Painter *painter) {
     }
 }
 
+static void reshape(const Painter *painter, Mesh *mesh, const Animation *animation) {
+    Float3 *cloth = painter->positions + animation->first_vertex;
+    Blend blend = animation->collider ? pc2_blend(&animation->collider->cache, painter->time)
+                                      : (Blend){cloth, cloth, 0};
+    if (!animation->source)
+        mesh->positions = cloth;
+    for (int i = 0; animation->source && i < mesh->vertex_count; i++)
+        mesh->positions[i] = float3_from(blend_at(&blend, animation->source[i]));
+    mesh_update_normals(mesh);
+    if (mesh->creases)
+        mesh_update_creases(mesh, painter->scratch);
+}
+
+static Placement carried(Placement placed, const Track *track, double time) {
+    Rigid moved = track_at(track, time);
+    Rigid now = rigid_combine(&moved, &(Rigid){placed.origin, placed.x, placed.y, placed.z});
+    return (Placement){now.origin, placed.scale, now.x, now.y, now.z};
+}
+
 static void pose_job(void *context, const Worker *worker) {
     (void)worker;
     Painter *painter = context;
-    mesh_update_normals(&painter->cloth);
-    if (painter->cloth.creases)
-        mesh_update_creases(&painter->cloth, painter->scratch);
-    painter->list.camera = world_camera(painter->world, painter->time);
+    const World *world = painter->world;
+    for (int i = 0; i < painter->list.item_count; i++) {
+        const Collider *collider = world->animations[i].collider;
+        if (painter->meshes[i].vertex_count > 0)
+            reshape(painter, &painter->meshes[i], &world->animations[i]);
+        if (collider && collider->track.count > 0)
+            painter->items[i].placement =
+                carried(world->looks.items[i].placement, &collider->track, painter->time);
+    }
+    painter->list.camera = world_camera(world, painter->time);
 }
 
 const Image *painter_draw(Painter *painter, Float3 *positions, double time, Machine *machine) {
     painter->time = time;
-    painter->cloth.positions = positions;
+    painter->positions = positions;
     team_run(machine, 1, pose_job, painter); // for its floating-point mode and its clock
     return renderer_draw(painter->renderer, &painter->list, machine);
 }

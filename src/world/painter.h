@@ -9,6 +9,6 @@ typedef struct Painter Painter;
 Painter *painter_create(const World *world);
 void painter_destroy(Painter *painter);
 
-// `time` places the camera, in seconds. The image lasts until the next call. NULL if memory ran
-// out.
+// `time` places the camera and the colliders, in seconds. The image lasts until the next call. NULL
+// if memory ran out.
 const Image *painter_draw(Painter *painter, Float3 *positions, double time, Machine *machine);

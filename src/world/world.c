@@ -5,18 +5,28 @@
 static bool build(World *world, const SceneSource *source, const Outline *view, Report *report) {
     int earlier_errors = report->errors;
     scene_read(&world->scene, source, &world->arena, report);
-    if (world->arena.failed || !physics_describe(world, report))
+    if (world->arena.failed)
         return false;
+    const Scene *scene = &world->scene;
+    world->physics = (SimSpec){
+        .gravity = scene->simulation.gravity,
+        .wind = {scene->wind.velocity, scene->wind.gustiness, scene->wind.air_density,
+                 (uint64_t)scene->simulation.seed},
+        .step_seconds = 1 / world_steps_per_second(world),
+    };
     Assets assets = {.arena = &world->arena,
                      .report = report,
                      .folder = source->folder,
-                     .srgb = world->scene.render.srgb};
-    looks_load_assets(&world->scene, &assets);
+                     .srgb = scene->render.srgb};
+    if (!cloths_describe(world, &assets) || !colliders_describe(world, &assets))
+        return false;
+    looks_load_assets(scene, &assets);
+    world->assets_hash = assets.hash;
+    if (report->errors == earlier_errors && !cloths_place(world, report))
+        return false;
     if (report->errors > earlier_errors || world->arena.failed)
         return !world->arena.failed;
-    world->assets_hash = assets.hash;
-    if (!physics_place_cloth(world, report))
-        return false;
+    colliders_check_start(world, report);
     Outline outline;
     outline_predict(&outline, world);
     return staging_complete(

@@ -2,19 +2,44 @@
 // It never changes, so any number of threads may share it.
 #pragma once
 
+#include "mesh/surface.h"
 #include "render/render.h"
 #include "scene/scene.h"
 #include "sim/sim.h"
 
+// One cloth, as a part of them all.
+typedef struct {
+    int first_vertex;
+    const Surface *surface; // NULL for a grid
+} Piece;
+
+// Where in the scene a collider comes from.
+typedef struct {
+    SceneShape shape;
+    int index;
+    const Surface *surface; // of a mesh
+} Prop;
+
+// How a draw item changes with time.
+typedef struct {
+    const Collider *collider; // or NULL, for cloth
+    int first_vertex;         // of that cloth
+    const int32_t
+        *source; // by the item's vertex: the cloth's or the cache's; NULL if they are the same
+} Animation;
+
 typedef struct {
     Arena arena;
     Scene scene; // with its camera and lights filled in
-    Mesh cloth;  // in its starting pose
+    Mesh cloth;  // the starting positions and the triangles of all cloths, as they are exported
     SimSpec physics;
-    int substeps;         // of a step
-    DrawList looks;       // its first item is the cloth, which has no normals here
-    bool default_camera;  // the scene gave it no position and no keyframes
-    uint64_t assets_hash; // of what the files that the scene names hold; 0 if it names none
+    Piece *pieces;         // by cloth of `physics`
+    Prop *props;           // by collider of `physics`
+    int substeps;          // of a step, for the cloth that has the most
+    DrawList looks;        // the cloths come first; a mesh that deforms has no normals here
+    Animation *animations; // by item of `looks`
+    bool default_camera;   // the scene gave it no position and no keyframes
+    uint64_t assets_hash;  // of what the files that the scene names hold; 0 if it names none
 } World;
 
 typedef struct Outline Outline;

@@ -51,7 +51,7 @@ static void set_up(Bench *bench, const char *scene, const char *positions) {
     Arena *arena = &bench->arena;
     bench->world = load_world(scene, "false");
     bench->shadowed = load_world(scene, "true");
-    bench->cloth = bench->world->cloth;
+    bench->cloth = *bench->world->looks.items[0].mesh;
     bench->list = bench->world->looks;
     int count = bench->cloth.vertex_count;
     Bytes file = {0};

@@ -12,10 +12,8 @@ from optics import Lens
 SCENES = Path(os.environ["CORPUS"]) / "scenes"
 with open(SCENES / "expected.tsv", newline="") as table:
     EXPECTED = {row["file"]: row["expected"] for row in csv.DictReader(table, delimiter="\t")}
-EXPECTED["box.json"] = "refuse"  # there are no box colliders
 
 MESSAGES = {
-    "box.json": 'unknown key "box"',
     "pins-outside-grid.json": r"(?s)(outside the 20 x 20 grid.*){3}",
     "trailing-comma.json": r"line \d+, column \d+: .*trailing comma",
     "unknown-object.json": '"cylinder"',

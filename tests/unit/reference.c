@@ -7,6 +7,7 @@ typedef struct {
 
 typedef struct {
     const SimSpec *spec;
+    const ClothSpec *own;
     double dt;
     double q; // dt in units of 1/2700 s
     int count;
@@ -17,7 +18,7 @@ typedef struct {
 } Cloth;
 
 static void join(Cloth *cloth, int i, int j, int di, int dj, SpringKind kind) {
-    const SpringGrid *grid = &cloth->spec->grid;
+    const SpringGrid *grid = &cloth->own->grid;
     if (!grid->enabled[kind] || i + di < 0 || i + di >= grid->columns || j + dj < 0)
         return;
     int a = j * grid->columns + i;
@@ -28,7 +29,7 @@ static void join(Cloth *cloth, int i, int j, int di, int dj, SpringKind kind) {
 }
 
 static void integrate(Cloth *cloth) {
-    const SpringGrid *grid = &cloth->spec->grid;
+    const SpringGrid *grid = &cloth->own->grid;
     double mass = grid->width * grid->height * grid->density / cloth->count;
     Vec3 *force = cloth->scratch;
     for (int i = 0; i < cloth->count; i++)
@@ -39,7 +40,7 @@ static void integrate(Cloth *cloth) {
         force[s->a] = vec3_add(force[s->a], pull);
         force[s->b] = vec3_sub(force[s->b], pull);
     }
-    double kept = pow(1 - grid->damping / 100, cloth->q);
+    double kept = pow(1 - cloth->own->damping / 100, cloth->q);
     for (int i = 0; i < cloth->count; i++) {
         Vec3 next = vec3_along(cloth->x[i], vec3_sub(cloth->x[i], cloth->previous[i]), kept);
         cloth->previous[i] = cloth->x[i];
@@ -49,9 +50,9 @@ static void integrate(Cloth *cloth) {
 }
 
 static void collide_with_itself(Cloth *cloth) {
-    const SpringGrid *grid = &cloth->spec->grid;
+    const SpringGrid *grid = &cloth->own->grid;
     double spacing = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
-    double reach = fmin(2 * grid->thickness, 0.95 * spacing);
+    double reach = fmin(2 * cloth->own->thickness, 0.95 * spacing);
     for (int i = 0; i < cloth->count; i++) {
         Vec3 sum = {0};
         int pushes = 0;
@@ -74,12 +75,12 @@ static void collide_with_itself(Cloth *cloth) {
 static void collide(Cloth *cloth, const Collider *collider, bool friction) {
     bool plane = collider->shape == COLLIDER_PLANE;
     for (int i = 0; i < cloth->count && (plane || friction); i++) {
-        Vec3 offset = vec3_sub(cloth->x[i], collider->point);
-        double depth = plane ? 1e-4 - vec3_dot(offset, collider->normal)
+        Vec3 offset = vec3_sub(cloth->x[i], collider->frame.origin);
+        double depth = plane ? 1e-4 - vec3_dot(offset, collider->frame.y)
                              : collider->radius - vec3_length(offset);
         if (depth <= 0 || cloth->pinned[i])
             continue;
-        Vec3 target = vec3_along(cloth->x[i], plane ? collider->normal : vec3_unit(offset), depth);
+        Vec3 target = vec3_along(cloth->x[i], plane ? collider->frame.y : vec3_unit(offset), depth);
         cloth->x[i] =
             friction ? vec3_mix(cloth->previous[i], target, pow(1 - collider->friction, cloth->q))
                      : target;
@@ -100,9 +101,8 @@ static void limit_strain(Cloth *cloth) {
 
 // For up to two pins, and up to 50 points a side.
 static void pull_tethers(Cloth *cloth) {
-    const SpringGrid *grid = &cloth->spec->grid;
-    for (int k = 0; k < grid->pin_count; k++) {
-        Vec3 pin = cloth->start[grid->pins[k].row * grid->columns + grid->pins[k].column];
+    for (int k = 0; k < cloth->own->pin_count; k++) {
+        Vec3 pin = cloth->start[cloth->own->pins[k]];
         for (int i = 0; i < cloth->count; i++) {
             double reach = 1.15 * vec3_distance(cloth->start[i], pin);
             if (vec3_distance(cloth->x[i], pin) > reach)
@@ -114,22 +114,23 @@ static void pull_tethers(Cloth *cloth) {
 static void substep(Cloth *cloth) {
     const SimSpec *spec = cloth->spec;
     integrate(cloth);
-    if (spec->grid.self_collision)
+    if (cloth->own->grid.self_collision)
         collide_with_itself(cloth);
     for (int i = 0; i < spec->collider_count; i++)
         collide(cloth, &spec->colliders[i], true);
     limit_strain(cloth);
-    if (spec->grid.enabled[SPRING_STRUCTURAL] && spec->grid.enabled[SPRING_SHEARING])
+    if (cloth->own->grid.enabled[SPRING_STRUCTURAL] && cloth->own->grid.enabled[SPRING_SHEARING])
         pull_tethers(cloth);
     for (int i = 0; i < spec->collider_count; i++)
         collide(cloth, &spec->colliders[i], false);
 }
 
 Vec3 *reference_simulate(const SimSpec *spec, int steps, int substeps, Arena *arena) {
-    const SpringGrid *grid = &spec->grid;
+    const SpringGrid *grid = &spec->cloths->grid;
     int count = grid->columns * grid->rows;
     Cloth cloth = {
         .spec = spec,
+        .own = spec->cloths,
         .dt = spec->step_seconds / substeps,
         .q = spec->step_seconds / substeps * 2700,
         .count = count,
@@ -141,9 +142,9 @@ Vec3 *reference_simulate(const SimSpec *spec, int steps, int substeps, Arena *ar
         .springs = ARENA_NEW(arena, Spring, 6 * count),
     };
     for (int i = 0; i < count; i++)
-        cloth.start[i] = cloth.x[i] = cloth.previous[i] = vec3_from(spec->cloth->positions[i]);
-    for (int i = 0; i < grid->pin_count; i++)
-        cloth.pinned[grid->pins[i].row * grid->columns + grid->pins[i].column] = true;
+        cloth.start[i] = cloth.x[i] = cloth.previous[i] = vec3_from(cloth.own->mesh.positions[i]);
+    for (int i = 0; i < cloth.own->pin_count; i++)
+        cloth.pinned[cloth.own->pins[i]] = true;
     for (int j = 0; j < grid->rows; j++) {
         for (int i = 0; i < grid->columns; i++) {
             join(&cloth, i, j, -1, 0, SPRING_STRUCTURAL);

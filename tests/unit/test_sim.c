@@ -3,7 +3,7 @@
 #include "base/maths.h"
 #include "mesh/shapes.h"
 #include "reference.h"
-#include "sim/stages.h"
+#include "sim/body.h"
 
 #include <string.h>
 
@@ -15,25 +15,31 @@ static int free_arena(__attribute__((unused)) void **state) {
     return 0;
 }
 
+static ClothSpec cloth; // of the latest sheet
+
 // A level sheet at this height, with the stock material and self collision off.
 static SimSpec sheet(int columns, int rows, float height) {
-    Mesh *mesh = ARENA_NEW(&arena, Mesh, 1);
+    cloth = (ClothSpec){.grid = {columns, rows, 1, 1, .density = 150, .stiffness = 5000,
+                                 .enabled = {true, true, true}},
+                        .damping = 0.2,
+                        .thickness = 0.0095};
+    Mesh *mesh = &cloth.mesh;
     assert_true(shape_grid(mesh, &arena, columns, rows));
     for (int i = 0; i < mesh->vertex_count; i++)
         mesh->positions[i] = (Float3){mesh->uvs[i].u, height, mesh->uvs[i].v};
     return (SimSpec){
-        .cloth = mesh,
-        .grid = {columns, rows, 1, 1, .density = 150, .stiffness = 5000, .damping = 0.2,
-                 .thickness = 0.0095, .enabled = {true, true, true}},
-        .gravity = {0, -9.8, 0},
-        .step_seconds = 1.0 / 2700,
-    };
+        .cloths = &cloth, .cloth_count = 1, .gravity = {0, -9.8, 0}, .step_seconds = 1.0 / 2700};
+}
+
+static Sim *start(const SimSpec *spec) {
+    sim_pace_springs(&cloth, spec->step_seconds);
+    return sim_create(spec);
 }
 
 static Float3 *simulate(const SimSpec *spec, int steps, Machine machine) {
-    Sim *sim = sim_create(spec);
+    Sim *sim = start(spec);
     assert_true(sim_advance(sim, steps, &machine, &report));
-    Float3 *positions = ARENA_NEW(&arena, Float3, spec->cloth->vertex_count);
+    Float3 *positions = ARENA_NEW(&arena, Float3, cloth.mesh.vertex_count);
     sim_positions(sim, positions);
     sim_destroy(sim);
     return positions;
@@ -42,53 +48,55 @@ static Float3 *simulate(const SimSpec *spec, int steps, Machine machine) {
 // Metres between the two versions, at the point where they differ most.
 static double gap_to_reference(const SimSpec *spec, int steps) {
     const Float3 *ours = simulate(spec, steps, (Machine){.isa = isa_best(), .threads = 1});
-    const Vec3 *reference = reference_simulate(spec, steps, (int)sim_substeps_needed(spec), &arena);
+    const Vec3 *reference = reference_simulate(spec, steps, cloth.pace.rounds, &arena);
     double gap = 0;
-    for (int i = 0; i < spec->cloth->vertex_count; i++)
+    for (int i = 0; i < cloth.mesh.vertex_count; i++)
         gap = fmax(gap, vec3_distance(vec3_from(ours[i]), reference[i]));
     return gap;
 }
 
 TEST(each_kind_of_spring_follows_the_reference) {
-    static const GridPoint pins[] = {{0, 0}, {8, 3}};
     for (int kinds = 0; kinds < 8; kinds++) {
+        const int32_t pins[] = {0, 3 * (9 + kinds) + 8};
         SimSpec spec = sheet(9 + kinds, 11, 1); // every padding of the stride
-        spec.grid.density = 5;                  // too light to reach the strain limit
-        spec.grid.pins = pins;
-        spec.grid.pin_count = 2;
+        cloth.grid.density = 5;                 // too light to reach the strain limit
+        cloth.pins = pins;
+        cloth.pin_count = 2;
         for (int kind = 0; kind < SPRING_KINDS; kind++)
-            spec.grid.enabled[kind] = kinds >> kind & 1;
+            cloth.grid.enabled[kind] = kinds >> kind & 1;
         assert_near(gap_to_reference(&spec, 200), 0, 1e-5);
     }
 }
 
 TEST(substeps_follow_the_reference) {
-    static const GridPoint pins[] = {{0, 0}, {11, 0}};
+    static const int32_t pins[] = {0, 11};
     SimSpec spec = sheet(12, 12, 1);
-    spec.grid.stiffness = 2e7;
-    spec.grid.damping = 1;
-    spec.grid.pins = pins;
-    spec.grid.pin_count = 2;
-    assert_true(sim_substeps_needed(&spec) > 4);
+    cloth.grid.stiffness = 2e7;
+    cloth.damping = 1;
+    cloth.pins = pins;
+    cloth.pin_count = 2;
+    assert_true(sim_pace_springs(&cloth, spec.step_seconds) > 4);
     assert_near(gap_to_reference(&spec, 400), 0, 2e-4);
 }
 
 // The limit pass visits springs in another order there, so the match is looser.
 TEST(the_strain_limit_follows_the_reference) {
-    static const GridPoint pins[] = {{0, 0}, {19, 0}};
+    static const int32_t pins[] = {0, 19};
     SimSpec spec = sheet(20, 20, 1);
-    spec.grid.pins = pins;
-    spec.grid.pin_count = 2;
+    cloth.pins = pins;
+    cloth.pin_count = 2;
     assert_near(gap_to_reference(&spec, 1500), 0, 5e-3);
 }
 
 TEST(colliders_follow_the_reference) {
     const Collider colliders[] = {
-        {COLLIDER_PLANE, {0, 0.3, 0}, vec3_unit((Vec3){0.1, 1, 0}), .friction = 0.02},
-        {COLLIDER_SPHERE, {0.45, 0, 0.5}, .radius = 0.33, .friction = 0.3},
+        {COLLIDER_PLANE, rigid_upright((Vec3){0, 0.3, 0}, vec3_unit((Vec3){0.1, 1, 0})),
+         .friction = 0.02},
+        {COLLIDER_SPHERE, rigid_make((Vec3){0}, (Vec3){0.45, 0, 0.5}), .radius = 0.33,
+         .friction = 0.3},
     };
     SimSpec spec = sheet(14, 15, 0.34F);
-    spec.grid.stiffness = 50000;
+    cloth.grid.stiffness = 50000;
     spec.colliders = colliders;
     spec.collider_count = 2;
     assert_near(gap_to_reference(&spec, 600), 0, 2e-4);
@@ -96,16 +104,17 @@ TEST(colliders_follow_the_reference) {
 
 // With no springs, cloth that is poured into a trough meets itself from all sides.
 static SimSpec trough(int columns, int rows) {
-    static const Collider sides[] = {
-        {COLLIDER_PLANE, {0.5, 0, 0}, {0.6, 0.8, 0}, .friction = 0},
-        {COLLIDER_PLANE, {0.5, 0, 0}, {-0.6, 0.8, 0}, .friction = 0},
-    };
+    static Collider sides[2];
+    for (int i = 0; i < 2; i++)
+        sides[i] = (Collider){COLLIDER_PLANE,
+                              rigid_upright((Vec3){0.5, 0, 0}, (Vec3){i ? -0.6 : 0.6, 0.8, 0}),
+                              .friction = 0};
     SimSpec spec = sheet(columns, rows, 0.4F);
-    for (int i = 0; i < spec.cloth->vertex_count; i++)
-        spec.cloth->positions[i].y += 0.02F * (float)maths_random(0, (uint64_t)i);
-    memset(spec.grid.enabled, 0, sizeof spec.grid.enabled);
-    spec.grid.self_collision = true;
-    spec.grid.thickness = 1;
+    for (int i = 0; i < cloth.mesh.vertex_count; i++)
+        cloth.mesh.positions[i].y += 0.02F * (float)maths_random(0, (uint64_t)i);
+    memset(cloth.grid.enabled, 0, sizeof cloth.grid.enabled);
+    cloth.grid.self_collision = true;
+    cloth.thickness = 1;
     spec.colliders = sides;
     spec.collider_count = 2;
     return spec;
@@ -115,7 +124,7 @@ TEST(self_collision_follows_the_reference) {
     SimSpec spec = trough(10, 6);
     double with = gap_to_reference(&spec, 450);
     const Float3 *pushed = simulate(&spec, 450, (Machine){.isa = isa_best(), .threads = 1});
-    spec.grid.self_collision = false;
+    cloth.grid.self_collision = false;
     const Float3 *unpushed = simulate(&spec, 450, (Machine){.isa = isa_best(), .threads = 1});
     assert_true(fabsf(pushed[0].x - unpushed[0].x) > 0.005F);
     assert_near(with, 0, 2e-4);
@@ -132,9 +141,9 @@ TEST(the_age_of_the_pair_list_changes_nothing) {
     SimSpec spec = trough(24, 24);
     Machine machine = {.isa = isa_best(), .threads = 1};
     const Float3 *kept = simulate(&spec, 1500, machine);
-    Sim *sim = sim_create(&spec);
+    Sim *sim = start(&spec);
     for (int i = 0; i < 1500; i++) {
-        sim->contacts.listed = false;
+        sim->bodies->springs.contacts.listed = false;
         assert_true(sim_advance(sim, 1, &machine, &report));
     }
     Float3 *fresh = ARENA_NEW(&arena, Float3, 24 * 24);
@@ -152,16 +161,16 @@ TEST(a_point_of_the_last_band_is_met_from_any_side) {
         float axis[3] = {0};
         axis[side / 2] = side % 2 ? 1 : -1;
         Float3 heading = {axis[0], axis[1], axis[2]};
-        Float3 start = spec.cloth->positions[0] = (Float3){3, 3, 3};
-        spec.cloth->positions[2499] = float3_add(start, float3_scale(heading, -0.1F));
-        Sim *sim = sim_create(&spec);
-        field_set(sim->state.motion, lattice_slot(&sim->model.lattice, 49, 49),
+        Float3 first = cloth.mesh.positions[0] = (Float3){3, 3, 3};
+        cloth.mesh.positions[2499] = float3_add(first, float3_scale(heading, -0.1F));
+        Sim *sim = start(&spec);
+        field_set(sim->bodies->state.motion, sim->bodies->slot_of[2499],
                   float3_scale(heading, 0.001F));
         assert_true(sim_advance(sim, 100, &(Machine){.isa = isa_best(), .threads = 1}, &report));
-        assert_true(float3_dot(float3_sub(field_get(sim->state.position,
-                                                    lattice_slot(&sim->model.lattice, 0, 0)),
-                                          start),
-                               heading) > 1e-3F);
+        assert_true(
+            float3_dot(
+                float3_sub(field_get(sim->bodies->state.position, sim->bodies->slot_of[0]), first),
+                heading) > 1e-3F);
         sim_destroy(sim);
     }
 }
@@ -174,24 +183,24 @@ TEST(the_hash_finds_every_close_pair_once) {
         spec.collider_count = 0;
         spec.gravity = (Vec3){0};
         double size = cbrt(side * side) / side;
-        for (uint64_t i = 0; i < (uint64_t)spec.cloth->vertex_count; i++) {
+        for (uint64_t i = 0; i < (uint64_t)cloth.mesh.vertex_count; i++) {
             Vec3 place = {maths_random(seed, 3 * i) - 0.5, maths_random(seed, 3 * i + 1) - 0.5,
                           maths_random(seed, 3 * i + 2) - 0.5};
-            spec.cloth->positions[i] = float3_from(vec3_scale(place, size));
+            cloth.mesh.positions[i] = float3_from(vec3_scale(place, size));
         }
         assert_near(gap_to_reference(&spec, 1), 0, 2e-7);
     }
 }
 
 TEST(threads_and_instruction_sets_change_no_bit) {
-    static const GridPoint pins[] = {{0, 0}, {70, 150}, {140, 3}};
+    static const int32_t pins[] = {0, 150 * 150 + 70, 3 * 150 + 140};
     SimSpec spec = trough(150, 200); // enough bands for several threads
     spec.gravity.y = -300;
-    spec.grid.enabled[SPRING_STRUCTURAL] = spec.grid.enabled[SPRING_SHEARING] =
-        spec.grid.enabled[SPRING_BENDING] = true;
-    spec.grid.stiffness = 500;
-    spec.grid.pins = pins;
-    spec.grid.pin_count = 3;
+    cloth.grid.enabled[SPRING_STRUCTURAL] = cloth.grid.enabled[SPRING_SHEARING] =
+        cloth.grid.enabled[SPRING_BENDING] = true;
+    cloth.grid.stiffness = 500;
+    cloth.pins = pins;
+    cloth.pin_count = 3;
     size_t bytes = sizeof(Float3) * 150 * 200;
     const Float3 *first = simulate(&spec, 120, (Machine){.isa = isa_best(), .threads = 1});
     int threads = 2;

@@ -1,0 +1,91 @@
+// What `check` prints.
+#include "cli/commands.h"
+
+static void describe_surface(const Surface *surface) {
+    Vec3 size = bounds_size(mesh_bounds(&surface->filed));
+    printf("%.4g x %.4g x %.4g m, %d vertices, %d triangles from %d faces", size.x, size.y, size.z,
+           surface->filed.vertex_count, surface->filed.triangle_count, surface->polygons.count);
+}
+
+static void describe_repairs(const Surface *surface) {
+    const Repairs *repairs = &surface->repairs;
+    const struct {
+        int count;
+        const char *what;
+    } rows[] = {
+        {repairs->welded, "duplicate vertices joined"},
+        {repairs->unused, "unused vertices left in place"},
+        {surface->polygons.loose_edges, "loose edges ignored"},
+        {repairs->flat, "zero-area triangles ignored"},
+        {repairs->repeated, "repeated triangles ignored"},
+        {repairs->flipped, "triangles turned to match their neighbours"},
+        {repairs->non_manifold, "non-manifold edges kept"},
+    };
+    for (int i = 0; i < COUNT_OF(rows); i++) {
+        if (rows[i].count > 0)
+            printf("%13s%s: %d\n", "", rows[i].what, rows[i].count);
+    }
+}
+
+static void describe_cloth(const World *world, int index) {
+    const SceneCloth *from = scene_cloth(&world->scene, index);
+    const ClothSpec *cloth = &world->physics.cloths[index];
+    const Surface *surface = world->pieces[index].surface;
+    printf("  %-11s", scene_cloth_path(&world->scene, index).text);
+    if (surface)
+        describe_surface(surface);
+    else
+        printf("%g x %g m, %d x %d = %d points", cloth->grid.width, cloth->grid.height,
+               cloth->grid.columns, cloth->grid.rows, cloth->mesh.vertex_count);
+    int pinned = cloth->pin_count;
+    for (int i = 0; i < cloth->handle_count; i++)
+        pinned += cloth->handles[i].count;
+    printf(", %d pinned, self collision %s\n", pinned, from->self_collision);
+    if (cloth->is_fabric)
+        printf("%13sfabric of %g kg/m², stretch %g and %g N/m, shear %g N/m, bend %g N·m\n", "",
+               cloth->fabric.density, cloth->fabric.stretch[0], cloth->fabric.stretch[1],
+               cloth->fabric.shear, cloth->fabric.bend);
+    if (surface)
+        describe_repairs(surface);
+}
+
+static void describe_colliders(const World *world) {
+    static const char *const plurals[] = {"spheres", "boxes", "capsules", "meshes", "planes"};
+    const Scene *scene = &world->scene;
+    const char *joint = "";
+    fputs(world->physics.collider_count > 0 ? "  colliders  " : "  colliders  none", stdout);
+    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
+        int count = scene->colliders[shape].count;
+        if (count > 0) {
+            printf("%s%d %s", joint, count, count == 1 ? scene_shape_name(shape) : plurals[shape]);
+            joint = ", ";
+        }
+    }
+    putchar('\n');
+    for (int i = 0; i < world->physics.collider_count; i++) {
+        const Prop *prop = &world->props[i];
+        const PointCache *cache = &world->physics.colliders[i].cache;
+        if (!prop->surface)
+            continue;
+        printf("  %-11s", scene_collider_path(scene, prop->shape, prop->index).text);
+        describe_surface(prop->surface);
+        if (cache->poses)
+            printf(", %d cached poses over %.4g s", cache->sample_count,
+                   (cache->sample_count - 1) * cache->sample_seconds);
+        putchar('\n');
+        describe_repairs(prop->surface);
+    }
+}
+
+void describe_world(const char *path, const World *world) {
+    const Scene *scene = &world->scene;
+    printf("%s: ok\n", path);
+    for (int i = 0; i < scene->cloth.count; i++)
+        describe_cloth(world, i);
+    describe_colliders(world);
+    printf("  time       %g s at %g fps, %d step%s a frame, %d substep%s a step\n",
+           scene->simulation.seconds, scene->simulation.fps, scene->simulation.steps_per_frame,
+           plural(scene->simulation.steps_per_frame), world->substeps, plural(world->substeps));
+    printf("  pictures   %d x %d, %s, %d light%s\n", scene->render.width, scene->render.height,
+           scene->render.shader, scene->lights.count, plural(scene->lights.count));
+}

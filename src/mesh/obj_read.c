@@ -1,0 +1,178 @@
+// Reads the text twice: once to count, and once to check and keep.
+#include "mesh/obj.h"
+
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const double LARGEST_NUMBER = 1e15;
+
+typedef struct {
+    const char *at;
+    int line;
+    const char *word; // the last that was taken
+    int length;       // of it
+    const char *name;
+    Report *report;
+    locale_t locale;
+
+    const Polygons *whole; // with the first reading's counts; NULL during it
+    Polygons read;         // counts so far
+    int corner_count;
+} Reader;
+
+// Bytes of the line ending here, or 0.
+static int line_end(const char *at) { return *at == '\r' ? 1 + (at[1] == '\n') : *at == '\n'; }
+
+// Bytes of the backslash and line ending here, which continue a line; or 0.
+static int continuation(const char *at) {
+    int blanks = *at == '\\' ? (int)strspn(at + 1, " \t") : 0;
+    return *at == '\\' && line_end(at + 1 + blanks) ? 1 + blanks + line_end(at + 1 + blanks) : 0;
+}
+
+// False at the end of the statement.
+static bool take_word(Reader *reader) {
+    for (int skip = 1; skip > 0; reader->line += skip > 0) {
+        reader->at += strspn(reader->at, " \t");
+        skip = continuation(reader->at);
+        reader->at += skip;
+    }
+    reader->word = reader->at;
+    while (!strchr(" \t\r\n#", *reader->at) && !continuation(reader->at))
+        reader->at++;
+    reader->length = (int)(reader->at - reader->word);
+    return reader->length > 0;
+}
+
+static bool refuse(const Reader *reader, const char *expected) {
+    const char *quote = reader->length > 0 ? "\"" : "";
+    return report_error(reader->report, STATUS_BAD_INPUT,
+                        "%s, line %d: found %s%.*s%s; expected %s", reader->name, reader->line,
+                        quote, *quote ? min_int(reader->length, 40) : 40,
+                        *quote ? reader->word : "the end of the line", quote, expected);
+}
+
+// Those after the first `needed` may be missing.
+static bool read_numbers(Reader *reader, float *numbers, int needed, int count) {
+    for (int i = 0; i < count && (take_word(reader) || i < needed); i++) {
+        char *end = NULL;
+        double number = reader->length > 0 ? strtod_l(reader->word, &end, reader->locale) : NAN;
+        if (end != reader->at || !(fabs(number) <= LARGEST_NUMBER))
+            return refuse(reader, "a number up to 1e15, with a point for decimals");
+        numbers[i] = (float)number + 0.0F; // never -0
+    }
+    return true;
+}
+
+static bool read_vertex(Reader *reader) {
+    int index = reader->read.vertex_count++;
+    return !reader->whole || read_numbers(reader, (float *)&reader->whole->positions[index], 3, 3);
+}
+
+static bool read_uv(Reader *reader) {
+    int index = reader->read.uv_count++;
+    return !reader->whole || read_numbers(reader, (float *)&reader->whole->uvs[index], 1, 2);
+}
+
+// A negative index counts back from the items so far.
+static bool read_index(const Reader *reader, const char **at, int so_far, int total,
+                       const char *kind, int32_t *index) {
+    char *end = (char *)*at;
+    long number = *at < reader->at ? strtol(*at, &end, 10) : 0;
+    if (end == *at || (end != reader->at && *end != '/'))
+        return refuse(reader, "a corner such as 7, 7/2, 7//3 or 7/2/3");
+    *at = end;
+    if (number == 0 || number > total || number < -so_far)
+        return report_error(reader->report, STATUS_BAD_INPUT,
+                            "%s, line %d: there is no %s %ld; the file has %d, counted from 1",
+                            reader->name, reader->line, kind, number, number < 0 ? so_far : total);
+    *index = (int32_t)(number < 0 ? so_far + number : number - 1);
+    return true;
+}
+
+static bool read_corner(const Reader *reader, PolygonCorner *corner) {
+    const char *at = reader->word;
+    corner->uv = -1;
+    if (!read_index(reader, &at, reader->read.vertex_count, reader->whole->vertex_count, "vertex",
+                    &corner->vertex))
+        return false;
+    bool has_uv = ++at < reader->at && *at != '/' && reader->whole->uv_count > 0;
+    return !has_uv || read_index(reader, &at, reader->read.uv_count, reader->whole->uv_count, "UV",
+                                 &corner->uv);
+}
+
+static bool read_polygon(Reader *reader) {
+    int count = 0;
+    for (; take_word(reader); count++) {
+        if (count == MAX_POLYGON_CORNERS)
+            return refuse(reader, "at most 1024 corners; triangulate this face");
+        if (reader->whole &&
+            !read_corner(reader, &reader->whole->corners[reader->corner_count + count]))
+            return false;
+    }
+    reader->corner_count += count;
+    reader->read.count++;
+    if (reader->whole)
+        reader->whole->starts[reader->read.count] = reader->corner_count;
+    return count >= 3 || refuse(reader, "a face with at least 3 corners");
+}
+
+static bool is_word(const Reader *reader, const char *word) {
+    return (size_t)reader->length == strlen(word) &&
+           strncasecmp(reader->word, word, strlen(word)) == 0;
+}
+
+static bool read_statements(Reader *reader) {
+    for (reader->line = 1; *reader->at; reader->line++) {
+        take_word(reader);
+        int is_line = is_word(reader, "l");
+        if (!(is_word(reader, "v")    ? read_vertex(reader)
+              : is_word(reader, "vt") ? read_uv(reader)
+                                      : !is_word(reader, "f") || read_polygon(reader)))
+            return false;
+        for (int words = 0; take_word(reader); words++)
+            reader->read.loose_edges += is_line && words > 0;
+        reader->at += strcspn(reader->at, "\r\n"); // a comment
+        reader->at += line_end(reader->at);
+        if (reader->read.vertex_count > MAX_OBJ_VERTICES ||
+            reader->read.uv_count > 3 * MAX_OBJ_TRIANGLES ||
+            reader->corner_count - 2 * reader->read.count > MAX_OBJ_TRIANGLES)
+            return report_error(reader->report, STATUS_BAD_INPUT,
+                                "%s is past the limit of %d vertices and %d triangles; simplify it",
+                                reader->name, MAX_OBJ_VERTICES, MAX_OBJ_TRIANGLES);
+    }
+    return true;
+}
+
+static bool read_twice(Reader start, Polygons *polygons, Arena *arena) {
+    Reader counter = start;
+    if (!read_statements(&counter))
+        return false;
+    *polygons = counter.read;
+    polygons->positions = ARENA_NEW(arena, Float3, polygons->vertex_count);
+    polygons->uvs = ARENA_NEW(arena, Float2, polygons->uv_count);
+    polygons->starts = ARENA_NEW(arena, int32_t, polygons->count + 1);
+    polygons->corners = ARENA_NEW(arena, PolygonCorner, counter.corner_count);
+    if (arena->failed)
+        return report_no_memory(start.report);
+    start.whole = polygons;
+    return read_statements(&start) &&
+           (polygons->count > 0 || report_error(start.report, STATUS_BAD_INPUT,
+                                                "%s has no faces; is it an OBJ file?", start.name));
+}
+
+bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, Report *report) {
+    if (memchr(text.data, '\0', text.size))
+        return report_error(report, STATUS_BAD_INPUT,
+                            "%s is UTF-16 or not text at all; export it as OBJ, in UTF-8", name);
+    Reader reader = {.at = text_after_mark(text.data),
+                     .name = name,
+                     .report = report,
+                     .locale = newlocale(LC_ALL_MASK, "C", NULL)};
+    if (!reader.locale)
+        return report_no_memory(report);
+    bool ok = read_twice(reader, polygons, arena);
+    freelocale(reader.locale);
+    return ok;
+}

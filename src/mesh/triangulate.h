@@ -1,0 +1,8 @@
+// Cuts polygons into triangles.
+#pragma once
+
+#include "mesh/obj.h"
+
+// A polygon of n corners gives n - 2 triangles, which keep its winding. Their corners are places in
+// `polygons->corners`. NULL if memory ran out.
+Triangle *triangulate(const Polygons *polygons, Arena *arena, int *count);

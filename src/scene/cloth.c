@@ -1,0 +1,126 @@
+#include "scene/cloth.h"
+
+#include "scene/fields.h"
+
+// Density, stretch and shear are second-hand, from the measured materials of the Codim-IPC project.
+// Bend is our estimate, fitted to the drape that is typical of each kind.
+static const SceneFabric PRESETS[] = {
+    {"silk", 0.083, {770, 1790}, 103, 1e-6},
+    {"cotton", 0.104, {2800, 4500}, 194, 1e-5},
+    {"wool", 0.481, {2930, 2840}, 475, 2e-5},
+    {"denim", 0.4, {3160, 5960}, 1620, 6e-5},
+};
+
+static void or_else(double *value, double fallback) { *value = isnan(*value) ? fallback : *value; }
+
+static void complete_fabric(SceneFabric *fabric) {
+    const SceneFabric *preset = PRESETS;
+    while (preset < PRESETS + COUNT_OF(PRESETS) - 1 && strcmp(preset->preset, fabric->preset) != 0)
+        preset++;
+    or_else(&fabric->density, preset->density);
+    or_else(&fabric->stretch[0], preset->stretch[0]);
+    or_else(&fabric->stretch[1], preset->stretch[1]);
+    or_else(&fabric->shear, preset->shear);
+    or_else(&fabric->bend, preset->bend);
+}
+
+void keyframe_check_order(const char *path, int index, double time, double time_before,
+                          Report *report) {
+    if (time <= time_before)
+        report_error(
+            report, STATUS_BAD_INPUT,
+            "%s.keyframes.%d.time: found %g; expected a time after the %g of the keyframe before",
+            path, index, time, time_before);
+}
+
+void motion_complete(SceneMotion *motion, const char *path, Report *report) {
+    Keyframe *keys = motion->keyframes.items;
+    Keyframe before = {.time = -1};
+    for (int i = 0; i < motion->keyframes.count; before = keys[i++]) {
+        keyframe_check_order(path, i, keys[i].time, before.time, report);
+        keys[i].translate = is_given(keys[i].translate) ? keys[i].translate : before.translate;
+        keys[i].rotate = is_given(keys[i].rotate) ? keys[i].rotate : before.rotate;
+    }
+}
+
+// Returns whether to keep it.
+static bool check_pair(const ScenePin *pin, const SceneCloth *cloth, const char *path,
+                       Report *report) {
+    if (cloth->file)
+        return report_error(
+            report, STATUS_BAD_INPUT,
+            "%s: a mesh has no columns or rows; expected {\"box\": ...} or {\"vertices\": ...}",
+            path);
+    bool inside = pin->column >= 0 && pin->column < cloth->num_width_points && pin->row >= 0 &&
+                  pin->row < cloth->num_height_points;
+    if (!inside)
+        report_warning(report, "%s: the pin [%d, %d] is outside the %d x %d grid, and is ignored",
+                       path, pin->column, pin->row, cloth->num_width_points,
+                       cloth->num_height_points);
+    return inside;
+}
+
+static void complete_pin(ScenePin *pin, const char *path, Report *report) {
+    motion_complete(&pin->motion, path, report);
+    const Keyframe *first = pin->motion.keyframes.items;
+    if (is_given(pin->box.low) == (pin->vertices.items != NULL))
+        report_error(report, STATUS_BAD_INPUT, "%s: expected either a box or vertices", path);
+    if (pin->motion.keyframes.count > 0 && first->time == 0 &&
+        vec3_length(first->translate) + vec3_length(first->rotate) > 0)
+        report_error(
+            report, STATUS_BAD_INPUT,
+            "%s.keyframes.0: at time 0, pins are where the cloth was placed; give it a later time",
+            path);
+}
+
+static void complete_pins(SceneCloth *cloth, const char *cloth_path, Report *report) {
+    ScenePin *pins = cloth->pinned.items;
+    int kept = 0;
+    for (int i = 0; i < cloth->pinned.count; i++) {
+        Phrase path = {""};
+        PHRASE_ADD(path, "%s.pinned.%d", cloth_path, i);
+        if (!pins[i].is_pair)
+            complete_pin(&pins[i], path.text, report);
+        if (!pins[i].is_pair || check_pair(&pins[i], cloth, path.text, report))
+            pins[kept++] = pins[i];
+    }
+    cloth->pinned.count = kept;
+}
+
+// Keys at their defaults pass unremarked, as in a stock scene with a fabric added.
+static void warn_of_idle_keys(const SceneCloth *cloth, const char *path, Arena *arena,
+                              Report *report) {
+    SceneCloth plain = fields_plain_cloth(arena);
+    if (cloth->fabric &&
+        (cloth->ks != plain.ks || cloth->density != plain.density || !cloth->enable_structural ||
+         !cloth->enable_shearing || !cloth->enable_bending))
+        report_warning(
+            report,
+            "%s: ks, density and the enable keys are for springs, and are ignored; fabric has "
+            "its own density, stretch, shear and bend",
+            path);
+    if (cloth->file && (cloth->width != plain.width || cloth->height != plain.height ||
+                        cloth->orientation != plain.orientation ||
+                        cloth->num_width_points != plain.num_width_points ||
+                        cloth->num_height_points != plain.num_height_points))
+        report_warning(report,
+                       "%s: a grid's size, points and orientation are ignored for a file; it has "
+                       "scale and rotate",
+                       path);
+}
+
+void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *report) {
+    if (cloth->file && !cloth->fabric && (cloth->fabric = ARENA_NEW(arena, SceneFabric, 1)) != NULL)
+        *cloth->fabric = (SceneFabric){"cotton", NAN, {NAN, NAN}, NAN, NAN};
+    if (cloth->fabric)
+        complete_fabric(cloth->fabric);
+    or_else(&cloth->thickness, cloth->fabric ? 0.001 : 0.0095);
+    or_else(&cloth->damping, cloth->fabric ? 0 : 0.2);
+    if (!cloth->self_collision)
+        cloth->self_collision = cloth->fabric ? "off" : "points";
+    if (cloth->fabric && strcmp(cloth->self_collision, "points") == 0)
+        report_warning(report, "%s.self_collision: \"points\" is for springs, and is ignored",
+                       path);
+    complete_pins(cloth, path, report);
+    warn_of_idle_keys(cloth, path, arena, report);
+}

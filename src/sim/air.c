@@ -1,0 +1,62 @@
+#include "base/maths.h"
+#include "sim/body.h"
+
+static const double CREEP_SPEED = 0.3;   // m/s
+static const double SHORTEST_GUST = 0.7; // m; each of the others is longer by the ratio
+static const double GUST_RATIO = 1.6;
+
+// The course's densities, about 150, are those of cloth only in grams per square metre.
+static const double SPRING_DENSITY_UNIT = 1e-3;
+
+static Vec3 random_direction(uint64_t seed, uint64_t index) {
+    double y = 2 * maths_random(seed, index) - 1;
+    double around = 360 * maths_random(seed, index + 1);
+    return (Vec3){sqrt(1 - y * y) * maths_cos(around), y, sqrt(1 - y * y) * maths_sin(around)};
+}
+
+// As in real turbulence, an eddy's speed grows with the cube root of its size.
+static double gust_weight(int gust) { return maths_pow(GUST_RATIO, gust / 3.0); }
+
+static void add_gusts(Body *body, const Wind *wind) {
+    double mean_square = 0;
+    for (int i = 0; i < GUSTS; i++)
+        mean_square += gust_weight(i) * gust_weight(i) / 2;
+    double scale =
+        wind->gustiness * vec3_length(wind->velocity) * body->substep_seconds / sqrt(mean_square);
+    uint64_t seed = ~wind->seed;
+    for (int i = 0; i < GUSTS; i++) {
+        uint64_t draw = 5 * (uint64_t)i;
+        Vec3 heading =
+            vec3_unit(vec3_along(vec3_unit(wind->velocity), random_direction(seed, draw), 0.7));
+        Vec3 cycles = vec3_scale(heading, 1 / (SHORTEST_GUST * maths_pow(GUST_RATIO, i)));
+        body->air.gusts[body->air.gust_count++] = (Gust){
+            .amplitude =
+                float3_from(vec3_scale(random_direction(seed, draw + 2), scale * gust_weight(i))),
+            .cycles = float3_from(cycles),
+            .start = maths_random(seed, draw + 4) + vec3_dot(cycles, body->origin),
+            .frequency = vec3_dot(cycles, wind->velocity),
+        };
+    }
+    body->animated = true;
+}
+
+void air_init(Body *body, const Wind *wind) {
+    const ClothSpec *cloth = body->cloth;
+    bool blows = vec3_length(wind->velocity) > 0;
+    if (!blows && !cloth->is_fabric)
+        return;
+    double density =
+        cloth->is_fabric ? cloth->fabric.density : SPRING_DENSITY_UNIT * cloth->grid.density;
+    body->air = (Air){.drag = (float)fmin(wind->density / (2 * density), 1e12),
+                      .creep = (float)(CREEP_SPEED * body->substep_seconds),
+                      .velocity = float3_from(vec3_scale(wind->velocity, body->substep_seconds))};
+    if (blows && wind->gustiness > 0)
+        add_gusts(body, wind);
+}
+
+void air_update(Body *body, double time) {
+    for (Gust *gust = body->air.gusts; gust < body->air.gusts + body->air.gust_count; gust++) {
+        double phase = gust->start - gust->frequency * time;
+        gust->phase = (float)(phase - floor(phase));
+    }
+}

@@ -1,0 +1,124 @@
+// Fabric's bending, from the angles at each triangle's edges. element.c has the energy.
+//
+// It is worked out for the round's end, not its start: a force that lagged would feed vibrations.
+#include "base/lanes_quads.h"
+#include "sim/field_lanes.h"
+
+static const float PI = 3.14159265F;
+static const float LEAST_SIZE =
+    0.5F; // of a triangle's squared area over its rest area's, as a divisor
+
+// Within 1e-4 radians, for any length of (cosine, sine).
+LANES_INLINE Floats angle_of(Floats sine, Floats cosine) {
+    Floats t = sine / (length_from(sine * sine + cosine * cosine) + absolute(cosine));
+    Floats square = t * t;
+    Floats acute =
+        t * (2.0F + square * (-0.663370F +
+                              square * (0.368981F + square * (-0.180901F + square * 0.046086F))));
+    return choose(less(cosine, splat(0)), with_sign_of(splat(PI), sine) - acute, acute);
+}
+
+// A triangle's normal, which is of unit length when it has its rest area.
+typedef struct {
+    Floats3 normal;
+    Floats3 tilt; // times an edge's length: radians there, per metre that the opposite vertex moves
+} Face;
+
+LANES_INLINE Face face_of(Floats3 side_1, Floats3 side_2, Floats scale) {
+    Floats3 normal = scale3(cross3(side_1, side_2), scale);
+    return (Face){normal, scale3(normal, scale / maximum(dot3(normal, normal), splat(LEAST_SIZE)))};
+}
+
+typedef struct {
+    Floats3 flap_tilt;
+    Floats length;
+    Floats own_share, flap_share; // of the way along the edge, of each opposite vertex
+    Floats angle;                 // positive in a valley of the front
+} Hinge;
+
+typedef struct {
+    Face face;
+    Hinge hinges[3];
+} Bends;
+
+LANES_INLINE void measure(Bends *bends, const BendingBlock *block, int column, const Quad *points) {
+    Floats3 at[3];
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        at[k] = gather_quads(points, block->slots[k] + column);
+    bends->face = face_of(sub3(at[1], at[0]), sub3(at[2], at[0]), load(block->scales[3] + column));
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        Floats3 start = at[(k + 1) % 3];
+        Floats3 edge = sub3(at[(k + 2) % 3], start);
+        Floats3 to_flap = sub3(gather_quads(points, block->slots[3 + k] + column), start);
+        Floats scale = load(block->scales[k] + column);
+        Face flap = face_of(to_flap, edge, scale);
+        Floats squared = maximum(dot3(edge, edge), splat(1e-20F));
+        Floats length = square_root(squared);
+        Floats per_squared = 1.0F / squared;
+        bends->hinges[k] = (Hinge){flap.tilt, length, dot3(sub3(at[k], start), edge) * per_squared,
+                                   dot3(to_flap, edge) * per_squared,
+                                   angle_of(length * scale * dot3(bends->face.normal, to_flap),
+                                            dot3(bends->face.normal, flap.normal))};
+    }
+}
+
+void KERNEL(bending_take_rest_angles)(Body *body, int band) {
+    const Shell *shell = &body->shell;
+    for (int i = shell->bands[band].block; i < shell->bands[band + 1].block; i++) {
+        for (int column = 0; column < MAX_LANES; column += LANES) {
+            Bends bends;
+            measure(&bends, &shell->bending[i], column, shell->starts);
+            for (int k = 0; k < 3; k++)
+                store(shell->bending[i].rest_angles[k] + column, bends.hinges[k].angle);
+        }
+    }
+}
+
+LANES_INLINE void find_forces(Quads forces[STENCIL], const Bends *bends, const BendingBlock *block,
+                              int column) {
+    Floats bent[3];
+    Floats3 corners[3] = {0};
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        Floats angle = bends->hinges[k].angle - load(block->rest_angles[k] + column);
+        bent[k] =
+            angle - only(less(splat(PI), absolute(angle)), with_sign_of(splat(2 * PI), angle));
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        const Hinge *hinge = &bends->hinges[k];
+        Floats moment = splat(0);
+        for (int other = 0; other < 3; other++)
+            moment -= load(block->hinges[hinge_index(k, other)] + column) * bent[other];
+        Floats3 own = scale3(bends->face.tilt, moment * hinge->length);
+        Floats3 flap = scale3(hinge->flap_tilt, moment * hinge->length);
+        Floats3 at_end = along3(scale3(own, hinge->own_share), flap, hinge->flap_share);
+        corners[k] = add3(corners[k], own);
+        corners[(k + 1) % 3] = add3(corners[(k + 1) % 3], sub3(at_end, add3(own, flap)));
+        corners[(k + 2) % 3] = sub3(corners[(k + 2) % 3], at_end);
+        forces[3 + k] = to_quads(flap);
+    }
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        forces[k] = to_quads(corners[k]);
+}
+
+// Also sums the normals that the air needs.
+void KERNEL(bending_push)(Body *body, int band) {
+    const Shell shell = body->shell;
+    for (int i = shell.bands[band].block; i < shell.bands[band + 1].block; i++) {
+        const BendingBlock *block = &shell.bending[i];
+        for (int column = 0; column < MAX_LANES; column += LANES) {
+            Bends bends;
+            Quads forces[STENCIL];
+            measure(&bends, block, column, shell.ends);
+            find_forces(forces, &bends, block, column);
+            add_to_quads(shell.forces, block->slots[0] + column, forces, STENCIL);
+            Quads normal = to_quads(bends.face.normal);
+            add_to_quads(shell.normals, block->slots[0] + column, (Quads[]){normal, normal, normal},
+                         3);
+        }
+    }
+}

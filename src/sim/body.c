@@ -1,0 +1,78 @@
+#include "sim/body.h"
+
+#include "base/maths.h"
+
+static const double ORIGIN_GRID = 16;     // m; ordinary scenes keep the origin at zero
+static const double MIN_RETENTION = 1e-9; // it is divided by
+
+static Vec3 origin_near(Float3 point) {
+    Vec3 cells = vec3_scale(vec3_from(point), 1 / ORIGIN_GRID);
+    // Adding zero turns -0 into +0, which then does the same for every position.
+    return vec3_scale((Vec3){round(cells.x) + 0.0, round(cells.y) + 0.0, round(cells.z) + 0.0},
+                      ORIGIN_GRID);
+}
+
+Float3 body_start(const Body *body, int vertex) {
+    return float3_from(vec3_sub(vec3_from(body->cloth->mesh.positions[vertex]), body->origin));
+}
+
+static bool add_points(Body *body, Arena *arena) {
+    const ClothSpec *cloth = body->cloth;
+    body->mass = ARENA_NEW(arena, float, body->slot_count);
+    body->mobility = ARENA_NEW(arena, float, body->slot_count);
+    body->state = (State){field_new(arena, body->slot_count), field_new(arena, body->slot_count)};
+    if (arena->failed)
+        return false;
+    for (int i = 0; i < cloth->mesh.vertex_count; i++) {
+        int slot = body->slot_of[i];
+        if (slot >= 0 && body->mass[slot] == 0) {
+            body->mass[slot] = cloth->is_fabric ? cloth->pace.areas[i] : 1;
+            body->mobility[slot] = 1;
+            field_set(body->state.position, slot, body_start(body, i));
+        }
+    }
+    for (int i = 0; i < cloth->pin_count; i++)
+        body->mobility[body->slot_of[cloth->pins[i]]] = 0;
+    for (const Handle *handle = cloth->handles; handle < cloth->handles + cloth->handle_count;
+         handle++) {
+        for (int i = 0; i < handle->count; i++)
+            body->mobility[body->slot_of[handle->vertices[i]]] = 0;
+    }
+
+    return true;
+}
+
+bool body_build(Body *body, const ClothSpec *cloth, const SimSpec *spec, Arena *arena) {
+    double dt = spec->step_seconds / (cloth->pace.rounds * cloth->pace.substeps);
+    *body = (Body){
+        .cloth = cloth,
+        .substep_seconds = dt,
+        .origin = origin_near(cloth->mesh.positions[cloth->mesh.triangles[0].corner[0]]),
+        .slot_of = ARENA_NEW(arena, int32_t, cloth->mesh.vertex_count),
+        .retention =
+            (float)fmax(maths_pow(1 - cloth->damping / 100, dt / REFERENCE_SECONDS), MIN_RETENTION),
+        .fall = float3_from(vec3_scale(spec->gravity, dt * dt)),
+        .animated = cloth->handle_count > 0,
+    };
+    if (!body->slot_of)
+        return false;
+    air_init(body, &spec->wind);
+    if (!cloth->is_fabric)
+        springs_lay_out(body);
+    else if (!shell_lay_out(body, arena))
+        return false;
+    return add_points(body, arena) &&
+           (cloth->is_fabric ? shell_build : springs_build)(body, arena) &&
+           obstacles_build(body, spec, arena);
+}
+
+void body_begin_round(Body *body, double time, const Worker *worker) {
+    if (!body->animated)
+        return;
+    if (worker->index == 0) {
+        handles_update(body, time);
+        obstacles_update(body, time);
+        air_update(body, time);
+    }
+    team_wait(worker);
+}

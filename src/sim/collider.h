@@ -1,0 +1,46 @@
+// The solid things that cloth meets.
+#pragma once
+
+#include "base/motion.h"
+#include "mesh/bvh.h"
+
+enum { MAX_MESH_COLLIDERS = 32 };
+
+// A sphere, a box and a capsule are all the space within `radius` of a box.
+typedef enum {
+    COLLIDER_PLANE,
+    COLLIDER_SPHERE,
+    COLLIDER_BOX,
+    COLLIDER_CAPSULE,
+    COLLIDER_MESH
+} ColliderShape;
+
+typedef struct {
+    ColliderShape shape;
+    Rigid frame; // about its centre, with y along a plane's normal or a capsule; a mesh has the
+                 // identity
+    Vec3 half_extents;
+    double radius;
+    // Coulomb's coefficient for fabric. For springs, the share of a touching point's motion that is
+    // lost in 1/2700 s.
+    double friction;
+    Track track;
+    Bvh bvh;          // of a mesh, at time 0
+    PointCache cache; // that deforms it, or all zeros
+} Collider;
+
+// Its frame after this many seconds.
+Rigid collider_pose(const Collider *collider, double time);
+
+// Of anything but a plane, and in its own frame.
+Bounds collider_extent(const Collider *collider);
+
+// How many of a cloth's vertices start on each side of the surface.
+typedef struct {
+    int outside, inside; // for a plane: in front, and behind
+    bool is_room; // a mesh that is far around all the cloth, which then counts as outside its walls
+} Census;
+
+// `places` may be NULL; it gets 1 for each vertex outside, -1 inside, and 0 on the surface.
+Census collider_census(const Collider *collider, const Mesh *cloth, const int32_t *same_as,
+                       int8_t *places);

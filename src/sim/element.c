@@ -1,0 +1,134 @@
+#include "sim/element.h"
+
+#include "mesh/topology.h"
+
+static const double THINNEST = 1e-4;  // a triangle's height over its longest side
+static const double SMALLEST = 1e-14; // m²
+static const double LEVEL_SINE =
+    0.25; // between the normal and the warp, under which the other serves
+
+bool *element_find_clamped(const ClothSpec *cloth, Arena *arena) {
+    bool *clamped = ARENA_NEW(arena, bool, cloth->mesh.vertex_count);
+    for (int i = 0; clamped && i < cloth->pin_count; i++)
+        clamped[cloth->pins[i]] = true;
+    for (int i = 0; clamped && i < cloth->handle_count; i++) {
+        for (int k = 0; k < cloth->handles[i].count; k++)
+            clamped[cloth->handles[i].vertices[k]] = isinf(cloth->handles[i].release);
+    }
+    return clamped;
+}
+
+void element_stencil(const ClothSpec *cloth, int triangle, int32_t vertex[STENCIL]) {
+    for (int k = 0; k < 3; k++) {
+        int side = 3 * triangle + k;
+        vertex[k] = side_vertex(&cloth->mesh, side, 0);
+        vertex[3 + k] =
+            side_vertex(&cloth->mesh, cloth->links[side] < 0 ? side : cloth->links[side], 0);
+    }
+}
+
+static double usable_area(Vec3 a, Vec3 b, Vec3 c) {
+    double area = vec3_length(vec3_cross(vec3_sub(b, a), vec3_sub(c, a))) / 2;
+    double longest = fmax(vec3_distance(a, b), fmax(vec3_distance(b, c), vec3_distance(c, a)));
+    return area > fmax(THINNEST * longest * longest / 2, SMALLEST) ? area : 0;
+}
+
+// Voronoi areas, which give a grid's points equal masses however its cells are cut. An obtuse
+// corner takes half.
+static void share_area(Element *element, const Vec3 *at) {
+    double dots[3];
+    for (int k = 0; k < 3; k++)
+        dots[k] = vec3_dot(vec3_sub(at[(k + 1) % 3], at[k]), vec3_sub(at[(k + 2) % 3], at[k]));
+    bool obtuse = fmin(dots[0], fmin(dots[1], dots[2])) < 0;
+    for (int k = 0; k < 3; k++) {
+        double a = dots[(k + 1) % 3];
+        double b = dots[(k + 2) % 3];
+        element->corner_areas[k] =
+            obtuse ? element->area * (dots[k] < 0 ? 0.5 : 0.25)
+                   : ((dots[k] + a) * b + (dots[k] + b) * a) / (16 * element->area);
+    }
+}
+
+static void weave(Element *element, const Vec3 *at, const Fabric *fabric) {
+    Vec3 normal = vec3_unit(vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0])));
+    Vec3 warp = vec3_across(fabric->warp, normal);
+    warp =
+        vec3_unit(vec3_length(warp) > LEVEL_SINE ? warp : vec3_across(fabric->level_warp, normal));
+    for (int k = 0; k < 3; k++) {
+        Vec3 gradient = vec3_scale(vec3_cross(normal, vec3_sub(at[(k + 2) % 3], at[(k + 1) % 3])),
+                                   0.5 / element->area);
+        element->weft[k] = vec3_dot(gradient, vec3_cross(warp, normal));
+        element->warp[k] = vec3_dot(gradient, warp);
+    }
+}
+
+// Adds how the angle at an edge changes as the triangle on one side of it tilts.
+static void add_slopes(Element *element, const Vec3 *at, int edge, int tip, double area) {
+    int a = (edge + 1) % 3;
+    int b = (edge + 2) % 3;
+    Vec3 span = vec3_sub(at[b], at[a]);
+    double share = vec3_dot(vec3_sub(at[tip], at[a]), span) / vec3_dot(span, span);
+    double slope = vec3_length(span) / (2 * area);
+    element->slopes[edge][tip] += slope;
+    element->slopes[edge][a] -= (1 - share) * slope;
+    element->slopes[edge][b] -= share * slope;
+}
+
+// A free edge takes whatever angle costs least.
+static void free_edge(double hinges[3][3], int edge) {
+    double row[3] = {hinges[edge][0], hinges[edge][1], hinges[edge][2]};
+    for (int i = 0; i < 9; i++) {
+        bool own = i / 3 == edge || i % 3 == edge;
+        if (own || row[edge] > 0)
+            hinges[i / 3][i % 3] =
+                own ? 0 : hinges[i / 3][i % 3] - row[i / 3] * row[i % 3] / row[edge];
+    }
+}
+
+// The angle at each edge, over the distance across it, is a curvature at right angles to that edge.
+// The three add up to the triangle's curvature tensor, whose squared size times bend/2 is the
+// energy of each square metre. Unlike hinges that act alone, this is right whichever way the edges
+// run.
+static void hinge(Element *element, const Vec3 *at, const bool *clamped, double bend) {
+    Vec3 along[3];
+    double curvature[3]; // per radian
+    for (int k = 0; k < 3; k++) {
+        int a = (k + 1) % 3;
+        int b = (k + 2) % 3;
+        const int32_t *vertex = element->vertex;
+        double flap = vertex[3 + k] == vertex[k] ? 0 : usable_area(at[a], at[b], at[3 + k]);
+        bool rigid = clamped[vertex[a]] && clamped[vertex[b]] && clamped[vertex[3 + k]];
+        element->flap_areas[k] = flap;
+        along[k] = vec3_unit(vec3_sub(at[b], at[a]));
+        curvature[k] = vec3_distance(at[a], at[b]) / (element->area + (rigid ? 0 : flap));
+        if (flap > 0) {
+            add_slopes(element, at, k, k, element->area);
+            add_slopes(element, at, k, 3 + k, flap);
+        }
+    }
+    for (int i = 0; i < 9; i++) {
+        double cosine = vec3_dot(along[i / 3], along[i % 3]);
+        element->hinges[i / 3][i % 3] =
+            bend * element->area * curvature[i / 3] * curvature[i % 3] * cosine * cosine;
+    }
+    for (int k = 0; k < 3; k++) {
+        if (element->flap_areas[k] == 0)
+            free_edge(element->hinges, k);
+    }
+}
+
+Element element_make(const ClothSpec *cloth, const bool *clamped, int triangle) {
+    Element element = {0};
+    element_stencil(cloth, triangle, element.vertex);
+    Vec3 at[STENCIL];
+    for (int k = 0; k < STENCIL; k++)
+        at[k] = vec3_from(cloth->mesh.positions[element.vertex[k]]);
+    element.area = usable_area(at[0], at[1], at[2]);
+    if (element.area == 0)
+        return element;
+    share_area(&element, at);
+    weave(&element, at, &cloth->fabric);
+    if (!(clamped[element.vertex[0]] && clamped[element.vertex[1]] && clamped[element.vertex[2]]))
+        hinge(&element, at, clamped, cloth->fabric.bend);
+    return element;
+}

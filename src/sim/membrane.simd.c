@@ -1,0 +1,91 @@
+// Fabric's stretch and shear: the weft and the warp each resist a change of length, and both a
+// change of the angle between them.
+#include "base/lanes_quads.h"
+#include "sim/field_lanes.h"
+
+// Real cloth gives way to compression in wrinkles finer than a triangle. Without that, a mesh could
+// fold only along straight runs of edges. This strain is taken at no more than the buckling load.
+static const float SLACK = 0.03F;
+
+// Past this strain a thread is half as stiff, which keeps any stretch within the substep's bound.
+static const float YIELD = 0.2F;
+
+static const float SHORTEST = 0.5F; // a thread's length is divided by, so it counts as no less
+
+typedef struct {
+    Floats3 weft, warp;
+} Threads;
+
+LANES_INLINE Threads weave(const MembraneBlock *block, int column, const Quad *points) {
+    Floats3 first = gather_quads(points, block->slots[0] + column);
+    Floats3 a = sub3(gather_quads(points, block->slots[1] + column), first);
+    Floats3 b = sub3(gather_quads(points, block->slots[2] + column), first);
+    return (Threads){
+        along3(scale3(a, load(block->weft[0] + column)), b, load(block->weft[1] + column)),
+        along3(scale3(a, load(block->warp[0] + column)), b, load(block->warp[1] + column))};
+}
+
+LANES_INLINE Field3 thread_field(MembraneBlock *block, int which) {
+    return (Field3){block->threads[which][0], block->threads[which][1], block->threads[which][2]};
+}
+
+void KERNEL(membrane_begin)(Body *body, int band) {
+    const Shell *shell = &body->shell;
+    for (int i = shell->bands[band].block; i < shell->bands[band + 1].block; i++) {
+        MembraneBlock *block = &shell->membrane[i];
+        for (int column = 0; column < MAX_LANES; column += LANES) {
+            Threads threads = weave(block, column, shell->starts);
+            store3(thread_field(block, 0), column, threads.weft);
+            store3(thread_field(block, 1), column, threads.warp);
+        }
+    }
+}
+
+// N/m
+LANES_INLINE Floats tension(Floats strain, float stiffness, Floats buckling) {
+    Floats taut = stiffness * minimum(strain, 0.5F * (strain + YIELD));
+    return maximum(taut, stiffness * minimum(strain + SLACK, splat(0)) - buckling);
+}
+
+// The gradient of a triangle's energy by each thread, negated.
+LANES_INLINE Threads pull_on(Threads threads, const Shell *shell, Floats area, Floats buckling) {
+    Floats weft_length = square_root(dot3(threads.weft, threads.weft));
+    Floats warp_length = square_root(dot3(threads.warp, threads.warp));
+    Floats weft_divisor = maximum(weft_length, splat(SHORTEST));
+    Floats warp_divisor = maximum(warp_length, splat(SHORTEST));
+    Floats per_both = 1.0F / (weft_divisor * warp_divisor);
+    Floats per_weft = per_both * warp_divisor;
+    Floats per_warp = per_both * weft_divisor;
+    Floats cosine = dot3(threads.weft, threads.warp) * per_both;
+    Floats shear = shell->shear * cosine;
+    Floats across = -area * shear * per_both;
+    Floats weft =
+        area * per_weft *
+        (shear * cosine * per_weft - tension(weft_length - 1.0F, shell->stretch[0], buckling));
+    Floats warp =
+        area * per_warp *
+        (shear * cosine * per_warp - tension(warp_length - 1.0F, shell->stretch[1], buckling));
+    return (Threads){along3(scale3(threads.weft, weft), threads.warp, across),
+                     along3(scale3(threads.warp, warp), threads.weft, across)};
+}
+
+void KERNEL(membrane_pull)(Body *body, int band) {
+    const Shell shell = body->shell;
+    for (int i = shell.bands[band].block; i < shell.bands[band + 1].block; i++) {
+        MembraneBlock *block = &shell.membrane[i];
+        for (int column = 0; column < MAX_LANES; column += LANES) {
+            Threads change = weave(block, column, shell.probes);
+            Threads threads = {add3(load3(thread_field(block, 0), column), change.weft),
+                               add3(load3(thread_field(block, 1), column), change.warp)};
+            Threads pull = pull_on(threads, &shell, load(block->area + column),
+                                   load(block->buckling + column));
+            Quads forces[3];
+            for (int k = 0; k < 2; k++)
+                forces[k + 1] = to_quads(along3(scale3(pull.weft, load(block->weft[k] + column)),
+                                                pull.warp, load(block->warp[k] + column)));
+            for (int row = 0; row < 4; row++)
+                forces[0].rows[row] = -(forces[1].rows[row] + forces[2].rows[row]);
+            add_to_quads(shell.forces, block->slots[0] + column, forces, 3);
+        }
+    }
+}

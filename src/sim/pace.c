@@ -1,0 +1,208 @@
+// Chooses fabric's substep from a bound on each point's highest frequency. The few triangles that
+// would need a much shorter one are softened instead.
+#include "sim/element.h"
+#include "sim/shell.h"
+
+#include <stdlib.h>
+
+enum { MOST_IN_ROUND = 8 }; // substeps
+
+// Of (frequency*time)²: for the membrane in a substep, where Verlet diverges at 4 and damping adds
+// to the stiffness; and for bending in a round.
+static const double MEMBRANE_LIMIT = 3.9 / ((1 + SHELL_LOSS) * (1 + 2 * SHELL_LEAD));
+static const double BENDING_LIMIT = 0.8;
+
+// Tension along one thread stiffens the cloth along the other, by up to this share of its own
+// stiffness.
+static const double CROSS_SHARE = 0.25;
+
+// The pace suits this share of the cloth's area, with this much to spare.
+static const double USUAL_SHARE = 0.9;
+static const double HEADROOM = 1.5;
+
+static const double LEAST_AREA = 1e-3; // of the mean, for a point whose triangles have none
+
+// N/m, along the weft and the warp. Bending uses only the first.
+typedef struct {
+    float weft, warp;
+} Stiffness;
+
+// Each triangle's stiffness is at most that of these springs, from its vertices to the ground.
+typedef struct {
+    int32_t vertex[STENCIL];
+    Stiffness at[STENCIL];
+    float firmness;
+} Demand;
+
+typedef struct {
+    double frequency_squared, area;
+} Point;
+
+typedef struct {
+    const ClothSpec *cloth;
+    Demand *membrane, *bending; // by triangle
+    Stiffness *sums;            // by vertex
+    Point *points;
+} Survey;
+
+static Demand demand_of(const Element *element) {
+    Demand demand = {.firmness = 1};
+    for (int k = 0; k < STENCIL; k++)
+        demand.vertex[k] = element->vertex[k];
+    return demand;
+}
+
+// By the Cauchy-Schwarz inequality on each strain.
+static Demand membrane_demand(const Element *element, const Fabric *fabric) {
+    Demand demand = demand_of(element);
+    double weft = fabs(element->weft[0]) + fabs(element->weft[1]) + fabs(element->weft[2]);
+    double warp = fabs(element->warp[0]) + fabs(element->warp[1]) + fabs(element->warp[2]);
+    for (int k = 0; k < 3; k++) {
+        double u = element->area * fabs(element->weft[k]);
+        double v = element->area * fabs(element->warp[k]);
+        demand.at[k] =
+            (Stiffness){(float)(fabric->stretch[0] * u * weft + fabric->shear * v * (weft + warp)),
+                        (float)(fabric->stretch[1] * v * warp + fabric->shear * u * (weft + warp))};
+    }
+    return demand;
+}
+
+// By Gershgorin's theorem.
+static Demand bending_demand(const Element *element) {
+    Demand demand = demand_of(element);
+    for (int from = 0; from < STENCIL; from++) {
+        double moments[3] = {0};
+        for (int i = 0; i < 9; i++)
+            moments[i / 3] += element->hinges[i / 3][i % 3] * element->slopes[i % 3][from];
+        for (int to = 0; to < STENCIL; to++)
+            demand.at[from].weft += (float)fabs(moments[0] * element->slopes[0][to] +
+                                                moments[1] * element->slopes[1][to] +
+                                                moments[2] * element->slopes[2][to]);
+    }
+    return demand;
+}
+
+static double frequency_squared(const Survey *survey, Stiffness stiffness, int vertex) {
+    double most =
+        fmax(stiffness.weft, stiffness.warp) + CROSS_SHARE * fmin(stiffness.weft, stiffness.warp);
+    return most > 0 ? most / (survey->cloth->fabric.density * survey->cloth->pace.areas[vertex])
+                    : 0;
+}
+
+static void sum_demands(const Survey *survey, const Demand *demands) {
+    for (int i = 0; i < survey->cloth->mesh.vertex_count; i++)
+        survey->sums[i] = (Stiffness){0};
+    for (const Demand *demand = demands; demand < demands + survey->cloth->mesh.triangle_count;
+         demand++) {
+        for (int k = 0; k < STENCIL; k++) {
+            survey->sums[demand->vertex[k]].weft += demand->firmness * demand->at[k].weft;
+            survey->sums[demand->vertex[k]].warp += demand->firmness * demand->at[k].warp;
+        }
+    }
+}
+
+static int by_frequency(const void *first, const void *second) {
+    const Point *a = first;
+    const Point *b = second;
+    double lead = a->frequency_squared != b->frequency_squared
+                      ? a->frequency_squared - b->frequency_squared
+                      : a->area - b->area;
+    return (lead > 0) - (lead < 0);
+}
+
+static double frequency_to_suit(const Survey *survey, const Demand *demands) {
+    int count = survey->cloth->mesh.vertex_count;
+    Point *points = survey->points;
+    double left = 0;
+    sum_demands(survey, demands);
+    for (int i = 0; i < count; i++) {
+        points[i] =
+            (Point){frequency_squared(survey, survey->sums[i], i), survey->cloth->pace.areas[i]};
+        left += USUAL_SHARE * points[i].area;
+    }
+    qsort(points, (size_t)count, sizeof *points, by_frequency);
+    int usual = 0;
+    for (; usual < count - 1 && left > points[usual].area; usual++)
+        left -= points[usual].area;
+    return sqrt(
+        fmin(points[count - 1].frequency_squared, HEADROOM * points[usual].frequency_squared));
+}
+
+// First each triangle is held to the limit by itself, so that a sliver does not take its sound
+// neighbours down with it; and then all those at a point are together.
+static void soften(const Survey *survey, Demand *demands, double limit) {
+    for (int together = 0; together < 2; together++) {
+        sum_demands(survey, demands);
+        for (Demand *demand = demands; demand < demands + survey->cloth->mesh.triangle_count;
+             demand++) {
+            double worst = limit;
+            for (int k = 0; k < STENCIL; k++) {
+                int vertex = demand->vertex[k];
+                if (demand->at[k].weft + demand->at[k].warp > 0)
+                    worst = fmax(worst, frequency_squared(
+                                            survey, together ? survey->sums[vertex] : demand->at[k],
+                                            vertex));
+            }
+            demand->firmness *= (float)(limit / worst);
+        }
+    }
+}
+
+static void take_survey(const Survey *survey, const bool *clamped) {
+    const ClothSpec *cloth = survey->cloth;
+    float *areas = cloth->pace.areas;
+    double total = 0;
+    for (int i = 0; i < cloth->mesh.triangle_count; i++) {
+        Element element = element_make(cloth, clamped, i);
+        survey->membrane[i] = membrane_demand(&element, &cloth->fabric);
+        survey->bending[i] = bending_demand(&element);
+        for (int k = 0; k < 3; k++)
+            areas[element.vertex[k]] += (float)element.corner_areas[k];
+        total += element.area;
+    }
+    float least = (float)fmax(LEAST_AREA * total / cloth->mesh.triangle_count, 1e-20);
+    for (int i = 0; i < 3 * cloth->mesh.triangle_count; i++) {
+        int vertex = cloth->mesh.triangles[i / 3].corner[i % 3];
+        areas[vertex] = fmaxf(areas[vertex], least);
+    }
+}
+
+static double choose_pace(const Survey *survey, Pace *pace, double step_seconds) {
+    double needed = fmax(
+        1, ceil(step_seconds * frequency_to_suit(survey, survey->membrane) / sqrt(MEMBRANE_LIMIT)));
+    double rounds =
+        fmax(ceil(step_seconds * frequency_to_suit(survey, survey->bending) / sqrt(BENDING_LIMIT)),
+             fmax(ceil(needed / MOST_IN_ROUND), ceil(step_seconds / REFERENCE_SECONDS - 1e-9)));
+    double substeps = rounds * ceil(needed / rounds);
+    if (!(substeps <= MAX_SUBSTEPS))
+        return substeps;
+    pace->rounds = (int)rounds;
+    pace->substeps = (int)(substeps / rounds);
+    soften(survey, survey->membrane,
+           MEMBRANE_LIMIT * substeps * substeps / (step_seconds * step_seconds));
+    soften(survey, survey->bending,
+           BENDING_LIMIT * rounds * rounds / (step_seconds * step_seconds));
+    for (int i = 0; i < survey->cloth->mesh.triangle_count; i++)
+        pace->firmness[i] = (Firmness){survey->membrane[i].firmness, survey->bending[i].firmness};
+    return substeps;
+}
+
+double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena) {
+    const Mesh *mesh = &cloth->mesh;
+    cloth->pace = (Pace){.areas = ARENA_NEW(arena, float, mesh->vertex_count),
+                         .firmness = ARENA_NEW(arena, Firmness, mesh->triangle_count)};
+    Arena scratch = {0};
+    Survey survey = {cloth, ARENA_NEW(&scratch, Demand, mesh->triangle_count),
+                     ARENA_NEW(&scratch, Demand, mesh->triangle_count),
+                     ARENA_NEW(&scratch, Stiffness, mesh->vertex_count),
+                     ARENA_NEW(&scratch, Point, mesh->vertex_count)};
+    const bool *clamped = element_find_clamped(cloth, &scratch);
+    double substeps = 1;
+    arena->failed |= scratch.failed;
+    if (!arena->failed) {
+        take_survey(&survey, clamped);
+        substeps = choose_pace(&survey, &cloth->pace, step_seconds);
+    }
+    arena_free(&scratch);
+    return substeps;
+}

@@ -1,0 +1,103 @@
+// Sorts fabric's points and triangles into the bands that shell.h describes.
+#include "base/groups.h"
+#include "mesh/topology.h"
+#include "sim/body.h"
+
+#include <string.h>
+
+enum { BAND_POINTS = 160 }; // at least; a band's triangles should fit in the first-level cache
+
+// A breadth-first search.
+typedef struct {
+    const Mesh *mesh;
+    Groups corners; // by vertex
+    bool *found;
+    int32_t *queue;
+    int count;
+    int next_seed; // a corner
+} Search;
+
+static void visit(Search *search, int vertex) {
+    if (!search->found[vertex])
+        search->queue[search->count++] = vertex;
+    search->found[vertex] = true;
+}
+
+// Queues the ring after this one, or else starts on another piece of the mesh.
+static Range next_ring(Search *search, Range ring) {
+    for (int i = ring.begin; i < ring.end; i++) {
+        const int32_t *starts = &search->corners.starts[search->queue[i]];
+        for (int k = starts[0]; k < starts[1]; k++) {
+            visit(search, side_vertex(search->mesh, search->corners.items[k], 1));
+            visit(search, side_vertex(search->mesh, search->corners.items[k], 2));
+        }
+    }
+    while (search->count == ring.end && search->next_seed < 3 * search->mesh->triangle_count)
+        visit(search, side_vertex(search->mesh, search->next_seed++, 0));
+    return (Range){ring.end, search->count};
+}
+
+static void place_points(Body *body, Search *search) {
+    const ClothSpec *cloth = body->cloth;
+    BandStart *bands = body->shell.bands;
+    int slot = 0;
+    int rings = 0; // in the last band
+    memset(body->slot_of, -1, (size_t)cloth->mesh.vertex_count * sizeof *body->slot_of);
+    body->band_count = 1;
+    for (Range ring = next_ring(search, (Range){0}); ring.end > ring.begin;
+         ring = next_ring(search, ring), rings++) {
+        if (rings >= 2 && slot - bands[body->band_count - 1].slot >= BAND_POINTS) {
+            slot = bands[body->band_count++].slot = whole_vectors(slot);
+            rings = 0;
+        }
+        for (int i = ring.begin; i < ring.end; i++)
+            body->slot_of[search->queue[i]] = slot++;
+    }
+    body->slot_count = bands[body->band_count].slot = whole_vectors(slot);
+    for (int i = 0; cloth->same_as && i < cloth->mesh.vertex_count; i++) {
+        if (cloth->same_as[i] >= 0)
+            body->slot_of[i] = body->slot_of[cloth->same_as[i]];
+    }
+}
+
+static bool place_triangles(Body *body, Arena *scratch, Arena *arena) {
+    Shell *shell = &body->shell;
+    int count = body->cloth->mesh.triangle_count;
+    int32_t *last_slots = ARENA_NEW(scratch, int32_t, count);
+    for (int i = 0; last_slots && i < count; i++) {
+        int32_t stencil[STENCIL];
+        element_stencil(body->cloth, i, stencil);
+        for (int k = 0; k < STENCIL; k++)
+            last_slots[i] = max_int(last_slots[i], body->slot_of[stencil[k]]);
+    }
+    Groups sorted = groups_make(last_slots, count, body->slot_count, scratch);
+    shell->triangles = ARENA_NEW(arena, int32_t, count + MAX_LANES * body->band_count);
+    if (scratch->failed || arena->failed)
+        return false;
+    for (BandStart *band = shell->bands; band < shell->bands + body->band_count; band++) {
+        int first = sorted.starts[band[0].slot];
+        int own = sorted.starts[band[1].slot] - first;
+        band[1].block = band[0].block + ceil_div(own, MAX_LANES);
+        for (int i = 0; i < whole_vectors(own); i++)
+            shell->triangles[MAX_LANES * band->block + i] = i < own ? sorted.items[first + i] : -1;
+    }
+    return true;
+}
+
+bool shell_lay_out(Body *body, Arena *arena) {
+    const Mesh *mesh = &body->cloth->mesh;
+    Arena scratch = {0};
+    Search search = {.mesh = mesh,
+                     .corners = groups_make((const int32_t *)mesh->triangles,
+                                            3 * mesh->triangle_count, mesh->vertex_count, &scratch),
+                     .found = ARENA_NEW(&scratch, bool, mesh->vertex_count),
+                     .queue = ARENA_NEW(&scratch, int32_t, mesh->vertex_count)};
+    body->shell.bands = ARENA_NEW(arena, BandStart, mesh->vertex_count / BAND_POINTS + 2);
+    body->unit_mass = body->cloth->fabric.density;
+    bool ok = !scratch.failed && !arena->failed;
+    if (ok)
+        place_points(body, &search);
+    ok = ok && place_triangles(body, &scratch, arena);
+    arena_free(&scratch);
+    return ok;
+}

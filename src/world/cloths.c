@@ -1,0 +1,171 @@
+// From a scene's cloths to the simulation's.
+#include "base/maths.h"
+#include "mesh/shapes.h"
+#include "mesh/topology.h"
+#include "world/build.h"
+
+// A vertical grid is rough by this much either way, in z, so that it buckles. Fabric needs far
+// less, and with more it would stretch like crêpe.
+static const double SPRING_ROUGHNESS = 0.001; // m
+static const double FABRIC_ROUGHNESS = 0.001; // of a cell
+
+static double scale_of(const SceneCloth *cloth) { return isnan(cloth->scale) ? 1 : cloth->scale; }
+
+static SpringGrid grid_of(const SceneCloth *cloth) {
+    return (SpringGrid){
+        .columns = cloth->num_width_points,
+        .rows = cloth->num_height_points,
+        .width = scale_of(cloth) * cloth->width,
+        .height = scale_of(cloth) * cloth->height,
+        .density = cloth->density,
+        .stiffness = cloth->ks,
+        .enabled = {[SPRING_STRUCTURAL] = cloth->enable_structural,
+                    [SPRING_SHEARING] = cloth->enable_shearing,
+                    [SPRING_BENDING] = cloth->enable_bending},
+        .self_collision = strcmp(cloth->self_collision, "off") != 0,
+    };
+}
+
+static Fabric fabric_of(const SceneFabric *from, const Rigid *frame) {
+    return (Fabric){from->density, {from->stretch[0], from->stretch[1]},
+                    from->shear,   from->bend,
+                    frame->y,      frame->z};
+}
+
+static void count_substeps(World *world, int index, double substeps, Report *report) {
+    Phrase path = scene_cloth_path(&world->scene, index);
+    if (substeps <= MAX_SUBSTEPS)
+        world->substeps = max_int(world->substeps, (int)substeps);
+    else
+        report_error(report, STATUS_BAD_INPUT,
+                     "%s: to be stable it needs %.6g substeps a step, past the limit of %d; %s "
+                     "simulation.steps_per_frame",
+                     path.text, substeps, MAX_SUBSTEPS,
+                     scene_cloth(&world->scene, index)->fabric
+                         ? "check its size, use larger triangles or a softer fabric, or raise"
+                         : "lower cloth.ks or the number of points, or raise cloth.density or");
+}
+
+static void describe(World *world, int index, ClothSpec *cloth, Assets *assets) {
+    const SceneCloth *from = scene_cloth(&world->scene, index);
+    Phrase path = scene_cloth_path(&world->scene, index);
+    Placing placing = {path.text, from->file, from->scale,
+                       rigid_make(from->rotate, from->translate)};
+    *cloth = (ClothSpec){
+        .is_fabric = from->fabric != NULL, .damping = from->damping, .thickness = from->thickness};
+    if (from->fabric)
+        cloth->fabric = fabric_of(from->fabric, &placing.frame);
+    if (!from->file)
+        cloth->grid = grid_of(from);
+    if (!from->fabric)
+        count_substeps(world, index, sim_pace_springs(cloth, world->physics.step_seconds),
+                       assets->report);
+    const Surface *surface = world->pieces[index].surface =
+        from->file ? meshes_load(assets, &placing) : NULL;
+    if (surface) {
+        cloth->mesh = surface->joined;
+        cloth->same_as = surface->same_as;
+        cloth->links = surface->links;
+    }
+}
+
+bool cloths_describe(World *world, Assets *assets) {
+    int count = world->scene.cloth.count;
+    ClothSpec *cloths = ARENA_NEW(&world->arena, ClothSpec, count);
+    world->pieces = ARENA_NEW(&world->arena, Piece, count);
+    world->physics.cloths = cloths;
+    world->physics.cloth_count = count;
+    for (int i = 0; i < count && !world->arena.failed; i++)
+        describe(world, i, &cloths[i], assets);
+    return !world->arena.failed;
+}
+
+static bool lay_out_grid(ClothSpec *cloth, const SceneCloth *from, int seed, Arena *arena) {
+    const SpringGrid *grid = &cloth->grid;
+    Mesh *mesh = &cloth->mesh;
+    if (!shape_grid(mesh, arena, grid->columns, grid->rows))
+        return false;
+    Rigid frame = rigid_make(from->rotate, from->translate);
+    double cell = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
+    double roughness = cloth->is_fabric ? FABRIC_ROUGHNESS * cell : SPRING_ROUGHNESS;
+    for (int i = 0; i < mesh->vertex_count; i++) {
+        int row = i / grid->columns;
+        double u = i % grid->columns * grid->width / (grid->columns - 1);
+        double v = row * grid->height / (grid->rows - 1);
+        Vec3 flat = {u, scale_of(from), v};
+        if (from->orientation == 1)
+            flat = (Vec3){u, v, roughness * (2 * maths_random((uint64_t)seed, (uint64_t)i) - 1)};
+        mesh->positions[i] = float3_from(rigid_apply(&frame, flat));
+    }
+    if (cloth->is_fabric) {
+        shape_alternate_diagonals(mesh, grid->columns);
+        cloth->links = topology_link_sides(mesh, arena);
+    }
+    return !arena->failed;
+}
+
+static const Mesh *exported_mesh(const World *world, int index) {
+    const Surface *surface = world->pieces[index].surface;
+    return surface ? &surface->filed : &world->physics.cloths[index].mesh;
+}
+
+static bool join_all(World *world, Report *report) {
+    Mesh *all = &world->cloth;
+    for (int i = 0; i < world->physics.cloth_count; i++) {
+        world->pieces[i].first_vertex = all->vertex_count;
+        all->vertex_count += exported_mesh(world, i)->vertex_count;
+    }
+    size_t triangles = 0;
+    for (int i = 0; i < world->physics.cloth_count; i++)
+        triangles += (size_t)exported_mesh(world, i)->triangle_count;
+    if (all->vertex_count > MAX_POINTS || triangles > MAX_OBJ_TRIANGLES)
+        return !report_error(report, STATUS_BAD_INPUT,
+                             "cloth: %d points and %zu triangles in all are past the limit of %d "
+                             "and %d; simplify the meshes",
+                             all->vertex_count, triangles, MAX_POINTS, MAX_OBJ_TRIANGLES);
+    if (world->physics.cloth_count == 1) {
+        *all = *exported_mesh(world, 0);
+        return true;
+    }
+    all->positions = ARENA_NEW(&world->arena, Float3, all->vertex_count);
+    all->triangles = ARENA_NEW(&world->arena, Triangle, triangles);
+    for (int i = 0; i < world->physics.cloth_count && !world->arena.failed; i++) {
+        const Mesh *mesh = exported_mesh(world, i);
+        int first = world->pieces[i].first_vertex;
+        memcpy(all->positions + first, mesh->positions,
+               (size_t)mesh->vertex_count * sizeof(Float3));
+        for (const Triangle *own = mesh->triangles; own < mesh->triangles + mesh->triangle_count;
+             own++)
+            all->triangles[all->triangle_count++] = (Triangle){
+                {first + own->corner[0], first + own->corner[1], first + own->corner[2]}};
+    }
+    return !world->arena.failed;
+}
+
+bool cloths_place(World *world, Report *report) {
+    const Scene *scene = &world->scene;
+    ClothSpec *cloths = (ClothSpec *)world->physics.cloths;
+    int earlier_errors = report->errors;
+    for (int i = 0; i < scene->cloth.count; i++) {
+        const SceneCloth *from = scene_cloth(scene, i);
+        if ((!from->file &&
+             !lay_out_grid(&cloths[i], from, scene->simulation.seed, &world->arena)) ||
+            !pins_choose(&cloths[i], from, scene_cloth_path(scene, i).text, &world->arena, report))
+            return false;
+    }
+    bool ok = join_all(world, report);
+    for (int i = 0; i < scene->cloth.count && ok && report->errors == earlier_errors; i++) {
+        if (cloths[i].is_fabric)
+            count_substeps(world, i,
+                           sim_pace_fabric(&cloths[i], world->physics.step_seconds, &world->arena),
+                           report);
+        ok = !world->arena.failed;
+    }
+    return ok;
+}
+
+double cloth_size(const ClothSpec *cloth) {
+    Vec3 size = cloth->grid.columns > 0 ? (Vec3){cloth->grid.width, cloth->grid.height, 0}
+                                        : bounds_size(mesh_bounds(&cloth->mesh));
+    return fmax(vec3_length(size), 1e-6);
+}

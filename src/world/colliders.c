@@ -1,0 +1,105 @@
+// From a scene's colliders to the simulation's.
+#include "world/build.h"
+
+static void load_mesh(Collider *collider, Prop *prop, const SceneCollider *from, const char *path,
+                      Assets *assets) {
+    Placing placing = {path, from->file, from->scale, rigid_make(from->rotate, from->translate)};
+    prop->surface = from->file ? meshes_load(assets, &placing) : NULL;
+    if (!prop->surface)
+        return;
+    Mesh mesh = prop->surface->joined;
+    if (from->cache)
+        collider->cache = meshes_load_cache(assets, &placing, from, prop->surface);
+    if (collider->cache.poses)
+        mesh.positions = collider->cache.poses;
+    bvh_build(&collider->bvh, &mesh, assets->arena);
+}
+
+static Collider collider_of(SceneShape shape, const SceneCollider *from) {
+    Vec3 span = vec3_sub(from->end, from->start);
+    switch (shape) {
+    case SHAPE_PLANE:
+        return (Collider){.shape = COLLIDER_PLANE,
+                          .frame = rigid_upright(from->point, vec3_unit(from->normal))};
+    case SHAPE_SPHERE:
+        return (Collider){.shape = COLLIDER_SPHERE,
+                          .frame = rigid_make((Vec3){0}, from->origin),
+                          .radius = from->radius};
+    case SHAPE_BOX:
+        return (Collider){.shape = COLLIDER_BOX,
+                          .frame = rigid_make(from->rotate, from->center),
+                          .half_extents = from->half_extents};
+    case SHAPE_CAPSULE:
+        return (Collider){
+            .shape = COLLIDER_CAPSULE,
+            .frame = rigid_upright(vec3_mix(from->start, from->end, 0.5),
+                                   vec3_length(span) > 0 ? vec3_unit(span) : (Vec3){0, 1, 0}),
+            .half_extents = {0, vec3_length(span) / 2, 0},
+            .radius = from->radius};
+    default:
+        return (Collider){.shape = COLLIDER_MESH, .frame = RIGID_IDENTITY};
+    }
+}
+
+bool colliders_describe(World *world, Assets *assets) {
+    const Scene *scene = &world->scene;
+    SimSpec *physics = &world->physics;
+    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++)
+        physics->collider_count += scene->colliders[shape].count;
+    Collider *collider = ARENA_NEW(&world->arena, Collider, physics->collider_count);
+    Prop *prop = world->props = ARENA_NEW(&world->arena, Prop, physics->collider_count);
+    physics->colliders = collider;
+    for (SceneShape turn = 0; turn < SHAPE_COUNT; turn++) {
+        SceneShape shape = (SHAPE_PLANE + turn) % SHAPE_COUNT;
+        for (int i = 0; i < scene->colliders[shape].count && !world->arena.failed;
+             i++, collider++, prop++) {
+            const SceneCollider *from = scene_collider(scene, shape, i);
+            *prop = (Prop){shape, i, NULL};
+            *collider = collider_of(shape, from);
+            collider->friction = from->friction;
+            collider->track = track_of(&from->motion, shape == SHAPE_MESH ? from->translate
+                                                                          : collider->frame.origin);
+            if (shape == SHAPE_MESH)
+                load_mesh(collider, prop, from, scene_collider_path(scene, shape, i).text, assets);
+        }
+    }
+    return !world->arena.failed;
+}
+
+static Census census_of(const Collider *collider, const ClothSpec *cloth) {
+    return collider_census(collider, &cloth->mesh, cloth->same_as, NULL);
+}
+
+int colliders_side_of(const World *world, const Collider *plane) {
+    bool in_front = false;
+    bool behind = false;
+    for (int i = 0; i < world->physics.cloth_count; i++) {
+        Census census = census_of(plane, &world->physics.cloths[i]);
+        in_front |= census.outside > 0;
+        behind |= census.inside > 0;
+    }
+    return in_front - behind;
+}
+
+void colliders_check_start(const World *world, Report *report) {
+    const SimSpec *physics = &world->physics;
+    for (int k = 0; k < physics->cloth_count; k++) {
+        Phrase cloth =
+            physics->cloth_count > 1 ? scene_cloth_path(&world->scene, k) : (Phrase){"the cloth"};
+        for (int i = 0; i < physics->collider_count; i++) {
+            const Prop *prop = &world->props[i];
+            Census census = census_of(&physics->colliders[i], &physics->cloths[k]);
+            if (prop->shape != SHAPE_PLANE && census.inside > 0)
+                report_warning(
+                    report,
+                    "%s.%d: %s starts inside it, with %d of its %d points; they will be eased out",
+                    scene_shape_name(prop->shape), prop->index, cloth.text, census.inside,
+                    physics->cloths[k].mesh.vertex_count);
+            else if (census.inside > 0 && census.outside > 0)
+                report_warning(
+                    report,
+                    "plane.%d: %s starts on both sides of it, and each point will keep to its side",
+                    prop->index, cloth.text);
+        }
+    }
+}
