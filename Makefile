@@ -3,7 +3,7 @@
 # make demo       render the sphere scene into out/sphere/
 # make test       unit and end-to-end tests; also test-sanitize, test-builds and test-corpus CORPUS=DIR
 # make lint       formatting, static analysis, warnings and layering; `make format` mends the first
-# make bench      measure speed
+# make bench      measure speed; `make validation` measures the physics
 # make gallery    redraw the pictures of docs/gallery.md
 # make install    honours PREFIX and DESTDIR
 

@@ -2,10 +2,11 @@
 
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/bin/%,$(wildcard tests/unit/test_*.c))
 PYTEST      = CLOTHSIM=$(abspath $(PROGRAM)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider
+PARALLEL   := -n auto --maxprocesses 4
 SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test test-unit test-sanitize test-corpus setup-builds test-builds test-golden update-golden \
-    setup-lint lint format setup-bench bench
+    setup-lint lint format setup-bench bench validation
 .SECONDARY:
 
 $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
@@ -22,7 +23,7 @@ $(BUILD)/lib/fail_allocation.so: tests/tools/fail_allocation.c | $(FIRST)
 	$(CC) $(LANGUAGE) -shared -fPIC $< -o $@
 
 test: test-unit $(PROGRAM) $(BUILD)/lib/fail_allocation.so
-	$(PYTEST) tests/e2e $(PYTEST_FLAGS)
+	$(PYTEST) $(PARALLEL) tests/e2e $(PYTEST_FLAGS)
 
 test-sanitize:
 	$(MAKE) test BUILD=$(BUILD)/variants/sanitize CFLAGS='$(SANITIZE)' PYTEST_FLAGS='-m "not unsanitized"'
@@ -59,10 +60,10 @@ update-golden: $(PROGRAM)
 	    $(PROGRAM) compare tests/golden/$$name $(BUILD)/golden/$$name --update --hashes-only; \
 	done
 
-# CORPUS is a folder with scenes/*.json and scenes/expected.tsv.
+# CORPUS is a folder with scenes/expected.tsv and meshes/index.tsv, and the files that they list.
 test-corpus: $(PROGRAM)
 	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
-	CORPUS=$(abspath $(CORPUS)) $(PYTEST) tests/e2e/corpus.py
+	CORPUS=$(abspath $(CORPUS)) $(PYTEST) $(PARALLEL) tests/e2e/corpus.py tests/e2e/corpus_meshes.py
 
 C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch] tests/*/*.cpp)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/variants/tidy/%.ok,$(filter %.c,$(C_FILES)))
@@ -78,7 +79,8 @@ setup-lint:
 lint: $(TIDY_STAMPS)
 	clang-tidy --quiet tests/bench/bullet.cpp -- $$(pkg-config --cflags bullet | sed "s/-I/-isystem /g")
 	clang-format --dry-run --Werror $(C_FILES)
-	$(PYTHON) -m flake8 tests
+	$(PYTHON) -m flake8 src scenes tests
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/variants/mypy src/*/*.py scenes/*.py
 	sh tests/tools/check_layers.sh
 	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O3 -Werror'
 
@@ -97,3 +99,6 @@ $(BUILD)/bin/bench-frames: $(call objects_of,$(wildcard tests/bench/*.c)) $(CORE
 
 bench: $(PROGRAM) $(BUILD)/bin/bench-bullet $(BUILD)/bin/bench-frames
 	CLOTHSIM_BIN=$(BUILD)/bin $(PYTHON) -B tests/bench/bench.py $(PARTS)
+
+validation: $(PROGRAM)
+	CLOTHSIM=$(abspath $(PROGRAM)) PYTHONPATH=tests/e2e $(PYTHON) -B tests/bench/validation.py docs/images/validation.png

@@ -8,7 +8,10 @@
     ROW(pinned4, "a sheet that sags between four corners")                                         \
     ROW(sphere, "a sheet that drapes over a ball")                                                 \
     ROW(plane, "a sheet that lands on the floor")                                                  \
-    ROW(selfCollision, "an upright sheet that folds up on the floor")
+    ROW(selfCollision, "an upright sheet that folds up on the floor")                              \
+    ROW(flag, "a cotton flag in gusty wind")                                                       \
+    ROW(tablecloth, "a cloth that settles on a table")                                             \
+    ROW(curtain, "a wool curtain that is drawn aside")
 
 #define EMBED(name, about)                                                                         \
     __asm__(".pushsection .rodata\nexample_" #name ": .incbin \"scenes/" #name                     \

@@ -5,10 +5,10 @@
 // Density, stretch and shear are second-hand, from the measured materials of the Codim-IPC project.
 // Bend is our estimate, fitted to the drape that is typical of each kind.
 static const SceneFabric PRESETS[] = {
-    {"silk", 0.083, {770, 1790}, 103, 1e-6},
-    {"cotton", 0.104, {2800, 4500}, 194, 1e-5},
+    {"silk", 0.083, {770, 1790}, 103, 1.2e-6},
+    {"cotton", 0.104, {2800, 4500}, 194, 8e-6},
     {"wool", 0.481, {2930, 2840}, 475, 2e-5},
-    {"denim", 0.4, {3160, 5960}, 1620, 6e-5},
+    {"denim", 0.4, {3160, 5960}, 1620, 5.5e-5},
 };
 
 static void or_else(double *value, double fallback) { *value = isnan(*value) ? fallback : *value; }

@@ -78,9 +78,11 @@ static void find_changed_members(Changes *changes, Phrase path, const cJSON *bef
 static void find_changes(Changes *changes, Phrase path, const cJSON *before, const cJSON *after) {
     if (is_same(before, after))
         return;
-    if (cJSON_IsObject(before) && cJSON_IsObject(after)) {
+    bool both = before && after;
+    if (both && cJSON_IsObject(before) && cJSON_IsObject(after)) {
         find_changed_members(changes, path, before, after);
-    } else if (cJSON_IsArray(before) && cJSON_IsArray(after) && cJSON_IsObject(before->child)) {
+    } else if (both && cJSON_IsArray(before) && cJSON_IsArray(after) &&
+               cJSON_IsObject(before->child)) {
         before = before->child;
         after = after->child;
         for (int index = 0; before || after; index++) {

@@ -160,7 +160,7 @@ static bool read_list(const Reader *reader, const Field *field, const char *path
     char *items = arena_alloc(reader->arena, (size_t)count, field->item_size);
     *list = (SceneList){.items = items};
     const cJSON *item = alone ? json : json->child;
-    for (int i = 0; i < count && items; i++, item = item->next) {
+    for (int i = 0; i < count && items && item; i++, item = item->next) {
         Phrase item_path = path_to_item(path, i);
         if (!cJSON_IsObject(item))
             refuse(reader, item_path.text, item, "an object");

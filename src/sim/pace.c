@@ -84,7 +84,7 @@ static Demand bending_demand(const Element *element) {
 
 static double frequency_squared(const Survey *survey, Stiffness stiffness, int vertex) {
     double most =
-        fmax(stiffness.weft, stiffness.warp) + CROSS_SHARE * fmin(stiffness.weft, stiffness.warp);
+        fmaxf(stiffness.weft, stiffness.warp) + CROSS_SHARE * fminf(stiffness.weft, stiffness.warp);
     return most > 0 ? most / (survey->cloth->fabric.density * survey->cloth->pace.areas[vertex])
                     : 0;
 }

@@ -121,5 +121,5 @@ double shell_max_strain(const Body *body) {
                 most = float3_dot(span, span) / float3_dot(rest, rest);
         }
     }
-    return sqrt(most) - 1;
+    return sqrtf(most) - 1;
 }

@@ -2,6 +2,7 @@
 
 Run by `make bench`; `make bench PARTS="solver frames"` runs only those parts.
 """
+import csv
 import json
 import os
 import subprocess
@@ -179,6 +180,24 @@ def job():
           [["12×", f"{peers:.2f}", *[f"{own:.2f} ({peers / own:.0f}×)" for own in ours]]])
 
 
+def fabric():
+    def blender():
+        printed = subprocess.check_output(["blender", "-b", "--python-exit-code", "1", "-P",
+                                           Path(__file__).with_name("blender_drape.py")], text=True)
+        return next(json.loads(line) for line in printed.splitlines() if line[:1] == "{")["wall"]
+
+    def ours(*words):
+        return wall(command(save("drape", sphere={}), "--set", "cloth.fabric=cotton", "--no-render",
+                            "--seconds", 2, *words)) / 2
+    peer, *own = in_turns(blender, lambda: ours("--threads", 1),
+                          *[lambda simd=simd: ours("--simd", simd) for simd in wide_sets()])
+    with open(scratch / "run/frames.csv") as rows:
+        stretch = max(float(row["max_strain"]) for row in csv.DictReader(rows))
+    table("A cotton drape: wall seconds per simulated second (target: 5×, and 5% stretch)",
+          ["Blender", "One thread", *wide_sets(), "Most stretch"],
+          [[f"{peer:.2f}", *[f"{cost:.2f} ({peer / cost:.1f}×)" for cost in own], f"{stretch:.1%}"]])
+
+
 def memory():
     large = pinned2(1024, self_collision="points")
     table("Peak memory", ["Job", "Target", "Measured", "With ten times the steps"], [
@@ -206,6 +225,6 @@ def vectors():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        for part in job, solver, sizes, sharing, frames, memory, vectors:
+        for part in job, solver, sizes, sharing, fabric, frames, memory, vectors:
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

@@ -4,6 +4,7 @@ import random
 import numpy as np
 import pytest
 
+import meshes
 from harness import grid, instruction_sets
 
 SHADERS = ["wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror",
@@ -59,6 +60,60 @@ def test_random_scenes(app, seed):
         other = app.run(printed, *words, "--simd", simd, "--threads", threads)
         assert other.rows == first.rows and other.manifest == first.manifest
         assert (other.picture(3) == first.picture(3)).all()
+
+
+def random_world(app, seed):
+    """Fabric and springs, among moving colliders of every shape, in gusty wind."""
+    rng = random.Random(seed)
+
+    def vector(low, high):
+        return [rng.uniform(low, high) for _ in range(3)]
+
+    def moving(**keys):
+        return {**keys, "keyframes": [{"time": time, "translate": vector(-0.1, 0.1),
+                                       "rotate": vector(-40, 40)} for time in (0.1, 0.5)]}
+
+    def cloth(height, **keys):
+        return {"translate": [0, height, 0], "rotate": vector(-3, 3), **keys,
+                "material": {"shader": rng.choice(SHADERS)},
+                "pinned": [moving(vertices=[0, 1], release=rng.uniform(0, 0.4))][:rng.randrange(2)]}
+
+    points, faces = meshes.ball(0.15, 10)
+    meshes.write_pc2(app.folder / "c.pc2", [points * vector(0.7, 1.3) for _ in range(4)])
+    fabric = {"density": 10 ** rng.uniform(-1.3, 0), "stretch": 10 ** rng.uniform(1, 3.5),
+              "shear": 10 ** rng.uniform(0, 3), "bend": 10 ** rng.uniform(-7, -3)}
+    return {
+        "cloth": [cloth(-0.45, **grid(rng.randint(2, 20), fabric=fabric)),
+                  cloth(-0.3, file=meshes.save(app, meshes.irregular_sheet(9, 12, 1, 0.8, seed))),
+                  cloth(-0.15, **grid(8))],
+        "sphere": moving(origin=[0.2, 0.3, 0.2], radius=0.12),
+        "box": moving(center=[0.8, 0.25, 0.2], half_extents=vector(0.03, 0.12)),
+        "capsule": moving(start=[0.1, 0.3, 0.7], end=[0.4, 0.3, 0.8], radius=0.05),
+        "mesh": moving(file=meshes.save(app, (points, faces)), translate=[0.8, 0.25, 0.8],
+                       cache="c.pc2", cache_fps=7.3),
+        "plane": {"point": [0, -0.1, 0]},
+        "wind": {"velocity": vector(-3, 1), "gustiness": 0.5},
+        "simulation": {"fps": 10, "seed": seed}, "render": {"width": 90, "height": 60}}
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_worlds(app, seed):
+    scene = random_world(app, seed)
+    words = ["--export", "npy,obj,pc2", "--threads"]
+    whole = app.run(scene, *words, 1, "--steps", 1500)
+    assert whole.positions[..., 1].min() > -0.1 and abs(whole.positions).max() < 5
+    printed, names = app.resolve(scene), instruction_sets(app)
+    for turn, steps in enumerate([1, 500, 999, 1500], seed):
+        run = app.run(printed, *words, 1 + turn % 3, "--steps", steps, "--resume", "--simd",
+                      names[turn % len(names)], out="a")
+    assert run.contents == whole.contents
+
+
+def test_large_fabric_on_many_threads(app):
+    scene = {"cloth": grid(90, fabric="wool", translate=[0, -0.598, 0]), "sphere": {},
+             "wind": {"velocity": [1, -3, 0], "gustiness": 1}}
+    runs = [app.simulate(scene, 60, "--threads", threads) for threads in (1, 2, 7)]
+    assert runs[0].rows == runs[1].rows == runs[2].rows
 
 
 def test_a_large_cloth_on_many_threads(app):

@@ -160,7 +160,7 @@ def test_check_goes_through_every_file(app):
     assert "scene0.json" in process.stderr and "2500 points" in process.stdout
 
 
-@pytest.mark.parametrize("name", STOCK)
+@pytest.mark.parametrize("name", STOCK + ["flag", "tablecloth", "curtain"])
 def test_examples_are_the_stock_scenes(app, name):
     assert name in app("example").stdout
     assert json.loads(app("example", name.lower()).stdout) == stock(name)
@@ -170,10 +170,11 @@ def test_the_schema_agrees_with_the_reader(app):
     schema = json.loads(app("schema").stdout)
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
-    for name in STOCK:
-        validator.validate(stock(name))
-        validator.validate(app.resolve(stock(name)))
+    for path in (ROOT / "scenes").glob("*.json"):
+        validator.validate(stock(path.stem))
+        validator.validate(app.resolve(path))
     for bad in [{"plane": {"normal": [0, 0, 0]}}, {"sphere": [{"radius": 0}]}, {"fog": 1},
+                {"cloth": []}, {"cloth": {"fabric": "tin"}}, {"cloth": {"pinned": [{"box": [1]}]}},
                 {"render": {"samples": 2}}, {"render": {"background": "red"}}]:
         assert not validator.is_valid({"cloth": {}, **bad})
         app.refusal({"cloth": {}, **bad})
