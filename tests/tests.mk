@@ -18,11 +18,11 @@ $(BUILD)/bin/test_sim: $(BUILD)/obj/tests/unit/reference.o
 test-unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
 
-$(BUILD)/lib/fail_allocation.so: tests/tools/fail_allocation.c | $(FIRST)
+$(BUILD)/lib/%.so: tests/tools/%.c | $(FIRST)
 	@mkdir -p $(@D)
-	$(CC) $(LANGUAGE) -shared -fPIC $< -o $@
+	$(CC) $(LANGUAGE) -O2 -shared -fPIC $< -o $@
 
-test: test-unit $(PROGRAM) $(BUILD)/lib/fail_allocation.so
+test: test-unit $(PROGRAM) $(BUILD)/lib/fail_allocation.so $(BUILD)/lib/count_crossings.so
 	$(PYTEST) $(PARALLEL) tests/e2e $(PYTEST_FLAGS)
 
 test-sanitize:
@@ -61,7 +61,7 @@ update-golden: $(PROGRAM)
 	done
 
 # CORPUS is a folder with scenes/expected.tsv and meshes/index.tsv, and the files that they list.
-test-corpus: $(PROGRAM)
+test-corpus: $(PROGRAM) $(BUILD)/lib/count_crossings.so
 	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
 	CORPUS=$(abspath $(CORPUS)) $(PYTEST) $(PARALLEL) tests/e2e/corpus.py tests/e2e/corpus_meshes.py
 

@@ -151,6 +151,9 @@ LANES_INLINE Floats3 cross3(Floats3 a, Floats3 b) {
     return (Floats3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
+LANES_INLINE Floats3 minimum3(Floats3 a, Floats3 b) {
+    return (Floats3){minimum(a.x, b.x), minimum(a.y, b.y), minimum(a.z, b.z)};
+}
 LANES_INLINE Floats3 maximum3(Floats3 a, Floats3 b) {
     return (Floats3){maximum(a.x, b.x), maximum(a.y, b.y), maximum(a.z, b.z)};
 }

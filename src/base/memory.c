@@ -63,3 +63,22 @@ void list_free(IntList *list) {
     free(list->items);
     *list = (IntList){0};
 }
+
+void *pile_add(Pile *pile, size_t size) {
+    if (pile->count == pile->capacity) {
+        int capacity = 2 * pile->capacity + 4;
+        void *items =
+            pile->capacity < INT32_MAX / 4 ? realloc(pile->items, (size_t)capacity * size) : NULL;
+        pile->failed |= !items;
+        if (!items)
+            return NULL;
+        pile->items = items;
+        pile->capacity = capacity;
+    }
+    return (char *)pile->items + (size_t)pile->count++ * size;
+}
+
+void pile_free(Pile *pile) {
+    free(pile->items);
+    *pile = (Pile){0};
+}

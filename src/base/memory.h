@@ -35,3 +35,22 @@ void list_free(IntList *list);
 static inline bool list_reserve(IntList *list, size_t extra) {
     return list->count + extra <= list->capacity || list_grow(list, extra);
 }
+
+// The same for items of any one type. Starts as all zeros.
+typedef struct {
+    void *items;
+    int count, capacity;
+    bool failed; // memory ran out
+} Pile;
+
+// Room for one more item, which is not cleared; or NULL.
+void *pile_add(Pile *pile, size_t size);
+void pile_free(Pile *pile);
+
+// Adds a compound literal, if there is memory for it.
+#define PILE_PUSH(pile, Type, ...)                                                                 \
+    do {                                                                                           \
+        Type *place_ = pile_add(pile, sizeof(Type));                                               \
+        if (place_)                                                                                \
+            *place_ = __VA_ARGS__;                                                                 \
+    } while (0)

@@ -88,6 +88,14 @@ static inline Float3 float3_unit(Float3 a) {
     return squared > 0 ? float3_scale(a, 1 / sqrtf(squared)) : a;
 }
 
+static inline Quad quad_from(Float3 a) { return (Quad){a.x, a.y, a.z, 0}; }
+static inline Float3 float3_of(Quad a) { return (Float3){a[0], a[1], a[2]}; }
+static inline Vec3 vec3_of(Quad a) { return (Vec3){a[0], a[1], a[2]}; }
+static inline float quad_dot(Quad a, Quad b) {
+    Quad products = a * b;
+    return products[0] + products[1] + products[2];
+}
+
 // A box along the axes.
 typedef struct {
     Vec3 low, high;

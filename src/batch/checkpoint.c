@@ -63,8 +63,8 @@ static Bytes write_head(Checkpoint checkpoint, const World *world, const RunOpti
 
 bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report) {
-    Bytes head = write_head((Checkpoint){sim_steps_done(sim), last_moved, NULL}, world, options);
-    size_t summed = head.size + sim_state_bytes(&world->physics);
+    Bytes head = write_head((Checkpoint){sim_steps_done(sim), last_moved, {0}}, world, options);
+    size_t summed = head.size + sim_state_bytes(sim);
     Bytes file = {.size = summed + sizeof(uint64_t)};
     file.data = head.data ? realloc(head.data, file.size) : NULL;
     if (!file.data) {
@@ -166,13 +166,23 @@ bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOption
         !read_head(checkpoint, file, world, options, folder, report))
         return false;
     size_t head_size = (strlen(file.data) / 4 + 1) * 4;
-    if (file.size != head_size + sim_state_bytes(&world->physics) + sizeof(uint64_t))
+    if (file.size < head_size + sizeof(uint64_t))
         return refuse_damaged(folder, "it has the wrong number of points", report);
     if (checkpoint->step > run_steps(world, options))
         return checkpoint_refuse(folder, report,
                                  "it has reached step %" PRId64
                                  ", and this run is to end at step %" PRId64,
                                  checkpoint->step, run_steps(world, options));
-    checkpoint->points = file.data + head_size;
+    checkpoint->state = (Bytes){file.data + head_size, file.size - head_size - sizeof(uint64_t)};
     return true;
+}
+
+bool checkpoint_restore(const Checkpoint *checkpoint, Sim *sim, const Folder *folder,
+                        Report *report) {
+    Status status =
+        checkpoint->state.data ? sim_restore(sim, checkpoint->step, checkpoint->state) : STATUS_OK;
+    return status == STATUS_OK ||
+           (status == STATUS_BAD_INPUT
+                ? refuse_damaged(folder, "it has the wrong number of points", report)
+                : report_no_memory(report));
 }

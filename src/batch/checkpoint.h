@@ -8,7 +8,7 @@
 typedef struct {
     int64_t step;
     int64_t last_moved; // the step of the last frame at which the cloth was not still
-    const char *points; // as sim_save gives them; NULL if there is no checkpoint
+    Bytes state;        // as sim_save gives it; NULL if there is no checkpoint
 } Checkpoint;
 
 bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
@@ -18,6 +18,10 @@ bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
 // folder has none.
 bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOptions *options,
                      const Folder *folder, Arena *arena, Report *report);
+
+// Does nothing if there is no checkpoint.
+bool checkpoint_restore(const Checkpoint *checkpoint, Sim *sim, const Folder *folder,
+                        Report *report);
 
 // Reports why the folder's run cannot go on, and returns false.
 PRINTF_LIKE(3)

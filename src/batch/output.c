@@ -20,7 +20,8 @@ struct Output {
 
 static bool start_table(Output *output, const Start *start, Report *report) {
     const Folder *folder = output->folder;
-    if (start->frames == 0 && !table_create(folder, report))
+    if (start->frames == 0 &&
+        !table_create(folder, output->world->physics.clash_rounds > 0, report))
         return false;
     output->table_size = start->frames > 0 ? start->table.rows[start->frames - 1].end
                                            : folder_file_size(folder, TABLE_NAME);
@@ -43,7 +44,7 @@ static bool take_over(Output *output, const RunOptions *options, const Start *st
     const Folder *folder = output->folder;
     Manifest planned = output->manifest;
     planned.frames = (int)run_planned_frames(output->world, options);
-    if (!start->checkpoint.points)
+    if (!start->checkpoint.state.data)
         return manifest_clear_folder(&planned, folder, options->force, report) &&
                manifest_write(&output->manifest, output->world, folder, report);
     Manifest earlier = output->manifest;

@@ -83,7 +83,7 @@ bool resume_find_start(Start *start, const World *world, const RunOptions *optio
     if (options->resume &&
         !checkpoint_read(&start->checkpoint, world, options, folder, arena, report))
         return false;
-    if (!start->checkpoint.points)
+    if (!start->checkpoint.state.data)
         return true;
     int64_t interval = world->scene.simulation.steps_per_frame;
     start->frames =

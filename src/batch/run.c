@@ -22,6 +22,7 @@ enum {
     CARRIER_PIXEL_BYTES = 8,    // estimates of what a carrier holds
     CARRIER_POINT_BYTES = 100,
     SLICE_UPDATES = 2000000, // of points, between looks at the watcher and at idle cores
+    CLASH_COST = 30,         // updates that a point of a crowded surface may count as
 };
 
 // Cloth is at rest once no point has been faster than this at any frame for this long.
@@ -119,7 +120,8 @@ static void keep_checkpoint(Run *run) {
 static bool advance_to(Run *run, int64_t target) {
     const RunOptions *options = run->options;
     int64_t slice =
-        1 + SLICE_UPDATES / ((int64_t)run->world->cloth.vertex_count * run->world->substeps);
+        1 + SLICE_UPDATES / ((int64_t)run->world->cloth.vertex_count * run->world->substeps *
+                             (run->world->physics.clash_rounds > 0 ? CLASH_COST : 1));
     for (int64_t done; (done = sim_steps_done(run->sim)) < target;) {
         run->interrupted = !options->watcher(options->watcher_context, done);
         if (cpu_wall_time() >= run->next_checkpoint)
@@ -130,7 +132,8 @@ static bool advance_to(Run *run, int64_t target) {
         if (run->poses_taken < options->pose_count && options->poses[run->poses_taken].step < stop)
             stop = options->poses[run->poses_taken].step;
         if (run->interrupted || run->stopped ||
-            !sim_advance(run->sim, stop - done, &run->sim_machine, &run->sim_report))
+            !world_advance(run->world, run->sim, stop - done, options->strict, &run->sim_machine,
+                           &run->sim_report))
             return false;
     }
     return true;
@@ -172,7 +175,7 @@ static void check_view(Run *run, const Frame *frame) {
     if (run->left_view)
         report_warning(&run->sim_report,
                        "the cloth has left the default camera's view at frame %d (%.3g s); set "
-                       "camera.position and camera.target, or add a plane to catch it",
+                       "camera.position and camera.target, or catch it with pins or a plane",
                        frame->number, time);
     if (run->left_view && run->options->strict)
         run->finished =
@@ -267,9 +270,7 @@ static void catch_up(Run *run, const Start *start) {
     run->last_moved = checkpoint->last_moved;
     run->next_look = (checkpoint->step + interval - 1) / interval * interval;
     run->frames_taken = run->frames_written = run->turn = start->frames;
-    if (checkpoint->points)
-        sim_restore(run->sim, checkpoint->step, checkpoint->points);
-    else
+    if (!checkpoint->state.data)
         keep_checkpoint(run); // so that --resume never takes these frames for another scene's
     run->finished = run->stopped;
     for (int i = 0; i < start->frames && options->video && !run->finished; i++) {
@@ -322,7 +323,8 @@ static bool open_output(Run *run, RunResult *result) {
     Arena arena = {0};
     Start start = {0};
     if (folder_open(&run->folder, run->options->folder, run->report) &&
-        resume_find_start(&start, run->world, run->options, &run->folder, &arena, run->report))
+        resume_find_start(&start, run->world, run->options, &run->folder, &arena, run->report) &&
+        checkpoint_restore(&start.checkpoint, run->sim, &run->folder, run->report))
         run->output = output_open(run->world, run->options, &run->folder, &start, run->report);
     if (run->output) {
         catch_up(run, &start);

@@ -9,18 +9,22 @@ enum { HASH_DIGITS = 16 };
 
 #define READ_COLUMNS "frame,step,time,geometry_hash,pixel_hash,"
 
-bool table_create(const Folder *folder, Report *report) {
-    char header[] = READ_COLUMNS "max_strain,kinetic_energy\n";
+bool table_create(const Folder *folder, bool with_crossings, Report *report) {
+    char *header = with_crossings ? READ_COLUMNS "max_strain,kinetic_energy,crossings\n"
+                                  : READ_COLUMNS "max_strain,kinetic_energy\n";
     return folder_publish(folder, TABLE_NAME, (Bytes){header, strlen(header)}, report);
 }
 
 bool table_append(int descriptor, int frame, const Row *row, double time, SimMeasures measures) {
     char pixel_hash[HASH_DIGITS + 1] = "";
+    char crossings[16] = "";
     if (row->drawn)
         snprintf(pixel_hash, sizeof pixel_hash, "%016" PRIx64, row->pixel_hash);
-    return dprintf(descriptor, "%d,%" PRId64 ",%.9g,%016" PRIx64 ",%s,%.6g,%.6g\n", frame,
+    if (measures.crossings >= 0)
+        snprintf(crossings, sizeof crossings, ",%d", measures.crossings);
+    return dprintf(descriptor, "%d,%" PRId64 ",%.9g,%016" PRIx64 ",%s,%.6g,%.6g%s\n", frame,
                    row->step, time, row->geometry_hash, pixel_hash, measures.max_strain,
-                   measures.kinetic_energy) > 0;
+                   measures.kinetic_energy, crossings) > 0;
 }
 
 static bool read_hash(const char *text, uint64_t *hash) {

@@ -21,7 +21,7 @@ typedef struct {
 } Table;
 
 // Starts the file with no rows.
-bool table_create(const Folder *folder, Report *report);
+bool table_create(const Folder *folder, bool with_crossings, Report *report);
 
 // Adds a row in one write, so that a killed run leaves no part of one. Sets errno on failure.
 bool table_append(int descriptor, int frame, const Row *row, double time, SimMeasures measures);

@@ -13,10 +13,11 @@ static void describe_repairs(const Surface *surface) {
         int count;
         const char *what;
     } rows[] = {
+        {repairs->pieces > 1 ? repairs->pieces : 0, "pieces that share no plain edge"},
         {repairs->welded, "duplicate vertices joined"},
         {repairs->unused, "unused vertices left in place"},
         {surface->polygons.loose_edges, "loose edges ignored"},
-        {repairs->flat, "zero-area triangles ignored"},
+        {repairs->flat, "zero-area triangles"},
         {repairs->repeated, "repeated triangles ignored"},
         {repairs->flipped, "triangles turned to match their neighbours"},
         {repairs->non_manifold, "non-manifold edges kept"},
@@ -47,6 +48,11 @@ static void describe_cloth(const World *world, int index) {
                cloth->fabric.shear, cloth->fabric.bend);
     if (surface)
         describe_repairs(surface);
+    int softened = 0;
+    for (int i = 0; cloth->is_fabric && i < cloth->mesh.triangle_count; i++)
+        softened += cloth->pace.firmness[i].membrane <= SOFTENED;
+    if (softened > 0)
+        printf("%13sslivers softened: %d\n", "", softened);
 }
 
 static void describe_colliders(const World *world) {

@@ -120,6 +120,7 @@ static bool wind_alike(Builder *builder) {
     for (int first = 0; !builder->scratch.failed && first < mesh->triangle_count; first++) {
         piece[0] = first;
         int count = senses[first] ? 0 : flood(mesh, links, piece, senses);
+        builder->surface->repairs.pieces += count > 0;
         int lead = 0;
         for (int i = 0; i < count; i++)
             lead += senses[piece[i]];

@@ -5,6 +5,7 @@
 
 // What was found in them.
 typedef struct {
+    int pieces;
     int unused;       // vertices that no face holds
     int welded;       // vertices at the place of an earlier one
     int flat;         // triangles with no area

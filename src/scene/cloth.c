@@ -11,6 +11,8 @@ static const SceneFabric PRESETS[] = {
     {"denim", 0.4, {3160, 5960}, 1620, 5.5e-5},
 };
 
+static const double HEAVIEST = 10; // kg/m² of any cloth that is likely
+
 static void or_else(double *value, double fallback) { *value = isnan(*value) ? fallback : *value; }
 
 static void complete_fabric(SceneFabric *fabric) {
@@ -88,8 +90,8 @@ static void complete_pins(SceneCloth *cloth, const char *cloth_path, Report *rep
 }
 
 // Keys at their defaults pass unremarked, as in a stock scene with a fabric added.
-static void warn_of_idle_keys(const SceneCloth *cloth, const char *path, Arena *arena,
-                              Report *report) {
+static void warn_of_likely_slips(const SceneCloth *cloth, const char *path, Arena *arena,
+                                 Report *report) {
     SceneCloth plain = fields_plain_cloth(arena);
     if (cloth->fabric &&
         (cloth->ks != plain.ks || cloth->density != plain.density || !cloth->enable_structural ||
@@ -99,6 +101,9 @@ static void warn_of_idle_keys(const SceneCloth *cloth, const char *path, Arena *
             "%s: ks, density and the enable keys are for springs, and are ignored; fabric has "
             "its own density, stretch, shear and bend",
             path);
+    if (cloth->fabric && cloth->fabric->density > HEAVIEST)
+        report_warning(report, "%s.fabric.density: it is in kg/m², so %g g/m² would be %g", path,
+                       cloth->fabric->density, cloth->fabric->density / 1000);
     if (cloth->file && (cloth->width != plain.width || cloth->height != plain.height ||
                         cloth->orientation != plain.orientation ||
                         cloth->num_width_points != plain.num_width_points ||
@@ -117,10 +122,12 @@ void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *r
     or_else(&cloth->thickness, cloth->fabric ? 0.001 : 0.0095);
     or_else(&cloth->damping, cloth->fabric ? 0 : 0.2);
     if (!cloth->self_collision)
-        cloth->self_collision = cloth->fabric ? "off" : "points";
+        cloth->self_collision = cloth->fabric ? "surface" : "points";
     if (cloth->fabric && strcmp(cloth->self_collision, "points") == 0)
-        report_warning(report, "%s.self_collision: \"points\" is for springs, and is ignored",
-                       path);
+        report_warning(
+            report,
+            "%s.self_collision: \"points\" is for springs, and is ignored; fabric has \"surface\"",
+            path);
     complete_pins(cloth, path, report);
-    warn_of_idle_keys(cloth, path, arena, report);
+    warn_of_likely_slips(cloth, path, arena, report);
 }

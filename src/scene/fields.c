@@ -40,7 +40,7 @@ static const char *const SHADERS[] = {
     "fabric", NULL};
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
 static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", NULL};
-static const char *const SELF_COLLISIONS[] = {"points", "off", NULL};
+static const char *const SELF_COLLISIONS[] = {"points", "surface", "off", NULL};
 
 static const Field MATERIAL[] = {
     {KEY(SceneMaterial, shader), CHOICE(SHADERS),
@@ -113,7 +113,7 @@ static const Field CLOTH[] = {
     {KEY(SceneCloth, num_width_points), INTEGER(2, MAX_POINTS), ABOUT("50", "Columns of points.")},
     {KEY(SceneCloth, num_height_points), INTEGER(2, MAX_POINTS), ABOUT("50", "Rows of points.")},
     {KEY(SceneCloth, thickness), NUMBER(0, FAR),
-     ABOUT(NULL, "Metres that it keeps from colliders, though springs lie right on planes and spheres. Self collision keeps points twice this far apart. Default: 0.0095 for springs, 0.001 for fabric.")},
+     ABOUT(NULL, "Metres that it keeps from colliders, though springs lie right on planes and spheres. Self collision keeps twice this between points or layers. Default: 0.0095 for springs, 0.001 for fabric.")},
     {KEY(SceneCloth, orientation), INTEGER(0, 1), .flags = MIN_OR_MAX,
      ABOUT("0", "0 is horizontal, at y = 1. 1 is vertical, at z = 0.")},
     {KEY(SceneCloth, damping), NUMBER(0, 100), ABOUT(NULL, "Percent of speed lost in 1/2700 s. Default: 0.2 for springs, 0 for fabric.")},
@@ -124,7 +124,8 @@ static const Field CLOTH[] = {
     {KEY(SceneCloth, enable_bending), BOOL, ABOUT("true", "Springs that skip a point.")},
     {KEY(SceneCloth, pinned), .kind = FIELD_PINS, .members = PIN, ABOUT("[]", "Points that are held. A pair counts from 0.")},
     {KEY(SceneCloth, self_collision), CHOICE(SELF_COLLISIONS),
-     ABOUT(NULL, "Whether the cloth's points push each other apart. Default: points for springs, off for fabric.")},
+     ABOUT(NULL, "With points, a spring grid's points push each other apart. With surface, no triangle passes through anything. Default: points for springs, surface for fabric.")},
+    {KEY(SceneCloth, friction), NUMBER(0, 100), ABOUT("0.3", "Coulomb's coefficient between layers, with surface. Two cloths take the mean.")},
     {KEY(SceneCloth, translate), VECTOR, ABOUT("[0, 0, 0]", "Metres that it starts moved by.")},
     {KEY(SceneCloth, rotate), VECTOR,
      ABOUT("[0, 0, 0]", "Degrees about x, then y, then z, through the origin, before translate.")},

@@ -121,6 +121,8 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
         for (int i = 0; i < scene->colliders[shape].count; i++)
             complete_collider(scene, shape, i, report);
     }
+    if (scene->wind.gustiness > 0 && vec3_length(scene->wind.velocity) == 0)
+        report_warning(report, "wind.gustiness: it is a share of wind.velocity, which is zero");
     check_sizes(scene, report);
     check_lights(&scene->lights, report);
     const SceneKeyframe *keys = scene->camera.keyframes.items;

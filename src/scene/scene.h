@@ -59,6 +59,7 @@ typedef struct {
     bool enable_structural, enable_shearing, enable_bending;
     SceneList pinned; // of ScenePin; the pairs are all inside the grid
     const char *self_collision;
+    double friction;
     Vec3 translate, rotate;
     SceneMaterial material;
 } SceneCloth;

@@ -76,3 +76,22 @@ void body_begin_round(Body *body, double time, const Worker *worker) {
     }
     team_wait(worker);
 }
+
+void body_correct(Body *body, int slot, Float3 change) {
+    const Touches *touches = &body->touches;
+    for (int k = min_int(TOUCH_LAYERS, touches->obstacle_count) - 1; k >= 0; k--) {
+        const TouchLayer *layer = &touches->layers[k];
+        if (isinf(layer->clearance[slot]))
+            continue;
+        Float3 normal = field_get(layer->normal, slot);
+        float rise = float3_dot(change, normal);
+        float allowed = fmaxf(rise, -fmaxf(layer->clearance[slot], 0));
+        change = float3_add(change, float3_scale(normal, allowed - rise));
+        layer->clearance[slot] += allowed;
+    }
+    Field3 place = body->cloth->is_fabric ? body->shell.offset : body->state.position;
+    field_add(place, slot, change);
+    field_add(body->state.motion, slot, change);
+    if (body->cloth->is_fabric)
+        body->shell.probes[slot] += quad_from(change) * (float)(1 + SHELL_LEAD);
+}

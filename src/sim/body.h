@@ -38,7 +38,8 @@ struct Body {
 struct Sim {
     Arena arena;
     const SimSpec *spec;
-    Body *bodies; // one for each cloth
+    Body *bodies;        // one for each cloth
+    struct Clash *clash; // NULL if no cloth has a whole surface
     int64_t steps;
     Courtesy courtesy;
 };
@@ -58,3 +59,6 @@ void body_begin_round(Body *body, double time, const Worker *worker);
 
 // Moves the handles' pins, and frees those that have let go.
 void handles_update(Body *body, double time);
+
+// Changes a point's motion in the substep that it has just made, as far as its touches allow.
+void body_correct(Body *body, int slot, Float3 change);

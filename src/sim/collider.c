@@ -17,8 +17,7 @@ Bounds collider_extent(const Collider *collider) {
     return (Bounds){vec3_scale(half, -1), half};
 }
 
-// Negative inside. Outside a mesh, only its sign counts.
-static double height_over(const Collider *collider, Vec3 point) {
+double collider_height(const Collider *collider, Vec3 point) {
     Nearest nearest;
     if (collider->shape == COLLIDER_PLANE)
         return point.y;
@@ -42,17 +41,17 @@ Census collider_census(const Collider *collider, const Mesh *cloth, const int32_
         double height =
             same_as && same_as[i] < 0
                 ? 0
-                : height_over(collider, rigid_undo(&pose, vec3_from(cloth->positions[i])));
+                : collider_height(collider, rigid_undo(&pose, vec3_from(cloth->positions[i])));
         census.outside += height > ON_SURFACE;
         census.inside += height < -ON_SURFACE;
         deepest = fmax(deepest, -height);
         if (places)
             places[i] = (int8_t)((height > ON_SURFACE) - (height < -ON_SURFACE));
     }
-    if (collider->shape != COLLIDER_MESH || census.outside > 0 ||
+    if (collider->shape != COLLIDER_MESH || census.outside > census.inside ||
         deepest < ROOM_DEPTH * vec3_length(bounds_size(collider_extent(collider))))
         return census;
     if (places)
         memset(places, 1, (size_t)cloth->vertex_count);
-    return (Census){.outside = census.inside, .is_room = true};
+    return (Census){.outside = census.inside + census.outside, .is_room = true};
 }

@@ -25,7 +25,8 @@ typedef struct {
     // lost in 1/2700 s.
     double friction;
     Track track;
-    Bvh bvh;          // of a mesh, at time 0
+    Mesh mesh;        // of a mesh, at time 0
+    Bvh bvh;          // likewise
     PointCache cache; // that deforms it, or all zeros
 } Collider;
 
@@ -35,10 +36,19 @@ Rigid collider_pose(const Collider *collider, double time);
 // Of anything but a plane, and in its own frame.
 Bounds collider_extent(const Collider *collider);
 
+// Metres from its surface, for a point in its own frame; negative inside. Outside a mesh, only the
+// sign counts.
+double collider_height(const Collider *collider, Vec3 point);
+
+static inline bool collider_moves(const Collider *collider) {
+    return collider->track.count > 0 || collider->cache.poses;
+}
+
 // How many of a cloth's vertices start on each side of the surface.
 typedef struct {
     int outside, inside; // for a plane: in front, and behind
-    bool is_room; // a mesh that is far around all the cloth, which then counts as outside its walls
+    bool is_room; // a mesh that is far around most of the cloth, which then counts as outside its
+                  // walls
 } Census;
 
 // `places` may be NULL; it gets 1 for each vertex outside, -1 inside, and 0 on the surface.

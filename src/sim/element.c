@@ -117,18 +117,35 @@ static void hinge(Element *element, const Vec3 *at, const bool *clamped, double 
     }
 }
 
+// A triangle with no height may be all that holds a seam shut. Given a little, it acts as a stitch.
+static void open_up(Vec3 at[3]) {
+    int tip = 0;
+    for (int k = 1; k < 3; k++) {
+        if (vec3_distance(at[(k + 1) % 3], at[(k + 2) % 3]) >
+            vec3_distance(at[(tip + 1) % 3], at[(tip + 2) % 3]))
+            tip = k;
+    }
+    Vec3 base = vec3_sub(at[(tip + 2) % 3], at[(tip + 1) % 3]);
+    at[tip] =
+        vec3_along(at[tip], vec3_perpendicular(vec3_unit(base)), 3 * THINNEST * vec3_length(base));
+}
+
 Element element_make(const ClothSpec *cloth, const bool *clamped, int triangle) {
     Element element = {0};
     element_stencil(cloth, triangle, element.vertex);
     Vec3 at[STENCIL];
     for (int k = 0; k < STENCIL; k++)
         at[k] = vec3_from(cloth->mesh.positions[element.vertex[k]]);
+    bool flat = usable_area(at[0], at[1], at[2]) == 0;
+    if (flat)
+        open_up(at);
     element.area = usable_area(at[0], at[1], at[2]);
     if (element.area == 0)
         return element;
     share_area(&element, at);
     weave(&element, at, &cloth->fabric);
-    if (!(clamped[element.vertex[0]] && clamped[element.vertex[1]] && clamped[element.vertex[2]]))
+    if (!flat &&
+        !(clamped[element.vertex[0]] && clamped[element.vertex[1]] && clamped[element.vertex[2]]))
         hinge(&element, at, clamped, cloth->fabric.bend);
     return element;
 }

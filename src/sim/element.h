@@ -8,7 +8,7 @@ enum { STENCIL = 6 };
 typedef struct {
     // Its corners, and then the far vertex of the flap opposite each; or that corner again.
     int32_t vertex[STENCIL];
-    double area;          // m²; 0 if it is too thin to have a direction
+    double area;          // m²; 0 if it is too small to matter
     double flap_areas[3]; // m²; 0 where the edge is free
     double corner_areas[3];
     double weft[3], warp[3]; // each thread's direction is the corners' positions summed with these

@@ -32,3 +32,7 @@ static inline void field_set(Field3 field, int slot, Float3 value) {
     field.y[slot] = value.y;
     field.z[slot] = value.z;
 }
+
+static inline void field_add(Field3 field, int slot, Float3 value) {
+    field_set(field, slot, float3_add(field_get(field, slot), value));
+}

@@ -75,16 +75,18 @@ static Vec3 surface_move(const MeshObstacle *mesh, const Nearest *nearest) {
                     rigid_apply(&mesh->pose, nearest->point));
 }
 
-// For a point that is right on the surface: the triangle's normal, on the side that is outside or
-// else on top.
+// For a point that is right on the surface: the triangle's normal, on the side where cloth
+// belongs, or else on top.
 static Vec3 way_off(const MeshObstacle *mesh, const Nearest *nearest, double gap) {
     Vec3 corners[3];
     bvh_corners(&mesh->bvh, nearest->triangle, corners);
     Vec3 normal =
         vec3_unit(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
     normal = vec3_scale(normal, rigid_turn(&mesh->pose, normal).y < 0 ? -1 : 1);
-    return vec3_scale(normal,
-                      bvh_encloses(&mesh->bvh, vec3_along(nearest->point, normal, gap)) ? -1 : 1);
+    return vec3_scale(normal, bvh_encloses(&mesh->bvh, vec3_along(nearest->point, normal, gap)) !=
+                                      mesh->is_room
+                                  ? -1
+                                  : 1);
 }
 
 Touch mesh_obstacle_touch(const Obstacle *obstacle, const Body *body, int slot, Float3 position,
@@ -96,8 +98,9 @@ Touch mesh_obstacle_touch(const Obstacle *obstacle, const Body *body, int slot, 
     Nearest nearest;
     bool found = bvh_nearest(&mesh->bvh, point,
                              inside ? INFINITY : LOOK_AHEAD * (reach + obstacle->gap), &nearest);
-    // Only a point that is deep in its gap can have slipped in.
-    if (found && (inside || (nearest.distance < obstacle->gap / 2 && !mesh->is_room)))
+    // Only a point that is deep in its gap can have slipped in, and none of a whole surface.
+    if (found && (inside || (nearest.distance < obstacle->gap / 2 && !mesh->is_room &&
+                             !body->cloth->whole_surface)))
         inside = bvh_encloses(&mesh->bvh, point);
     *sides = inside ? *sides | obstacle->side_bit : *sides & ~obstacle->side_bit;
     field_set(mesh->seen_at, slot, position);

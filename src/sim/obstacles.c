@@ -3,7 +3,6 @@
 
 enum { PLANES_PER_WORD = 32 };
 
-static const double LEAST_GAP = 1e-4;        // m
 static const double SUDDEN_SPEED = 8;        // m/s that a point may gain within a round
 static const double RECOVERY_SECONDS = 0.01; // for a point to come out of a shallow depth
 static const double ESCAPE_SPEED = 0.25;     // m/s
@@ -51,10 +50,6 @@ static void pose_obstacle(Obstacle *obstacle, const Body *body, double time) {
         pose_shape(obstacle, body, time);
 }
 
-static bool moves(const Collider *collider) {
-    return collider->track.count > 0 || collider->cache.poses;
-}
-
 // Springs lie right on planes and spheres, as in the course program.
 static bool is_course_collider(const Body *body, const Collider *collider) {
     return !body->cloth->is_fabric &&
@@ -99,12 +94,12 @@ static bool add_obstacles(Body *body, const SimSpec *spec, int8_t *places, Arena
         const Collider *collider = &spec->colliders[i];
         bool is_plane = collider->shape == COLLIDER_PLANE;
         bool is_mesh = collider->shape == COLLIDER_MESH;
-        bool plain = is_course_collider(body, collider) && !moves(collider);
+        bool plain = is_course_collider(body, collider) && !collider_moves(collider);
         Obstacle *obstacle = plain ? &springs->obstacles[springs->obstacle_count++]
                                    : &touches->obstacles[touches->obstacle_count++];
         *obstacle = describe(body, collider);
         springs->plane_count += plain && is_plane;
-        body->animated |= moves(collider);
+        body->animated |= collider_moves(collider);
         if (((is_plane || is_mesh) &&
              !take_bit(obstacle, is_plane ? &planes : &meshes, body, arena)) ||
             (is_mesh && !mesh_obstacle_build(obstacle, body, arena)))
@@ -137,7 +132,7 @@ bool obstacles_build(Body *body, const SimSpec *spec, Arena *arena) {
 
 void obstacles_update(Body *body, double time) {
     for (int i = 0; i < body->touches.obstacle_count; i++) {
-        if (moves(body->touches.obstacles[i].collider))
+        if (collider_moves(body->touches.obstacles[i].collider))
             pose_obstacle(&body->touches.obstacles[i], body, time);
     }
 }

@@ -14,11 +14,18 @@ static const double BENDING_LIMIT = 0.8;
 
 // Tension along one thread stiffens the cloth along the other, by up to this share of its own
 // stiffness.
+// Where shear is so weak that the threads can close up, the two stiffnesses add in full.
 static const double CROSS_SHARE = 0.25;
+static const double WEAK_SHEAR = 0.02; // of the lesser stretch
 
 // The pace suits this share of the cloth's area, with this much to spare.
 static const double USUAL_SHARE = 0.9;
 static const double HEADROOM = 1.5;
+
+// It also suits finely meshed parts, such as a strap, which would turn to rubber: all but this many
+// of the smallest points, and this share of them, as if their triangles were well shaped.
+static const int FEW_POINTS = 12;
+static const double FEW_SHARE = 0.01;
 
 static const double LEAST_AREA = 1e-3; // of the mean, for a point whose triangles have none
 
@@ -83,8 +90,11 @@ static Demand bending_demand(const Element *element) {
 }
 
 static double frequency_squared(const Survey *survey, Stiffness stiffness, int vertex) {
+    const Fabric *fabric = &survey->cloth->fabric;
+    double share =
+        fabric->shear < WEAK_SHEAR * fmin(fabric->stretch[0], fabric->stretch[1]) ? 1 : CROSS_SHARE;
     double most =
-        fmaxf(stiffness.weft, stiffness.warp) + CROSS_SHARE * fminf(stiffness.weft, stiffness.warp);
+        fmaxf(stiffness.weft, stiffness.warp) + share * fminf(stiffness.weft, stiffness.warp);
     return most > 0 ? most / (survey->cloth->fabric.density * survey->cloth->pace.areas[vertex])
                     : 0;
 }
@@ -108,6 +118,22 @@ static int by_frequency(const void *first, const void *second) {
                       ? a->frequency_squared - b->frequency_squared
                       : a->area - b->area;
     return (lead > 0) - (lead < 0);
+}
+
+static double frequency_of_fine_parts(const Survey *survey) {
+    const Fabric *fabric = &survey->cloth->fabric;
+    int count = survey->cloth->mesh.vertex_count;
+    Stiffness plain = {4 * (float)(fabric->stretch[0] + 2 * fabric->shear),
+                       4 * (float)(fabric->stretch[1] + 2 * fabric->shear)};
+    sum_demands(survey, survey->membrane);
+    for (int i = 0; i < count; i++) {
+        double actual = frequency_squared(survey, survey->sums[i], i);
+        survey->points[i] =
+            (Point){actual > 0 ? fmin(actual, frequency_squared(survey, plain, i)) : 0, 0};
+    }
+    qsort(survey->points, (size_t)count, sizeof(Point), by_frequency);
+    return sqrt(survey->points[max_int(0, count - 1 - FEW_POINTS - (int)(FEW_SHARE * count))]
+                    .frequency_squared);
 }
 
 static double frequency_to_suit(const Survey *survey, const Demand *demands) {
@@ -168,8 +194,9 @@ static void take_survey(const Survey *survey, const bool *clamped) {
 }
 
 static double choose_pace(const Survey *survey, Pace *pace, double step_seconds) {
-    double needed = fmax(
-        1, ceil(step_seconds * frequency_to_suit(survey, survey->membrane) / sqrt(MEMBRANE_LIMIT)));
+    double frequency =
+        fmax(frequency_to_suit(survey, survey->membrane), frequency_of_fine_parts(survey));
+    double needed = fmax(1, ceil(step_seconds * frequency / sqrt(MEMBRANE_LIMIT)));
     double rounds =
         fmax(ceil(step_seconds * frequency_to_suit(survey, survey->bending) / sqrt(BENDING_LIMIT)),
              fmax(ceil(needed / MOST_IN_ROUND), ceil(step_seconds / REFERENCE_SECONDS - 1e-9)));
@@ -205,4 +232,23 @@ double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena) {
     }
     arena_free(&scratch);
     return substeps;
+}
+
+int sim_share_pace(ClothSpec *cloths, int count, double step_seconds) {
+    int needed = 0;
+    int rounds = (int)fmin(ceil(step_seconds / REFERENCE_SECONDS - 1e-9), MAX_SUBSTEPS);
+    for (const ClothSpec *cloth = cloths; cloth < cloths + count; cloth++) {
+        needed =
+            max_int(needed, cloth->whole_surface ? cloth->pace.rounds * cloth->pace.substeps : 0);
+        rounds = max_int(rounds, cloth->whole_surface && cloth->is_fabric ? cloth->pace.rounds : 1);
+    }
+    rounds = max_int(rounds, ceil_div(needed, MOST_IN_ROUND));
+    int substeps = ceil_div(needed, rounds);
+    for (ClothSpec *cloth = cloths; cloth < cloths + count; cloth++) {
+        if (cloth->whole_surface) {
+            cloth->pace.rounds = cloth->is_fabric ? rounds : rounds * substeps;
+            cloth->pace.substeps = cloth->is_fabric ? substeps : 1;
+        }
+    }
+    return needed > 0 ? rounds : 0;
 }

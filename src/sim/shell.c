@@ -84,33 +84,35 @@ bool shell_build(Body *body, Arena *arena) {
     return ok;
 }
 
-void shell_step(Body *body, double time, Isa isa, const Worker *worker) {
-    const Pass opening[] = {
+void shell_open_round(Body *body, double time, Isa isa, const Worker *worker) {
+    const Pass passes[] = {
         {ALL_BANDS, {STAGE(shell_publish)}},
         {EVEN_BANDS, {STAGE(bending_push), STAGE(membrane_begin)}},
         {ODD_BANDS, {STAGE(bending_push), STAGE(membrane_begin)}},
         {ALL_BANDS, {STAGE(shell_prepare)}},
     };
-    const Pass substep[] = {
+    body_begin_round(body, time, worker);
+    schedule_run(body, passes, COUNT_OF(passes), 1, worker);
+}
+
+void shell_take_substeps(Body *body, int count, Isa isa, const Worker *worker) {
+    const Pass passes[] = {
         {EVEN_BANDS, {STAGE(membrane_pull)}},
         {ODD_BANDS, {STAGE(membrane_pull)}},
         {ALL_BANDS, {STAGE(shell_move)}},
     };
-    const Pass closing = {ALL_BANDS, {STAGE(shell_finish)}};
-    const Pace *pace = &body->cloth->pace;
-    for (int i = 0; i < pace->rounds; i++) {
-        body_begin_round(body, time + i * body_round_seconds(body), worker);
-        schedule_run(body, opening, COUNT_OF(opening), 1, worker);
-        schedule_run(body, substep, COUNT_OF(substep), pace->substeps, worker);
-        schedule_run(body, &closing, 1, 1, worker);
-    }
+    schedule_run(body, passes, COUNT_OF(passes), count, worker);
+}
+
+void shell_close_round(Body *body, Isa isa, const Worker *worker) {
+    schedule_run(body, &(Pass){ALL_BANDS, {STAGE(shell_finish)}}, 1, 1, worker);
 }
 
 double shell_max_strain(const Body *body) {
     const Mesh *mesh = &body->cloth->mesh;
     float most = 1; // squared stretch
     for (int i = 0; i < mesh->triangle_count; i++) {
-        for (int k = 0; k < 3; k++) {
+        for (int k = 0; k < 3 && body->cloth->pace.firmness[i].membrane > SOFTENED; k++) {
             int a = mesh->triangles[i].corner[k];
             int b = mesh->triangles[i].corner[(k + 1) % 3];
             Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);

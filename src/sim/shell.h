@@ -70,10 +70,12 @@ typedef struct {
 bool shell_lay_out(Body *body, Arena *arena);
 bool shell_build(Body *body, Arena *arena);
 
-// For the whole team: takes the step that starts at this time.
-void shell_step(Body *body, double time, Isa isa, const Worker *worker);
+// For the whole team: the parts of a round, which starts at this time.
+void shell_open_round(Body *body, double time, Isa isa, const Worker *worker);
+void shell_take_substeps(Body *body, int count, Isa isa, const Worker *worker);
+void shell_close_round(Body *body, Isa isa, const Worker *worker);
 
-// Of its edges.
+// Of the edges of triangles that are not softened.
 double shell_max_strain(const Body *body);
 
 // These reach into the band before their own.

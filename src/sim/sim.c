@@ -1,6 +1,6 @@
 #include "base/cpu.h"
 #include "base/phrase.h"
-#include "sim/body.h"
+#include "sim/clash.h"
 
 #include <inttypes.h>
 
@@ -17,6 +17,7 @@ Sim *sim_create(const SimSpec *spec) {
     bool ok = sim->bodies != NULL;
     for (int i = 0; ok && i < spec->cloth_count; i++)
         ok = body_build(&sim->bodies[i], &spec->cloths[i], spec, &sim->arena);
+    ok = ok && (spec->clash_rounds == 0 || clash_build(sim));
     cpu_restore_float_mode(mode);
     if (ok)
         return sim;
@@ -29,13 +30,15 @@ void sim_destroy(Sim *sim) {
         return;
     for (int i = 0; sim->bodies && i < sim->spec->cloth_count; i++)
         contacts_free(&sim->bodies[i].springs.contacts);
+    clash_free(sim->clash);
     arena_free(&sim->arena);
 }
 
 // The first that cannot go on, or NULL.
 static const Body *failed_body(const Sim *sim) {
     for (const Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++) {
-        if (body->diverged || body->springs.contacts.out_of_memory)
+        if (body->diverged || body->springs.contacts.out_of_memory ||
+            (sim->clash && sim->clash->out_of_memory))
             return body;
     }
     return NULL;
@@ -47,14 +50,31 @@ typedef struct {
     int64_t first_step, steps;
 } Advance;
 
+static void step_alone(Body *body, double time, Isa isa, const Worker *worker) {
+    const Pace *pace = &body->cloth->pace;
+    if (!body->cloth->is_fabric) {
+        springs_take_substeps(body, pace->rounds, time, isa, worker);
+        return;
+    }
+    for (int i = 0; i < pace->rounds; i++) {
+        shell_open_round(body, time + i * body_round_seconds(body), isa, worker);
+        shell_take_substeps(body, pace->substeps, isa, worker);
+        shell_close_round(body, isa, worker);
+    }
+}
+
 static void advance_job(void *context, const Worker *worker) {
     const Advance *job = context;
     Sim *sim = job->sim;
     for (int64_t i = 0; i < job->steps && !failed_body(sim); i++) {
         team_wait(worker); // all have looked for a failure before any can cause one
         double time = (double)(job->first_step + i) * sim->spec->step_seconds;
-        for (Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++)
-            (body->cloth->is_fabric ? shell_step : springs_step)(body, time, job->isa, worker);
+        for (Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++) {
+            if (!body->cloth->whole_surface)
+                step_alone(body, time, job->isa, worker);
+        }
+        if (sim->clash)
+            clash_step(sim, job->first_step + i, job->isa, worker);
         if (worker->index == 0)
             sim->steps++;
     }
@@ -123,9 +143,18 @@ static void add_measures(SimMeasures *measures, const Body *body, Isa isa) {
     measures->max_speed = fmax(measures->max_speed, sqrt(largest) / dt);
 }
 
-SimMeasures sim_measure(const Sim *sim, Isa isa) {
-    SimMeasures measures = {0};
+SimMeasures sim_measure(Sim *sim, Isa isa) {
+    SimMeasures measures = {.crossings =
+                                sim->clash ? tangles_find(sim->clash, NULL, isa).count : -1};
     for (int i = 0; i < sim->spec->cloth_count; i++)
         add_measures(&measures, &sim->bodies[i], isa);
     return measures;
+}
+
+Crossings sim_take_crossings(Sim *sim) {
+    if (!sim->clash)
+        return (Crossings){0};
+    Crossings news = sim->clash->news;
+    sim->clash->news.count = 0;
+    return news;
 }

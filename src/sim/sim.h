@@ -39,6 +39,8 @@ typedef struct {
     float membrane, bending;
 } Firmness;
 
+#define SOFTENED 0.1F // a firmness that leaves a triangle a mere stitch
+
 // How a step is divided. What changes slowly is worked out once a round.
 typedef struct {
     int rounds;
@@ -56,6 +58,8 @@ typedef struct {
     Fabric fabric;
     double damping;      // percent of speed lost per 1/2700 s
     double thickness;    // m
+    bool whole_surface;  // its triangles meet colliders, each other, and those of other such cloths
+    double friction;     // Coulomb's, between those
     const int32_t *pins; // vertices that never move
     int pin_count;
     const Handle *handles;
@@ -78,13 +82,22 @@ typedef struct {
     Vec3 gravity; // m/s²
     Wind wind;
     double step_seconds;
+    int clash_rounds; // in a step, for cloths with a whole surface; 0 if there are none
 } SimSpec;
 
 typedef struct {
     double max_strain;     // of the most stretched spring or edge; 0.1 is 10% over its rest length
     double kinetic_energy; // J
     double max_speed;      // m/s
+    int crossings;         // -1 if no cloth has a whole surface
 } SimMeasures;
+
+// Where cloth passes through something.
+typedef struct {
+    int count;
+    int64_t step;
+    Vec3 place; // of one of them
+} Crossings;
 
 typedef struct Sim Sim;
 
@@ -92,6 +105,10 @@ typedef struct Sim Sim;
 // is over MAX_SUBSTEPS. The first does not look at the mesh. Check the arena after the second.
 double sim_pace_springs(ClothSpec *cloth, double step_seconds);
 double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena);
+
+// Gives the cloths with a whole surface the pace of the fastest, and returns the spec's
+// clash_rounds.
+int sim_share_pace(ClothSpec *cloths, int count, double step_seconds);
 
 // The springs of the enabled kinds, as pairs of point numbers. NULL if memory ran out.
 Edge *sim_list_springs(const SpringGrid *grid, Arena *arena, int *count);
@@ -104,13 +121,16 @@ void sim_destroy(Sim *sim);
 bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report);
 
 int64_t sim_steps_done(const Sim *sim);
-SimMeasures sim_measure(const Sim *sim, Isa isa);
+SimMeasures sim_measure(Sim *sim, Isa isa);
+
+// Those that it started with; and then the first that pins or colliders forced. Each is given once.
+Crossings sim_take_crossings(Sim *sim);
 
 // Of every vertex of each cloth in turn.
 void sim_positions(const Sim *sim, Float3 *positions);
 
 // All that it needs to go on exactly, as docs/resuming.md lays it out. Restoring needs a new Sim of
-// the same spec.
-size_t sim_state_bytes(const SimSpec *spec);
+// the same spec, and fails if the state does not fit it or memory runs out.
+size_t sim_state_bytes(const Sim *sim);
 void sim_save(const Sim *sim, char *state);
-void sim_restore(Sim *sim, int64_t steps, const char *state);
+Status sim_restore(Sim *sim, int64_t steps, Bytes state);

@@ -75,7 +75,7 @@ bool springs_build(Body *body, Arena *arena) {
            contacts_init(&springs->contacts, body, arena);
 }
 
-void springs_step(Body *body, double time, Isa isa, const Worker *worker) {
+void springs_take_substeps(Body *body, int count, double time, Isa isa, const Worker *worker) {
     const Pass plain[] = {
         {ALL_BANDS, {STAGE(points_blow)}},
         {EVEN_BANDS, {STAGE(springs_pull)}},
@@ -97,9 +97,8 @@ void springs_step(Body *body, double time, Isa isa, const Worker *worker) {
     const Pass after_pairs[] = {
         {ALL_BANDS, {STAGE(contacts_apply), STAGE(points_collide)}}, plain[4], plain[5], plain[6]};
     int skipped = body->air.drag == 0;
-    int rounds = body->cloth->pace.rounds;
-    int together = body->animated || body->springs.contact_distance > 0 ? 1 : rounds;
-    for (int i = 0; i < rounds; i += together) {
+    int together = body->animated || body->springs.contact_distance > 0 ? 1 : count;
+    for (int i = 0; i < count; i += together) {
         body_begin_round(body, time + i * body->substep_seconds, worker);
         if (body->springs.contact_distance == 0) {
             schedule_run(body, plain + skipped, COUNT_OF(plain) - skipped, together, worker);

@@ -40,8 +40,8 @@ void springs_lay_out(Body *body);
 bool springs_build(Body *body, Arena *arena);
 bool springs_add_tethers(Body *body, Arena *arena);
 
-// For the whole team: takes the step that starts at this time.
-void springs_step(Body *body, double time, Isa isa, const Worker *worker);
+// For the whole team: the first starts at this time.
+void springs_take_substeps(Body *body, int count, double time, Isa isa, const Worker *worker);
 
 // These also change the band before their own.
 ISA_DECLARE(Stage, springs_pull);

@@ -1,19 +1,14 @@
 // Saves and restores a Sim. Each vertex has a record of four-byte words.
-#include "sim/body.h"
+#include "sim/clash.h"
 
 #include <string.h>
 
 enum { WORD = 4, MOST_WORDS = 13 };
 
-size_t sim_state_bytes(const SimSpec *spec) {
-    bool has_meshes = false;
-    for (int i = 0; i < spec->collider_count; i++)
-        has_meshes |= spec->colliders[i].shape == COLLIDER_MESH;
-    size_t words = 0;
-    for (const ClothSpec *cloth = spec->cloths; cloth < spec->cloths + spec->cloth_count; cloth++)
-        words += (size_t)cloth->mesh.vertex_count * ((cloth->is_fabric ? 12U : 6U) + has_meshes);
-    return WORD * words;
-}
+// It comes after the records, and is followed by the memories and the tangles.
+typedef struct {
+    int32_t memories, tangles, unsure;
+} ClashHead;
 
 // The arrays that a record's words come from. Returns how many there are.
 static int list_arrays(const Body *body, void *arrays[MOST_WORDS]) {
@@ -43,12 +38,80 @@ static void transfer(const Sim *sim, char *state, bool saving) {
     }
 }
 
-void sim_save(const Sim *sim, char *state) {
-    memset(state, 0, sim_state_bytes(sim->spec));
-    transfer(sim, state, true);
+static size_t record_bytes(const Sim *sim) {
+    size_t words = 0;
+    for (const Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++)
+        words += (size_t)body->cloth->mesh.vertex_count *
+                 (size_t)list_arrays(body, (void *[MOST_WORDS]){0});
+    return WORD * words;
 }
 
-void sim_restore(Sim *sim, int64_t steps, const char *state) {
+static ClashHead head_of(const Clash *clash) {
+    return (ClashHead){clash->memories.count, clash->tangles.count, clash->unsure};
+}
+
+static size_t clash_bytes(ClashHead head) {
+    return sizeof head + (uint32_t)head.memories * sizeof(Memory) +
+           (uint32_t)head.tangles * sizeof(Tangle);
+}
+
+size_t sim_state_bytes(const Sim *sim) {
+    return record_bytes(sim) + (sim->clash ? clash_bytes(head_of(sim->clash)) : 0);
+}
+
+static char *save_pile(char *to, const Pile *pile, size_t size) {
+    return pile->count > 0 ? mempcpy(to, pile->items, (size_t)pile->count * size) : to;
+}
+
+void sim_save(const Sim *sim, char *state) {
+    memset(state, 0, record_bytes(sim));
+    transfer(sim, state, true);
+    if (sim->clash) {
+        ClashHead head = head_of(sim->clash);
+        state = mempcpy(state + record_bytes(sim), &head, sizeof head);
+        save_pile(save_pile(state, &sim->clash->memories, sizeof(Memory)), &sim->clash->tangles,
+                  sizeof(Tangle));
+    }
+}
+
+static const char *restore_pile(const char *from, Pile *pile, int count, size_t size) {
+    pile->count = 0;
+    for (int i = 0; i < count; i++, from += size) {
+        void *item = pile_add(pile, size);
+        if (item)
+            memcpy(item, from, size);
+    }
+    return from;
+}
+
+static Status restore_clash(Clash *clash, Bytes state) {
+    ClashHead head = {0};
+    memcpy(&head, state.data, state.size < sizeof head ? 0 : sizeof head);
+    if (state.size != clash_bytes(head))
+        return STATUS_BAD_INPUT;
+    restore_pile(
+        restore_pile(state.data + sizeof head, &clash->memories, head.memories, sizeof(Memory)),
+        &clash->tangles, head.tangles, sizeof(Tangle));
+    clash->unsure = head.unsure;
+    int features = MAX_LANES * clash->features.leaf_count;
+    for (int i = 0; i < clash->tangles.count; i++) {
+        const Tangle *tangle = (const Tangle *)clash->tangles.items + i;
+        if (tangle->feature < 0 || tangle->feature >= features || tangle->other >= features)
+            return STATUS_BAD_INPUT;
+    }
+    return clash->memories.failed || clash->tangles.failed ? STATUS_SIMULATION_FAILED : STATUS_OK;
+}
+
+Status sim_restore(Sim *sim, int64_t steps, Bytes state) {
+    size_t records = record_bytes(sim);
+    if (sim->clash ? state.size < records : state.size != records)
+        return STATUS_BAD_INPUT;
     sim->steps = steps;
-    transfer(sim, (char *)state, false);
+    transfer(sim, state.data, false);
+    Status status =
+        sim->clash ? restore_clash(sim->clash, (Bytes){state.data + records, state.size - records})
+                   : STATUS_OK;
+    if (sim->clash && status == STATUS_OK)
+        clash_resume(sim);
+    return status;
 }

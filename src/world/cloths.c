@@ -22,7 +22,7 @@ static SpringGrid grid_of(const SceneCloth *cloth) {
         .enabled = {[SPRING_STRUCTURAL] = cloth->enable_structural,
                     [SPRING_SHEARING] = cloth->enable_shearing,
                     [SPRING_BENDING] = cloth->enable_bending},
-        .self_collision = strcmp(cloth->self_collision, "off") != 0,
+        .self_collision = strcmp(cloth->self_collision, "points") == 0,
     };
 }
 
@@ -32,11 +32,9 @@ static Fabric fabric_of(const SceneFabric *from, const Rigid *frame) {
                     frame->y,      frame->z};
 }
 
-static void count_substeps(World *world, int index, double substeps, Report *report) {
+static void check_substeps(World *world, int index, double substeps, Report *report) {
     Phrase path = scene_cloth_path(&world->scene, index);
-    if (substeps <= MAX_SUBSTEPS)
-        world->substeps = max_int(world->substeps, (int)substeps);
-    else
+    if (!(substeps <= MAX_SUBSTEPS))
         report_error(report, STATUS_BAD_INPUT,
                      "%s: to be stable it needs %.6g substeps a step, past the limit of %d; %s "
                      "simulation.steps_per_frame",
@@ -51,14 +49,17 @@ static void describe(World *world, int index, ClothSpec *cloth, Assets *assets) 
     Phrase path = scene_cloth_path(&world->scene, index);
     Placing placing = {path.text, from->file, from->scale,
                        rigid_make(from->rotate, from->translate)};
-    *cloth = (ClothSpec){
-        .is_fabric = from->fabric != NULL, .damping = from->damping, .thickness = from->thickness};
+    *cloth = (ClothSpec){.is_fabric = from->fabric != NULL,
+                         .damping = from->damping,
+                         .thickness = from->thickness,
+                         .whole_surface = strcmp(from->self_collision, "surface") == 0,
+                         .friction = from->friction};
     if (from->fabric)
         cloth->fabric = fabric_of(from->fabric, &placing.frame);
     if (!from->file)
         cloth->grid = grid_of(from);
     if (!from->fabric)
-        count_substeps(world, index, sim_pace_springs(cloth, world->physics.step_seconds),
+        check_substeps(world, index, sim_pace_springs(cloth, world->physics.step_seconds),
                        assets->report);
     const Surface *surface = world->pieces[index].surface =
         from->file ? meshes_load(assets, &placing) : NULL;
@@ -109,26 +110,30 @@ static const Mesh *exported_mesh(const World *world, int index) {
     return surface ? &surface->filed : &world->physics.cloths[index].mesh;
 }
 
-static bool join_all(World *world, Report *report) {
-    Mesh *all = &world->cloth;
-    for (int i = 0; i < world->physics.cloth_count; i++) {
-        world->pieces[i].first_vertex = all->vertex_count;
-        all->vertex_count += exported_mesh(world, i)->vertex_count;
+static void number_vertices(World *world, Report *report) {
+    int vertices = 0;
+    int triangles = 0;
+    for (int i = 0; i < world->physics.cloth_count && triangles <= MAX_OBJ_TRIANGLES; i++) {
+        world->pieces[i].first_vertex = vertices;
+        vertices += exported_mesh(world, i)->vertex_count;
+        triangles += exported_mesh(world, i)->triangle_count;
     }
-    size_t triangles = 0;
-    for (int i = 0; i < world->physics.cloth_count; i++)
-        triangles += (size_t)exported_mesh(world, i)->triangle_count;
-    if (all->vertex_count > MAX_POINTS || triangles > MAX_OBJ_TRIANGLES)
-        return !report_error(report, STATUS_BAD_INPUT,
-                             "cloth: %d points and %zu triangles in all are past the limit of %d "
-                             "and %d; simplify the meshes",
-                             all->vertex_count, triangles, MAX_POINTS, MAX_OBJ_TRIANGLES);
+    if (vertices > MAX_POINTS || triangles > MAX_OBJ_TRIANGLES)
+        report_error(report, STATUS_BAD_INPUT,
+                     "cloth: together they are past the limit of %d points and %d triangles; "
+                     "simplify the meshes",
+                     MAX_POINTS, MAX_OBJ_TRIANGLES);
+    world->cloth = (Mesh){.vertex_count = vertices, .triangle_count = triangles};
+}
+
+static bool join_all(World *world) {
+    Mesh *all = &world->cloth;
     if (world->physics.cloth_count == 1) {
         *all = *exported_mesh(world, 0);
         return true;
     }
     all->positions = ARENA_NEW(&world->arena, Float3, all->vertex_count);
-    all->triangles = ARENA_NEW(&world->arena, Triangle, triangles);
+    Triangle *next = all->triangles = ARENA_NEW(&world->arena, Triangle, all->triangle_count);
     for (int i = 0; i < world->physics.cloth_count && !world->arena.failed; i++) {
         const Mesh *mesh = exported_mesh(world, i);
         int first = world->pieces[i].first_vertex;
@@ -136,7 +141,7 @@ static bool join_all(World *world, Report *report) {
                (size_t)mesh->vertex_count * sizeof(Float3));
         for (const Triangle *own = mesh->triangles; own < mesh->triangles + mesh->triangle_count;
              own++)
-            all->triangles[all->triangle_count++] = (Triangle){
+            *next++ = (Triangle){
                 {first + own->corner[0], first + own->corner[1], first + own->corner[2]}};
     }
     return !world->arena.failed;
@@ -153,14 +158,19 @@ bool cloths_place(World *world, Report *report) {
             !pins_choose(&cloths[i], from, scene_cloth_path(scene, i).text, &world->arena, report))
             return false;
     }
-    bool ok = join_all(world, report);
+    number_vertices(world, report);
+    bool ok = report->errors > earlier_errors || join_all(world);
     for (int i = 0; i < scene->cloth.count && ok && report->errors == earlier_errors; i++) {
         if (cloths[i].is_fabric)
-            count_substeps(world, i,
+            check_substeps(world, i,
                            sim_pace_fabric(&cloths[i], world->physics.step_seconds, &world->arena),
                            report);
         ok = !world->arena.failed;
     }
+    world->physics.clash_rounds =
+        sim_share_pace(cloths, scene->cloth.count, world->physics.step_seconds);
+    for (int i = 0; i < scene->cloth.count; i++)
+        world->substeps = max_int(world->substeps, cloths[i].pace.rounds * cloths[i].pace.substeps);
     return ok;
 }
 

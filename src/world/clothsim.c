@@ -110,7 +110,7 @@ clothsim_status clothsim_start(clothsim *cloth) {
 clothsim_status clothsim_step(clothsim *cloth, int64_t steps) {
     if (begin(cloth, cloth->sim && steps >= 0,
               "clothsim_step needs clothsim_start first, and 0 or more steps"))
-        sim_advance(cloth->sim, steps, &cloth->machine, &cloth->report);
+        world_advance(cloth->world, cloth->sim, steps, false, &cloth->machine, &cloth->report);
     return outcome(cloth);
 }
 

@@ -12,6 +12,7 @@ static void load_mesh(Collider *collider, Prop *prop, const SceneCollider *from,
         collider->cache = meshes_load_cache(assets, &placing, from, prop->surface);
     if (collider->cache.poses)
         mesh.positions = collider->cache.poses;
+    collider->mesh = mesh;
     bvh_build(&collider->bvh, &mesh, assets->arena);
 }
 

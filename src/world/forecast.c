@@ -177,11 +177,27 @@ static void add_moment(Forecast *forecast, double time) {
         add_fall(forecast);
 }
 
+// A garment goes wherever the body does.
+static void add_cache(const Forecast *forecast, const Collider *solid) {
+    const PointCache *cache = &solid->cache;
+    for (int moment = 0; cache->poses && moment <= MOMENTS; moment++) {
+        Mesh mesh = solid->mesh;
+        int sample = (int)((int64_t)(cache->sample_count - 1) * moment / MOMENTS);
+        mesh.positions = cache->poses + (ptrdiff_t)sample * cache->point_count;
+        Bounds bounds = mesh_bounds(&mesh);
+        Rigid pose = collider_pose(solid, sample * cache->sample_seconds);
+        for (int i = 0; i < 8; i++)
+            add(forecast, rigid_apply(&pose, bounds_corner(bounds, i)));
+    }
+}
+
 // Solids belong in the picture, unless they are far off or would dwarf the cloth.
 static void add_solids(const Forecast *forecast) {
     for (int i = 0, added = 0; i < forecast->physics->collider_count && added < MOST_SOLIDS; i++) {
         const Collider *solid = &forecast->physics->colliders[i];
         Ball ball = outline_ball_around(solid);
+        if (vec3_distance(ball.centre, forecast->middle) < ball.radius)
+            add_cache(forecast, solid);
         if (solid->shape == COLLIDER_PLANE || ball.radius >= forecast->size ||
             !(vec3_distance(ball.centre, forecast->middle) < 2 * forecast->size ||
               isfinite(drop_to(forecast, solid))))

@@ -70,7 +70,7 @@ static double drawn_radius(const SimSpec *physics, double radius, Shader shader)
     double inset = 0;
     for (const ClothSpec *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
          cloth++) {
-        if (cloth->is_fabric)
+        if (cloth->is_fabric || cloth->whole_surface)
             continue;
         Vec3 cell = {cloth->grid.width / (cloth->grid.columns - 1),
                      cloth->grid.height / (cloth->grid.rows - 1), 0};

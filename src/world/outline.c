@@ -65,7 +65,9 @@ Vec3 outline_farthest_of(const Collider *solid, const Rigid *pose, Vec3 directio
 void outline_add_pose(Outline *outline, const World *world, const Float3 *positions) {
     const SimSpec *physics = &world->physics;
     int count = world->cloth.vertex_count;
-    double size = cloth_size(physics->cloths);
+    double size = 0;
+    for (int i = 0; i < physics->cloth_count; i++)
+        size = fmax(size, cloth_size(&physics->cloths[i]));
     for (int k = 0; k < DIRECTIONS; k++) {
         Vec3 direction = direction_of(k);
         Vec3 *farthest = &outline->points[k];

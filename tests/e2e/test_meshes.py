@@ -110,7 +110,7 @@ def test_seams_winding_and_debris_do_no_harm(app):
     assert len(np.unique(end, axis=0)) == len(points) + 1
     text = app("check", app.save(scene)).stdout
     for words in ("0.3 x 0 x 0.3 m, 217 vertices, 74 triangles", "joined: 167", "in place: 1",
-                  "zero-area triangles ignored: 1", "repeated triangles ignored: 1", "turned"):
+                  "zero-area triangles: 1", "repeated triangles ignored: 1", "turned"):
         assert words in text
 
 

@@ -1,0 +1,184 @@
+// Mends a round in which something came too close. A few passes push such pairs apart. After that,
+// their points join zones that move as one, and so cannot cross within themselves (Bridson, Fedkiw
+// and Anderson 2002). Zones only grow, so it ends; what is left was forced.
+#include "sim/clash.h"
+
+enum { PUSHING_PASSES = 12 };
+
+static const double PLANE_FLOOR = 2e-5; // m
+static const double LEAST_LEVERAGE = 0.01;
+
+static Vec3 move_of(const Features *features, int point) {
+    return vec3_sub(vec3_of(features->end[point]), vec3_of(features->start[point]));
+}
+
+static void move_to(Clash *clash, int point, Vec3 place) {
+    const Part *part = &clash->features.parts[clash->features.part_of[point]];
+    State state = part->body->state;
+    int slot = point - part->first_point;
+    Float3 position = float3_from(vec3_sub(place, part->body->origin));
+    Quad end = quad_from(float3_add(position, float3_from(part->body->origin)));
+    field_set(state.position, slot, position);
+    field_add(state.motion, slot,
+              float3_of((end - clash->features.end[point]) / (float)clash->substeps));
+    clash->features.end[point] = end;
+}
+
+static void push_apart(Clash *clash, const Hit *hit) {
+    const Features *features = &clash->features;
+    double short_by = hit->least;
+    double yield = 0;
+    double lightest = 0;
+    for (int k = 0; k < 4; k++) {
+        short_by -= hit->weights[k] * vec3_dot(vec3_of(features->end[hit->points[k]]), hit->normal);
+        yield += hit->weights[k] * hit->weights[k] * features->lightness[hit->points[k]];
+        lightest = fmax(lightest, features->lightness[hit->points[k]]);
+    }
+    for (int k = 0; k < 4 && short_by > 0; k++) {
+        double share = hit->weights[k] * features->lightness[hit->points[k]];
+        if (share != 0)
+            move_to(clash, hit->points[k],
+                    vec3_along(vec3_of(features->end[hit->points[k]]), hit->normal,
+                               short_by * share / fmax(yield, LEAST_LEVERAGE * lightest)));
+    }
+}
+
+static Zone *zone_of(Clash *clash, int32_t point) {
+    Zone *zones = clash->zones;
+    if (!zones[point].leader) {
+        double mass = 1 / clash->features.lightness[point];
+        zones[point] = (Zone){.leader = point + 1,
+                              .mass = mass,
+                              .momentum = vec3_scale(move_of(&clash->features, point), mass)};
+        PILE_PUSH(&clash->zoned, int32_t, point);
+    }
+    while (zones[point].leader != point + 1)
+        point = (zones[point].leader = zones[zones[point].leader - 1].leader) - 1;
+    return &zones[point];
+}
+
+// Returns whether that changed anything.
+static bool join_zone(Clash *clash, const Hit *hit) {
+    int zoned = clash->zoned.count;
+    bool merged = false;
+    Zone *zone = NULL;
+    Vec3 driven = hit->plane_move;
+    double driving = hit->by_plane;
+    for (int k = 0; k < 4; k++) {
+        if (clash->features.lightness[hit->points[k]] == 0) {
+            double weight = fabs(hit->weights[k]) + 1e-6;
+            driven = vec3_along(driven, move_of(&clash->features, hit->points[k]), weight);
+            driving += weight;
+            continue;
+        }
+        Zone *own = zone_of(clash, hit->points[k]);
+        if (zone && own != zone) {
+            *zone = (Zone){zone->leader, zone->drivers + own->drivers, zone->mass + own->mass,
+                           vec3_add(zone->momentum, own->momentum),
+                           vec3_add(zone->driven, own->driven)};
+            own->leader = zone->leader;
+            merged = true;
+        }
+        zone = zone ? zone : own;
+    }
+    if (!zone || driving == 0 || zone->drivers > 0)
+        return merged || clash->zoned.count > zoned;
+    zone->drivers = 1;
+    zone->driven = vec3_scale(driven, 1 / driving);
+    return true;
+}
+
+static void move_zones(Clash *clash) {
+    for (int i = 0; i < clash->zoned.count; i++) {
+        int32_t point = ((const int32_t *)clash->zoned.items)[i];
+        const Zone *zone = zone_of(clash, point);
+        Vec3 move = zone->drivers > 0 ? vec3_scale(zone->driven, 1.0 / zone->drivers)
+                                      : vec3_scale(zone->momentum, 1 / zone->mass);
+        move_to(clash, point, vec3_add(vec3_of(clash->features.start[point]), move));
+    }
+}
+
+static void find_plane_hits(const Clash *clash, const Part *part, const Obstacle *plane,
+                            double time, Pile *hits) {
+    const Features *features = &clash->features;
+    Rigid before = collider_pose(plane->collider, time - clash->substeps * clash->substep_seconds);
+    Rigid now = collider_pose(plane->collider, time);
+    double level = vec3_dot(now.origin, now.y);
+    for (int slot = 0, point = part->first_point; slot < part->point_count; slot++, point++) {
+        double side = plane->sides[slot] & plane->side_bit ? -1 : 1;
+        double height = side * (vec3_dot(vec3_of(features->end[point]), now.y) - level);
+        if (height >= PLANE_FLOOR || features->lightness[point] == 0)
+            continue;
+        Vec3 start = vec3_of(features->start[point]);
+        Vec3 own = rigid_undo(&before, start);
+        if (height < 0.98 * fmin(side * own.y, PLANE_FLOOR) - 1e-9)
+            PILE_PUSH(hits, Hit,
+                      (Hit){{point, point, point, point},
+                            {1},
+                            vec3_scale(now.y, side),
+                            side * level + 2 * PLANE_FLOOR,
+                            true,
+                            vec3_sub(rigid_apply(&now, own), start)});
+    }
+}
+
+static void check_planes(const Clash *clash, double time, Pile *hits) {
+    for (const Part *part = clash->features.parts;
+         part < clash->features.parts + clash->features.cloth_count; part++) {
+        const Body *body = part->body;
+        for (int i = 0; i < body->springs.plane_count; i++)
+            find_plane_hits(clash, part, &body->springs.obstacles[i], time, hits);
+        for (int i = 0;
+             i < body->touches.obstacle_count && body->touches.obstacles[i].shape == COLLIDER_PLANE;
+             i++)
+            find_plane_hits(clash, part, &body->touches.obstacles[i], time, hits);
+    }
+}
+
+// Returns whether another pass is needed.
+static bool mend(Clash *clash, int pass, double time) {
+    Pile *plane_hits = &clash->chunks[clash->chunk_count - 1].hits;
+    check_planes(clash, time, plane_hits);
+    bool any = false;
+    bool changed = false;
+    for (Chunk *chunk = clash->chunks; chunk < clash->chunks + clash->chunk_count; chunk++) {
+        const Hit *hits = chunk->hits.items;
+        for (int i = 0; i < chunk->hits.count; i++) {
+            if (pass < PUSHING_PASSES)
+                push_apart(clash, &hits[i]);
+            changed |= pass < PUSHING_PASSES || join_zone(clash, &hits[i]);
+        }
+        any |= chunk->hits.count > 0;
+        clash->unsure |= chunk->touched;
+        chunk->touched = false;
+        clash->out_of_memory |= chunk->blocks.failed || chunk->presses.failed || chunk->hits.failed;
+    }
+    clash->out_of_memory |= clash->memories.failed || clash->pressed.failed || clash->zoned.failed;
+    if (changed && !clash->out_of_memory) {
+        move_zones(clash);
+        return true;
+    }
+    for (int i = 0; i < plane_hits->count; i++)
+        push_apart(clash, (const Hit *)plane_hits->items + i); // planes have the last word
+    for (; clash->zoned.count > 0; clash->zoned.count--)
+        clash->zones[((const int32_t *)clash->zoned.items)[clash->zoned.count - 1]].leader = 0;
+    clash->gave_up |= any;
+    if (plane_hits->count > 0)
+        clash->lifetime = 0; // no list has been checked against those last moves
+    return false;
+}
+
+void guard_round(Clash *clash, double time, Isa isa, const Worker *worker) {
+    if (worker->index == 0)
+        features_place_cloths(&clash->features, 0);
+    int pass = 0;
+    do {
+        pairs_update(clash, isa, worker);
+        for (int i = worker->index; i < clash->chunk_count; i += worker->count)
+            ISA_PICK(pairs_find_hits, isa)(clash, &clash->chunks[i]);
+        team_wait(worker);
+        if (worker->index == 0)
+            clash->guarding = mend(clash, pass++, time);
+        team_wait(worker);
+    } while (clash->guarding);
+}

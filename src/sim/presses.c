@@ -1,0 +1,197 @@
+// Keeps pairs at their gap, with Coulomb friction.
+//
+// Each substep makes one pass over the presses. That alone would let a pile sink and creep, so each
+// press learns the load that it bears, and puts that in before the points move.
+#include "sim/clash.h"
+
+static const float LEARNING = 0.15F;          // share of a substep's correction that joins the load
+static const double RECOVERY_SECONDS = 0.005; // for a pair to regain its gap
+static const double ESCAPE_SPEED = 0.25;      // m/s; the fastest that it does so
+static const float SLOP = 1e-5F;              // m
+
+// A vertex beside a triangle keeps this share of the gap, or the edges of a flat layer would be
+// bumps.
+static const float SIDE_SHARE = 0.85F;
+
+// Near a pin, the free points have little leverage, and must not be flung about to make up for it.
+static const float LEAST_LEVERAGE = 0.05F;
+
+void presses_add(const Clash *clash, Pile *presses, Press press) {
+    float yield = 0;
+    float lightest = 0;
+    for (int k = 0; k < 4; k++) {
+        float lightness = clash->features.lightness[press.points[k]];
+        press.shares[k] = press.weights[k] * lightness;
+        yield += press.weights[k] * press.shares[k];
+        lightest = press.weights[k] != 0 && lightness > lightest ? lightness : lightest;
+    }
+    if (!(yield > 0))
+        return;
+    yield = yield > LEAST_LEVERAGE * lightest ? yield : LEAST_LEVERAGE * lightest;
+    for (int k = 0; k < 4; k++)
+        press.shares[k] /= yield;
+    PILE_PUSH(presses, Press, press);
+}
+
+static Quad spin_of(const Part *solid, Quad outward, int substeps) {
+    Vec3 own =
+        rigid_undo(&solid->pose, vec3_along(solid->pose.origin, vec3_of(outward), solid->radius));
+    return quad_from(float3_from(
+        vec3_scale(vec3_sub(rigid_turn(&solid->next_pose, own), rigid_turn(&solid->pose, own)),
+                   1.0 / substeps)));
+}
+
+void presses_consider(const Clash *clash, Chunk *chunk, const Pair *pair, const float weights[4],
+                      Float3 span) {
+    const Part *a = part_of(&clash->features, pair->features[0]);
+    const Part *b = part_of(&clash->features, pair->features[1]);
+    bool beside = weights[0] == 0 || weights[1] == 0 || weights[2] == 0 || weights[3] == 0;
+    float distance = sqrtf(float3_dot(span, span));
+    // An edge's end is a vertex's business, and a cloth's vertex meets colliders by its touches.
+    if ((chunk->kind == EDGES ? beside : !b->body) || distance < 1e-3F * pair->gap ||
+        tangles_excuse(clash, pair))
+        return;
+    const Part *solid = !a->body ? a : !b->body ? b : NULL;
+    Press press = {
+        .normal = quad_from(span) / distance,
+        .clearance =
+            distance - pair->radius - (beside && pair->radius == 0 ? SIDE_SHARE : 1) * pair->gap,
+        .friction = (float)(solid ? solid->collider->friction
+                                  : (a->body->cloth->friction + b->body->cloth->friction) / 2),
+        .most = INFINITY,
+        .order = pair_order(pair->features[0], pair->features[1]),
+    };
+    for (int k = 0; k < 4; k++) {
+        press.points[k] = pair->points[k];
+        press.weights[k] = weights[k];
+    }
+    if (solid && solid->moves && solid->radius > 0)
+        press.spin = -spin_of(solid, press.normal, clash->substeps); // the same from either side
+    presses_add(clash, &chunk->presses, press);
+}
+
+static void spread(Quad *sums, const Press *press, Quad change) {
+    for (int k = 0; k < 4; k++)
+        sums[press->points[k]] += change * press->shares[k];
+}
+
+static Body *body_at(const Clash *clash, int point, int *slot) {
+    const Part *part = &clash->features.parts[clash->features.part_of[point]];
+    *slot = point - part->first_point;
+    return part->body;
+}
+
+static void put_in_loads(Clash *clash) {
+    const int32_t *points = clash->pressed.items;
+    for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
+        Body *body = body_at(clash, points[i], &slot);
+        if (clash->features.lightness[points[i]] > 0)
+            field_add(body->state.motion, slot, float3_of(clash->loads[points[i]]));
+        clash->loads[points[i]] = (Quad){0};
+    }
+}
+
+static void enlist(Clash *clash, int32_t point) {
+    if (clash->is_pressed[point])
+        return;
+    clash->is_pressed[point] = true;
+    clash->loads[point] = (Quad){0};
+    clash->motion[point] =
+        (clash->features.end[point] - clash->features.start[point]) / (float)clash->substeps;
+    PILE_PUSH(&clash->pressed, int32_t, point);
+}
+
+void presses_begin(Clash *clash) {
+    for (int i = 0; i < clash->pressed.count; i++)
+        clash->is_pressed[((const int32_t *)clash->pressed.items)[i]] = false;
+    clash->pressed.count = 0;
+    const Memory *memories = clash->memories.items;
+    int next = 0;
+    for (const Chunk *chunk = clash->chunks; chunk < clash->chunks + clash->chunk_count; chunk++) {
+        for (int i = 0; i < chunk->presses.count; i++) {
+            Press *press = (Press *)chunk->presses.items + i;
+            while (next < clash->memories.count && memories[next].order < press->order)
+                next++;
+            if (next < clash->memories.count && memories[next].order == press->order)
+                press->load = quad_from(memories[next].load);
+            for (int k = 0; k < 4; k++)
+                enlist(clash, press->points[k]);
+            spread(clash->loads, press, press->load);
+        }
+    }
+    put_in_loads(clash);
+}
+
+typedef struct {
+    float recovery, escape_speed; // as in Touches
+} Easing;
+
+static void solve(Clash *clash, Press *press, Easing easing) {
+    Quad *motion = clash->motion;
+    const int32_t *points = press->points;
+    Quad relative =
+        (motion[points[0]] * press->weights[0] + motion[points[1]] * press->weights[1]) +
+        (motion[points[2]] * press->weights[2] + motion[points[3]] * press->weights[3]) +
+        press->spin;
+    float escape = -(press->clearance + SLOP) * easing.recovery;
+    escape = escape < 0 ? 0 : escape < easing.escape_speed ? escape : easing.escape_speed;
+    Quad free = relative - press->load; // as it would be without this press
+    float rise = quad_dot(free, press->normal);
+    float push = escape - (press->clearance > 0 ? press->clearance : 0) - rise;
+    Quad total = {0};
+    if (push > 0) {
+        push = push < press->most ? push : press->most;
+        Quad slide = free - press->normal * rise;
+        float squared = quad_dot(slide, slide);
+        float grip = press->friction * push;
+        total = press->normal * push -
+                (squared > grip * grip ? slide * (grip / sqrtf(squared)) : slide);
+        rise += push;
+    }
+    press->clearance += rise;
+    if (push <= 0 && quad_dot(press->load, press->load) == 0)
+        return;
+    spread(motion, press, total - press->load);
+    press->load = push > 0 ? press->load + (total - press->load) * LEARNING : total;
+    spread(clash->loads, press, press->load);
+}
+
+static void remember(Clash *clash) {
+    clash->memories.count = 0;
+    for (const Chunk *chunk = clash->chunks; chunk < clash->chunks + clash->chunk_count - 1;
+         chunk++) {
+        for (int i = 0; i < chunk->presses.count; i++) {
+            const Press *press = (const Press *)chunk->presses.items + i;
+            if (quad_dot(press->load, press->load) > 0)
+                PILE_PUSH(&clash->memories, Memory,
+                          (Memory){press->order, float3_of(press->load), 0});
+        }
+    }
+}
+
+void presses_apply(Clash *clash, bool is_last) {
+    const int32_t *points = clash->pressed.items;
+    const float *lightness = clash->features.lightness;
+    for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
+        const Body *body = body_at(clash, points[i], &slot);
+        if (lightness[points[i]] > 0)
+            clash->motion[points[i]] = quad_from(field_get(body->state.motion, slot));
+    }
+    Easing easing = {(float)fmin(clash->substep_seconds / RECOVERY_SECONDS, 0.1),
+                     (float)(ESCAPE_SPEED * clash->substep_seconds)};
+    for (const Chunk *chunk = clash->chunks; chunk < clash->chunks + clash->chunk_count; chunk++) {
+        for (int i = 0; i < chunk->presses.count; i++)
+            solve(clash, (Press *)chunk->presses.items + i, easing);
+    }
+    for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
+        Body *body = body_at(clash, points[i], &slot);
+        if (lightness[points[i]] > 0)
+            body_correct(body, slot,
+                         float3_sub(float3_of(clash->motion[points[i]]),
+                                    field_get(body->state.motion, slot)));
+    }
+    if (is_last)
+        remember(clash);
+    else
+        put_in_loads(clash);
+}
