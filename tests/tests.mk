@@ -5,8 +5,8 @@ PYTEST      = CLOTHSIM=$(abspath $(PROGRAM)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON)
 PARALLEL   := -n auto --maxprocesses 4
 SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
-.PHONY: test test-unit test-sanitize test-corpus setup-builds test-builds test-golden update-golden \
-    setup-lint lint format setup-bench bench validation
+.PHONY: test test-unit test-sanitize test-contact test-corpus setup-builds test-builds test-golden \
+    update-golden setup-lint lint format setup-bench bench validation
 .SECONDARY:
 
 $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
@@ -59,6 +59,9 @@ update-golden: $(PROGRAM)
 	    $(PROGRAM) tests/golden/$$name.json --quiet --out $(BUILD)/golden/$$name; \
 	    $(PROGRAM) compare tests/golden/$$name $(BUILD)/golden/$$name --update --hashes-only; \
 	done
+
+test-contact: $(PROGRAM) $(BUILD)/lib/count_crossings.so
+	THOROUGH=1 $(PYTEST) $(PARALLEL) tests/e2e/test_contact.py
 
 # CORPUS is a folder with scenes/expected.tsv and meshes/index.tsv, and the files that they list.
 test-corpus: $(PROGRAM) $(BUILD)/lib/count_crossings.so

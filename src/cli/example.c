@@ -11,7 +11,9 @@
     ROW(selfCollision, "an upright sheet that folds up on the floor")                              \
     ROW(flag, "a cotton flag in gusty wind")                                                       \
     ROW(tablecloth, "a cloth that settles on a table")                                             \
-    ROW(curtain, "a wool curtain that is drawn aside")
+    ROW(curtain, "a wool curtain that is drawn aside")                                             \
+    ROW(wring, "a strip that is wrung through three turns")                                        \
+    ROW(pile, "five sheets that land on one another")
 
 #define EMBED(name, about)                                                                         \
     __asm__(".pushsection .rodata\nexample_" #name ": .incbin \"scenes/" #name                     \

@@ -52,6 +52,7 @@ bool clash_build(Sim *sim) {
     for (int i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = ARENA_NEW(arena, Quad, count);
     clash->is_pressed = ARENA_NEW(arena, bool, count);
+    clash->is_held = ARENA_NEW(arena, bool, count);
     clash->zones = ARENA_NEW(arena, Zone, count);
     clash->knots = ARENA_NEW(arena, uint8_t, count);
     if (arena->failed)
@@ -156,7 +157,7 @@ static bool take_round(Clash *clash, double time, double end_time, Isa isa, cons
         finite &= !cloths[i].body->diverged;
     }
     if (finite)
-        guard_round(clash, end_time, isa, worker);
+        guard_round(clash, isa, worker);
     return finite;
 }
 

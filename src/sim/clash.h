@@ -2,11 +2,10 @@
 //
 // A pair is a vertex and a triangle, or two edges. Each round goes like this:
 //
-//   pairs      List those that may come near, unless the last list still covers the round's motion.
-//   presses    Take those that do for moving planes, which every substep then respects, with
-//   friction. guard      Follow each pair along the round's straight path, and mend the rare one
-//   that got through. tangles    Now and then, if anything is known to cross, find what does, and
-//   let it work free.
+// - pairs: List those that may come near, unless the last list still covers the round's motion.
+// - presses: Take those that do for moving planes, which every substep respects, with friction.
+// - guard: Follow each pair along its straight path, and mend the rare one that got through.
+// - tangles: Now and then, if anything is known to cross, find what does, and let it work free.
 //
 // Pairs are always visited in one order, and what they do depends on geometry alone. So neither the
 // age of the list nor the number of threads changes a result.
@@ -78,6 +77,8 @@ typedef struct {
 
 enum { KNOTTED = 1, SUNK = 2 };
 
+#define SUNK_DEPTH 1e-6 // m; less is rounding
+
 // Points that the guard moves as one.
 typedef struct {
     int32_t leader; // numbered from 1; 0 if the point is in none
@@ -98,10 +99,10 @@ typedef struct Clash {
     int age, lifetime; // rounds
     bool stale;
 
-    Pile memories; // of Memory, in order
-    Pile pressed;  // of int32_t: the points that have presses
-    bool *is_pressed;
-    Quad *motion, *loads; // by point
+    Pile memories;              // of Memory, in order
+    Pile pressed;               // of int32_t: the points that have presses
+    bool *is_pressed, *is_held; // by point; the second by friction, in this substep
+    Quad *motion, *loads;       // by point
 
     Zone *zones;   // by point
     Pile zoned;    // of int32_t: the points that are in one
@@ -159,7 +160,7 @@ void presses_begin(Clash *clash);
 void presses_apply(Clash *clash, bool is_last);
 
 // For the whole team.
-void guard_round(Clash *clash, double time, Isa isa, const Worker *worker);
+void guard_round(Clash *clash, Isa isa, const Worker *worker);
 
 // Takes a pair that no plane is known to keep apart.
 void guard_examine(const Clash *clash, Chunk *chunk, const Pair *pair);

@@ -1,6 +1,7 @@
 #include "sim/features.h"
 
 void features_place_colliders(Features *features, double time, bool still_ones_too) {
+    features->time = time;
     for (Part *part = features->parts + features->cloth_count;
          part < features->parts + features->part_count; part++) {
         if (!part->moves && !still_ones_too)

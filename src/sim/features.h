@@ -57,6 +57,7 @@ typedef struct {
     int point_count;
     float spacing; // m; the mean edge of the finest cloth
 
+    double time; // s, of the colliders' `end`
     bool fitted; // the parts that stand still have their boxes
 
     // By point.

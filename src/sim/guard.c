@@ -98,20 +98,22 @@ static void move_zones(Clash *clash) {
     }
 }
 
-static void find_plane_hits(const Clash *clash, const Part *part, const Obstacle *plane,
-                            double time, Pile *hits) {
+static void find_plane_hits(Clash *clash, const Part *part, const Obstacle *plane, Pile *hits) {
     const Features *features = &clash->features;
-    Rigid before = collider_pose(plane->collider, time - clash->substeps * clash->substep_seconds);
-    Rigid now = collider_pose(plane->collider, time);
+    Rigid before =
+        collider_pose(plane->collider, features->time - clash->substeps * clash->substep_seconds);
+    Rigid now = collider_pose(plane->collider, features->time);
     double level = vec3_dot(now.origin, now.y);
     for (int slot = 0, point = part->first_point; slot < part->point_count; slot++, point++) {
-        double side = plane->sides[slot] & plane->side_bit ? -1 : 1;
+        double side = plane_side(plane, slot);
         double height = side * (vec3_dot(vec3_of(features->end[point]), now.y) - level);
-        if (height >= PLANE_FLOOR || features->lightness[point] == 0)
+        if (height >= PLANE_FLOOR || part->body->mass[slot] == 0)
             continue;
         Vec3 start = vec3_of(features->start[point]);
         Vec3 own = rigid_undo(&before, start);
-        if (height < 0.98 * fmin(side * own.y, PLANE_FLOOR) - 1e-9)
+        if (features->lightness[point] == 0)
+            clash->gave_up |= height < -SUNK_DEPTH && side * own.y >= -SUNK_DEPTH;
+        else if (height < 0.98 * fmin(side * own.y, PLANE_FLOOR) - 1e-9)
             PILE_PUSH(hits, Hit,
                       (Hit){{point, point, point, point},
                             {1},
@@ -122,23 +124,19 @@ static void find_plane_hits(const Clash *clash, const Part *part, const Obstacle
     }
 }
 
-static void check_planes(const Clash *clash, double time, Pile *hits) {
+static void check_planes(Clash *clash, Pile *hits) {
     for (const Part *part = clash->features.parts;
          part < clash->features.parts + clash->features.cloth_count; part++) {
-        const Body *body = part->body;
-        for (int i = 0; i < body->springs.plane_count; i++)
-            find_plane_hits(clash, part, &body->springs.obstacles[i], time, hits);
-        for (int i = 0;
-             i < body->touches.obstacle_count && body->touches.obstacles[i].shape == COLLIDER_PLANE;
-             i++)
-            find_plane_hits(clash, part, &body->touches.obstacles[i], time, hits);
+        const Obstacle *plane = NULL;
+        for (int i = 0; (plane = obstacles_plane(part->body, i)); i++)
+            find_plane_hits(clash, part, plane, hits);
     }
 }
 
 // Returns whether another pass is needed.
-static bool mend(Clash *clash, int pass, double time) {
+static bool mend(Clash *clash, int pass) {
     Pile *plane_hits = &clash->chunks[clash->chunk_count - 1].hits;
-    check_planes(clash, time, plane_hits);
+    check_planes(clash, plane_hits);
     bool any = false;
     bool changed = false;
     for (Chunk *chunk = clash->chunks; chunk < clash->chunks + clash->chunk_count; chunk++) {
@@ -168,7 +166,7 @@ static bool mend(Clash *clash, int pass, double time) {
     return false;
 }
 
-void guard_round(Clash *clash, double time, Isa isa, const Worker *worker) {
+void guard_round(Clash *clash, Isa isa, const Worker *worker) {
     if (worker->index == 0)
         features_place_cloths(&clash->features, 0);
     int pass = 0;
@@ -178,7 +176,7 @@ void guard_round(Clash *clash, double time, Isa isa, const Worker *worker) {
             ISA_PICK(pairs_find_hits, isa)(clash, &clash->chunks[i]);
         team_wait(worker);
         if (worker->index == 0)
-            clash->guarding = mend(clash, pass++, time);
+            clash->guarding = mend(clash, pass++);
         team_wait(worker);
     } while (clash->guarding);
 }

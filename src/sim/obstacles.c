@@ -136,3 +136,13 @@ void obstacles_update(Body *body, double time) {
             pose_obstacle(&body->touches.obstacles[i], body, time);
     }
 }
+
+const Obstacle *obstacles_plane(const Body *body, int index) {
+    if (index < body->springs.plane_count)
+        return &body->springs.obstacles[index];
+    index -= body->springs.plane_count;
+    const Touches *touches = &body->touches;
+    return index < touches->obstacle_count && touches->obstacles[index].shape == COLLIDER_PLANE
+               ? &touches->obstacles[index]
+               : NULL;
+}

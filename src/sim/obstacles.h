@@ -62,6 +62,14 @@ bool obstacles_build(Body *body, const SimSpec *spec, Arena *arena);
 // Poses them for the round that starts at this time.
 void obstacles_update(Body *body, double time);
 
+// One of the body's planes; NULL past the last.
+const Obstacle *obstacles_plane(const Body *body, int index);
+
+// 1 if the point belongs in front of the plane, and -1 if behind.
+static inline double plane_side(const Obstacle *plane, int slot) {
+    return plane->sides[slot] & plane->side_bit ? -1 : 1;
+}
+
 typedef struct {
     float clearance;
     Float3 normal, motion;

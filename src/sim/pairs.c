@@ -3,9 +3,8 @@
 
 enum { LONGEST_LIFETIME = 4096 }; // rounds
 
-static const float LONGEST_PATH =
-    1.5F;                              // spacings that the fastest point may cover in a list's life
-static const float LEEWAY_USED = 0.9F; // the rest covers rounding
+static const float LONGEST_PATH = 1.5F; // spacings that any point may cover in a list's life
+static const float LEEWAY_USED = 0.9F;  // the rest covers rounding
 
 static bool is_covered(const Clash *clash) {
     const Features *features = &clash->features;

@@ -87,9 +87,10 @@ static void offer(void *context, int feature, int other) {
 void KERNEL(pairs_list)(const Clash *clash, Chunk *chunk) {
     Lister lister = {.clash = clash, .chunk = chunk};
     chunk->blocks.count = 0;
+    VisitOverlaps *visit_overlaps = KERNEL(features_visit_overlaps);
     for (int leaf = chunk->leaves.begin; leaf < chunk->leaves.end; leaf++)
-        KERNEL(features_visit_overlaps)
-    (&clash->features, leaf, chunk->kind == EDGES ? EDGES : TRIANGLES, offer, &lister);
+        visit_overlaps(&clash->features, leaf, chunk->kind == EDGES ? EDGES : TRIANGLES, offer,
+                       &lister);
     sift(&lister);
 }
 

@@ -4,10 +4,10 @@
 // press learns the load that it bears, and puts that in before the points move.
 #include "sim/clash.h"
 
-static const float LEARNING = 0.15F;          // share of a substep's correction that joins the load
-static const double RECOVERY_SECONDS = 0.005; // for a pair to regain its gap
-static const double ESCAPE_SPEED = 0.25;      // m/s; the fastest that it does so
-static const float SLOP = 1e-5F;              // m
+static const float LEARNING = 0.15F;         // share of a substep's correction that joins the load
+static const double RECOVERY_SECONDS = 0.02; // for a pair to regain its gap
+static const double ESCAPE_SPEED = 0.25;     // m/s; the fastest that it does so
+static const float SLOP = 1e-5F;             // m
 
 // A vertex beside a triangle keeps this share of the gap, or the edges of a flat layer would be
 // bumps.
@@ -15,6 +15,11 @@ static const float SIDE_SHARE = 0.85F;
 
 // Near a pin, the free points have little leverage, and must not be flung about to make up for it.
 static const float LEAST_LEVERAGE = 0.05F;
+
+// Learned loads lag, and that would keep an undamped pile trembling. So points that friction
+// holds lose any motion that is slower than a crawl.
+static const double CRAWL = 0.03;  // m/s
+static const double SETTLING = 40; // per second
 
 void presses_add(const Clash *clash, Pile *presses, Press press) {
     float yield = 0;
@@ -147,6 +152,8 @@ static void solve(Clash *clash, Press *press, Easing easing) {
         total = press->normal * push -
                 (squared > grip * grip ? slide * (grip / sqrtf(squared)) : slide);
         rise += push;
+        for (int k = 0; k < 4; k++)
+            clash->is_held[points[k]] |= squared <= grip * grip;
     }
     press->clearance += rise;
     if (push <= 0 && quad_dot(press->load, press->load) == 0)
@@ -169,6 +176,13 @@ static void remember(Clash *clash) {
     }
 }
 
+static Quad settled(const Clash *clash, Quad motion) {
+    float crawl = (float)(CRAWL * clash->substep_seconds);
+    float slowness = 1 - quad_dot(motion, motion) / (crawl * crawl);
+    float loss = (float)fmin(SETTLING * clash->substep_seconds, 0.1);
+    return slowness > 0 ? motion * (1 - loss * slowness) : motion;
+}
+
 void presses_apply(Clash *clash, bool is_last) {
     const int32_t *points = clash->pressed.items;
     const float *lightness = clash->features.lightness;
@@ -185,10 +199,13 @@ void presses_apply(Clash *clash, bool is_last) {
     }
     for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
         Body *body = body_at(clash, points[i], &slot);
+        Quad motion = clash->motion[points[i]];
+        if (clash->is_held[points[i]])
+            motion = settled(clash, motion);
+        clash->is_held[points[i]] = false;
         if (lightness[points[i]] > 0)
             body_correct(body, slot,
-                         float3_sub(float3_of(clash->motion[points[i]]),
-                                    field_get(body->state.motion, slot)));
+                         float3_sub(float3_of(motion), field_get(body->state.motion, slot)));
     }
     if (is_last)
         remember(clash);

@@ -78,21 +78,34 @@ static void check_round(void *context, int feature, int other) {
     for (int k = 0; k < 4; k++)
         points[k] = k <= (int)kind ? corner_at(features, features->end, feature, k)
                                    : corner_at(features, features->end, other, k - (int)kind - 1);
-    if (vec3_length(nearest_span(kind, points, weights)) < radius - 1e-6)
-        note(finder, feature, other, points[kind == EDGES ? 0 : 1]);
+    Vec3 span = nearest_span(kind, points, weights);
+    if (vec3_length(span) < radius - SUNK_DEPTH)
+        note(finder, feature, other,
+             kind == EDGES ? vec3_along(points[0], vec3_sub(points[1], points[0]), weights[1])
+                           : vec3_sub(points[0], span));
 }
 
 static bool is_sunk(const Features *features, const Leaf *leaf, int column) {
     const Part *cloth = &features->parts[leaf->part];
     int point = leaf->corners[0][column];
-    if (cloth->body->touches.inside && cloth->body->touches.inside[point - cloth->first_point])
+    int slot = point - cloth->first_point;
+    if (cloth->body->touches.inside && cloth->body->touches.inside[slot])
         return true;
+    const Obstacle *plane = NULL;
+    for (int i = 0; cloth->body->mobility[slot] == 0 && (plane = obstacles_plane(cloth->body, i));
+         i++) {
+        Rigid pose = collider_pose(plane->collider, features->time);
+        if (plane_side(plane, slot) * rigid_undo(&pose, vec3_of(features->end[point])).y <
+            -SUNK_DEPTH)
+            return true;
+    }
     for (const Part *part = features->parts + features->cloth_count;
          part < features->parts + features->part_count; part++) {
         if (part->collider->shape == COLLIDER_BOX &&
             boxes_overlap(&leaf->box, part->trees[VERTICES].nodes) &&
             collider_height(part->collider,
-                            rigid_undo(&part->next_pose, vec3_of(features->end[point]))) < -1e-6)
+                            rigid_undo(&part->next_pose, vec3_of(features->end[point]))) <
+                -SUNK_DEPTH)
             return true;
     }
     return false;

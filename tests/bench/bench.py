@@ -180,22 +180,36 @@ def job():
           [["12×", f"{peers:.2f}", *[f"{own:.2f} ({peers / own:.0f}×)" for own in ours]]])
 
 
+def drape(contact, side=50):
+    return [save("drape", side, contact, sphere={}), "--set", "cloth.fabric=cotton", "--no-render",
+            "--seconds", 2]
+
+
 def fabric():
-    def blender():
-        printed = subprocess.check_output(["blender", "-b", "--python-exit-code", "1", "-P",
-                                           Path(__file__).with_name("blender_drape.py")], text=True)
+    def blender(contact):
+        printed = subprocess.check_output(
+            ["blender", "-b", "--python-exit-code", "1", "-P",
+             Path(__file__).with_name("blender_drape.py"), "--", contact], text=True)
         return next(json.loads(line) for line in printed.splitlines() if line[:1] == "{")["wall"]
 
-    def ours(*words):
-        return wall(command(save("drape", sphere={}), "--set", "cloth.fabric=cotton", "--no-render",
-                            "--seconds", 2, *words)) / 2
-    peer, *own = in_turns(blender, lambda: ours("--threads", 1),
-                          *[lambda simd=simd: ours("--simd", simd) for simd in wide_sets()])
-    with open(scratch / "run/frames.csv") as rows:
-        stretch = max(float(row["max_strain"]) for row in csv.DictReader(rows))
-    table("A cotton drape: wall seconds per simulated second (target: 5×, and 5% stretch)",
-          ["Blender", "One thread", *wide_sets(), "Most stretch"],
-          [[f"{peer:.2f}", *[f"{cost:.2f} ({peer / cost:.1f}×)" for cost in own], f"{stretch:.1%}"]])
+    def row(contact, target):
+        options = [("--threads", 1), *[("--simd", simd) for simd in wide_sets()]]
+        peer, *own = in_turns(
+            lambda: blender(contact),
+            *[lambda words=words: wall(command(*drape(contact), *words)) / 2 for words in options])
+        with open(scratch / "run/frames.csv") as rows:
+            stretch = max(float(row["max_strain"]) for row in csv.DictReader(rows))
+        return [contact, target, f"{peer:.2f}",
+                *[f"{cost:.2f} ({peer / cost:.1f}×)" for cost in own], f"{stretch:.1%}"]
+    table("A cotton drape: wall seconds per simulated second",
+          ["Self collision", "Target", "Blender", "One thread", *wide_sets(),
+           "Most stretch (target: 5%)"], [row("off", "5×"), row("surface", "2×")])
+
+
+def contact():
+    few, many = (solver_ns(*drape("surface", side)) for side in (50, 158))
+    table("That drape with surface contact: ns per point per substep, in one round",
+          ["50²", "158² (target: within 3×)"], [[f"{few:.0f}", f"{many:.0f} ({many / few:.2f}×)"]])
 
 
 def memory():
@@ -225,6 +239,6 @@ def vectors():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        for part in job, solver, sizes, sharing, fabric, frames, memory, vectors:
+        for part in job, solver, sizes, sharing, fabric, contact, frames, memory, vectors:
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

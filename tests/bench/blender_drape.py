@@ -1,5 +1,6 @@
 """Drapes Blender's cloth as bench.py drapes ours, and prints the cost of a simulated second."""
 import json
+import sys
 import time
 
 import bpy
@@ -11,7 +12,8 @@ bpy.ops.mesh.primitive_uv_sphere_add(radius=0.2, location=(0, 0, 0.2))
 bpy.context.object.modifiers.new("Collision", "COLLISION")
 bpy.ops.mesh.primitive_grid_add(x_subdivisions=49, y_subdivisions=49, size=1, location=(0, 0, 1))
 cloth = bpy.context.object
-cloth.modifiers.new("Cloth", "CLOTH")  # whose defaults are its cotton preset's
+modifier = cloth.modifiers.new("Cloth", "CLOTH")  # whose defaults are its cotton preset's
+modifier.collision_settings.use_self_collision = "surface" in sys.argv
 assert len(cloth.data.vertices) == 2500
 
 scene = bpy.context.scene

@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import crossings
+
 MESHES = Path(os.environ["CORPUS"]) / "meshes"
 with open(MESHES / "index.tsv", newline="") as table:
     INDEX = {row["file"]: row for row in csv.DictReader(table, delimiter="\t")}
@@ -61,4 +63,15 @@ def test_a_garment_stays_on_its_body(app, name):
     run = app.simulate({"cloth": garment(name), "mesh": BODY}, 5400)
     check_whole_and_calm(run)
     heights = run.positions[..., 1]
-    assert heights[-1].max() > heights[0].max() - 0.15 and abs(heights[-1] - heights[-45]).mean() < 1e-3
+    assert heights[-1].max() > heights[0].max() - 0.15
+    assert abs(heights[-1] - heights[-45]).mean() < 1e-3
+
+
+@pytest.mark.parametrize("scale", [0.1, 0.104])
+def test_the_long_skirt_does_not_cross_its_body(app, scale):
+    """At the body's own scale its file cuts into the body, and it has 0.2 s to work free."""
+    scene = {"cloth": garment("mh_long_skirt", scale=scale), "mesh": BODY}
+    run = app.run(scene, "--seconds", 2, "--fps", 15, "--no-render", "--export", "npy")
+    counts = crossings.by_frame(run, MESHES)
+    assert (counts[0] > 0) == (scale == 0.1) == ("starts with" in run.process.stderr)
+    assert counts.max() == counts[0] and not counts[3:].any()

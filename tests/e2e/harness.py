@@ -97,11 +97,11 @@ class Program:
         self.folder = folder
         self.numbers = itertools.count()
 
-    def __call__(self, *words, code=0, under=EMULATOR, **options):
+    def __call__(self, *words, code=0, under=EMULATOR, timeout=300, **options):
         """`under` is a command to run it with. With `code` None, any exit code will do."""
         process = subprocess.run([*map(str, [*under, BINARY, *words])], cwd=self.folder,
-                                 timeout=300, capture_output=True, text=True, errors="replace",
-                                 **options)
+                                 timeout=timeout, capture_output=True, text=True,
+                                 errors="replace", **options)
         assert code in (None, process.returncode), process.stderr + process.stdout
         return process
 

@@ -4,6 +4,7 @@ import json
 import numpy as np
 import pytest
 
+import crossings
 import meshes
 from harness import grid
 from textile_lab import G, pins_up_to, steps
@@ -79,27 +80,23 @@ def test_tiny_triangles_neither_explode_nor_slow_it(app, size):
 
 @pytest.mark.parametrize("degrees", [10, 45, 133])
 def test_a_turned_scene_is_the_same_scene(app, degrees):
-    def run(turn):
-        cloth = grid(12, fabric="denim", rotate=[0, turn, 0], translate=[0, -0.69, 0], scale=1)
+    def run(turn, contact):
+        cloth = grid(12, fabric="denim", rotate=[0, turn, 0], translate=[0, -0.69, 0], scale=1,
+                     self_collision=contact)
         box = {"center": [*turn_about_y(turn) @ [0.5, 0, 0.5]], "half_extents": 0.3,
                "rotate": [0, turn, 0]}
         return app.final({"cloth": cloth, "box": box}, steps(0.2)) @ turn_about_y(turn)
-    assert abs(run(degrees) - run(0)).max() < 3e-3
+    assert abs(run(degrees, "off") - run(0, "off")).max() < 3e-3
+    # Edges meet the box one after another, in an order that turning changes. A cell is 91 mm.
+    assert abs(run(degrees, "surface") - run(0, "surface")).max() < 9.1e-3
 
 
 @pytest.mark.parametrize("collider", ["capsule", "mesh", "box"])
 def test_a_garment_that_starts_inside_is_eased_out(app, collider):
-    body = {
-        "capsule": {"start": [0, 0, 0],
-                    "end": [0, 1.5, 0],
-                    "radius": 0.102},
-        "mesh": {"file": meshes.save(
-            app, meshes.lathe([(0, 2),
-                               (0.102, 2),
-                               (0.102, 0),
-                               (0, 0)]))},
-        "box": {"center": [0, 1, 0],
-                "half_extents": [0.102, 1, 0.02]}} [collider]
+    drum = meshes.lathe([(0, 2), (0.102, 2), (0.102, 0), (0, 0)])
+    body = {"capsule": {"start": [0, 0, 0], "end": [0, 1.5, 0], "radius": 0.102},
+            "mesh": {"file": meshes.save(app, drum)},
+            "box": {"center": [0, 1, 0], "half_extents": [0.102, 1, 0.02]}}[collider]
     shape = meshes.tube(0.1, 1, 0.8)
     run = app.simulate({"cloth": {"file": meshes.save(app, shape)}, collider: body, **STILL},
                        steps(0.06))
@@ -111,21 +108,30 @@ def test_a_garment_that_starts_inside_is_eased_out(app, collider):
 
 
 @pytest.mark.unsanitized
-def test_cloth_at_rest_is_still_and_keeps_its_gap(app):
-    cloth = grid(16, fabric="wool", scale=0.5, translate=[-0.25, -0.39, -0.25], thickness=0.002)
+@pytest.mark.parametrize("contact", ["off", "surface"])
+def test_cloth_at_rest_is_still_and_keeps_its_gap(app, contact):
+    cloth = grid(16, fabric="wool", scale=0.5, translate=[-0.25, -0.39, -0.25], thickness=0.002,
+                 self_collision=contact)
     run = app.run({"cloth": cloth, "sphere": {"origin": [0, 0, 0], "radius": 0.1}, "plane": {}},
                   "--until-rest", "--seconds", 6, "--no-render", "--export", "npy")
     end = run.positions[-1]
+    from_centre = (np.linalg.norm(end, axis=1) if contact == "off"
+                   else crossings.distances(0, end[np.load(run.path / "triangles.npy")]))
     assert run.column("time")[-1] < 6
     assert end[:, 1].min() == pytest.approx(0.002, abs=1e-4)
-    assert np.linalg.norm(end, axis=1).min() == pytest.approx(0.102, abs=1e-4)
+    assert from_centre.min() == pytest.approx(0.102, abs=1e-4)
 
 
-@pytest.mark.parametrize("cloth", [{"fabric": "cotton"}, {}])
-def test_far_off_objects_change_nothing(app, cloth):
+@pytest.mark.parametrize("cloth, far", [
+    ({}, {}), ({"fabric": "cotton", "self_collision": "off"}, {}),
+    ({"fabric": "cotton"}, {"self_collision": "off"}),
+    ({"fabric": "cotton"}, grid(8, scale=1))])
+def test_far_off_objects_change_nothing(app, cloth, far):
+    """But cloths that can meet share a substep, so of those the far one is the coarser."""
     scene = {"cloth": grid(10, translate=[0, -0.55, 0], **cloth), "sphere": [{}]}
     spin = {"keyframes": [{"time": 1, "rotate": [0, 90, 0]}]}
-    crowded = {"cloth": [scene["cloth"], grid(30, fabric="silk", translate=[500, 0, 0], scale=0.3)],
+    far = {**grid(30, fabric="silk", translate=[500, 0, 0], scale=0.3), **far}
+    crowded = {"cloth": [scene["cloth"], far],
                "sphere": [{}, {"origin": [9e4, 0, 0]}], "box": {"center": [0, 50, 0], **spin},
                "capsule": {"start": [7, 0, 0], "end": [8, 0, 0]}, "plane": {"point": [0, -99, 0]},
                "mesh": {"file": meshes.save(app, meshes.ball(1)), "translate": [0, 0, -9], **spin}}

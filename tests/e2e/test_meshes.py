@@ -36,25 +36,16 @@ def test_forms_of_one_file(app, text):
     assert run(text) == run(CLEAN)
 
 
-@pytest.mark.parametrize("text, reason",
-                         [(CLEAN.replace("v 1 1 1", "v 1 1"),
-                           "line 3"),
-                          (CLEAN.replace("v 1 1 1", "v 1,5 1 1"),
-                           "line 3"),
-                          (CLEAN.replace("v 2 1 0", "v nan 1 0"),
-                           "line 6"),
-                          (CLEAN +"f 1 2 7\n", "line 12"),
-                          (CLEAN +"f 0 1 2\n", "line 12"),
-                          (CLEAN +"\nf 1 2\n", "line 13"),
-                          (CLEAN +"f 1 2 \\\n 3/9\n", "line 13"),
-                          (CLEAN +"f 1 2 x\n", "line 12"),
-                          (CLEAN +"f" +" 1" * 1025, "1024 corners"),
-                          ("", "no faces"),
-                          (CLEAN.encode("utf-16"),
-                           "UTF-16"),
-                          ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3", "any area"),
-                          ("v 0 0 0\n" * 4194305, "limit")],
-                         ids=range(13))
+@pytest.mark.parametrize("text, reason", [
+    (CLEAN.replace("v 1 1 1", "v 1 1"), "line 3"),
+    (CLEAN.replace("v 1 1 1", "v 1,5 1 1"), "line 3"),
+    (CLEAN.replace("v 2 1 0", "v nan 1 0"), "line 6"),
+    (CLEAN + "f 1 2 7\n", "line 12"), (CLEAN + "f 0 1 2\n", "line 12"),
+    (CLEAN + "\nf 1 2\n", "line 13"), (CLEAN + "f 1 2 \\\n 3/9\n", "line 13"),
+    (CLEAN + "f 1 2 x\n", "line 12"), (CLEAN + "f" + " 1" * 1025, "1024 corners"),
+    ("", "no faces"), (CLEAN.encode("utf-16"), "UTF-16"),
+    ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3", "any area"),
+    ("v 0 0 0\n" * 4194305, "limit")], ids=range(13))
 def test_broken_files(app, text, reason):
     message = app.refusal(scene_of(app, text))
     assert "m.obj" in message and reason in message

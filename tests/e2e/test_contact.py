@@ -1,0 +1,154 @@
+"""Surface contact: its promise, its manners, and what it does when it cannot hold.
+
+`make test-contact` adds the slow ordeals, and 200 random scenes.
+"""
+import os
+import re
+
+import numpy as np
+import pytest
+
+import crossings
+import meshes
+import ordeals
+from harness import ROOT, grid, stock
+from textile_lab import G, steps, strip
+
+THOROUGH = "THOROUGH" in os.environ
+QUICK = ["folding 10", "folding 20", "small ball", "box corner", "wringing", "spinning ball",
+         "throw", "edge first"]
+EVERY_POINT = [[-9] * 3, [9] * 3]
+NO_AIR = {"wind": {"air_density": 0}}
+
+
+def simulate(app, scene, *words, **options):
+    return app.run(scene, "--no-render", "--export", "npy", *words, **options)
+
+
+def check_promise(run, folder):
+    assert not crossings.by_frame(run, folder).any()
+    assert not run.column("crossings").any() and "forced the" not in run.process.stderr
+
+
+def test_the_counter_catches_the_leaks_of_points_and_of_no_contact(app):
+    run = simulate(app, stock("selfCollision", **grid(20)), "--steps", 2000)
+    assert "crossings" not in run.rows[0]
+    leaks = crossings.by_frame(run, app.folder)
+    assert leaks[0] == 0 and leaks[-1] > 10
+    for name in "small ball", "box corner", "throw":
+        run = simulate(app, ordeals.ALL[name](app), "--set", "cloth.self_collision=off")
+        assert crossings.by_frame(run, app.folder).any() or run.positions[-1, :, 1].max() < 0
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("name", ordeals.ALL if THOROUGH else QUICK)
+def test_nothing_crosses(app, name):
+    check_promise(simulate(app, ordeals.ALL[name](app), "--strict", timeout=1800), app.folder)
+
+
+@pytest.mark.parametrize("seed", range(200 if THOROUGH else 4))
+def test_nothing_crosses_at_random(app, seed):
+    check_promise(simulate(app, ordeals.at_random(app, seed)), app.folder)
+
+
+@pytest.mark.unsanitized
+def test_the_skirt_on_its_turning_figure(app):
+    length = [] if THOROUGH else ["--seconds", 0.5]
+    run = simulate(app, ROOT / "scenes/skirt.json", "--fps", 10, "--strict", *length)
+    check_promise(run, ROOT / "scenes")
+
+
+def test_a_ball_smaller_than_a_cell_catches_it(app):
+    end = simulate(app, ordeals.small_ball(app), "--seconds", 0.5).positions[-1]
+    assert end[:, 1].max() > 0.25
+
+
+def test_free_fall_is_no_slower(app):
+    def fall(contact):
+        layers = [grid(9, fabric="silk", translate=[0, y, 0], self_collision=contact)
+                  for y in (0, 0.002, 0.004)]
+        return app.simulate({"cloth": layers, **NO_AIR}, steps(0.5)).positions
+    touching = fall("surface")
+    assert abs(touching - fall("off")).max() < 1e-4
+    assert (touching[0] - touching[-1])[:, 1] == pytest.approx(G * 0.5 ** 2 / 2, rel=2e-3)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("thickness", [0.001, 0.01])
+def test_a_sheet_dropped_edge_first_comes_to_rest(app, thickness):
+    cloth = strip(8, 24, 0.3, 1, fabric="cotton", orientation=1, translate=[0, 0.1, 0],
+                  thickness=thickness)
+    run = simulate(app, {"cloth": cloth, "plane": {}}, "--until-rest", "--seconds", 8, "--fps", 30)
+    check_promise(run, app.folder)
+    assert run.column("time")[-1] < 8 and run.positions[-1, :, 1].max() < 0.25
+
+
+def test_any_number_of_contacts_holds(app):
+    """All of a fine sheet lands in the same instant, on one pair of triangles."""
+    table = grid(2, fabric="denim", pinned=[{"box": EVERY_POINT}])
+    sheet = grid(70, fabric={"stretch": 20, "shear": 20}, width=0.9, height=0.9,
+                 translate=[0.05, 0.005, 0.05])
+    run = app.simulate({"cloth": [table, sheet], **NO_AIR}, 150)
+    gaps = run.positions[-1, 4:, 1] - 1
+    assert np.median(gaps) == pytest.approx(0.002, abs=2e-5) and gaps.min() > 0.8 * 0.002
+
+
+def test_layers_keep_their_gap_and_lie_still(app):
+    layers = [grid(6 + k, fabric="wool", width=0.5 - 0.05 * k, height=0.5 - 0.05 * k,
+                   translate=[0.025 * k, 0.01 * k - 0.99, 0.025 * k], thickness=0.002)
+              for k in range(4)]
+    run = app.simulate({"cloth": layers, "plane": {}}, steps(0.6))
+    levels = np.repeat([0.002, 0.006, 0.01, 0.014], [36, 49, 64, 81])
+    assert run.positions[-1, :, 1] == pytest.approx(levels, abs=4e-4)
+    assert abs(run.positions[-1] - run.positions[-10]).max() < 1e-5
+
+
+@pytest.mark.parametrize("friction", [0, 0.2, 0.5])
+def test_layers_slide_by_coulombs_law(app, friction):
+    slope = np.radians(20)
+    under = grid(7, fabric="denim", pinned=[{"box": EVERY_POINT}], friction=friction)
+    over = grid(4, fabric="denim", width=0.2, height=0.2, translate=[0.1, 0.002, 0.4],
+                friction=friction)
+    path = app.simulate({"cloth": [under, over], **NO_AIR, "simulation": {
+        "gravity": [G * np.sin(slope), -G * np.cos(slope), 0]}}, steps(0.5)).positions[:, 49:, 0]
+    acceleration = max(G * (np.sin(slope) - friction * np.cos(slope)), 0)
+    assert (path[-1] - path[0]).mean() == pytest.approx(acceleration / 8, rel=0.05, abs=1e-4)
+
+
+def test_crossings_at_the_start_are_counted_and_do_no_harm(app):
+    flat = grid(9, fabric="cotton", translate=[0, -0.7, 0])
+    upright = strip(6, 6, 0.5, 0.3, fabric="cotton", orientation=1, translate=[0.23, 0.2, 0.47])
+    scene = {"cloth": [flat, upright], "plane": {}}
+    run = simulate(app, scene, "--seconds", 1.5, "--fps", 30)
+    counts = crossings.by_frame(run, app.folder)
+    assert f"starts with {counts[0]} crossings" in run.process.stderr
+    assert (run.column("crossings") == counts).all()
+    assert counts[-1] <= counts[0] and "forced the" not in run.process.stderr
+    assert run.positions[-1, :, 1].max() < 0.15 and run.column("max_strain").max() < 0.05
+    app.run(scene, "--strict", code=2)
+
+
+@pytest.mark.parametrize("obstacle", ["cloth", "sphere", "mesh", "plane"])
+def test_cloth_that_is_forced_through_says_when_and_where(app, obstacle):
+    """Pins take it down at 1 m/s, to something that is 5 cm below."""
+    hand = {"box": EVERY_POINT, "keyframes": [{"time": 1, "translate": [0, -1, 0]}]}
+    scene = {"cloth": [grid(3, fabric="cotton", pinned=[hand])]}
+    scene.setdefault(obstacle, []).append({
+        "cloth": grid(3, fabric="cotton", width=0.2, height=0.2, rotate=[0, 0, 3],
+                      translate=[0.4, -0.06, 0.3], pinned=[{"box": EVERY_POINT}]),
+        "sphere": {"origin": [0.4, 0.85, 0.3], "radius": 0.1},
+        "mesh": {"file": meshes.save(app, meshes.ball(0.1)), "translate": [0.4, 0.85, 0.3]},
+        "plane": {"point": [0, 0.95, 0]}}[obstacle])
+    run = simulate(app, scene, "--seconds", 0.2)
+    said = re.search(r"at (\S+) s, .* forced .* at \[(.*), (.*), (.*)\]", run.process.stderr)
+    time, _, y, _ = map(float, said.groups())
+    assert time == pytest.approx(0.055, abs=0.01) and y == pytest.approx(0.945, abs=0.01)
+    assert run.manifest["status"] == "complete" and run.process.stderr.count("warning") == 1
+    assert simulate(app, scene, "--strict", code=4).manifest["status"] == "failed"
+
+
+def test_cloth_that_is_crushed_neither_hangs_nor_keeps_silent(app):
+    press = {"origin": [0.5, 0.25, 0.5], "keyframes": [{"time": 0.3, "translate": [0, -0.2, 0]}]}
+    cloth = grid(12, fabric="cotton", translate=[0, -0.99, 0])
+    run = simulate(app, {"cloth": cloth, "sphere": press, "plane": {}}, "--seconds", 0.4)
+    assert "forced the" in run.process.stderr and abs(run.positions).max() < 3
