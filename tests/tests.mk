@@ -6,7 +6,7 @@ PARALLEL   := -n auto --maxprocesses 4
 SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test test-unit test-sanitize test-contact test-corpus setup-builds test-builds test-golden \
-    update-golden setup-lint lint format setup-bench bench validation
+    update-golden setup-slurm test-slurm setup-lint lint format setup-bench bench validation
 .SECONDARY:
 
 $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
@@ -62,6 +62,12 @@ update-golden: $(PROGRAM)
 
 test-contact: $(PROGRAM) $(BUILD)/lib/count_crossings.so
 	THOROUGH=1 $(PYTEST) $(PARALLEL) tests/e2e/test_contact.py
+
+setup-slurm:
+	@sh tests/tools/setup.sh build test slurm
+
+test-slurm: $(PROGRAM)
+	$(PYTEST) tests/e2e/slurm.py
 
 # CORPUS is a folder with scenes/expected.tsv and meshes/index.tsv, and the files that they list.
 test-corpus: $(PROGRAM) $(BUILD)/lib/count_crossings.so

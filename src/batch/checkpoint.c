@@ -31,11 +31,16 @@ bool checkpoint_refuse(const Folder *folder, Report *report, const char *format,
 static Phrase deciding_options(const RunOptions *options) {
     Phrase words;
     snprintf(words.text, sizeof words.text, "%s%s%s%s", options->last_only ? " --last" : "",
-             options->until_rest ? " --until-rest" : "", options->pictures ? "" : " --no-render",
-             !options->pictures && options->video ? " --video" : "");
+             options->until_rest ? " --until-rest" : "",
+             options->outputs.pictures ? "" : " --no-render",
+             !options->outputs.pictures && options->video ? " --video" : "");
     for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++) {
-        if (options->exports >> i & 1)
+        if (options->outputs.exports >> i & 1)
             PHRASE_ADD(words, " --export %s", EXPORT_NAMES[i]);
+    }
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(options->outputs.passes, kind))
+            PHRASE_ADD(words, " --passes %s", PASS_NAMES[kind]);
     }
     return words;
 }
@@ -61,17 +66,26 @@ static Bytes write_head(Checkpoint checkpoint, const World *world, const RunOpti
     return (Bytes){0};
 }
 
-bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
+static size_t earlier_bytes(const World *world, const RunOptions *options) {
+    return has_pass(options->outputs.passes, PASS_FLOW)
+               ? (size_t)world->cloth.vertex_count * sizeof(Float3)
+               : 0;
+}
+
+bool checkpoint_write(const Checkpoint *checkpoint, const Sim *sim, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report) {
-    Bytes head = write_head((Checkpoint){sim_steps_done(sim), last_moved, {0}}, world, options);
-    size_t summed = head.size + sim_state_bytes(sim);
+    Bytes head = write_head(*checkpoint, world, options);
+    size_t state_at = head.size + earlier_bytes(world, options);
+    size_t summed = state_at + sim_state_bytes(sim);
     Bytes file = {.size = summed + sizeof(uint64_t)};
     file.data = head.data ? realloc(head.data, file.size) : NULL;
     if (!file.data) {
         free(head.data);
         return report_no_memory(report);
     }
-    sim_save(sim, file.data + head.size);
+    if (checkpoint->earlier)
+        memcpy(file.data + head.size, checkpoint->earlier, state_at - head.size);
+    sim_save(sim, file.data + state_at);
     uint64_t sum = XXH3_64bits(file.data, summed);
     memcpy(file.data + summed, &sum, sizeof sum);
     bool ok = folder_publish(folder, CHECKPOINT_NAME, file, report);
@@ -166,14 +180,16 @@ bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOption
         !read_head(checkpoint, file, world, options, folder, report))
         return false;
     size_t head_size = (strlen(file.data) / 4 + 1) * 4;
-    if (file.size < head_size + sizeof(uint64_t))
+    size_t state_at = head_size + earlier_bytes(world, options);
+    if (file.size < state_at + sizeof(uint64_t))
         return refuse_damaged(folder, "it has the wrong number of points", report);
     if (checkpoint->step > run_steps(world, options))
         return checkpoint_refuse(folder, report,
                                  "it has reached step %" PRId64
                                  ", and this run is to end at step %" PRId64,
                                  checkpoint->step, run_steps(world, options));
-    checkpoint->state = (Bytes){file.data + head_size, file.size - head_size - sizeof(uint64_t)};
+    checkpoint->earlier = state_at > head_size ? (const Float3 *)(file.data + head_size) : NULL;
+    checkpoint->state = (Bytes){file.data + state_at, file.size - state_at - sizeof(uint64_t)};
     return true;
 }
 

@@ -8,10 +8,13 @@
 typedef struct {
     int64_t step;
     int64_t last_moved; // the step of the last frame at which the cloth was not still
-    Bytes state;        // as sim_save gives it; NULL if there is no checkpoint
+    // If the run has flow: the positions at the last frame before its step, or at step 0.
+    const Float3 *earlier;
+    Bytes state; // as sim_save gives it; NULL if there is no checkpoint
 } Checkpoint;
 
-bool checkpoint_write(const Sim *sim, int64_t last_moved, const World *world,
+// It takes the state from the Sim.
+bool checkpoint_write(const Checkpoint *checkpoint, const Sim *sim, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report);
 
 // Changes no file. Fails if the checkpoint is damaged, or this is not its run; but not if the

@@ -2,8 +2,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,6 +37,7 @@ const char *path_name(const char *path) {
 const char *path_separator(const char *folder) { return *path_name(folder) ? "/" : ""; }
 
 static bool open_unlocked(Folder *folder, const char *path, int length, Report *report) {
+    *folder = (Folder){0};
     snprintf(folder->path, sizeof folder->path, "%.*s", length, path);
     int error = length < PATH_MAX ? make_folders(folder->path) : ENAMETOOLONG;
     folder->descriptor =
@@ -50,11 +53,12 @@ bool folder_open_parent(Folder *folder, const char *path, Report *report) {
                   : open_unlocked(folder, ".", 1, report);
 }
 
-bool folder_open(Folder *folder, const char *path, Report *report) {
+static bool open_locked(Folder *folder, const char *path, int lock, Report *report) {
     if (!open_unlocked(folder, path, (int)strlen(path), report))
         return false;
     // The lock ends with the process, however that ends. Some network file systems have none.
-    if (flock(folder->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    if (flock(folder->descriptor, lock | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        folder->busy = true;
         folder_close(folder);
         return report_error(report, STATUS_OUTPUT_FAILED,
                             "another run is writing to %s; wait for it, or choose another --out",
@@ -63,7 +67,18 @@ bool folder_open(Folder *folder, const char *path, Report *report) {
     return true;
 }
 
+bool folder_open(Folder *folder, const char *path, Report *report) {
+    return open_locked(folder, path, LOCK_EX, report);
+}
+
+bool folder_share(Folder *folder, const char *path, Report *report) {
+    bool ok = open_locked(folder, path, LOCK_SH, report);
+    folder->shared = true;
+    return ok;
+}
+
 bool folder_look(Folder *folder, const char *path, Report *report) {
+    *folder = (Folder){0};
     snprintf(folder->path, sizeof folder->path, "%s", path);
     folder->descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     return folder->descriptor >= 0 ||
@@ -178,6 +193,9 @@ static bool open_hidden(Draft *draft, int flags, Report *report) {
 
 bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *report) {
     *draft = draft_named(folder, name);
+    uint64_t tag = 0;
+    if (folder->shared && getrandom(&tag, sizeof tag, 0) > 0)
+        snprintf(strchr(draft->hidden_name, '\0'), 18, "-%016" PRIx64, tag);
     remove_hidden(draft); // the ffmpeg of a killed run may still be writing to that file
     return open_hidden(draft, O_CREAT | O_EXCL, report);
 }

@@ -10,6 +10,8 @@
 typedef struct {
     char path[PATH_MAX];
     int descriptor;
+    bool shared; // others may be writing the same files
+    bool busy;   // it could not be opened, as another run has it
 } Folder;
 
 // A path's last name.
@@ -21,6 +23,9 @@ const char *path_separator(const char *folder);
 // Makes the folder and its parents if they are missing, and keeps other runs out of it.
 bool folder_open(Folder *folder, const char *path, Report *report);
 void folder_close(Folder *folder);
+
+// The same, but it lets in others that share it.
+bool folder_share(Folder *folder, const char *path, Report *report);
 
 // Opens the folder of a file, making it if it is missing. Others may use it too.
 bool folder_open_parent(Folder *folder, const char *path, Report *report);

@@ -1,67 +1,12 @@
 #include "batch/index.h"
 
-#include "batch/checkpoint.h"
+#include "batch/roster.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-#define INDEX_NAME "index.csv"
-#define SWEEP_NAME "sweep.json"
-
-const char *index_run_folder(const char *sweep_folder, int run, Arena *arena) {
-    return arena_format(arena, "%s%s%05d", sweep_folder, path_separator(sweep_folder), run);
-}
-
-// A folder that holds anything else stays.
-static bool remove_run(const Folder *sweep, int run, Report *report) {
-    Arena arena = {0};
-    const char *path = index_run_folder(sweep->path, run, &arena);
-    bool ok = path || report_no_memory(report);
-    if (path && access(path, F_OK) == 0) {
-        Folder folder;
-        ok = folder_open(&folder, path, report) && manifest_remove_run(&folder, report);
-        folder_close(&folder);
-        rmdir(path);
-    }
-    arena_free(&arena);
-    return ok;
-}
-
-static bool write_record(const Folder *folder, const SweepOptions *options, Report *report) {
-    Draft draft;
-    if (!draft_open(&draft, folder, SWEEP_NAME, report))
-        return false;
-    JsonWriter json = {.file = draft.stream};
-    manifest_begin_record(&json);
-    json_number(json_key(&json, "runs"), plan_run_count(&options->plan));
-
-    json_close(&json, '}');
-    return draft_publish(&draft, report);
-}
-
-bool index_replace_sweep(const Folder *folder, const SweepOptions *options, Report *report) {
-    Json *earlier = NULL;
-    if (!manifest_read_record(folder, SWEEP_NAME, &earlier, report))
-        return false;
-    bool force = options->run.force;
-    bool ok = earlier || force ||
-              (folder_check_free(folder, SWEEP_NAME, report) &&
-               folder_check_free(folder, INDEX_NAME, report));
-    int runs = (int)clamp(json_member_number(earlier, "runs"), 0, MAX_RUNS);
-    json_free(earlier);
-    if (!ok || (options->sheet && !file_check_replaceable(options->sheet, force, report)))
-        return false;
-    bool resume = options->run.resume;
-    if (resume && runs > plan_run_count(&options->plan))
-        return checkpoint_refuse(folder, report, "it has %d runs, and this sweep has only %d", runs,
-                                 plan_run_count(&options->plan));
-    unlinkat(folder->descriptor, INDEX_NAME, 0); // first, so that it never lists runs that are gone
-    for (int run = 0; run < runs && ok && !resume; run++)
-        ok = remove_run(folder, run, report);
-    return ok && write_record(folder, options, report);
-}
+enum { QUICK_ROWS = 100000 }; // that all the shards together can write in a moment
 
 static bool is_number(const char *text) {
     char *end = NULL;
@@ -82,21 +27,124 @@ static void write_cell(FILE *file, const char *text) {
     fputc('"', file);
 }
 
-bool index_write(const Folder *folder, const SweepOptions *options, const RunRecord *records,
-                 Report *report) {
-    const Plan *plan = &options->plan;
-    Draft draft;
-    if (!draft_open(&draft, folder, INDEX_NAME, report))
-        return false;
-    fputs("run,folder,status,frames,steps", draft.stream);
+static void write_keys(FILE *file, const Plan *plan) {
     for (int i = 0; i < plan->variation_count; i++)
-        write_cell(draft.stream, plan->variations[i].path);
-    for (int run = 0, count = plan_run_count(plan); run < count; run++) {
-        fprintf(draft.stream, "\n%d,%05d/,%s,%d,%" PRId64, run, run,
-                run_status_name(records[run].status), records[run].frames, records[run].steps);
-        for (int i = 0; i < plan->variation_count; i++)
-            write_cell(draft.stream, plan_value(plan, run, i));
+        write_cell(file, plan->variations[i].path);
+    fputc('\n', file);
+}
+
+static void write_values(FILE *file, const Plan *plan, int run) {
+    Phrase room;
+    for (int i = 0; i < plan->variation_count; i++)
+        write_cell(file, plan_value(plan, run, i, &room));
+    fputc('\n', file);
+}
+
+void index_list_plan(FILE *file, const SweepOptions *options) {
+    fputs("run,folder", file);
+    write_keys(file, &options->plan);
+    for (int i = 0; i < sweep_own_count(options) && !ferror(file); i++) {
+        int run = sweep_own_run(options, i);
+        fprintf(file, "%d,%05d/", run, run);
+        write_values(file, &options->plan, run);
     }
-    fputc('\n', draft.stream);
-    return draft_publish(&draft, report);
+}
+
+typedef struct {
+    RunStatus status;
+    int frames;
+    int64_t steps;
+    double max_strain; // these two are the most of any frame, or negative if it has none
+    int crossings;
+} Record;
+
+static bool read_record(Record *record, const SweepOptions *options, int run, Report *report) {
+    Arena arena = {0};
+    Folder folder = {.descriptor = -1};
+    Manifest manifest = {0};
+    Table table = {0};
+    const char *path = roster_run_folder(options->run.folder, run, &arena);
+    bool ok =
+        path ? access(path, F_OK) != 0 || !folder_look(&folder, path, &(Report){0}) ||
+                   (manifest_read(&manifest, &folder, report) &&
+                    (manifest.status == RUN_MISSING || table_read(&table, &folder, &arena, report)))
+             : report_no_memory(report);
+    *record = (Record){manifest.status, table.count, 0, -1, -1};
+    for (int i = 0; i < table.count; i++) {
+        record->steps = table.rows[i].step;
+        record->max_strain = fmax(record->max_strain, table.rows[i].measures.max_strain);
+        record->crossings = max_int(record->crossings, table.rows[i].measures.crossings);
+    }
+    folder_close(&folder);
+    arena_free(&arena);
+    return ok;
+}
+
+static void write_record(FILE *file, const Record *record, int run) {
+    fprintf(file, "%d,%05d/,%s,%d,%" PRId64 ",", run, run, run_status_name(record->status),
+            record->frames, record->steps);
+    if (record->frames > 0)
+        fprintf(file, "%g", record->max_strain);
+    fputc(',', file);
+    if (record->crossings >= 0)
+        fprintf(file, "%d", record->crossings);
+}
+
+bool index_list_status(FILE *file, const SweepOptions *options, Tally *tally, Report *report) {
+    *tally = (Tally){0};
+    if (file) {
+        fputs("run,folder,status,frames,steps,max_strain,crossings", file);
+        write_keys(file, &options->plan);
+    }
+    for (int i = 0; i < sweep_own_count(options) && !(file && ferror(file)); i++) {
+        int run = sweep_own_run(options, i);
+        Record record;
+        if (!read_record(&record, options, run, report))
+            return false;
+        tally->runs[record.status]++;
+        if (file) {
+            write_record(file, &record, run);
+            write_values(file, &options->plan, run);
+        }
+    }
+    return true;
+}
+
+static bool publish(const Folder *folder, const SweepOptions *options, Report *report) {
+    SweepOptions whole = *options;
+    whole.shard = (Shard){0};
+    Draft draft;
+    bool ok = draft_open(&draft, folder, INDEX_NAME, report) &&
+              index_list_status(draft.stream, &whole, &(Tally){0}, report) &&
+              draft_publish(&draft, report);
+    draft_discard(&draft);
+    return ok;
+}
+
+static bool is_quick(const SweepOptions *options) {
+    return (double)plan_run_count(&options->plan) * max_int(options->shard.count, 1) <= QUICK_ROWS;
+}
+
+// It starts with the runs that end last, so that it seldom reads far.
+static bool all_have_ended(const SweepOptions *options, Report *report) {
+    for (int run = plan_run_count(&options->plan) - 1; run >= 0; run--) {
+        Record record;
+        if (!read_record(&record, options, run, report) ||
+            (record.status != RUN_COMPLETE && record.status != RUN_FAILED))
+            return false;
+    }
+    return true;
+}
+
+bool index_begin(const Folder *folder, const SweepOptions *options, Report *report) {
+    return !is_quick(options) || publish(folder, options, report);
+}
+
+// Shards may overtake each other. But whichever writes last then finds that all runs have ended,
+// and writes the final state.
+bool index_end(const Folder *folder, const SweepOptions *options, Report *report) {
+    if (!folder->shared)
+        return publish(folder, options, report);
+    return index_begin(folder, options, report) &&
+           (all_have_ended(options, report) ? publish(folder, options, report) : !report->errors);
 }

@@ -1,21 +1,20 @@
-// A sweep's own files: index.csv lists its runs, and sweep.json says which files are ours.
+// A sweep's runs as CSV: index.csv, and what --dry-run and --status print.
+// What became of a run is read from its folder, so that any number of shards can share a sweep.
 #pragma once
 
 #include "batch/manifest.h"
 #include "batch/sweep.h"
 
+// By RunStatus.
 typedef struct {
-    RunStatus status;
-    int frames;
-    int64_t steps;
-} RunRecord;
+    int runs[RUN_STATUSES];
+} Tally;
 
-// NULL if memory ran out.
-const char *index_run_folder(const char *sweep_folder, int run, Arena *arena);
+// These list the sweep's own runs. The first gives only their values, and the second writes
+// nothing if there is no file. Check the file for errors afterwards.
+void index_list_plan(FILE *file, const SweepOptions *options);
+bool index_list_status(FILE *file, const SweepOptions *options, Tally *tally, Report *report);
 
-// Removes the files of the folder's earlier sweep, unless that is to be resumed, and writes
-// sweep.json. Fails if that would replace somebody else's file.
-bool index_replace_sweep(const Folder *folder, const SweepOptions *options, Report *report);
-
-bool index_write(const Folder *folder, const SweepOptions *options, const RunRecord *records,
-                 Report *report);
+// Before and after its runs. Each writes index.csv, where that is worth its cost.
+bool index_begin(const Folder *folder, const SweepOptions *options, Report *report);
+bool index_end(const Folder *folder, const SweepOptions *options, Report *report);

@@ -19,7 +19,7 @@ static const char GENERATOR[] = "clothsim-batch";
 static const char RETIRED_NAME[] = ".clothsim-retired.json";
 
 const char *run_status_name(RunStatus status) {
-    static const char *const names[] = {"pending", "running", "complete", "interrupted", "failed"};
+    static const char *const names[] = {"missing", "running", "complete", "interrupted", "failed"};
     return names[status];
 }
 
@@ -60,24 +60,35 @@ bool manifest_world_difference(const Json *before, const Json *after, Phrase *di
     return true;
 }
 
-FileName picture_name(int frame) {
-    FileName name;
-    snprintf(name.text, sizeof name.text, "frame_%05d.png", frame);
-    return name;
+static void write_outputs(JsonWriter *json, Outputs outputs) {
+    json_open_flat(json_key(json, "outputs"), '{');
+    json_bool(json_key(json, "png"), outputs.pictures);
+    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
+        json_bool(json_key(json, EXPORT_NAMES[i]), outputs.exports >> i & 1);
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++)
+        json_bool(json_key(json, PASS_NAMES[kind]), has_pass(outputs.passes, kind));
+    json_close(json, '}');
 }
 
-FileName obj_name(int frame) {
-    FileName name;
-    snprintf(name.text, sizeof name.text, "cloth_%05d.obj", frame);
-    return name;
+static Outputs read_outputs(const Json *record) {
+    const Json *json = json_member(record, "outputs");
+    Outputs outputs = {.pictures = json_member_is_true(json, "png")};
+    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
+        outputs.exports |= (unsigned)json_member_is_true(json, EXPORT_NAMES[i]) << i;
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++)
+        outputs.passes |= (unsigned)json_member_is_true(json, PASS_NAMES[kind]) << kind;
+    return outputs;
 }
 
-static int frame_number(const char *name, FileName (*name_of)(int)) {
-    long frame = strtol(name + strcspn(name, "0123456789"), NULL, 10);
-    return frame < INT_MAX && strcmp(name, name_of((int)frame).text) == 0 ? (int)frame : -1;
+static void write_objects(JsonWriter *json, const World *world) {
+    json_open_flat(json_key(json, "objects"), '{');
+    for (int i = 0; i < world->looks.item_count; i++) {
+        char id[16];
+        snprintf(id, sizeof id, "%d", i + 1);
+        json_string(json_key(json, id), world_item_name(world, i).text);
+    }
+    json_close(json, '}');
 }
-
-int picture_number(const char *name) { return frame_number(name, picture_name); }
 
 bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
                     Report *report) {
@@ -89,14 +100,32 @@ bool manifest_write(const Manifest *manifest, const World *world, const Folder *
     json_string(json_key(&json, "status"), run_status_name(manifest->status));
     json_number(json_key(&json, "frames"), manifest->frames);
     json_number(json_key(&json, "steps"), (double)manifest->steps);
-    json_open_flat(json_key(&json, "outputs"), '{');
-    json_bool(json_key(&json, "png"), manifest->pictures);
-    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
-        json_bool(json_key(&json, EXPORT_NAMES[i]), manifest->exports >> i & 1);
-    json_close(&json, '}');
-    manifest_record_world(&json, world);
+    write_outputs(&json, manifest->outputs);
+    if (has_pass(manifest->outputs.passes, PASS_MASK))
+        write_objects(&json, world);
+    if (world)
+        manifest_record_world(&json, world);
     json_close(&json, '}');
     return draft_publish(&draft, report);
+}
+
+static bool read_named(Manifest *manifest, const Folder *folder, const char *name, Report *report) {
+    Json *record = NULL;
+    bool ok = manifest_read_record(folder, name, &record, report);
+    *manifest = (Manifest){record ? RUN_FAILED : RUN_MISSING,
+                           (int)clamp(json_member_number(record, "frames"), 0, INT_MAX),
+                           (int64_t)clamp(json_member_number(record, "steps"), 0, 1e18),
+                           read_outputs(record)};
+    for (RunStatus status = RUN_RUNNING; status < RUN_FAILED; status++) {
+        if (strcmp(json_member_string(record, "status"), run_status_name(status)) == 0)
+            manifest->status = status;
+    }
+    json_free(record);
+    return ok;
+}
+
+bool manifest_read(Manifest *manifest, const Folder *folder, Report *report) {
+    return read_named(manifest, folder, MANIFEST_NAME, report);
 }
 
 // The run that a folder holds.
@@ -106,50 +135,26 @@ typedef struct {
 } Earlier;
 
 static bool read_earlier(Earlier *earlier, const Folder *folder, Report *report) {
-    Json *root = NULL;
-    bool ok = manifest_read_record(folder, MANIFEST_NAME, &root, report);
-    *earlier = (Earlier){.record = root ? MANIFEST_NAME : RETIRED_NAME};
-    ok = ok && (root || manifest_read_record(folder, RETIRED_NAME, &root, report));
-    if (!root) {
-        earlier->record = NULL;
-        return ok;
+    const char *const names[] = {MANIFEST_NAME, RETIRED_NAME};
+    *earlier = (Earlier){0};
+    for (int i = 0; i < COUNT_OF(names) && !earlier->record; i++) {
+        if (!read_named(&earlier->manifest, folder, names[i], report))
+            return false;
+        earlier->record = earlier->manifest.status == RUN_MISSING ? NULL : names[i];
     }
-    const Json *outputs = json_member(root, "outputs");
-    earlier->manifest = (Manifest){
-        .frames = (int)clamp(json_member_number(root, "frames"), 0, INT_MAX),
-        .pictures = json_member_is_true(outputs, "png"),
-    };
-    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
-        earlier->manifest.exports |= (unsigned)json_member_is_true(outputs, EXPORT_NAMES[i]) << i;
-    // A run that was killed never counted its frames. Each got its row before its picture.
-    if (strcmp(json_member_string(root, "status"), run_status_name(RUN_RUNNING)) == 0) {
-        Arena arena = {0};
-        Table table;
-        ok = table_read(&table, folder, &arena, report);
-        earlier->manifest.frames = table.count;
-        arena_free(&arena);
-    }
-    json_free(root);
+    if (earlier->manifest.status != RUN_RUNNING)
+        return true;
+    // A run that was killed never counted its frames. Each got its row before its files.
+    Arena arena = {0};
+    Table table;
+    bool ok = table_read(&table, folder, &arena, report);
+    earlier->manifest.frames = table.count;
+    arena_free(&arena);
     return ok;
 }
 
-// Such a file stays a draft until the run ends.
-static bool has_growing_file(const Manifest *manifest, const char *name) {
-    return (manifest->exports & EXPORT_NPY && strcmp(name, POSITIONS_NAME) == 0) ||
-           (manifest->exports & EXPORT_PC2 && strcmp(name, CACHE_NAME) == 0);
-}
-
 static bool has_file(const Manifest *manifest, const char *name) {
-    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0 ||
-        strcmp(name, CHECKPOINT_NAME) == 0 || has_growing_file(manifest, name))
-        return true;
-    if (strcmp(name, TRIANGLES_NAME) == 0)
-        return manifest->exports & EXPORT_NPY;
-    if (strcmp(name, REST_NAME) == 0 || strcmp(name, SCRIPT_NAME) == 0)
-        return manifest->exports & EXPORT_PC2;
-    int frame = max_int(manifest->pictures ? picture_number(name) : -1,
-                        manifest->exports & EXPORT_OBJ ? frame_number(name, obj_name) : -1);
-    return frame >= 0 && frame < manifest->frames;
+    return outputs_have(manifest->outputs, manifest->frames, name);
 }
 
 bool manifest_check_others_files(const Manifest *planned, const Manifest *earlier,
@@ -182,7 +187,7 @@ bool manifest_remove_files(const Manifest *earlier, const Manifest *kept, const 
     for (const struct dirent *entry; ok && (entry = readdir(listing));) {
         const char *name = entry->d_name;
         const char *drafted = draft_name_behind(name);
-        if (drafted ? !has_growing_file(kept, drafted)
+        if (drafted ? !outputs_grow(kept->outputs, drafted)
                     : has_file(earlier, name) && !has_file(kept, name))
             ok = folder_remove(folder, name, report);
     }
@@ -217,7 +222,7 @@ bool manifest_clear_folder(const Manifest *planned, const Folder *folder, bool f
         !folder_remove(folder, CHECKPOINT_NAME, report))
         return false;
     FileName next = picture_name(planned->frames);
-    if (planned->pictures && folder_file_size(folder, next.text) >= 0)
+    if (planned->outputs.pictures && folder_file_size(folder, next.text) >= 0)
         report_warning(report, "%s in %s is not from this run, but follows its last frame",
                        next.text, folder->path);
     return true;

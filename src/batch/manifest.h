@@ -4,33 +4,21 @@
 #include "batch/run.h"
 #include "batch/table.h"
 
-#define MANIFEST_NAME "run.json"
-#define CHECKPOINT_NAME "checkpoint.bin"
-#define POSITIONS_NAME "positions.npy"
-#define TRIANGLES_NAME "triangles.npy"
-#define CACHE_NAME "cloth.pc2"
-#define REST_NAME "rest.obj"
-#define SCRIPT_NAME "import_blender.py"
-
-typedef enum { RUN_PENDING, RUN_RUNNING, RUN_COMPLETE, RUN_INTERRUPTED, RUN_FAILED } RunStatus;
+typedef enum {
+    RUN_MISSING,
+    RUN_RUNNING,
+    RUN_COMPLETE,
+    RUN_INTERRUPTED,
+    RUN_FAILED,
+    RUN_STATUSES
+} RunStatus;
 
 typedef struct {
     RunStatus status;
     int frames;
     int64_t steps; // at the last frame
-    bool pictures;
-    unsigned exports;
+    Outputs outputs;
 } Manifest;
-
-typedef struct {
-    char text[32];
-} FileName;
-
-FileName picture_name(int frame);
-FileName obj_name(int frame);
-
-// The frame that a picture of this name shows, or -1.
-int picture_number(const char *name);
 
 const char *run_status_name(RunStatus status);
 
@@ -45,6 +33,10 @@ void manifest_record_world(JsonWriter *json, const World *world);
 // How the worlds of two records differ, if they do. Returns false if memory ran out.
 bool manifest_world_difference(const Json *before, const Json *after, Phrase *difference);
 
+// What the folder's run.json says; all zeros if it has none. Fails only if memory ran out.
+bool manifest_read(Manifest *manifest, const Folder *folder, Report *report);
+
+// A run whose scene could not be loaded has no world.
 bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
                     Report *report);
 

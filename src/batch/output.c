@@ -1,5 +1,6 @@
 #include "batch/output.h"
 
+#include "batch/cameras.h"
 #include "batch/exports.h"
 #include "batch/video.h"
 
@@ -20,8 +21,8 @@ struct Output {
 
 static bool start_table(Output *output, const Start *start, Report *report) {
     const Folder *folder = output->folder;
-    if (start->frames == 0 &&
-        !table_create(folder, output->world->physics.clash_rounds > 0, report))
+    if (start->frames == 0 && !table_create(folder, output->manifest.outputs.passes,
+                                            output->world->physics.clash_rounds > 0, report))
         return false;
     output->table_size = start->frames > 0 ? start->table.rows[start->frames - 1].end
                                            : folder_file_size(folder, TABLE_NAME);
@@ -68,9 +69,8 @@ Output *output_open(const World *world, const RunOptions *options, const Folder 
         .manifest = {.status = RUN_RUNNING,
                      .frames = start->frames,
                      .steps = start->frames > 0 ? start->table.rows[start->frames - 1].step : 0,
-                     .pictures = options->pictures,
-                     .exports = options->exports}};
-    if (!exports_prepare(&output->exports, world, options->exports, report) ||
+                     .outputs = options->outputs}};
+    if (!exports_prepare(&output->exports, world, options->outputs.exports, report) ||
         !take_over(output, options, start, report)) {
         release(output);
         return NULL;
@@ -107,57 +107,69 @@ bool output_replay(Output *output, Report *report) {
 }
 
 static bool add_row(Output *output, const Frame *frame, Report *report) {
-    Row row = {frame->step, frame->geometry_hash, frame->image != NULL, frame->pixel_hash, 0};
-    return table_append(output->table, frame->number, &row, world_time(output->world, frame->step),
-                        frame->measures) ||
+    return table_append(output->table, frame->number, &frame->row,
+                        world_time(output->world, frame->row.step),
+                        output->manifest.outputs.passes) ||
            folder_fail(output->folder, TABLE_NAME, report);
 }
 
-static bool draft_picture(Draft *draft, const Output *output, const Frame *frame, Report *report) {
-    if (!draft_open(draft, output->folder, picture_name(frame->number).text, report))
+static bool draft_file(Draft *draft, const Output *output, const Frame *frame, FrameFile kind,
+                       Report *report) {
+    if (!draft_open(draft, output->folder, frame_file_name(kind, frame->number).text, report))
         return false;
-    fwrite(frame->png.data, 1, frame->png.size, draft->stream);
+    if (kind == FILE_PICTURE)
+        fwrite(frame->png.data, 1, frame->png.size, draft->stream);
+    else if (kind == FILE_OBJ)
+        exports_write_obj(&output->exports, frame->positions, draft->stream);
+    else
+        frame_write_pass(frame, (PassKind)kind, draft->stream);
     return draft_flush(draft, report);
 }
 
-static bool draft_obj(Draft *draft, const Output *output, const Frame *frame, Report *report) {
-    if (!draft_open(draft, output->folder, obj_name(frame->number).text, report))
-        return false;
-    exports_write_obj(&output->exports, frame->positions, draft->stream);
-    return draft_flush(draft, report);
+// The row comes before the files' names, so that even a killed run has a record of every file that
+// is its own.
+static bool write_frame(Output *output, const Frame *frame, Report *report) {
+    Draft drafts[FRAME_FILES] = {0};
+    int count = 0;
+    bool ok = true;
+    for (FrameFile kind = 0; kind < FRAME_FILES && ok; kind++) {
+        if (has_frame_file(output->manifest.outputs, kind))
+            ok = draft_file(&drafts[count++], output, frame, kind, report);
+    }
+    ok = ok && exports_add_pose(&output->exports, frame->positions, report) &&
+         add_row(output, frame, report);
+    int published = 0;
+    while (ok && published < count && (ok = draft_publish(&drafts[published], report)))
+        published++;
+    for (int i = 0; i < count && !ok; i++) {
+        if (i < published)
+            folder_remove(output->folder, drafts[i].name, &(Report){0});
+        draft_discard(&drafts[i]);
+    }
+    return ok;
 }
 
 bool output_add(Output *output, const Frame *frame, Report *report) {
-    const Manifest *manifest = &output->manifest;
-    Draft drafts[2] = {0};
-    // The row comes before the files' names, so that even a killed run has a record of every file
-    // that is its own.
-    bool ok = (!manifest->pictures || draft_picture(&drafts[0], output, frame, report)) &&
-              (!(manifest->exports & EXPORT_OBJ) || draft_obj(&drafts[1], output, frame, report)) &&
-              exports_add_pose(&output->exports, frame->positions, report) &&
-              add_row(output, frame, report);
-    for (int i = 0; i < COUNT_OF(drafts); i++) {
-        ok = ok && (!drafts[i].stream || draft_publish(&drafts[i], report));
-        draft_discard(&drafts[i]);
-    }
-    if (!ok) {
-        if (drafts[0].folder && drafts[1].folder)
-            folder_remove(output->folder, drafts[0].name, &(Report){0});
+    if (!write_frame(output, frame, report)) {
         if (ftruncate(output->table, output->table_size) != 0)
             folder_fail(output->folder, TABLE_NAME, report);
         return false;
     }
     output->table_size = lseek(output->table, 0, SEEK_CUR);
     output->video_frames = ++output->manifest.frames;
-    output->manifest.steps = frame->step;
+    output->manifest.steps = frame->row.step;
     // Pictures are worth finishing even if ffmpeg has died.
-    return !output->video || video_add(output->video, frame->image) || manifest->pictures;
+    return !output->video || video_add(output->video, frame->image) ||
+           output->manifest.outputs.pictures;
 }
 
 void output_close(Output *output, bool interrupted, Report *report) {
     // After one failure, the ones that follow from it would only hide the cause.
     Report echoes = {0};
     exports_close(&output->exports, output->manifest.frames, report);
+    if (output->manifest.outputs.passes)
+        cameras_write(&output->manifest, output->world, output->folder,
+                      report->errors ? &echoes : report);
     if (output->video && output->video_frames < output->manifest.frames)
         video_abandon(output->video);
     if (output->video)

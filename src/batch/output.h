@@ -1,18 +1,8 @@
 // The files of a run.
 #pragma once
 
+#include "batch/frame.h"
 #include "batch/resume.h"
-
-typedef struct {
-    int number;
-    int64_t step;
-    SimMeasures measures;
-    Float3 *positions;
-    uint64_t geometry_hash;
-    const Image *image; // NULL if the run draws nothing
-    uint64_t pixel_hash;
-    Bytes png; // if the run has pictures
-} Frame;
 
 typedef struct Output Output;
 

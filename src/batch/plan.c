@@ -1,60 +1,61 @@
 #include "batch/plan.h"
 
-#include <string.h>
+#include <strings.h>
 
-static size_t value_length(const char *text) {
-    int depth = 0;
-    bool quoted = false;
-    const char *c = text;
-    for (; *c && (*c != ',' || depth > 0 || quoted); c++) {
-        if (quoted && *c == '\\' && c[1])
-            c++;
-        else if (*c == '"')
-            quoted = !quoted;
-        else if (!quoted)
-            depth += (*c == '[' || *c == '{') - (*c == ']' || *c == '}');
-    }
-    return (size_t)(c - text);
-}
-
-static const char *trimmed(const char *text, size_t length, Arena *arena) {
-    while (length > 0 && text[length - 1] == ' ')
-        length--;
-    for (; length > 0 && *text == ' '; length--)
-        text++;
-    return arena_format(arena, "%.*s", (int)length, text);
-}
-
-bool variation_parse(Variation *variation, const char *text, Arena *arena, Report *report) {
-    const char *rest = strchr(text, '=');
-    if (!rest)
-        return report_error(
-            report, STATUS_BAD_INPUT,
-            "--vary: found \"%s\"; expected PATH=V1,V2,..., such as cloth.ks=500,5000", text);
-    *variation = (Variation){trimmed(text, (size_t)(rest - text), arena),
-                             ARENA_NEW(arena, const char *, strlen(rest)), 0};
-    while (*rest++ && !arena->failed) {
-        size_t length = value_length(rest);
-        if (strspn(rest, " ") >= length)
-            return report_error(report, STATUS_BAD_INPUT, "--vary: \"%s\" has an empty value",
-                                text);
-        variation->values[variation->value_count++] = trimmed(rest, length, arena);
-        rest += length;
-    }
-    return !arena->failed || report_no_memory(report);
-}
-
-int plan_run_count(const Plan *plan) {
+// Of the variations from this one on.
+static int count_combinations(const Plan *plan, int first) {
     double count = 1;
-    for (int i = 0; i < plan->variation_count; i++)
-        count = fmin(count * plan->variations[i].value_count, MAX_RUNS + 1);
+    for (int i = first; i < plan->variation_count; i++) {
+        if (!plan->variations[i].random)
+            count = fmin(count * plan->variations[i].value_count, MAX_RUNS + 1);
+    }
     return (int)count;
 }
 
-const char *plan_value(const Plan *plan, int run, int variation) {
-    for (int i = plan->variation_count - 1; i > variation; i--)
-        run /= plan->variations[i].value_count;
-    return plan->variations[variation].values[run % plan->variations[variation].value_count];
+int plan_run_count(const Plan *plan) {
+    return (int)fmin((double)plan->samples * count_combinations(plan, 0), MAX_RUNS + 1);
+}
+
+bool plan_is_random(const Plan *plan) {
+    bool random = false;
+    for (int i = 0; i < plan->variation_count; i++)
+        random |= plan->variations[i].random;
+    return random;
+}
+
+bool plan_check(const Plan *plan, Report *report) {
+    int errors = report->errors;
+    if (plan_run_count(plan) > MAX_RUNS)
+        report_error(report, STATUS_BAD_INPUT,
+                     "the sweep is past the limit of %d runs; use fewer values, or a lower --count",
+                     MAX_RUNS);
+    if (plan->samples > 1 && !plan_is_random(plan))
+        report_error(report, STATUS_BAD_INPUT,
+                     "--count would repeat the same runs; add --random PATH=LO:HI");
+    for (int i = 0; i < plan->variation_count; i++) {
+        const char *path = plan->variations[i].path;
+        size_t length = strlen(path);
+        if (!scene_knows_path(path))
+            report_error(
+                report, STATUS_BAD_INPUT,
+                "--%s: %s is not a scene key; `clothsim-batch schema --markdown` lists them",
+                variation_option(&plan->variations[i]), path);
+        for (int k = 0; k < i; k++) {
+            const char *earlier = plan->variations[k].path;
+            if (strncasecmp(earlier, path, length) == 0 &&
+                (!earlier[length] || earlier[length] == '.'))
+                report_error(report, STATUS_BAD_INPUT,
+                             "the sweep sets %s twice, as the later %s replaces it", earlier, path);
+        }
+    }
+    return report->errors == errors;
+}
+
+const char *plan_value(const Plan *plan, int run, int variation, Phrase *room) {
+    const Variation *own = &plan->variations[variation];
+    if (own->random)
+        return variation_draw(own, (uint64_t)plan->seed, run / count_combinations(plan, 0), room);
+    return own->values[run / count_combinations(plan, variation + 1) % own->value_count];
 }
 
 RunName plan_describe(const Plan *plan, int run) {
@@ -63,7 +64,7 @@ RunName plan_describe(const Plan *plan, int run) {
     for (int i = 0; i < plan->variation_count; i++) {
         size_t used = strlen(name.text);
         snprintf(name.text + used, sizeof name.text - used, "%s%s=%s%s", i == 0 ? " (" : ", ",
-                 plan->variations[i].path, plan_value(plan, run, i),
+                 plan->variations[i].path, plan_value(plan, run, i, &(Phrase){""}),
                  i == plan->variation_count - 1 ? ")" : "");
     }
     return name;
@@ -72,7 +73,8 @@ RunName plan_describe(const Plan *plan, int run) {
 bool plan_scene(const Plan *plan, int run, SceneSource *source, Report *report) {
     bool ok = source_copy(source, plan->source, report);
     for (int i = 0; i < plan->variation_count && ok; i++)
-        ok = source_set(source, plan->variations[i].path, plan_value(plan, run, i), report);
+        ok = source_set(source, plan->variations[i].path, plan_value(plan, run, i, &(Phrase){""}),
+                        report);
     return ok;
 }
 

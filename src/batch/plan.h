@@ -1,29 +1,28 @@
-// The runs of a sweep: every combination of some keys' values.
+// The runs of a sweep: each sample of the random keys, with every combination of the others.
 #pragma once
 
+#include "batch/variation.h"
 #include "world/outline.h"
 
-enum { MAX_RUNS = 100000 };
-
-typedef struct {
-    const char *path;
-    const char **values;
-    int value_count;
-} Variation;
+enum { MAX_RUNS = 10000000 };
 
 typedef struct {
     const SceneSource *source;
-    const Variation *variations; // the last one changes fastest
+    Variation *variations; // of those that are not random, the last one changes fastest
     int variation_count;
+    int64_t samples, seed;
 } Plan;
-
-// Reads PATH=V1,V2,... A comma inside brackets or double quotes belongs to its value.
-bool variation_parse(Variation *variation, const char *text, Arena *arena, Report *report);
 
 // Stops counting once past MAX_RUNS.
 int plan_run_count(const Plan *plan);
 
-const char *plan_value(const Plan *plan, int run, int variation);
+bool plan_is_random(const Plan *plan);
+
+// Fails if it is too large, or its keys are unknown or undo each other.
+bool plan_check(const Plan *plan, Report *report);
+
+// It may be in `room`.
+const char *plan_value(const Plan *plan, int run, int variation, Phrase *room);
 
 typedef struct {
     char text[256];

@@ -1,8 +1,10 @@
 #include "batch/resume.h"
 
 #include "batch/exports.h"
+#include "batch/npy.h"
 
 #include <errno.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 // Takes what a peek at the file gave, and whether that is as the run wrote it.
@@ -23,6 +25,18 @@ static bool check_picture(const Folder *folder, const char *name, Report *report
 static bool check_exists(const Folder *folder, const char *name, off_t size, Report *report) {
     return check_intact(folder, name, draft_peek(folder, name, size - 1, (Bytes){(char[1]){0}, 1}),
                         true, report);
+}
+
+static bool check_frame_file(const World *world, const Folder *folder, FrameFile kind, int frame,
+                             Report *report) {
+    FileName name = frame_file_name(kind, frame);
+    if (kind == FILE_PICTURE || (PassKind)kind == PASS_MASK)
+        return check_picture(folder, name.text, report);
+    off_t pixels = (off_t)world->looks.width * world->looks.height;
+    return check_exists(
+        folder, name.text,
+        kind == FILE_OBJ ? 1 : NPY_HEADER_BYTES + pixels * (off_t)pass_pixel_bytes((PassKind)kind),
+        report);
 }
 
 static bool check_positions(const Start *start, const PoseFile *file, const Folder *folder,
@@ -60,17 +74,18 @@ static bool check_frames(const Start *start, const World *world, const RunOption
         return checkpoint_refuse(folder, report, TABLE_NAME " lacks some of its first %d rows",
                                  start->frames);
     for (int frame = 0; frame < start->frames; frame++) {
-        if ((options->pictures && !check_picture(folder, picture_name(frame).text, report)) ||
-            (options->exports & EXPORT_OBJ &&
-             !check_exists(folder, obj_name(frame).text, 1, report)))
-            return false;
+        for (FrameFile kind = 0; kind < FRAME_FILES; kind++) {
+            if (has_frame_file(options->outputs, kind) &&
+                !check_frame_file(world, folder, kind, frame, report))
+                return false;
+        }
     }
-    return check_poses(start, world, options->exports, folder, report);
+    return check_poses(start, world, options->outputs.exports, folder, report);
 }
 
 // What the run needs of the time before the checkpoint that no file has kept; or NULL.
 static const char *lost_past(const Start *start, const RunOptions *options) {
-    if (options->video && !options->pictures && start->frames > 0)
+    if (options->video && !options->outputs.pictures && start->frames > 0)
         return "with --no-render, the video's earlier frames were not kept";
     if (options->pose_count > 0 && options->poses[0].step < start->checkpoint.step)
         return "the sheet shows a time before the checkpoint";
@@ -96,4 +111,33 @@ bool resume_find_start(Start *start, const World *world, const RunOptions *optio
     }
     return table_read(&start->table, folder, arena, report) &&
            check_frames(start, world, options, folder, report);
+}
+
+static bool has_ended(const Checkpoint *checkpoint, const World *world, const RunOptions *options) {
+    return checkpoint->step == run_steps(world, options) ||
+           (options->until_rest &&
+            checkpoint->step % world->scene.simulation.steps_per_frame == 0 &&
+            world_time(world, checkpoint->step - checkpoint->last_moved) >= REST_SECONDS);
+}
+
+bool resume_look(const World *world, const RunOptions *options, bool *finished, Report *report) {
+    *finished = false;
+    if (!options->resume || access(options->folder, F_OK) != 0)
+        return true;
+    Arena arena = {0};
+    Folder folder;
+    Start start;
+    Manifest manifest;
+    bool ok = folder_look(&folder, options->folder, report) &&
+              resume_find_start(&start, world, options, &folder, &arena, report) &&
+              manifest_read(&manifest, &folder, report);
+    if (ok && start.checkpoint.state.data && manifest.status == RUN_COMPLETE &&
+        has_ended(&start.checkpoint, world, options) &&
+        (!options->video || access(options->video, F_OK) == 0)) {
+        start.frames = manifest.frames; // the last one too
+        *finished = check_frames(&start, world, options, &folder, &(Report){0});
+    }
+    folder_close(&folder);
+    arena_free(&arena);
+    return ok;
 }

@@ -14,3 +14,6 @@ typedef struct {
 // Changes no file. Fails if `options` ask to resume a folder that cannot be resumed.
 bool resume_find_start(Start *start, const World *world, const RunOptions *options,
                        const Folder *folder, Arena *arena, Report *report);
+
+// The same for a folder that may not exist. It says whether resuming would change nothing.
+bool resume_look(const World *world, const RunOptions *options, bool *finished, Report *report);

@@ -7,7 +7,6 @@
 #include "batch/folder.h"
 #include "batch/output.h"
 #include "batch/video.h"
-#include "world/painter.h"
 
 #include <omp.h>
 #include <pthread.h>
@@ -20,14 +19,11 @@ enum {
     MAX_FRAMES = 100000000,
     CARRIER_BUDGET = 128 << 20, // bytes for all carriers, if there are more than two
     CARRIER_PIXEL_BYTES = 8,    // estimates of what a carrier holds
+    CARRIER_PASS_BYTES = 36,
     CARRIER_POINT_BYTES = 100,
     SLICE_UPDATES = 2000000, // of points, between looks at the watcher and at idle cores
     CLASH_COST = 30,         // updates that a point of a crowded surface may count as
 };
-
-// Cloth is at rest once no point has been faster than this at any frame for this long.
-static const double REST_SPEED = 0.002; // m/s
-static const double REST_SECONDS = 0.25;
 
 static const double LEAST_IN_VIEW = 0.95; // of the points; a corner may swing out unremarked
 
@@ -49,6 +45,7 @@ typedef struct {
     int poses_taken;
     bool left_view;
     int64_t last_moved; // step
+    Float3 *earlier;    // as in a Checkpoint
     bool finished;
     bool at_rest, interrupted;
 
@@ -63,7 +60,8 @@ typedef struct {
 typedef struct {
     Painter *painter;
     Frame frame;
-    int threads; // for drawing this frame
+    Float3 *earlier; // the positions that its flow leads back to; NULL if it has none
+    int threads;     // for drawing this frame
     double render_seconds, encode_seconds;
 } Carrier;
 
@@ -79,7 +77,12 @@ int64_t run_planned_frames(const World *world, const RunOptions *options) {
     return options->last_only ? 1 : 1 + (run_steps(world, options) + interval - 1) / interval;
 }
 
-bool run_check_length(const World *world, const RunOptions *options, Report *report) {
+bool run_check_limits(const World *world, const RunOptions *options, Report *report) {
+    if (has_pass(options->outputs.passes, PASS_MASK) && world->looks.item_count > MAX_MASK_ITEMS)
+        return report_error(
+            report, STATUS_BAD_INPUT,
+            "--passes mask: the scene has %d cloths and colliders, and the limit is %d",
+            world->looks.item_count, MAX_MASK_ITEMS);
     return run_planned_frames(world, options) <= MAX_FRAMES ||
            report_error(
                report, STATUS_BAD_INPUT,
@@ -87,7 +90,19 @@ bool run_check_length(const World *world, const RunOptions *options, Report *rep
                MAX_FRAMES);
 }
 
-static bool draws(const RunOptions *options) { return options->pictures || options->video; }
+static bool paints(const RunOptions *options) {
+    return options->outputs.pictures || options->video;
+}
+static bool draws(const RunOptions *options) { return paints(options) || options->outputs.passes; }
+
+static size_t pose_size(const World *world) {
+    return (size_t)world->cloth.vertex_count * sizeof(Float3);
+}
+
+// The step of the last frame before this step, whether or not that frame is written.
+static int64_t frame_before(const World *world, int64_t step) {
+    return step == 0 ? 0 : step - 1 - (step - 1) % world->scene.simulation.steps_per_frame;
+}
 
 // Fills in the poses that are due by this step.
 static void take_poses(Run *run, int64_t step) {
@@ -109,11 +124,25 @@ static void keep_checkpoint(Run *run) {
     pthread_mutex_lock(&run->writing);
     while (run->turn != run->frames_taken)
         pthread_cond_wait(&run->turn_changed, &run->writing);
+    Checkpoint checkpoint = {sim_steps_done(run->sim), run->last_moved, .earlier = run->earlier};
     if (!run->stopped)
-        run->stopped = !checkpoint_write(run->sim, run->last_moved, run->world, run->options,
+        run->stopped = !checkpoint_write(&checkpoint, run->sim, run->world, run->options,
                                          &run->folder, run->report);
     pthread_mutex_unlock(&run->writing);
     run->next_checkpoint = cpu_wall_time() + run->options->checkpoint_seconds;
+}
+
+static bool check_breach(Run *run) {
+    return world_check_breach(run->world, run->sim, run->options->strict, &run->sim_report);
+}
+
+// Keeps the positions if this is a frame's step, and returns a stop that passes no such step.
+static int64_t keep_earlier(Run *run, int64_t step, int64_t stop) {
+    int64_t interval = run->world->scene.simulation.steps_per_frame;
+    if (step % interval == 0)
+        sim_positions(run->sim, run->earlier);
+    int64_t next = step - step % interval + interval;
+    return next < stop ? next : stop;
 }
 
 // Returns false if the run ends on the way.
@@ -131,9 +160,12 @@ static bool advance_to(Run *run, int64_t target) {
         int64_t stop = done + slice < target ? done + slice : target;
         if (run->poses_taken < options->pose_count && options->poses[run->poses_taken].step < stop)
             stop = options->poses[run->poses_taken].step;
-        if (run->interrupted || run->stopped ||
-            !world_advance(run->world, run->sim, stop - done, options->strict, &run->sim_machine,
-                           &run->sim_report))
+        if (run->interrupted || run->stopped)
+            return false;
+        if (run->earlier)
+            stop = keep_earlier(run, done, stop);
+        if (!sim_advance(run->sim, stop - done, &run->sim_machine, &run->sim_report) ||
+            !check_breach(run))
             return false;
     }
     return true;
@@ -150,9 +182,9 @@ static bool reach_next_frame(Run *run, Frame *frame) {
         if (!advance_to(run, step))
             return false;
         run->next_look += interval;
-        frame->step = step;
-        frame->measures = sim_measure(run->sim, options->machine.isa);
-        bool moving = frame->measures.max_speed > REST_SPEED;
+        frame->row.step = step;
+        frame->row.measures = sim_measure(run->sim, options->machine.isa);
+        bool moving = frame->row.measures.max_speed > REST_SPEED;
         // A longer run would look at no other steps.
         if (options->until_rest && moving && step % interval == 0)
             run->last_moved = step;
@@ -167,7 +199,7 @@ static void check_view(Run *run, const Frame *frame) {
     const World *world = run->world;
     if (run->left_view || !world->default_camera || !draws(run->options))
         return;
-    double time = world_time(world, frame->step);
+    double time = world_time(world, frame->row.step);
     DrawList list = world->looks;
     list.camera = world_camera(world, time);
     run->left_view =
@@ -188,6 +220,8 @@ static bool take_frame(Run *run, Carrier *carrier, int carrier_count) {
     if (taken) {
         carrier->frame.number = run->frames_taken++;
         sim_positions(run->sim, carrier->frame.positions);
+        if (run->earlier)
+            memcpy(carrier->earlier, run->earlier, pose_size(run->world));
         check_view(run, &carrier->frame);
         carrier->threads =
             run->finished ? idle_threads(run) : run->options->machine.threads / carrier_count;
@@ -199,26 +233,31 @@ static bool take_frame(Run *run, Carrier *carrier, int carrier_count) {
     return taken;
 }
 
-// Returns false if memory ran out.
-static bool draw_frame(const Run *run, Carrier *carrier) {
+// Each of these returns false if memory ran out.
+static bool render_frame(const Run *run, Carrier *carrier, Machine *machine) {
+    const RunOptions *options = run->options;
     Frame *frame = &carrier->frame;
+    Moment now = {frame->positions, world_time(run->world, frame->row.step)};
+    Moment earlier = {carrier->earlier,
+                      world_time(run->world, frame_before(run->world, frame->row.step))};
+    if (paints(options))
+        frame->image = painter_draw(carrier->painter, now, machine);
+    if (options->outputs.passes)
+        frame->passes =
+            painter_survey(carrier->painter, options->outputs.passes, earlier, now, machine);
+    return (frame->image || !paints(options)) && (frame->passes || !options->outputs.passes);
+}
+
+static bool draw_frame(const Run *run, Carrier *carrier) {
     if (!carrier->painter)
         carrier->painter = painter_create(run->world);
     Machine machine = {.isa = run->options->machine.isa, .threads = carrier->threads};
-    const Image *image = carrier->painter
-                             ? painter_draw(carrier->painter, frame->positions,
-                                            world_time(run->world, frame->step), &machine)
-                             : NULL;
+    bool ok = carrier->painter && render_frame(run, carrier, &machine);
     carrier->render_seconds += machine.cpu_seconds;
-    if (!image)
-        return false;
     double start = cpu_thread_time();
-    frame->pixel_hash = XXH3_64bits(image->pixels, image_size(image));
-    frame->image = image;
-    if (run->options->pictures)
-        frame->png = image_encode_png(image);
+    ok = ok && frame_encode(&carrier->frame, run->options->outputs.pictures);
     carrier->encode_seconds += cpu_thread_time() - start;
-    return frame->png.data || !run->options->pictures;
+    return ok;
 }
 
 static void write_in_turn(Run *run, Carrier *carrier, bool drawn) {
@@ -233,8 +272,7 @@ static void write_in_turn(Run *run, Carrier *carrier, bool drawn) {
     run->turn++;
     pthread_cond_broadcast(&run->turn_changed);
     pthread_mutex_unlock(&run->writing);
-    free(carrier->frame.png.data);
-    carrier->frame.png = (Bytes){0};
+    frame_free_files(&carrier->frame);
 }
 
 typedef struct {
@@ -245,9 +283,10 @@ typedef struct {
 static void carrier_job(void *context, const Worker *worker) {
     Run *run = ((Carriers *)context)->run;
     Carrier *carrier = &((Carriers *)context)->carriers[worker->index];
-    size_t bytes = (size_t)run->world->cloth.vertex_count * sizeof(Float3);
+
     while (take_frame(run, carrier, worker->count)) {
-        carrier->frame.geometry_hash = XXH3_64bits(carrier->frame.positions, bytes);
+        carrier->frame.row.geometry_hash =
+            XXH3_64bits(carrier->frame.positions, pose_size(run->world));
         bool drawn = !draws(run->options) || draw_frame(run, carrier);
         run->drawing_threads -= carrier->threads;
         write_in_turn(run, carrier, drawn);
@@ -255,8 +294,10 @@ static void carrier_job(void *context, const Worker *worker) {
 }
 
 static int count_carriers(const World *world, const RunOptions *options) {
-    double bytes = (double)CARRIER_PIXEL_BYTES * world->looks.width * world->looks.height +
-                   (double)CARRIER_POINT_BYTES * world->cloth.vertex_count;
+    double bytes =
+        (double)(CARRIER_PIXEL_BYTES + (options->outputs.passes ? CARRIER_PASS_BYTES : 0)) *
+            world->looks.width * world->looks.height +
+        (double)CARRIER_POINT_BYTES * world->cloth.vertex_count;
     double carriers = draws(options) ? fmax(2, CARRIER_BUDGET / bytes) : 1;
     return (int)fmin(carriers,
                      fmin(options->machine.threads, (double)run_planned_frames(world, options)));
@@ -268,6 +309,10 @@ static void catch_up(Run *run, const Start *start) {
     const Checkpoint *checkpoint = &start->checkpoint;
     int64_t interval = run->world->scene.simulation.steps_per_frame;
     run->last_moved = checkpoint->last_moved;
+    if (checkpoint->earlier)
+        memcpy(run->earlier, checkpoint->earlier, pose_size(run->world));
+    else if (run->earlier)
+        sim_positions(run->sim, run->earlier);
     run->next_look = (checkpoint->step + interval - 1) / interval * interval;
     run->frames_taken = run->frames_written = run->turn = start->frames;
     if (!checkpoint->state.data)
@@ -307,17 +352,6 @@ static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResu
     }
 }
 
-bool run_check_resumable(const World *world, const RunOptions *options, Report *report) {
-    Arena arena = {0};
-    Folder folder = {.descriptor = -1};
-    bool ok = !options->resume || access(options->folder, F_OK) != 0 ||
-              (folder_look(&folder, options->folder, report) &&
-               resume_find_start(&(Start){0}, world, options, &folder, &arena, report));
-    folder_close(&folder);
-    arena_free(&arena);
-    return ok;
-}
-
 // False on failure.
 static bool open_output(Run *run, RunResult *result) {
     Arena arena = {0};
@@ -336,7 +370,7 @@ static bool open_output(Run *run, RunResult *result) {
 
 RunResult run_world(const World *world, const RunOptions *options, Report *report) {
     RunResult result = {0};
-    if (!run_check_length(world, options, report) ||
+    if (!run_check_limits(world, options, report) ||
         (options->video && !(video_check(options->video, report) &&
                              file_check_replaceable(options->video, options->force, report))))
         return result;
@@ -355,14 +389,20 @@ RunResult run_world(const World *world, const RunOptions *options, Report *repor
     Arena arena = {0};
     int carrier_count = count_carriers(world, options);
     Carrier *carriers = ARENA_NEW(&arena, Carrier, carrier_count);
-    for (int i = 0; carriers && i < carrier_count; i++)
-        carriers[i].frame.positions = ARENA_NEW(&arena, Float3, world->cloth.vertex_count);
+    int points = world->cloth.vertex_count;
+    run.earlier =
+        has_pass(options->outputs.passes, PASS_FLOW) ? ARENA_NEW(&arena, Float3, points) : NULL;
+    for (int i = 0; carriers && i < carrier_count; i++) {
+        carriers[i].frame.positions = ARENA_NEW(&arena, Float3, points);
+        carriers[i].earlier = run.earlier ? ARENA_NEW(&arena, Float3, points) : NULL;
+    }
     if (!run.sim || arena.failed)
         report_no_memory(report);
     else if (open_output(&run, &result)) {
         run_carriers(&run, carriers, carrier_count, &result);
         output_close(run.output, result.interrupted, report);
     }
+    result.busy = run.folder.busy;
     folder_close(&run.folder);
     sim_destroy(run.sim);
     arena_free(&arena);

@@ -1,7 +1,12 @@
 // One run: a world in, a folder of frames out.
 #pragma once
 
-#include "world/world.h"
+#include "batch/files.h"
+#include "world/painter.h"
+
+// Cloth is at rest once no point has been faster than this at any frame for this long.
+static const double REST_SPEED = 0.002; // m/s
+static const double REST_SECONDS = 0.25;
 
 typedef struct {
     int64_t first_step; // above 0 if it was resumed
@@ -10,6 +15,7 @@ typedef struct {
     bool reached_end;   // of the simulation, whatever became of the output
     bool at_rest;       // it stopped early for that reason
     bool interrupted;
+    bool busy; // it failed because another run has its folder
     double simulate_seconds, render_seconds, encode_seconds; // of CPU time
 } RunResult;
 
@@ -22,19 +28,13 @@ typedef struct {
     Float3 *positions;
 } Pose;
 
-typedef enum { EXPORT_NPY = 1, EXPORT_OBJ = 2, EXPORT_PC2 = 4 } Export;
-
-// Name k is that of bit k.
-static const char *const EXPORT_NAMES[] = {"npy", "obj", "pc2"};
-
 typedef struct {
     const char *folder;
     int64_t steps;  // if it is negative, `seconds` decides
     double seconds; // if it is negative too, the scene does
     bool until_rest;
     bool last_only; // write only the final state
-    bool pictures;
-    unsigned exports;          // of Export
+    Outputs outputs;
     const char *video;         // a path, or NULL
     bool force;                // replace files that no run wrote
     bool resume;               // go on from the folder's checkpoint, if it has one
@@ -51,11 +51,8 @@ typedef struct {
 int64_t run_steps(const World *world, const RunOptions *options);
 int64_t run_planned_frames(const World *world, const RunOptions *options);
 
-// Fails if that is too many frames.
-bool run_check_length(const World *world, const RunOptions *options, Report *report);
-
-// Fails if the run is to resume a folder that cannot be resumed. Changes no file.
-bool run_check_resumable(const World *world, const RunOptions *options, Report *report);
+// Fails if that is too many frames, or a mask would have too many objects.
+bool run_check_limits(const World *world, const RunOptions *options, Report *report);
 
 // Failures go to the report. Whatever happens, the frames that were written stay, and are whole.
 RunResult run_world(const World *world, const RunOptions *options, Report *report);

@@ -40,6 +40,10 @@ bool sheet_check(const SweepOptions *options, Report *report) {
         return options->time_count == 0 ||
                report_error(report, STATUS_BAD_INPUT,
                             "--times chooses the columns of a sheet; add --sheet FILE.png");
+    if (options->shard.count > 0)
+        return report_error(report, STATUS_BAD_INPUT,
+                            "--sheet needs every run; when the shards are done, draw it with "
+                            "--resume and no --shard");
     const char *ending = strrchr(options->sheet, '.');
     if (!ending || strcasecmp(ending, ".png") != 0)
         return report_error(report, STATUS_BAD_INPUT,
@@ -120,7 +124,9 @@ static int count_columns(const Sheet *sheet) {
     const Plan *plan = &sheet->options->plan;
     if (sheet->options->time_count > 0 || plan->variation_count == 0)
         return sheet->poses_per_run;
-    int values = plan->variations[plan->variation_count - 1].value_count;
+    int values = 1;
+    for (int i = 0; i < plan->variation_count; i++)
+        values = plan->variations[i].random ? values : plan->variations[i].value_count;
     if (values > 1 && (values < sheet->run_count || values <= MAX_COLUMNS))
         return values;
     return sheet->run_count <= MAX_COLUMNS ? sheet->run_count : (int)ceil(sqrt(sheet->run_count));
@@ -166,7 +172,7 @@ static void draw_caption(const Sheet *sheet, const Layout *layout, Image *image,
         char text[512];
         if (i < plan->variation_count)
             snprintf(text, sizeof text, "%s = %s", plan->variations[i].path,
-                     plan_value(plan, cell / sheet->poses_per_run, i));
+                     plan_value(plan, cell / sheet->poses_per_run, i, &(Phrase){""}));
         else
             snprintf(text, sizeof text, "%g s", sheet->options->times[cell % sheet->poses_per_run]);
         image_draw_text(image, place, text);
@@ -202,8 +208,8 @@ static bool draw_run(const Sheet *sheet, const Layout *layout, Image *image, int
     bool ok = painter != NULL;
     for (int i = 0; i < sheet->poses_per_run && ok; i++) {
         const Pose *pose = &sheet->entries[run].poses[i];
-        const Image *picture =
-            painter_draw(painter, pose->positions, world_time(world, pose->step), &machine);
+        const Image *picture = painter_draw(
+            painter, (Moment){pose->positions, world_time(world, pose->step)}, &machine);
         PixelRect place = cell_place(layout, run * sheet->poses_per_run + i);
         ok = picture != NULL;
         if (ok)

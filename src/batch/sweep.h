@@ -4,28 +4,58 @@
 #include "batch/plan.h"
 #include "batch/run.h"
 
+// Run k belongs to shard k % count. A sweep that has its folder to itself has a count of 0.
+typedef struct {
+    int index, count;
+} Shard;
+
 // Shows a report's messages about one run. Called by one thread at a time.
 typedef void SweepListener(void *context, const char *run, Report *report);
 
 typedef struct {
     Plan plan;
+    Shard shard;
     // For every run. Its folder is the sweep's, its video is a name in each run's folder, and its
     // watcher hears the steps of all runs together.
     RunOptions run;
     SweepListener *listener; // gets the watcher's context
     const char *sheet;       // a contact sheet's path, or NULL
-    const double *times;     // s, rising: the sheet's columns. With none, it shows each run's end
+    double *times;           // s, rising: the sheet's columns. With none, it shows each run's end
     int time_count;
 } SweepOptions;
 
+// How many runs are its own, and the number of one of those.
+static inline int sweep_own_count(const SweepOptions *options) {
+    return ceil_div(plan_run_count(&options->plan) - options->shard.index,
+                    max_int(options->shard.count, 1));
+}
+static inline int sweep_own_run(const SweepOptions *options, int index) {
+    return options->shard.index + index * max_int(options->shard.count, 1);
+}
+
+// Starts as all zeros.
 typedef struct {
-    int runs, complete, failed;
+    int64_t steps; // of a run, on average
+    int points;    // of the largest run
+    Report told;   // messages about the scene that the listener has had
+} Preview;
+
+// Loads every run of a small sweep that is not random, and some of any other.
+bool sweep_preview(const SweepOptions *options, Preview *preview, Report *report);
+
+// Passes on those of a run's messages that the listener has not had yet.
+void sweep_tell_once(const SweepOptions *options, int run, const Report *own, Preview *preview);
+
+// The options of one run. Its paths are NULL if the arena has failed.
+RunOptions sweep_run_options(const SweepOptions *options, int run, Arena *arena);
+
+typedef struct {
+    int runs; // its own
+    int complete, failed;
+    int skipped; // complete already, and counted as that too
+    int busy;    // left to another process that was writing them
     bool interrupted;
 } SweepResult;
 
-// Checks every run, and sets the steps that they take in all. Each different message reaches the
-// listener once.
-bool sweep_validate(const SweepOptions *options, int64_t *total_steps, Report *report);
-
-// For a valid sweep. A run that fails is only counted; the report gets the sweep's own failures.
-SweepResult sweep_run(const SweepOptions *options, Report *report);
+// After the preview. A run that fails is only counted; the report gets the sweep's own failures.
+SweepResult sweep_run(const SweepOptions *options, Preview *preview, Report *report);

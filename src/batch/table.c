@@ -1,5 +1,7 @@
 #include "batch/table.h"
 
+#include "base/phrase.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -7,24 +9,32 @@
 
 enum { HASH_DIGITS = 16 };
 
-#define READ_COLUMNS "frame,step,time,geometry_hash,pixel_hash,"
+#define FIRST_COLUMNS "frame,step,time,geometry_hash,pixel_hash,max_strain,kinetic_energy"
 
-bool table_create(const Folder *folder, bool with_crossings, Report *report) {
-    char *header = with_crossings ? READ_COLUMNS "max_strain,kinetic_energy,crossings\n"
-                                  : READ_COLUMNS "max_strain,kinetic_energy\n";
-    return folder_publish(folder, TABLE_NAME, (Bytes){header, strlen(header)}, report);
+bool table_create(const Folder *folder, unsigned passes, bool with_crossings, Report *report) {
+    Phrase header = {FIRST_COLUMNS};
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(passes, kind))
+            PHRASE_ADD(header, ",%s_hash", PASS_NAMES[kind]);
+    }
+    PHRASE_ADD(header, "%s\n", with_crossings ? ",crossings" : "");
+    return folder_publish(folder, TABLE_NAME, (Bytes){header.text, strlen(header.text)}, report);
 }
 
-bool table_append(int descriptor, int frame, const Row *row, double time, SimMeasures measures) {
-    char pixel_hash[HASH_DIGITS + 1] = "";
-    char crossings[16] = "";
+bool table_append(int descriptor, int frame, const Row *row, double time, unsigned passes) {
+    Phrase pixel_hash = {""};
+    Phrase rest = {""};
     if (row->drawn)
-        snprintf(pixel_hash, sizeof pixel_hash, "%016" PRIx64, row->pixel_hash);
-    if (measures.crossings >= 0)
-        snprintf(crossings, sizeof crossings, ",%d", measures.crossings);
+        PHRASE_ADD(pixel_hash, "%016" PRIx64, row->pixel_hash);
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(passes, kind))
+            PHRASE_ADD(rest, ",%016" PRIx64, row->pass_hashes[kind]);
+    }
+    if (row->measures.crossings >= 0)
+        PHRASE_ADD(rest, ",%d", row->measures.crossings);
     return dprintf(descriptor, "%d,%" PRId64 ",%.9g,%016" PRIx64 ",%s,%.6g,%.6g%s\n", frame,
-                   row->step, time, row->geometry_hash, pixel_hash, measures.max_strain,
-                   measures.kinetic_energy, crossings) > 0;
+                   row->step, time, row->geometry_hash, pixel_hash.text, row->measures.max_strain,
+                   row->measures.kinetic_energy, rest.text) > 0;
 }
 
 static bool read_hash(const char *text, uint64_t *hash) {
@@ -32,34 +42,52 @@ static bool read_hash(const char *text, uint64_t *hash) {
     return strspn(text, "0123456789abcdefABCDEF") == HASH_DIGITS && !text[HASH_DIGITS];
 }
 
-static bool read_row(char *line, int frame, Row *row) {
-    enum { FRAME, STEP, TIME, GEOMETRY, PIXELS, READ };
-    const char *cells[READ];
-    for (int i = 0; i < READ; i++)
+static bool read_header(const char *line, Table *table) {
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        Phrase column = {""};
+        PHRASE_ADD(column, ",%s_hash", PASS_NAMES[kind]);
+        table->passes |= (unsigned)(strcasestr(line, column.text) != NULL) << kind;
+    }
+    return strcasestr(line, FIRST_COLUMNS);
+}
+
+static bool read_row(char *line, const Table *table, Row *row) {
+    enum { FRAME, STEP, TIME, GEOMETRY, PIXELS, STRAIN, ENERGY, FIRST };
+    const char *cells[FIRST];
+    for (int i = 0; i < FIRST; i++)
         cells[i] = strsep(&line, ",");
-    if (!line)
+    if (!cells[ENERGY])
         return false;
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(table->passes, kind) &&
+            !(line && read_hash(strsep(&line, ",\r"), &row->pass_hashes[kind])))
+            return false;
+    }
     row->step = strtoll(cells[STEP], NULL, 10);
     row->drawn = *cells[PIXELS];
-    return strtol(cells[FRAME], NULL, 10) == frame &&
+    row->measures.max_strain = strtod(cells[STRAIN], NULL);
+    row->measures.crossings = line && *line ? (int)strtol(line, NULL, 10) : -1;
+    return strtol(cells[FRAME], NULL, 10) == table->count &&
            read_hash(cells[GEOMETRY], &row->geometry_hash) &&
            (!row->drawn || read_hash(cells[PIXELS], &row->pixel_hash));
 }
 
-static void read_lines(Table *table, Bytes text) {
+bool table_parse(Table *table, Bytes text, Arena *arena) {
+    *table = (Table){.rows = ARENA_NEW(arena, Row, text.size / HASH_DIGITS + 1)};
     bool after_header = false;
     char *rest = text.data;
-    for (int number = 1; rest && !table->bad_line; number++) {
+    for (int number = 1; table->rows && rest && !table->bad_line; number++) {
         char *line = strsep(&rest, "\n");
-        Row *row = &table->rows[table->count];
         if (!line[strspn(line, " \t\r")])
             continue;
-        if (after_header ? !read_row(line, table->count, row) : !strcasestr(line, READ_COLUMNS))
+        if (after_header ? !read_row(line, table, &table->rows[table->count])
+                         : !read_header(line, table))
             table->bad_line = number;
         else if (after_header)
             table->rows[table->count++].end = rest ? rest - text.data : -1;
         after_header = true;
     }
+    return table->rows != NULL;
 }
 
 bool table_read(Table *table, const Folder *folder, Arena *arena, Report *report) {
@@ -68,8 +96,5 @@ bool table_read(Table *table, const Folder *folder, Arena *arena, Report *report
     int error = folder_read(folder, TABLE_NAME, SIZE_MAX / 2, arena, &text);
     if (error)
         return error == ENOENT || folder_fail_to_read(folder, TABLE_NAME, error, report);
-    table->rows = ARENA_NEW(arena, Row, text.size / HASH_DIGITS + 1);
-    if (table->rows)
-        read_lines(table, text);
-    return table->rows || report_no_memory(report);
+    return table_parse(table, text, arena) || report_no_memory(report);
 }

@@ -27,7 +27,7 @@ static void print_findings(const Comparison *comparison) {
         return;
     for (int i = 0, printed = 0; i < comparison->frame_count && printed < MAX_PRINTED; i++) {
         const Verdict *verdict = &comparison->verdicts[i];
-        if (verdict->outcome != FRAME_PASSES) {
+        if (verdict->outcome != FRAME_MATCHES) {
             print_line(findings_frame_name(comparison, verdict).text, ": ",
                        findings_describe(comparison, verdict).text);
             printed++;
@@ -65,7 +65,7 @@ static const char *page_path(const Options *options, Arena *arena) {
 
 static bool tell(Comparison *comparison, const Options *options, Report *report) {
     bool force = options->run.force;
-    if (!options->quiet || !(options->update || compare_passes(comparison)))
+    if (!options->quiet || !(options->update || compare_succeeds(comparison)))
         print_findings(comparison);
     fflush(stdout);
     if (options->junit && !publish(options->junit, findings_write_junit, comparison, force, report))
@@ -110,7 +110,7 @@ int command_compare(const Options *options) {
                       &report) &&
         !options->quiet)
         print_line("Updated", " ", what.golden);
-    bool differs = ok && !options->update && !compare_passes(&comparison);
+    bool differs = ok && !options->update && !compare_succeeds(&comparison);
     compare_free(&comparison);
     int exit_code = show_report(&report, NULL);
     return differs ? EXIT_DIFFERENT : exit_code;

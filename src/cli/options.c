@@ -12,6 +12,7 @@
 
 static const int64_t MAX_STEPS = 1000000000000000;
 
+static const int64_t MAX_SEED = 1000000000000000;
 static const double MAX_SECONDS = 1e6;
 
 typedef struct Option Option;
@@ -57,7 +58,7 @@ static bool set_flag(Options *options, const Option *option, const char *value, 
 static bool set_no_render(Options *options, const Option *option, const char *value,
                           Report *report) {
     (void)option, (void)value, (void)report;
-    options->run.pictures = false;
+    options->run.outputs.pictures = false;
     return true;
 }
 
@@ -113,6 +114,7 @@ static bool set_threads(Options *options, const Option *option, const char *valu
     if (!parse_integer(value, 1, MAX_THREADS, &threads))
         return refuse(option, value, "a whole number from 1 to 1024", report);
     options->run.machine.threads = (int)threads;
+    options->threads_given = true;
     return true;
 }
 
@@ -138,33 +140,63 @@ static bool set_max_pixels(Options *options, const Option *option, const char *v
            refuse(option, value, "a whole number, 0 or more", report);
 }
 
-static bool set_exports(Options *options, const Option *option, const char *value, Report *report) {
-    for (const char *name = value;; name++) {
+// Reads names with commas between them, and sets bit k for name k.
+static bool parse_names(const char *text, const char *const *names, int count, unsigned *set) {
+    for (const char *name = text;; name++) {
+        name += strspn(name, " ");
         size_t length = strcspn(name, ",");
-        int kind = 0;
-        while (kind < COUNT_OF(EXPORT_NAMES) &&
-               (length != 3 || strncasecmp(name, EXPORT_NAMES[kind], length) != 0))
-            kind++;
-        if (kind == COUNT_OF(EXPORT_NAMES))
-            return refuse(option, value, "npy, obj or pc2, or several with commas", report);
-        options->run.exports |= 1U << kind;
+        int k = 0;
+        while (k < count &&
+               (length != strlen(names[k]) || strncasecmp(name, names[k], length) != 0))
+            k++;
+        if (k == count)
+            return false;
+        *set |= 1U << k;
         name += length;
         if (!*name)
             return true;
     }
 }
 
+static bool set_exports(Options *options, const Option *option, const char *value, Report *report) {
+    return parse_names(value, EXPORT_NAMES, COUNT_OF(EXPORT_NAMES),
+                       &options->run.outputs.exports) ||
+           refuse(option, value, "npy, obj or pc2, or several with commas", report);
+}
+
+static bool set_passes(Options *options, const Option *option, const char *value, Report *report) {
+    return parse_names(value, PASS_NAMES, PASS_COUNT, &options->run.outputs.passes) ||
+           refuse(option, value, "depth, normal, mask, uv or flow, or several with commas", report);
+}
+
 static bool add_variation(Options *options, const Option *option, const char *value,
                           Report *report) {
-    (void)option;
-    return variation_parse(&options->variations[options->variation_count++], value, &options->arena,
-                           report);
+    Plan *plan = &options->sweep.plan;
+    return variation_parse(&plan->variations[plan->variation_count++], value,
+                           strcmp(option->name, "random") == 0, &options->arena, report);
+}
+
+static bool set_count(Options *options, const Option *option, const char *value, Report *report) {
+    return parse_integer(value, 1, MAX_RUNS, &options->sweep.plan.samples) ||
+           refuse(option, value, "a whole number from 1 to the limit of 10000000, in digits",
+                  report);
+}
+
+static bool set_seed(Options *options, const Option *option, const char *value, Report *report) {
+    return parse_integer(value, 0, MAX_SEED, &options->sweep.plan.seed) ||
+           refuse(option, value, "a whole number from 0 to 1e15, in digits", report);
+}
+
+static bool set_text(Options *options, const Option *option, const char *value, Report *report) {
+    (void)report;
+    *(const char **)member_of(options, option) = value;
+    return true;
 }
 
 static bool set_times(Options *options, const Option *option, const char *value, Report *report) {
-    options->times = ARENA_NEW(&options->arena, double, strlen(value));
-    options->time_count = 0;
-    if (!options->times)
+    options->sweep.times = ARENA_NEW(&options->arena, double, strlen(value));
+    options->sweep.time_count = 0;
+    if (!options->sweep.times)
         return report_no_memory(report);
     double before = -1;
     for (const char *next = value;; next++) {
@@ -173,7 +205,7 @@ static bool set_times(Options *options, const Option *option, const char *value,
         if (end == next || (*end && *end != ',') ||
             !(time >= 0 && time > before && time <= MAX_SECONDS))
             return refuse(option, value, "rising seconds, such as 0.5,1,2", report);
-        before = options->times[options->time_count++] = time;
+        before = options->sweep.times[options->sweep.time_count++] = time;
         next = end;
         if (!*next)
             return true;
@@ -204,7 +236,13 @@ enum {
 
 static const Option OPTIONS[] = {
     {"vary", 0, SWEEP, TAKES("PATH=V1,V2", add_variation), "run with each value; repeat it for every combination"},
-    {"sheet", 0, SWEEP, SETS("FILE.png", set_path, sheet), "also write one labelled picture of all the runs"},
+    {"random", 0, SWEEP, TAKES("PATH=LO:HI", add_variation), "draw it from a range; or log:LO:HI; or one of V1,V2"},
+    {"count", 0, SWEEP, TAKES("N", set_count), "how many samples to draw (default: 1)"},
+    {"seed", 0, SWEEP, TAKES("S", set_seed), "which samples to draw (default: 0)"},
+    {"shard", 0, SWEEP, SETS("I/N", set_text, shard), "take every Nth run, from run I; or `slurm`, in a job array"},
+    {"dry-run", 0, SWEEP, FLAG(dry_run), "print the runs and their values as CSV, and run none"},
+    {"status", 0, SWEEP, FLAG(status), "print what became of each run in the folder, as CSV"},
+    {"sheet", 0, SWEEP, SETS("FILE.png", set_path, sweep.sheet), "also write one labelled picture of all the runs"},
     {"times", 0, SWEEP, TAKES("T1,T2", set_times), "the sheet's columns, in seconds (default: the end)"},
     {"steps", 0, RUN, TAKES("N", set_steps), "take N Verlet steps; 2700 are a second by default"},
     {"seconds", 0, RUN, SETS("S", set_seconds, run.seconds), "simulate S seconds (default: simulation.seconds, 2)"},
@@ -214,6 +252,7 @@ static const Option OPTIONS[] = {
     {"no-render", 0, RUN, TAKES(NULL, set_no_render), "write no pictures"},
     {"video", 0, RUN, SETS("FILE", set_path, run.video), "also encode an .mp4, .webm or .gif through ffmpeg"},
     {"export", 0, RUN, TAKES("LIST", set_exports), "also write geometry: any of npy,obj,pc2"},
+    {"passes", 0, RUN, TAKES("LIST", set_passes), "also write ground truth: any of depth,normal,mask,uv,flow"},
     {"resume", 0, RUN, FLAG(run.resume), "go on from the folder's checkpoint, if it has one"},
     {"checkpoint-every", 0, RUN, SETS("S", set_seconds, run.checkpoint_seconds), "seconds between checkpoints (default: 30)"},
     {"tolerance", 0, COMPARE, TAKES("T", set_tolerance), "levels of 255 that a channel may differ by (default: 0)"},
@@ -256,11 +295,12 @@ static const struct {
      "  clothsim-batch scene.json --steps 2000 --out frames/\n"
      "  clothsim-batch scene.json --set cloth.ks=500 --shader wireframe --last\n"},
     {"sweep",
-     "Usage: clothsim-batch sweep SCENE --vary PATH=V1,V2 [options]\n\n"
-     "Runs every combination of the values, several at a time. Run 3 goes to DIR/00003/, and\n"
-     "DIR/index.csv lists them all.\n",
+     "Usage: clothsim-batch sweep SCENE [--vary PATH=V1,V2] [--random PATH=LO:HI] [options]\n\n"
+     "Runs each random sample with every combination of the varied values, several at a time.\n"
+     "Run 3 goes to DIR/00003/, and DIR/index.csv lists them all.\n",
      "  clothsim-batch sweep scene.json --vary cloth.ks=500,5000,50000 --last --sheet ks.png\n"
-     "  clothsim-batch sweep scene.json --vary cloth.damping=0,1 --times 0.5,1,2 --sheet damping.png\n"},
+     "  clothsim-batch sweep scene.json --vary cloth.damping=0,1 --times 0.5,1,2 --sheet damping.png\n"
+     "  clothsim-batch sweep scene.json --random cloth.ks=log:500:50000 --count 200 --passes depth,mask\n"},
     {"compare",
      "Usage: clothsim-batch compare GOLDEN ACTUAL [options]\n\n"
      "Compares the frames of two output folders, or two images, pixel by pixel. Exits 1 if they\n"
@@ -368,13 +408,14 @@ bool options_parse(Options *options, int argc, char **argv, Report *report) {
     *options = (Options){
         .run = {.steps = -1,
                 .seconds = -1,
-                .pictures = true,
+                .outputs.pictures = true,
                 .checkpoint_seconds = 30,
                 .machine = {.isa = isa_best(), .threads = cpu_default_threads()}},
+        .sweep.plan.samples = 1,
     };
     options->operands = ARENA_NEW(&options->arena, const char *, argc);
     options->settings = ARENA_NEW(&options->arena, Setting, 2 * argc);
-    options->variations = ARENA_NEW(&options->arena, Variation, argc);
+    options->sweep.plan.variations = ARENA_NEW(&options->arena, Variation, argc);
     if (options->arena.failed)
         return report_no_memory(report);
     int skipped = 0;

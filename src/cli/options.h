@@ -1,8 +1,7 @@
 // The command line.
 #pragma once
 
-#include "batch/plan.h"
-#include "batch/run.h"
+#include "batch/sweep.h"
 #include "compare/pixels.h"
 
 typedef enum {
@@ -28,11 +27,10 @@ typedef struct {
     Setting *settings; // in the order given
     int setting_count;
     RunOptions run;
-    Variation *variations;
-    int variation_count;
-    const char *sheet;
-    double *times;
-    int time_count;
+    bool threads_given;
+    SweepOptions sweep; // without its run, its source, its shard or its listener
+    const char *shard;
+    bool dry_run, status;
     Allowance allowance;
     const char *report, *junit;
     bool update, hashes_only;

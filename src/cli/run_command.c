@@ -48,7 +48,7 @@ static void print_summary(const World *world, const RunOptions *run, const RunRe
             run->machine.threads, plural(run->machine.threads), isa_name(run->machine.isa));
     if (run->video && result->frames > 0)
         fprintf(stderr, "The video is %s\n", run->video);
-    else if (run->pictures && result->frames > 1)
+    else if (run->outputs.pictures && result->frames > 1)
         print_ffmpeg_command(world, run->folder, result->frames);
 }
 

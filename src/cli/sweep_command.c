@@ -1,7 +1,9 @@
 // The sweep command.
-#include "batch/sweep.h"
+#include "batch/index.h"
+#include "batch/roster.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "cli/shard.h"
 
 enum { EXIT_RUNS_FAILED = 1 };
 
@@ -10,16 +12,19 @@ static void tell(void *progress, const char *run, Report *report) {
     show_report(report, run);
 }
 
-static void print_summary(const Options *options, const SweepOptions *sweep, SweepResult result,
-                          double seconds) {
+static void print_summary(const Options *options, SweepResult result, double seconds) {
     if (!options->quiet) {
         fprintf(stderr, "Completed %d of %d run%s in %s in %.2f s", result.complete, result.runs,
-                plural(result.runs), sweep->run.folder, seconds);
+                plural(result.runs), options->run.folder, seconds);
+        if (result.skipped > 0)
+            fprintf(stderr, "; %d were complete already", result.skipped);
+        if (result.busy > 0)
+            fprintf(stderr, "; another process had %d", result.busy);
         if (result.failed > 0)
             fprintf(stderr, "; %d failed", result.failed);
-        if (sweep->sheet && !result.interrupted)
-            fprintf(stderr, "; the sheet is %s", sweep->sheet);
-        fputs(result.interrupted ? "; interrupted\n" : "\n", stderr);
+        if (options->sweep.sheet && !result.interrupted)
+            fprintf(stderr, "; the sheet is %s", options->sweep.sheet);
+        fputs(result.interrupted ? "; interrupted: --resume goes on\n" : "\n", stderr);
     }
     if (options->json) {
         JsonWriter json = {.file = stdout};
@@ -31,39 +36,82 @@ static void print_summary(const Options *options, const SweepOptions *sweep, Swe
     }
 }
 
-static int sweep_and_tell(const Options *options, const SceneSource *source) {
+static int sweep_and_tell(const Options *options, SweepOptions sweep) {
     Progress progress = {0};
-    SweepOptions sweep = {{source, options->variations, options->variation_count},
-                          options->run,
-                          tell,
-                          options->sheet,
-                          options->times,
-                          options->time_count};
+    sweep.listener = tell;
     sweep.run.watcher = progress_watch;
     sweep.run.watcher_context = &progress;
     Report report = {0};
-    int64_t steps = 0;
-    if (!sweep_validate(&sweep, &steps, &report))
+    Preview preview = {0};
+    if (!sweep_preview(&sweep, &preview, &report))
         return show_report(&report, NULL);
-    progress = progress_start("steps", steps, options->quiet);
-    SweepResult result = sweep_run(&sweep, &report);
+    if (options->dry_run) {
+        index_list_plan(stdout, &sweep);
+        return STATUS_OK;
+    }
+    progress = progress_start("steps", preview.steps * sweep_own_count(&sweep), options->quiet);
+    SweepResult result = sweep_run(&sweep, &preview, &report);
     double seconds = progress_end(&progress);
     if (report.errors)
         return show_report(&report, NULL);
-    print_summary(options, &sweep, result, seconds);
+    print_summary(options, result, seconds);
     return result.interrupted ? 128 + progress_signal()
            : result.failed    ? EXIT_RUNS_FAILED
                               : STATUS_OK;
 }
 
+static void print_tally(const Options *options, int runs, const Tally *tally) {
+    if (!options->quiet) {
+        fprintf(stderr, "%s has %d run%s", options->run.folder, runs, plural(runs));
+        for (RunStatus status = 0; status < RUN_STATUSES; status++) {
+            if (tally->runs[status] > 0)
+                fprintf(stderr, "; %d %s", tally->runs[status], run_status_name(status));
+        }
+        fputc('\n', stderr);
+    }
+    if (options->json) {
+        JsonWriter json = {.file = stdout};
+        json_open_flat(&json, '{');
+        json_number(json_key(&json, "runs"), runs);
+        for (RunStatus status = 0; status < RUN_STATUSES; status++)
+            json_number(json_key(&json, run_status_name(status)), tally->runs[status]);
+        json_close(&json, '}');
+    }
+}
+
+static int show_status(const Options *options, SweepOptions sweep) {
+    Arena arena = {0};
+    Report report = {0};
+    Tally tally = {0};
+    if (roster_read_plan(&sweep.plan, sweep.run.folder, &arena, &report) &&
+        index_list_status(options->json ? NULL : stdout, &sweep, &tally, &report) &&
+        !ferror(stdout))
+        print_tally(options, sweep_own_count(&sweep), &tally);
+    arena_free(&arena);
+    return report.errors            ? show_report(&report, NULL)
+           : tally.runs[RUN_FAILED] ? EXIT_RUNS_FAILED
+                                    : STATUS_OK;
+}
+
 int command_sweep(const Options *options) {
+    SweepOptions sweep = options->sweep;
+    sweep.run = options->run;
+    Report report = {0};
+    if (options->shard && !shard_parse(options->shard, &sweep.shard, &report))
+        return show_report(&report, NULL);
+    if (options->shard && !options->threads_given)
+        sweep.run.machine.threads = min_int(sweep.run.machine.threads, shard_cpus());
+    if (options->status && sweep.run.folder && options->operand_count <= 1)
+        return show_status(options, sweep);
     if (options->operand_count != 1)
-        return refuse_usage("sweep takes one scene file, and each --vary one list with no spaces; "
-                            "see clothsim-batch sweep --help");
+        return refuse_usage(
+            "sweep takes one scene file, and each --vary or --random one value with no spaces; "
+            "see clothsim-batch sweep --help");
     SceneSource source = {0};
+    sweep.plan.source = &source;
     int exit_code = load_source(options->operands[0], options, &source);
     if (exit_code == STATUS_OK)
-        exit_code = sweep_and_tell(options, &source);
+        exit_code = sweep_and_tell(options, sweep);
     source_free(&source);
     return exit_code;
 }

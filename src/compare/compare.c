@@ -39,7 +39,7 @@ static Outcome judge_pixels(const Comparison *comparison, Verdict *verdict, cons
     if (golden->pixels && actual->pixels) {
         verdict->difference = pixels_compare(golden, actual, comparison->allowance.levels);
         return verdict->difference.pixels > comparison->allowance.pixels ? FRAME_OTHER_PIXELS
-                                                                         : FRAME_PASSES;
+                                                                         : FRAME_MATCHES;
     }
     Arena arena = {0};
     uint64_t hash =
@@ -51,7 +51,7 @@ static Outcome judge_pixels(const Comparison *comparison, Verdict *verdict, cons
     if (arena.failed)
         report_no_memory(report);
     arena_free(&arena);
-    return same ? FRAME_PASSES : FRAME_OTHER_HASH;
+    return same ? FRAME_MATCHES : FRAME_OTHER_HASH;
 }
 
 // A hash stands in for a picture only on a side that keeps none: the golden one by choice, or a run
@@ -73,7 +73,7 @@ static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *rep
         return !side_row(actual, frame) ? FRAME_MISSING
                : side_row(actual, frame)->geometry_hash != side_row(golden, frame)->geometry_hash
                    ? FRAME_OTHER_GEOMETRY
-                   : FRAME_PASSES;
+                   : FRAME_MATCHES;
     if (!has_pixels(comparison, actual, frame))
         return FRAME_MISSING;
     if (!has_pixels(comparison, golden, frame))
@@ -86,6 +86,25 @@ static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *rep
     free(images[0].pixels);
     free(images[1].pixels);
     return outcome;
+}
+
+// They must be the same to the bit. The golden hash stands in for a golden file that is not kept.
+static void judge_passes(const Comparison *comparison, Verdict *verdict, Report *report) {
+    const Side *golden = &comparison->golden;
+    int frame = verdict->frame;
+    for (PassKind kind = 0; kind < PASS_COUNT && side_row(golden, frame); kind++) {
+        if (!has_pass(golden->table.passes, kind))
+            continue;
+        uint64_t was = side_row(golden, frame)->pass_hashes[kind];
+        uint64_t is = 0;
+        bool kept = !comparison->by_golden_hashes && side_has_file(golden, (FrameFile)kind, frame);
+        if (!side_hash_pass(&comparison->actual, kind, frame, &is, report))
+            verdict->missing_passes |= 1U << kind;
+        else if ((kept && !side_hash_pass(golden, kind, frame, &was, report)) || was != is)
+            verdict->changed_passes |= 1U << kind;
+    }
+    if (verdict->outcome == FRAME_MATCHES && verdict->changed_passes | verdict->missing_passes)
+        verdict->outcome = FRAME_OTHER_PASSES;
 }
 
 typedef struct {
@@ -102,6 +121,7 @@ static void judge_job(void *context, const Worker *worker) {
     for (int i; (i = judging->next++) < comparison->frame_count;) {
         report_clear(&report);
         comparison->verdicts[i].outcome = judge(comparison, &comparison->verdicts[i], &report);
+        judge_passes(comparison, &comparison->verdicts[i], &report);
         if (report_lacks_memory(&report))
             judging->out_of_memory = true;
     }
@@ -125,7 +145,7 @@ static bool judge_frames(Comparison *comparison, int threads, Report *report) {
     Judging judging = {.comparison = comparison};
     team_run(&(Machine){.threads = threads}, comparison->frame_count, judge_job, &judging);
     for (int i = 0; i < comparison->frame_count; i++)
-        comparison->failed_count += comparison->verdicts[i].outcome != FRAME_PASSES;
+        comparison->failed_count += comparison->verdicts[i].outcome != FRAME_MATCHES;
     return !judging.out_of_memory || report_no_memory(report);
 }
 
@@ -164,7 +184,8 @@ static bool add_notes(Comparison *comparison, Report *report) {
 bool compare_sides(Comparison *comparison, const CompareOptions *options, Report *report) {
     *comparison = (Comparison){.golden.folder.descriptor = -1,
                                .actual.folder.descriptor = -1,
-                               .allowance = options->allowance};
+                               .allowance = options->allowance,
+                               .by_golden_hashes = options->by_golden_hashes};
     Side *golden = &comparison->golden;
     Side *actual = &comparison->actual;
     if (!side_open(actual, options->actual, false, &comparison->arena, report))
@@ -195,7 +216,7 @@ void compare_free(Comparison *comparison) {
     arena_free(&comparison->arena);
 }
 
-bool compare_passes(const Comparison *comparison) {
+bool compare_succeeds(const Comparison *comparison) {
     return comparison->failed_count == 0 && !*comparison->golden.fault.text &&
            !*comparison->actual.fault.text;
 }

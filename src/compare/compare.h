@@ -5,7 +5,7 @@
 #include "compare/side.h"
 
 typedef enum {
-    FRAME_PASSES,
+    FRAME_MATCHES,
     FRAME_MISSING,
     FRAME_EXTRA,
     FRAME_NO_GOLDEN, // its picture, which the golden records list
@@ -14,6 +14,7 @@ typedef enum {
     FRAME_OTHER_PIXELS,
     FRAME_OTHER_HASH,     // of its pixels, which are not kept on both sides
     FRAME_OTHER_GEOMETRY, // and there are no pixels to judge by
+    FRAME_OTHER_PASSES,   // and all else is the same
 } Outcome;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     const Side *unreadable;
     Size golden_size, actual_size;
     PixelDifference difference;
+    unsigned changed_passes, missing_passes; // sets
 } Verdict;
 
 enum { MAX_NOTES = 3 };
@@ -35,6 +37,7 @@ typedef struct {
     Arena arena;
     Side golden, actual;
     Allowance allowance;
+    bool by_golden_hashes;
     Verdict *verdicts; // for each frame that either side has, in order
     int frame_count;
     int failed_count;
@@ -45,7 +48,7 @@ typedef struct {
 typedef struct {
     const char *golden, *actual;
     bool golden_may_be_missing;
-    bool by_golden_hashes; // as if it had no pictures
+    bool by_golden_hashes; // as if it had no pictures or passes
     Allowance allowance;
     int threads;
 } CompareOptions;
@@ -54,4 +57,4 @@ typedef struct {
 bool compare_sides(Comparison *comparison, const CompareOptions *options, Report *report);
 void compare_free(Comparison *comparison);
 
-bool compare_passes(const Comparison *comparison);
+bool compare_succeeds(const Comparison *comparison);

@@ -13,12 +13,12 @@ Phrase findings_summary(const Comparison *comparison) {
     if (comparison->failed_count > 0)
         PHRASE_ADD(summary, "%d of %d frame%s differ%s", comparison->failed_count, count,
                    plural(count), comparison->failed_count == 1 ? "s" : "");
-    else if (!compare_passes(comparison))
+    else if (!compare_succeeds(comparison))
         PHRASE_ADD(summary, "The comparison fails, though no frame differs");
     else if (largest > 0)
         PHRASE_ADD(summary, "%d frame%s within the tolerance; the largest difference is %d of 255",
                    count, count == 1 ? " is" : "s are", largest);
-    else if (!side_is_drawn(&comparison->golden))
+    else if (!side_is_drawn(&comparison->golden) && !comparison->golden.table.passes)
         PHRASE_ADD(
             summary,
             "%d frame%s the same geometry; the golden run drew nothing, so no pixel was compared",
@@ -46,11 +46,21 @@ static const char *cause(const Comparison *comparison, int frame) {
                : "; only the rendering changed, not the cloth's positions";
 }
 
+static void add_passes(Phrase *text, const char *label, unsigned passes) {
+    if (passes)
+        PHRASE_ADD(*text, "%s%s:", *text->text ? "; " : "", label);
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(passes, kind))
+            PHRASE_ADD(*text, " %s", PASS_NAMES[kind]);
+    }
+}
+
 Phrase findings_describe(const Comparison *comparison, const Verdict *verdict) {
     Phrase text = {""};
     PixelDifference difference = verdict->difference;
     switch (verdict->outcome) {
-    case FRAME_PASSES:
+    case FRAME_MATCHES:
+    case FRAME_OTHER_PASSES:
         break;
     case FRAME_MISSING:
         return (Phrase){"missing from the actual run"};
@@ -84,6 +94,8 @@ Phrase findings_describe(const Comparison *comparison, const Verdict *verdict) {
         PHRASE_ADD(text, "the positions differ%s", cause(comparison, verdict->frame));
         break;
     }
+    add_passes(&text, "changed passes", verdict->changed_passes);
+    add_passes(&text, "missing or unreadable passes", verdict->missing_passes);
     return text;
 }
 

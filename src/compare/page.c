@@ -79,7 +79,7 @@ static void write_overview(FILE *file, const Comparison *comparison) {
     fputs(HEAD, file);
     write_element(file, "<title>", findings_summary(comparison).text, "</title>\n");
     write_element(file,
-                  compare_passes(comparison) ? "<h1 class=\"passes\">" : "<h1 class=\"fails\">",
+                  compare_succeeds(comparison) ? "<h1 class=\"passes\">" : "<h1 class=\"fails\">",
                   findings_summary(comparison).text, "</h1>\n");
     const Side *sides[] = {&comparison->golden, &comparison->actual};
     for (int i = 0; i < 2; i++) {
@@ -110,7 +110,7 @@ bool findings_write_page(FILE *file, const Comparison *comparison) {
         worst = verdict->difference.pixels > worst->difference.pixels ? verdict : worst;
     int count = 0;
     for (const Verdict *verdict = comparison->verdicts; verdict < end; verdict++) {
-        if (verdict->outcome == FRAME_PASSES || (++count > MAX_LISTED && verdict != worst))
+        if (verdict->outcome == FRAME_MATCHES || (++count > MAX_LISTED && verdict != worst))
             continue;
         write_element(file, "<h2>", findings_frame_name(comparison, verdict).text, "</h2>\n");
         write_element(file, "<p>", findings_describe(comparison, verdict).text, "</p>\n");

@@ -1,10 +1,13 @@
 #include "compare/side.h"
 
+#include "batch/npy.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <xxhash.h>
 
 static int by_number(const void *a, const void *b) { return *(const int *)a - *(const int *)b; }
 
@@ -19,7 +22,7 @@ static bool list_pictures(Side *side, Arena *arena, Report *report) {
     side->pictures = ARENA_NEW(arena, int, room);
     for (const struct dirent *entry;
          side->pictures && side->picture_count < room && (entry = readdir(listing));) {
-        side->pictures[side->picture_count] = picture_number(entry->d_name);
+        side->pictures[side->picture_count] = frame_file_number(FILE_PICTURE, entry->d_name);
         side->picture_count += side->pictures[side->picture_count] >= 0;
     }
     closedir(listing);
@@ -44,7 +47,7 @@ static Phrase find_fault(const Side *side) {
                    side->table.count);
     else if (side_next_frame(side, -1) < 0)
         PHRASE_ADD(fault, "%s",
-                   folder_file_size(&side->folder, "sweep.json") >= 0
+                   folder_file_size(&side->folder, ROSTER_NAME) >= 0
                        ? "is a sweep; compare the folders of its runs"
                        : "holds no frames");
     return fault;
@@ -123,4 +126,37 @@ bool side_load_picture(const Side *side, int frame, DeepImage *image, Report *re
     bool ok = path ? image_load(path, "compare", 4, image, report) : report_no_memory(report);
     arena_free(&arena);
     return ok;
+}
+
+bool side_has_file(const Side *side, FrameFile kind, int frame) {
+    return folder_file_size(&side->folder, frame_file_name(kind, frame).text) >= 0;
+}
+
+// Each gives no data if it fails.
+static Bytes load_mask(const char *path, Arena *arena, Report *report) {
+    DeepImage deep = {0};
+    Image mask = image_load(path, "compare", 3, &deep, report) ? image_from_deep(&deep, 1, arena)
+                                                               : (Image){0};
+    free(deep.pixels);
+    return (Bytes){(char *)mask.pixels, image_size(&mask)};
+}
+
+static Bytes load_array(const char *path, Arena *arena) {
+    Bytes file = {0};
+    return file_read(path, SIZE_MAX / 2, arena, &file) == 0 ? npy_data(file) : (Bytes){0};
+}
+
+bool side_hash_pass(const Side *side, PassKind kind, int frame, uint64_t *hash, Report *report) {
+    Arena arena = {0};
+    const char *path =
+        arena_format(&arena, "%s/%s", side->path, frame_file_name((FrameFile)kind, frame).text);
+    Bytes pixels = !path               ? (Bytes){0}
+                   : kind == PASS_MASK ? load_mask(path, &arena, report)
+                                       : load_array(path, &arena);
+    if (pixels.data)
+        *hash = XXH3_64bits(pixels.data, pixels.size);
+    if (arena.failed)
+        report_no_memory(report);
+    arena_free(&arena);
+    return pixels.data != NULL;
 }

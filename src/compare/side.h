@@ -30,6 +30,11 @@ const Row *side_row(const Side *side, int frame);
 // Its first frame after this one, with a row or a picture; or -1.
 int side_next_frame(const Side *side, int frame);
 
+bool side_has_file(const Side *side, FrameFile kind, int frame);
+
+// The hash of what a pass's file holds, as frames.csv has it. False if it cannot be read.
+bool side_hash_pass(const Side *side, PassKind kind, int frame, uint64_t *hash, Report *report);
+
 // NULL if memory ran out.
 const char *side_picture_path(const Side *side, int frame, Arena *arena);
 

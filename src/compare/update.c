@@ -23,11 +23,11 @@ static bool check_whole(const char *path, bool hashes_only, int threads, Report 
         ok = report_error(report, STATUS_BAD_INPUT, "not updated: %s %s", path,
                           own.actual.fault.text);
     for (int i = 0; ok && i < own.frame_count; i++) {
-        if (own.verdicts[i].outcome != FRAME_PASSES)
-            ok = report_error(
-                report, STATUS_BAD_INPUT,
-                "not updated: %s in %s is missing, unreadable or not as its run wrote it",
-                findings_frame_name(&own, &own.verdicts[i]).text, path);
+        if (own.verdicts[i].outcome != FRAME_MATCHES)
+            ok = report_error(report, STATUS_BAD_INPUT,
+                              "not updated: %s in %s, or a pass of it, is missing, unreadable or "
+                              "not as its run wrote it",
+                              findings_frame_name(&own, &own.verdicts[i]).text, path);
     }
     compare_free(&own);
     return ok;
@@ -39,7 +39,7 @@ static bool copy(const char *from_folder, const char *from_name, const Folder *t
     Bytes content = {0};
     const char *path =
         arena_format(&arena, "%s%s%s", from_folder, *from_name ? "/" : "", from_name);
-    int error = path ? file_read(path, INT_MAX, &arena, &content) : ENOMEM;
+    int error = path ? file_read(path, SIZE_MAX / 2, &arena, &content) : ENOMEM;
     bool ok = error == ENOMEM ? report_no_memory(report)
               : error         ? report_error(report, STATUS_BAD_INPUT, "cannot read %s: %s", path,
                                              strerror(error))
@@ -78,14 +78,29 @@ static bool copy_run(const Side *actual, const Folder *folder, bool hashes_only,
         FileName name = picture_name(actual->pictures[i]);
         ok = copy(actual->path, name.text, folder, name.text, report);
     }
+    for (int64_t i = 0; ok && !hashes_only && i < (int64_t)PASS_COUNT * actual->table.count; i++) {
+        FileName name = frame_file_name((FrameFile)(i % PASS_COUNT), (int)(i / PASS_COUNT));
+        if (has_pass(actual->table.passes, (PassKind)(i % PASS_COUNT)))
+            ok = copy(actual->path, name.text, folder, name.text, report);
+    }
+    if (ok && !hashes_only && folder_file_size(&actual->folder, CAMERAS_NAME) >= 0 &&
+        actual->table.passes)
+        ok = copy(actual->path, CAMERAS_NAME, folder, CAMERAS_NAME, report);
     return ok;
+}
+
+static bool keeps_hashes_only(const Side *golden) {
+    unsigned passes = golden->table.passes;
+    return golden->picture_count == 0 && side_row(golden, 0) &&
+           (passes ? !side_has_file(golden, (FrameFile)__builtin_ctz(passes), 0)
+                   : side_row(golden, 0)->drawn);
 }
 
 bool update_golden(const Comparison *comparison, bool hashes_only, bool force, int threads,
                    Report *report) {
     const Side *golden = &comparison->golden;
     const Side *actual = &comparison->actual;
-    hashes_only |= golden->picture_count == 0 && side_row(golden, 0) && side_row(golden, 0)->drawn;
+    hashes_only |= keeps_hashes_only(golden);
     if (is_same_file(golden->path, actual->path))
         return report_error(report, STATUS_BAD_INPUT, "not updated: GOLDEN and ACTUAL are both %s",
                             actual->path);
@@ -98,6 +113,11 @@ bool update_golden(const Comparison *comparison, bool hashes_only, bool force, i
                             "not updated: %s drew nothing, so %s would no longer check any pixel; "
                             "add --force if you mean that",
                             actual->path, golden->path);
+    if (!force && golden->table.passes & ~actual->table.passes)
+        return report_error(
+            report, STATUS_BAD_INPUT,
+            "not updated: %s lacks passes that %s checks; add --force if you mean that",
+            actual->path, golden->path);
     if (!check_whole(actual->path, hashes_only, threads, report))
         return false;
     Folder folder;

@@ -8,7 +8,7 @@ enum { MAX_IMAGE_SIDE = 16384 };
 // Rows from the top, with no padding.
 typedef struct {
     int width, height;
-    int channels; // 3 for RGB; 4 for RGBA, whose colours are not multiplied by alpha
+    int channels; // 1 for grey; 3 for RGB; 4 for RGBA, whose colours are not multiplied by alpha
     uint8_t *pixels;
 } Image;
 

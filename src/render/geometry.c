@@ -15,6 +15,7 @@ bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
     for (int i = 0; i < list->item_count && !arena->failed; i++) {
         const DrawItem *item = &list->items[i];
         Part *part = &geometry->parts[i];
+        part->item = item;
         part->lines = shader_has(item->material.shader, DRAWS_LINES);
         part->vertices.begin = geometry->vertex_count;
         part->vertices.end = geometry->vertex_count += item->mesh->vertex_count;

@@ -41,6 +41,11 @@ typedef struct {
 bool raster_init(Raster *raster, const Geometry *geometry, int width, int height, Arena *arena);
 void raster_free(Raster *raster);
 
+// With four tiles for each.
+static inline int raster_useful_threads(const DrawList *list) {
+    return list->width * list->height / (4 * TILE_PIXELS);
+}
+
 // For the whole team, after the vertex stage: sorts what the view sees into bins.
 void raster_prepare(Raster *raster, const View *view, const Worker *worker);
 

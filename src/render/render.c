@@ -1,7 +1,5 @@
 #include "render/paint.h"
 
-enum { TILES_PER_THREAD = 4 };
-
 struct Renderer {
     Arena arena;
     Geometry geometry;
@@ -76,7 +74,6 @@ const Image *renderer_draw(Renderer *renderer, const DrawList *list, Machine *ma
         renderer->geometry.parts[i].item = &list->items[i];
     renderer->raster.out_of_memory = false;
     Draw job = {renderer, list, machine->isa};
-    team_run(machine, list->width * list->height / (TILE_PIXELS * TILES_PER_THREAD), draw_job,
-             &job);
+    team_run(machine, raster_useful_threads(list), draw_job, &job);
     return renderer->raster.out_of_memory ? NULL : &renderer->image;
 }

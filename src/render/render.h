@@ -77,6 +77,14 @@ typedef struct {
     const Texture *environment; // a cube map, for NEEDS_ENVIRONMENT and BACKDROP_ENVIRONMENT
 } DrawList;
 
+// The list's camera, with the axes of its image.
+typedef struct {
+    Vec3 right, down, forward;
+    double focal_length; // pixels
+} Pinhole;
+
+Pinhole render_pinhole(const DrawList *list);
+
 // The share of these points that the list's camera has in view.
 double render_share_in_view(const DrawList *list, const Float3 *points, int count);
 

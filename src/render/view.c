@@ -12,19 +12,25 @@ static const double THINNEST_LINE[] = {[1] = 1, [4] = 0.6}; // pixels, by sample
 
 enum { CLIP_PLANES = 5 };
 
-View view_from_camera(const DrawList *list) {
+Pinhole render_pinhole(const DrawList *list) {
     const Camera *camera = &list->camera;
     Vec3 forward = vec3_unit(vec3_sub(camera->target, camera->position));
     Vec3 right = vec3_cross(forward, vec3_unit(camera->up));
     right = vec3_length(right) > 1e-9 ? vec3_unit(right) : vec3_perpendicular(forward);
-    Vec3 down = vec3_cross(forward, right);
-    double focal_length = 0.5 * list->height / maths_tan(camera->fov / 2); // pixels
-    double distance = vec3_distance(camera->target, camera->position);
+    return (Pinhole){right, vec3_cross(forward, right), forward,
+                     0.5 * list->height / maths_tan(camera->fov / 2)};
+}
+
+View view_from_camera(const DrawList *list) {
+    Pinhole eye = render_pinhole(list);
+    double distance = vec3_distance(list->camera.target, list->camera.position);
     return (View){
-        .x = {vec3_along(vec3_scale(right, focal_length), forward, 0.5 * list->width), 0},
-        .y = {vec3_along(vec3_scale(down, focal_length), forward, 0.5 * list->height), 0},
+        .x = {vec3_along(vec3_scale(eye.right, eye.focal_length), eye.forward, 0.5 * list->width),
+              0},
+        .y = {vec3_along(vec3_scale(eye.down, eye.focal_length), eye.forward, 0.5 * list->height),
+              0},
         .z = {{0, 0, 0}, 1},
-        .w = {forward, 0},
+        .w = {eye.forward, 0},
         .width = list->width,
         .height = list->height,
         .samples = list->samples,

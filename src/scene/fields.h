@@ -51,6 +51,9 @@ const Field *field_named(const Field *fields, const char *key);
 // What a field allows, such as "a number from 0 to 1".
 Phrase field_allows(const Field *field);
 
+// Reads its `count` numbers, in any form that it allows.
+bool field_read_numbers(const Field *field, const Json *json, double *numbers);
+
 // Reads each field by itself. The rules that join several fields are scene_read's.
 void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report);
 

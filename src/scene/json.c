@@ -124,3 +124,7 @@ double json_member_number(const Json *object, const char *key) {
 bool json_member_is_true(const Json *object, const char *key) {
     return cJSON_IsTrue(json_member(object, key));
 }
+
+int json_item_count(const Json *list) { return cJSON_GetArraySize(list); }
+const Json *json_first_item(const Json *list) { return list ? list->child : NULL; }
+const Json *json_next_item(const Json *item) { return item->next; }

@@ -16,3 +16,8 @@ Json *json_member(const Json *object, const char *key);
 const char *json_member_string(const Json *object, const char *key);
 double json_member_number(const Json *object, const char *key);
 bool json_member_is_true(const Json *object, const char *key);
+
+// Of a list, which may be NULL. The last two give NULL past its end.
+int json_item_count(const Json *list);
+const Json *json_first_item(const Json *list);
+const Json *json_next_item(const Json *item);

@@ -59,7 +59,7 @@ static bool read_hex_color(const char *text, double color[3]) {
     return true;
 }
 
-static bool read_numbers(const Field *field, const cJSON *json, double *numbers) {
+bool field_read_numbers(const Field *field, const cJSON *json, double *numbers) {
     if (field->flags & HEX_COLOR && cJSON_IsString(json))
         return read_hex_color(json->valuestring, numbers);
     bool single = field->count == 1 || (field->flags & ONE_FOR_ALL && cJSON_IsNumber(json));
@@ -94,8 +94,8 @@ static bool read_choice(const Field *field, const cJSON *json, const char **choi
 static bool read_bounds(const Field *field, const cJSON *json, Bounds *bounds) {
     double corners[2][3];
     if (!cJSON_IsArray(json) || cJSON_GetArraySize(json) != 2 ||
-        !read_numbers(field, json->child, corners[0]) ||
-        !read_numbers(field, json->child->next, corners[1]))
+        !field_read_numbers(field, json->child, corners[0]) ||
+        !field_read_numbers(field, json->child->next, corners[1]))
         return false;
     *bounds = BOUNDS_EMPTY;
     for (int i = 0; i < 2; i++)
@@ -177,7 +177,7 @@ static bool read_value(const Reader *reader, const Field *field, const char *pat
                        const cJSON *json, void *value) {
     switch (field->kind) {
     case FIELD_NUMBERS:
-        return read_numbers(field, json, value);
+        return field_read_numbers(field, json, value);
     case FIELD_INTEGER:
         *(int *)value = json->valueint;
         return is_whole(json) && in_range(field, json);
@@ -188,7 +188,7 @@ static bool read_value(const Reader *reader, const Field *field, const char *pat
         return read_choice(field, json, value);
     case FIELD_BACKGROUND:
         return read_choice(field, json, &((SceneBackground *)value)->name) ||
-               read_numbers(field, json, value);
+               field_read_numbers(field, json, value);
     case FIELD_PATH:
         if (!cJSON_IsString(json) || !*json->valuestring)
             return false;

@@ -181,6 +181,9 @@ bool scene_difference(const Json *before, const Json *after, Phrase *difference)
 // Whether each step of a path, such as sphere.1.origin, is a known key or an item number.
 bool scene_knows_path(const char *path);
 
+// Whether it leads to a key that takes only whole numbers.
+bool scene_wants_integer(const char *path);
+
 // Every key, as JSON Schema and as a Markdown page.
 void scene_write_schema(FILE *file);
 void scene_write_reference(FILE *file);

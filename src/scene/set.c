@@ -56,8 +56,13 @@ static cJSON *as_object(const char *key, const char *text) {
 // The child that the next step goes into. One that is missing starts as its default, or empty.
 static cJSON *enter(cJSON *parent, const char *key, cJSON *child, const Field *field,
                     bool indexed) {
-    if (!child && field && field->fallback)
-        return put(parent, key, NULL, cJSON_Parse(field->fallback));
+    if (!child && field && field->fallback &&
+        !(child = put(parent, key, NULL, cJSON_Parse(field->fallback))))
+        return NULL;
+    double numbers[3];
+    if (indexed && field && field->count > 1 && (cJSON_IsNumber(child) || cJSON_IsString(child)) &&
+        field_read_numbers(field, child, numbers)) // one number for all, or #rrggbb
+        return put(parent, key, child, cJSON_CreateDoubleArray(numbers, field->count));
     if (!child)
         return put(parent, key, NULL, indexed ? cJSON_CreateArray() : cJSON_CreateObject());
     if (indexed && cJSON_IsObject(child) && field && field->kind == FIELD_LIST)
@@ -122,15 +127,23 @@ bool source_set(SceneSource *source, const char *path, const char *value, Report
     return report_no_memory(report);
 }
 
-bool scene_knows_path(const char *path) {
+// The last key on the path; NULL if it has an unknown one, or none.
+static const Field *field_at(const char *path) {
     char steps[MAX_PATH];
     snprintf(steps, sizeof steps, "%s", path);
-    const Field *members = SCENE_FIELDS;
+    const Field *field = NULL;
     for (char *rest = steps, *step; (step = strsep(&rest, "."));) {
-        const Field *field = field_named(members, step);
-        if (!field && index_in(step) < 0)
-            return false;
-        members = field ? field->members : members;
+        if (index_in(step) < 0 &&
+            !(field = field_named(field ? field->members : SCENE_FIELDS, step)))
+            return NULL;
     }
-    return true;
+    return field;
+}
+
+bool scene_knows_path(const char *path) { return field_at(path) != NULL; }
+
+bool scene_wants_integer(const char *path) {
+    const Field *field = field_at(path);
+    return field && (field->kind == FIELD_INTEGER || field->kind == FIELD_INDICES ||
+                     field->kind == FIELD_PINS);
 }

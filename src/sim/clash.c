@@ -4,7 +4,8 @@
 
 enum { CHUNK_LEAVES = 16, TANGLE_STEPS = 8 };
 
-static int count_chunks(Clash *clash) {
+// Returns how many there are, and fills them in if there is room already.
+static int lay_out_chunks(Clash *clash) {
     const Features *features = &clash->features;
     int count = 0;
     for (int i = 0; i < features->part_count; i++) {
@@ -21,16 +22,15 @@ static int count_chunks(Clash *clash) {
     return count + 1; // the last has no pairs, and takes what tangles and planes add
 }
 
-static void look_for_tangles(Clash *clash, int64_t step, Isa isa) {
+static void look_for_tangles(Clash *clash, Isa isa) {
     int before = clash->tangles.count;
     clash->tangles.count = 0;
     Crossings found = tangles_find(clash, &clash->tangles, isa);
-    found.step = step;
     tangles_mark_knots(clash);
-    bool forced = found.count > before && (clash->gave_up || (before == 0 && step > TANGLE_STEPS));
-    if (step == 0 || (forced && !clash->breached))
-        clash->news = found;
-    clash->breached |= forced;
+    if (clash->step == 0)
+        clash->at_start = found;
+    else if (found.count > 0 && before == 0 && (clash->gave_up || clash->step > TANGLE_STEPS))
+        clash_note_breach(clash, found.place, clash->gave_up); // sooner, it started in touch
     clash->unsure = clash->gave_up = false;
     clash->out_of_memory |= clash->tangles.failed;
 }
@@ -42,13 +42,13 @@ bool clash_build(Sim *sim) {
         return false;
     const Body *first = clash->features.parts->body;
     int count = clash->features.point_count;
-    int chunk_count = count_chunks(clash);
+    int chunk_count = lay_out_chunks(clash);
     clash->rounds = sim->spec->clash_rounds;
     clash->substeps = first->cloth->pace.rounds * first->cloth->pace.substeps / clash->rounds;
     clash->substep_seconds = first->substep_seconds;
     clash->chunks = ARENA_NEW(arena, Chunk, chunk_count);
-    Quad **arrays[] = {&clash->listed_at, &clash->velocity, &clash->horizon, &clash->motion,
-                       &clash->loads};
+    Quad **arrays[] = {&clash->listed_at, &clash->velocity, &clash->horizon,
+                       &clash->motion,    &clash->loads,    &clash->ways};
     for (int i = 0; i < COUNT_OF(arrays); i++)
         *arrays[i] = ARENA_NEW(arena, Quad, count);
     clash->is_pressed = ARENA_NEW(arena, bool, count);
@@ -57,8 +57,8 @@ bool clash_build(Sim *sim) {
     clash->knots = ARENA_NEW(arena, uint8_t, count);
     if (arena->failed)
         return false;
-    clash->chunk_count = count_chunks(clash);
-    look_for_tangles(clash, 0, isa_best());
+    clash->chunk_count = lay_out_chunks(clash);
+    look_for_tangles(clash, isa_best());
     clash->features.fitted = true;
     return !clash->out_of_memory;
 }
@@ -89,7 +89,6 @@ void clash_resume(Sim *sim) {
     features_place_colliders(&clash->features, round_time(sim, sim->steps, 0), false);
     features_place_cloths(&clash->features, 0);
     tangles_mark_knots(clash);
-    clash->news = (Crossings){0};
 }
 
 // Makes the last round's end this one's start, and guesses its end.
@@ -163,6 +162,8 @@ static bool take_round(Clash *clash, double time, double end_time, Isa isa, cons
 
 void clash_step(Sim *sim, int64_t step, Isa isa, const Worker *worker) {
     Clash *clash = sim->clash;
+    if (worker->index == 0)
+        clash->step = step + 1;
     for (int i = 0; i < clash->rounds; i++) {
         if (!take_round(clash, round_time(sim, step, i), round_time(sim, step, i + 1), isa, worker))
             return;
@@ -170,6 +171,6 @@ void clash_step(Sim *sim, int64_t step, Isa isa, const Worker *worker) {
     bool due = (step + 1) % TANGLE_STEPS == 0;
     if (worker->index == 0 &&
         (clash->gave_up || (due && (clash->unsure || clash->tangles.count > 0))))
-        look_for_tangles(clash, step + 1, isa);
+        look_for_tangles(clash, isa);
     team_wait(worker);
 }

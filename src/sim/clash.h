@@ -38,7 +38,7 @@ typedef struct {
     float shares[4]; // each point's motion for a unit of that change
     float clearance; // m
     float friction;
-    float most; // of that change
+    float most; // of that change, beyond what stops them closing
     uint64_t order;
 } Press;
 
@@ -65,6 +65,7 @@ typedef struct {
     double weights[4];
     Vec3 normal;
     double least; // m that the weighted sum of its points should reach along the normal
+    double solid; // m; with less than this, it has gone through
     bool by_plane;
     Vec3 plane_move;
 } Hit;
@@ -111,9 +112,12 @@ typedef struct Clash {
 
     Pile tangles;   // of Tangle
     uint8_t *knots; // by point: KNOTTED and SUNK
+    Quad *ways;     // by knotted point: where it should go to come free
     bool unsure;    // something may have crossed since they were found
-    Crossings news;
-    bool breached;
+    Crossings at_start;
+    int64_t step; // that is being taken, from 1
+    Breach breach;
+    bool breach_taken;
     _Atomic bool out_of_memory;
 } Clash;
 
@@ -126,6 +130,11 @@ void clash_step(Sim *sim, int64_t step, Isa isa, const Worker *worker);
 
 // After the bodies and the tangles have been restored.
 void clash_resume(Sim *sim);
+
+static inline void clash_note_breach(Clash *clash, Vec3 place, bool forced) {
+    if (clash->breach.step == 0)
+        clash->breach = (Breach){clash->step, place, forced};
+}
 
 // For the whole team: makes the list cover the paths from `start` to `end`.
 void pairs_update(Clash *clash, Isa isa, const Worker *worker);
@@ -143,6 +152,7 @@ bool tangles_excuse(const Clash *clash, const Pair *pair);
 
 // Counts what crosses at `end`, and lists it if there is a list.
 Crossings tangles_find(Clash *clash, Pile *list, Isa isa);
+Crossings tangles_find_touches(const Clash *clash, Isa isa);
 void tangles_mark_knots(Clash *clash);
 
 // Adds presses that shorten the lines along which surfaces cross.

@@ -64,6 +64,7 @@ typedef struct {
     Quad *rest;
     Quad *start, *end; // of the round
     float *lightness;  // 1/kg; 0 for a pin or a collider
+    float *sliver;     // m; if it is a corner of a sliver, the most that those are wide. Else 0
     int32_t *part_of;
 } Features;
 

@@ -5,6 +5,8 @@
 static const double LEEWAY = 0.12;      // of a cloth's mean edge
 static const double WIDEST_LAYER = 0.4; // likewise; a wider gap would press on its own neighbours
 
+static const double SLIVER = 0.01; // likewise; a triangle's width
+
 typedef struct {
     int32_t corners[3], wings[2];
     float place[3];
@@ -132,6 +134,17 @@ static void plant(Features *features, int part, Kind kind, Feature *list, int co
     }
 }
 
+static void mark_slivers(Features *features, const Inventory *inventory, double width) {
+    for (int i = 0; i < inventory->counts[TRIANGLES]; i++) {
+        const int32_t *corners = inventory->lists[TRIANGLES][i].corners;
+        Vec3 a = vec3_of(features->rest[corners[1]] - features->rest[corners[0]]);
+        Vec3 b = vec3_of(features->rest[corners[2]] - features->rest[corners[0]]);
+        double longest = fmax(fmax(vec3_length(a), vec3_length(b)), vec3_distance(a, b));
+        for (int k = 0; k < 3 && vec3_length(vec3_cross(a, b)) <= width * longest; k++)
+            features->sliver[corners[k]] = (float)width;
+    }
+}
+
 static void measure_cloth(Features *features, Part *part, const Inventory *inventory) {
     double mean = 0;
     for (const Feature *edge = inventory->lists[EDGES];
@@ -142,6 +155,7 @@ static void measure_cloth(Features *features, Part *part, const Inventory *inven
     part->gap = (float)fmax(part->body->cloth->thickness, LEAST_GAP);
     part->layer_gap = (float)fmin(part->gap, WIDEST_LAYER * mean);
     part->leeway = (float)(LEEWAY * mean);
+    mark_slivers(features, inventory, SLIVER * mean);
     features->spacing = fminf(features->spacing, (float)mean);
 }
 
@@ -214,6 +228,7 @@ bool features_build(Features *features, Sim *sim, Arena *arena) {
     features->start = ARENA_NEW(arena, Quad, count);
     features->end = ARENA_NEW(arena, Quad, count);
     features->lightness = ARENA_NEW(arena, float, count);
+    features->sliver = ARENA_NEW(arena, float, count);
     features->part_of = ARENA_NEW(arena, int32_t, count);
     if (arena->failed)
         return false;

@@ -5,8 +5,8 @@
 
 enum { PUSHING_PASSES = 12 };
 
-static const double PLANE_FLOOR = 2e-5; // m
-static const double LEAST_LEVERAGE = 0.01;
+static const double PLANE_FLOOR = 2e-5;    // m
+static const double LEAST_LEVERAGE = 0.01; // as for a press, but a crossing is the worse evil
 
 static Vec3 move_of(const Features *features, int point) {
     return vec3_sub(vec3_of(features->end[point]), vec3_of(features->start[point]));
@@ -24,13 +24,20 @@ static void move_to(Clash *clash, int point, Vec3 place) {
     clash->features.end[point] = end;
 }
 
+// Of its weighted points at the round's end, along its normal.
+static double reach_of(const Features *features, const Hit *hit) {
+    double reach = 0;
+    for (int k = 0; k < 4; k++)
+        reach += hit->weights[k] * vec3_dot(vec3_of(features->end[hit->points[k]]), hit->normal);
+    return reach;
+}
+
 static void push_apart(Clash *clash, const Hit *hit) {
     const Features *features = &clash->features;
-    double short_by = hit->least;
+    double short_by = hit->least - reach_of(features, hit);
     double yield = 0;
     double lightest = 0;
     for (int k = 0; k < 4; k++) {
-        short_by -= hit->weights[k] * vec3_dot(vec3_of(features->end[hit->points[k]]), hit->normal);
         yield += hit->weights[k] * hit->weights[k] * features->lightness[hit->points[k]];
         lightest = fmax(lightest, features->lightness[hit->points[k]]);
     }
@@ -111,14 +118,15 @@ static void find_plane_hits(Clash *clash, const Part *part, const Obstacle *plan
             continue;
         Vec3 start = vec3_of(features->start[point]);
         Vec3 own = rigid_undo(&before, start);
-        if (features->lightness[point] == 0)
-            clash->gave_up |= height < -SUNK_DEPTH && side * own.y >= -SUNK_DEPTH;
-        else if (height < 0.98 * fmin(side * own.y, PLANE_FLOOR) - 1e-9)
+        bool pinned = features->lightness[point] == 0; // it may lie right on the plane
+        if (pinned ? height < -SUNK_DEPTH && side * own.y >= -SUNK_DEPTH
+                   : height < 0.98 * fmin(side * own.y, PLANE_FLOOR) - 1e-9)
             PILE_PUSH(hits, Hit,
                       (Hit){{point, point, point, point},
                             {1},
                             vec3_scale(now.y, side),
                             side * level + 2 * PLANE_FLOOR,
+                            side * level - SUNK_DEPTH,
                             true,
                             vec3_sub(rigid_apply(&now, own), start)});
     }
@@ -130,6 +138,22 @@ static void check_planes(Clash *clash, Pile *hits) {
         const Obstacle *plane = NULL;
         for (int i = 0; (plane = obstacles_plane(part->body, i)); i++)
             find_plane_hits(clash, part, plane, hits);
+    }
+}
+
+// Of the hits that could not be mended.
+static void note_forced(Clash *clash) {
+    const Features *features = &clash->features;
+    for (const Chunk *chunk = clash->chunks; chunk < clash->chunks + clash->chunk_count; chunk++) {
+        for (int i = 0; i < chunk->hits.count; i++) {
+            const Hit *hit = (const Hit *)chunk->hits.items + i;
+            Vec3 place = {0}; // on its second feature, or its only one
+            for (int k = 0; k < 4; k++)
+                place = vec3_along(place, vec3_of(features->end[hit->points[k]]),
+                                   hit->by_plane ? hit->weights[k] : -fmin(hit->weights[k], 0));
+            if (reach_of(features, hit) < hit->solid)
+                clash_note_breach(clash, place, true);
+        }
     }
 }
 
@@ -156,6 +180,8 @@ static bool mend(Clash *clash, int pass) {
         move_zones(clash);
         return true;
     }
+    if (any)
+        note_forced(clash);
     for (int i = 0; i < plane_hits->count; i++)
         push_apart(clash, (const Hit *)plane_hits->items + i); // planes have the last word
     for (; clash->zoned.count > 0; clash->zoned.count--)

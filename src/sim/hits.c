@@ -58,7 +58,8 @@ void guard_examine(const Clash *clash, Chunk *chunk, const Pair *pair) {
         moves[k] = vec3_sub(vec3_of(clash->features.end[pair->points[k]]), start[k]);
     }
     double room = vec3_length(nearest_span(chunk->kind, start, hit.weights)) - pair->radius;
-    if (room < ROUNDING * (vec3_length(start[0]) + pair->radius + 0.1)) {
+    double rounding = ROUNDING * (vec3_length(start[0]) + pair->radius + 0.1);
+    if (room < rounding) {
         chunk->touched = true;
         return;
     }
@@ -78,5 +79,6 @@ void guard_examine(const Clash *clash, Chunk *chunk, const Pair *pair) {
                     1);
     }
     hit.least = pair->radius + 2 * floor;
+    hit.solid = pair->radius + rounding;
     PILE_PUSH(&chunk->hits, Hit, hit);
 }

@@ -8,8 +8,6 @@
 
 enum { TOUCH_LAYERS = 3 };
 
-#define LEAST_GAP 1e-4 // m, whatever the thickness
-
 typedef struct {
     Bvh bvh;
     Rigid pose, next_pose; // at this round's start and end

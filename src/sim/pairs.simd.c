@@ -1,10 +1,8 @@
 // Sifts pairs a vector at a time, and hands on the few that matter.
 #include "sim/nearest_lanes.h"
 
-// Within one cloth, a pair's gap is at most this share of its distance at rest. And one that
-// touches at rest, as across a sliver, is no pair.
+// Within one cloth, a pair's gap is at most this share of its distance at rest.
 static const float REST_SHARE = 0.5F;
-static const float TOUCHING = 0.01F; // spacings
 
 static const float GUARDED_SHARE = 0.25F; // of a gap; the guard's own floor is well below this
 
@@ -37,6 +35,15 @@ static void keep(Pile *blocks, const PairBlock *from, int column) {
     block->radius[place] = from->radius[column];
 }
 
+// A sliver may turn over, so what touches across one at rest is no pair.
+static bool is_across_sliver(const Features *features, Kind kind, const PairBlock *block,
+                             int column, float apart) {
+    bool near[2] = {false};
+    for (int k = 0; k < 4; k++)
+        near[k > (int)kind] |= apart < features->sliver[block->points[k][column]];
+    return near[0] && near[1];
+}
+
 static void sift(Lister *lister) {
     const Clash *clash = lister->clash;
     PairBlock *block = &lister->waiting;
@@ -54,11 +61,13 @@ static void sift(Lister *lister) {
                               find_gaps(kind, &rest).distance, splat(INFINITY));
         gap = minimum(gap, REST_SHARE * apart);
         store(block->gap + column, gap);
-        for (unsigned near = mask_bits(less(room, PAIR_REACH * gap) &
-                                       less(splat(TOUCHING * clash->features.spacing), apart)) &
-                             used_lanes(block, column);
-             near; near &= near - 1)
-            keep(&lister->chunk->blocks, block, column + __builtin_ctz(near));
+        for (unsigned near = mask_bits(less(room, PAIR_REACH * gap)) & used_lanes(block, column);
+             near; near &= near - 1) {
+            int lane = __builtin_ctz(near);
+            if (!is_across_sliver(&clash->features, kind, block, column + lane,
+                                  lane_of(apart, lane)))
+                keep(&lister->chunk->blocks, block, column + lane);
+        }
     }
     block->count = 0;
 }

@@ -145,7 +145,8 @@ static void solve(Clash *clash, Press *press, Easing easing) {
     float push = escape - (press->clearance > 0 ? press->clearance : 0) - rise;
     Quad total = {0};
     if (push > 0) {
-        push = push < press->most ? push : press->most;
+        float most = rise < 0 ? press->most - rise : press->most;
+        push = push < most ? push : most;
         Quad slide = free - press->normal * rise;
         float squared = quad_dot(slide, slide);
         float grip = press->friction * push;

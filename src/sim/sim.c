@@ -151,10 +151,17 @@ SimMeasures sim_measure(Sim *sim, Isa isa) {
     return measures;
 }
 
-Crossings sim_take_crossings(Sim *sim) {
-    if (!sim->clash)
-        return (Crossings){0};
-    Crossings news = sim->clash->news;
-    sim->clash->news.count = 0;
-    return news;
+Crossings sim_starting_crossings(const Sim *sim) {
+    return sim->clash ? sim->clash->at_start : (Crossings){0};
+}
+
+Crossings sim_starting_touches(const Sim *sim) {
+    return sim->clash ? tangles_find_touches(sim->clash, isa_best()) : (Crossings){0};
+}
+
+Breach sim_take_breach(Sim *sim) {
+    if (!sim->clash || sim->clash->breach_taken)
+        return (Breach){0};
+    sim->clash->breach_taken = sim->clash->breach.step > 0;
+    return sim->clash->breach;
 }

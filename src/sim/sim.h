@@ -6,6 +6,8 @@
 
 enum { MAX_SUBSTEPS = 1000 };
 
+#define LEAST_GAP 1e-4 // m, whatever the thickness
+
 typedef enum { SPRING_STRUCTURAL, SPRING_SHEARING, SPRING_BENDING, SPRING_KINDS } SpringKind;
 
 typedef struct {
@@ -92,12 +94,18 @@ typedef struct {
     int crossings;         // -1 if no cloth has a whole surface
 } SimMeasures;
 
-// Where cloth passes through something.
+// Where cloth passes through something, or touches it.
 typedef struct {
     int count;
-    int64_t step;
     Vec3 place; // of one of them
 } Crossings;
+
+// The first time that cloth went through something.
+typedef struct {
+    int64_t step; // 0 if it has not
+    Vec3 place;
+    bool forced; // by pins or colliders; or else it was too close to tell the sides apart
+} Breach;
 
 typedef struct Sim Sim;
 
@@ -123,8 +131,12 @@ bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report);
 int64_t sim_steps_done(const Sim *sim);
 SimMeasures sim_measure(Sim *sim, Isa isa);
 
-// Those that it started with; and then the first that pins or colliders forced. Each is given once.
-Crossings sim_take_crossings(Sim *sim);
+// For a Sim that has taken no step. The second finds one cloth on another, with no gap at all.
+Crossings sim_starting_crossings(const Sim *sim);
+Crossings sim_starting_touches(const Sim *sim);
+
+// It is given once.
+Breach sim_take_breach(Sim *sim);
 
 // Of every vertex of each cloth in turn.
 void sim_positions(const Sim *sim, Float3 *positions);

@@ -64,3 +64,6 @@ void materials_dress_cloth(DrawItem *item, const SceneMaterial *from, const char
 Material materials_make_solid(const SceneMaterial *from, const char *default_shader,
                               Assets *assets);
 Float3 materials_light(Vec3 color, bool srgb);
+
+// Only warns. False if memory ran out.
+bool crossings_check_start(const World *world, Report *report);

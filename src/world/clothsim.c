@@ -109,8 +109,9 @@ clothsim_status clothsim_start(clothsim *cloth) {
 
 clothsim_status clothsim_step(clothsim *cloth, int64_t steps) {
     if (begin(cloth, cloth->sim && steps >= 0,
-              "clothsim_step needs clothsim_start first, and 0 or more steps"))
-        world_advance(cloth->world, cloth->sim, steps, false, &cloth->machine, &cloth->report);
+              "clothsim_step needs clothsim_start first, and 0 or more steps") &&
+        sim_advance(cloth->sim, steps, &cloth->machine, &cloth->report))
+        world_check_breach(cloth->world, cloth->sim, false, &cloth->report);
     return outcome(cloth);
 }
 
@@ -150,9 +151,11 @@ clothsim_status clothsim_render(clothsim *cloth, uint8_t *rgba, size_t size) {
     if (!cloth->painter)
         cloth->painter = painter_create(world);
     sim_positions(cloth->sim, cloth->positions);
-    const Image *image = cloth->painter ? painter_draw(cloth->painter, cloth->positions,
-                                                       clothsim_time(cloth), &cloth->machine)
-                                        : NULL;
+    const Image *image =
+        cloth->painter
+            ? painter_draw(cloth->painter, (Moment){cloth->positions, clothsim_time(cloth)},
+                           &cloth->machine)
+            : NULL;
     if (!image)
         report_no_memory(&cloth->report);
     for (size_t i = 0; image && i < pixels; i++) {

@@ -229,3 +229,12 @@ bool looks_build(World *world, const Outline *outline, Assets *assets) {
     };
     return add_items(&dresser);
 }
+
+Phrase world_item_name(const World *world, int item) {
+    const Collider *collider = world->animations[item].collider;
+    const Prop *prop = collider ? &world->props[collider - world->physics.colliders] : NULL;
+    Phrase name = {""};
+    PHRASE_ADD(name, "%s.%d", prop ? scene_shape_name(prop->shape) : "cloth",
+               prop ? prop->index : item);
+    return name;
+}

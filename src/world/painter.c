@@ -7,9 +7,9 @@ struct Painter {
     DrawItem *items; // of the list
     Mesh *meshes;    // by item; all zeros for one that keeps its shape
     float *scratch;
-    Renderer *renderer;
-    Float3 *positions; // of the frame in hand
-    double time;
+    Renderer *renderer; // each is made when it is first needed
+    Surveyor *surveyor;
+    Moment moment; // that the list shows
 };
 
 static void make_room(Mesh *mesh, const DrawItem *item, const Animation *animation, Arena *arena) {
@@ -37,12 +37,11 @@ Painter *painter_create(const World *world) {
         most_creases = max_int(most_creases, meshes[i].creases ? meshes[i].vertex_count : 0);
     }
     float *scratch = ARENA_NEW(&arena, float, 2 * most_creases);
-    Renderer *renderer = arena.failed ? NULL : renderer_create(&world->looks);
-    if (!renderer) {
+    if (arena.failed) {
         arena_free(&arena);
         return NULL;
     }
-    *painter = (Painter){arena, world, world->looks, items, meshes, scratch, renderer, NULL, 0};
+    *painter = (Painter){arena, world, world->looks, items, meshes, .scratch = scratch};
     painter->list.items = items;
     return painter;
 }
@@ -50,13 +49,14 @@ Painter *painter_create(const World *world) {
 void painter_destroy(Painter *painter) {
     if (painter) {
         renderer_destroy(painter->renderer);
+        surveyor_destroy(painter->surveyor);
         arena_free(&painter->arena);
     }
 }
 
 static void reshape(const Painter *painter, Mesh *mesh, const Animation *animation) {
-    Float3 *cloth = painter->positions + animation->first_vertex;
-    Blend blend = animation->collider ? pc2_blend(&animation->collider->cache, painter->time)
+    Float3 *cloth = painter->moment.positions + animation->first_vertex;
+    Blend blend = animation->collider ? pc2_blend(&animation->collider->cache, painter->moment.time)
                                       : (Blend){cloth, cloth, 0};
     if (!animation->source)
         mesh->positions = cloth;
@@ -83,14 +83,32 @@ static void pose_job(void *context, const Worker *worker) {
             reshape(painter, &painter->meshes[i], &world->animations[i]);
         if (collider && collider->track.count > 0)
             painter->items[i].placement =
-                carried(world->looks.items[i].placement, &collider->track, painter->time);
+                carried(world->looks.items[i].placement, &collider->track, painter->moment.time);
     }
-    painter->list.camera = world_camera(world, painter->time);
+    painter->list.camera = world_camera(world, painter->moment.time);
 }
 
-const Image *painter_draw(Painter *painter, Float3 *positions, double time, Machine *machine) {
-    painter->time = time;
-    painter->positions = positions;
+static const DrawList *pose(Painter *painter, Moment moment, Machine *machine) {
+    painter->moment = moment;
     team_run(machine, 1, pose_job, painter); // for its floating-point mode and its clock
-    return renderer_draw(painter->renderer, &painter->list, machine);
+    return &painter->list;
+}
+
+const Image *painter_draw(Painter *painter, Moment moment, Machine *machine) {
+    if (!painter->renderer)
+        painter->renderer = renderer_create(&painter->list);
+    return painter->renderer
+               ? renderer_draw(painter->renderer, pose(painter, moment, machine), machine)
+               : NULL;
+}
+
+const Passes *painter_survey(Painter *painter, unsigned passes, Moment earlier, Moment moment,
+                             Machine *machine) {
+    if (!painter->surveyor)
+        painter->surveyor = surveyor_create(&painter->list, passes);
+    if (!painter->surveyor)
+        return NULL;
+    if (has_pass(passes, PASS_FLOW))
+        surveyor_remember(painter->surveyor, pose(painter, earlier, machine), machine);
+    return surveyor_draw(painter->surveyor, pose(painter, moment, machine), machine);
 }

@@ -1,6 +1,7 @@
 // Draws a world with its cloth in any pose. Each thread that draws needs its own.
 #pragma once
 
+#include "render/passes.h"
 #include "world/world.h"
 
 typedef struct Painter Painter;
@@ -9,6 +10,14 @@ typedef struct Painter Painter;
 Painter *painter_create(const World *world);
 void painter_destroy(Painter *painter);
 
-// `time` places the camera and the colliders, in seconds. The image lasts until the next call. NULL
-// if memory ran out.
-const Image *painter_draw(Painter *painter, Float3 *positions, double time, Machine *machine);
+typedef struct {
+    Float3 *positions; // of the cloth
+    double time;       // s; it places the camera and the colliders
+} Moment;
+
+// Each result lasts until the next such call, and is NULL if memory ran out.
+const Image *painter_draw(Painter *painter, Moment moment, Machine *machine);
+
+// Flow leads back to `earlier`. The set of passes may not change.
+const Passes *painter_survey(Painter *painter, unsigned passes, Moment earlier, Moment moment,
+                             Machine *machine);

@@ -1,23 +1,6 @@
 #include "base/cpu.h"
 #include "world/build.h"
 
-static bool check_crossings(const World *world, Report *report) {
-    if (world->physics.clash_rounds == 0)
-        return true;
-    Sim *sim = sim_create(&world->physics);
-    if (!sim)
-        return false;
-    Crossings found = sim_take_crossings(sim);
-    if (found.count > 0)
-        report_warning(report,
-                       "the cloth starts with %d crossing%s through itself or something else, as "
-                       "at [%.3g, %.3g, %.3g]; they are left to work free",
-                       found.count, plural(found.count), found.place.x, found.place.y,
-                       found.place.z);
-    sim_destroy(sim);
-    return true;
-}
-
 // Returns false if memory ran out; faults of the scene are in the report.
 static bool build(World *world, const SceneSource *source, const Outline *view, Report *report) {
     int earlier_errors = report->errors;
@@ -44,7 +27,7 @@ static bool build(World *world, const SceneSource *source, const Outline *view, 
     if (report->errors > earlier_errors || world->arena.failed)
         return !world->arena.failed;
     colliders_check_start(world, report);
-    if (!check_crossings(world, report))
+    if (!crossings_check_start(world, report))
         return false;
     Outline outline;
     outline_predict(&outline, world);
@@ -75,20 +58,4 @@ World *world_create(const SceneSource *source, const Outline *view, Report *repo
 void world_destroy(World *world) {
     if (world)
         arena_free(&world->arena);
-}
-
-bool world_advance(const World *world, Sim *sim, int64_t steps, bool strict, Machine *machine,
-                   Report *report) {
-    sim_take_crossings(sim); // world_create has spoken of those at the start
-    if (!sim_advance(sim, steps, machine, report))
-        return false;
-    Crossings forced = sim_take_crossings(sim);
-    if (forced.count == 0)
-        return true;
-    report_warning(
-        report,
-        "at %.4g s, pins or colliders forced the cloth through something at [%.3g, %.3g, %.3g]",
-        world_time(world, forced.step), forced.place.x, forced.place.y, forced.place.z);
-    return !strict ||
-           report_error(report, STATUS_SIMULATION_FAILED, "--strict makes warnings errors");
 }

@@ -49,10 +49,11 @@ typedef struct Outline Outline;
 World *world_create(const SceneSource *source, const Outline *view, Report *report);
 void world_destroy(World *world);
 
-// As sim_advance, and warns the first time that cloth is forced through something; or with
-// `strict`, fails.
-bool world_advance(const World *world, Sim *sim, int64_t steps, bool strict, Machine *machine,
-                   Report *report);
+// Warns the first time that cloth has gone through something; or with `strict`, fails.
+bool world_check_breach(const World *world, Sim *sim, bool strict, Report *report);
+
+// Where in the scene an item of `looks` comes from, such as "sphere.0".
+Phrase world_item_name(const World *world, int item);
 
 // The camera after this many seconds.
 Camera world_camera(const World *world, double time);

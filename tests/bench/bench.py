@@ -5,6 +5,7 @@ Run by `make bench`; `make bench PARTS="solver frames"` runs only those parts.
 import csv
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,7 @@ SHADERS = ["phong", "normal", "diffuse", "texture", "bump", "displacement", "mir
            "wireframe"]
 HALF_COVERED = {"position": [0.5, 2.25, 1.05], "target": [0.5, 0.8, 0.54], "fov": 38}
 MAIN_JOB = ["scenes/sphere.json", "--steps", 2000]
+ALL_PASSES = ["--passes", "depth,normal,mask,uv,flow"]
 UNDRAWN = ["--no-render", "--last"]
 scratch = Path()
 
@@ -62,8 +64,8 @@ def wall(*commands):
     return time.perf_counter() - start
 
 
-def peak_megabytes(*words):
-    process = subprocess.Popen(command(*words), stdout=subprocess.DEVNULL)
+def peak_megabytes(*words, out="run"):
+    process = subprocess.Popen(command(*words, out=out), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     return usage.ru_maxrss * 1024 / 1e6
@@ -212,6 +214,50 @@ def contact():
           ["50²", "158² (target: within 3×)"], [[f"{few:.0f}", f"{many:.0f} ({many / few:.2f}×)"]])
 
 
+def sweep_words(count, *words):
+    return ["sweep", "scenes/sphere.json", "--random", "cloth.ks=log:500:5000", "--count", count,
+            *words]
+
+
+def fresh_wall(*words):
+    """Leaves out the time that removing an earlier run would take."""
+    shutil.rmtree(scratch / "fresh", ignore_errors=True)
+    return wall(command(*words, out="fresh"))
+
+
+def datasets():
+    def passes_row(name, *words):
+        plain, labelled = in_turns(*[
+            lambda more=more: 1e3 / 68 * fresh_wall(*MAIN_JOB, *words, *more, "--threads", 1)
+            for more in ([], ALL_PASSES)])
+        return [name, f"{plain:.1f}", f"{labelled - plain:.1f} ({labelled / plain - 1:.1f}×)"]
+    table("All passes: wall ms a frame, on one thread", ["Job", "Without", "Added (target: 2×)"],
+          [passes_row("The main job"), passes_row("With a floor", "--set", "plane={}")])
+
+    words = sweep_words(24, "--size", "256x256", "--fps", 30, "--seconds", 2, *ALL_PASSES)
+    one, two = in_turns(*[lambda n=n: fresh_wall(*words, "--threads", n) for n in (1, 2)])
+    files = [path.stat() for path in (scratch / "fresh/00000").iterdir()]
+    table("Runs of 61 frames at 256 × 256, with all passes",
+          ["An hour, on one core", "On two (target: 1.8×)", "Files", "MB", "MB of disk"],
+          [[f"{24 * 3600 / one:.0f}", f"{24 * 3600 / two:.0f} ({one / two:.2f}×)", str(len(files)),
+            f"{sum(file.st_size for file in files) / 1e6:.0f}",
+            f"{sum(file.st_blocks for file in files) * 512 / 1e6:.0f}"]])
+
+    tiny = ["--size", "16x16", "--steps", 30, "--set", "cloth.num_width_points=4",
+            "--set", "cloth.num_height_points=4", "--set", "render.shadows=false"]
+    start = time.perf_counter()
+    with subprocess.Popen(command(*sweep_words(10 ** 6, *tiny), out="million")) as process:
+        while not (scratch / "million/00000/run.json").exists() and process.poll() is None:
+            time.sleep(0.001)
+        delay = time.perf_counter() - start
+        process.kill()
+    table("Long sweeps of tiny runs",
+          ["Peak MB, 100 runs", "10,000 runs", "Seconds until the first of a million starts"],
+          [[*[f"{peak_megabytes(*sweep_words(n, *tiny), out=f'tiny{n}'):.0f}"
+              for n in (100, 10000)],
+            f"{delay:.2f}"]])
+
+
 def memory():
     large = pinned2(1024, self_collision="points")
     table("Peak memory", ["Job", "Target", "Measured", "With ten times the steps"], [
@@ -239,6 +285,6 @@ def vectors():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        for part in job, solver, sizes, sharing, fabric, contact, frames, memory, vectors:
+        for part in job, solver, sizes, sharing, fabric, contact, frames, datasets, memory, vectors:
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()

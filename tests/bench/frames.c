@@ -113,7 +113,7 @@ static void compare(const Image *ours, const uint8_t *theirs, JsonWriter *json) 
 static double time_painter(Painter *painter, const Bench *bench, Isa isa) {
     double start = cpu_ms();
     for (int i = 0; i < REPEATS; i++)
-        painter_draw(painter, bench->poses, 0, &(Machine){.isa = isa, .threads = 1});
+        painter_draw(painter, (Moment){bench->poses, 0}, &(Machine){.isa = isa, .threads = 1});
     return (cpu_ms() - start) / REPEATS;
 }
 
@@ -143,8 +143,9 @@ static void time_frame(const Bench *bench, JsonWriter *json) {
     Painter *plain = painter_create(bench->world);
     Painter *shadowed = painter_create(bench->shadowed);
     Machine machine = {.isa = isa_best(), .threads = 1};
-    compare(painter_draw(plain, bench->poses, 0, &machine), llvmpipe_draw(&bench->list), json);
-    const Image *image = painter_draw(shadowed, bench->poses, 0, &machine);
+    compare(painter_draw(plain, (Moment){bench->poses, 0}, &machine), llvmpipe_draw(&bench->list),
+            json);
+    const Image *image = painter_draw(shadowed, (Moment){bench->poses, 0}, &machine);
     json_open(json_key(json, "rounds"), '[');
     for (int round = 0; round < ROUNDS; round++) {
         json_open_flat(json, '{');

@@ -33,8 +33,10 @@ def turned(points, degrees):
 
 
 def carried(points, collider, pivot, time):
-    keys = [{"time": -1e-12, "translate": [0] * 3, "rotate": [0] * 3}, *collider.get("keyframes", [])]
-    translate, rotate = ([np.interp(time, [key["time"] for key in keys], [key[name][k] for key in keys])
+    keys = [{"time": -1e-12, "translate": [0] * 3, "rotate": [0] * 3}, *collider.get("keyframes",
+                                                                                     [])]
+    translate, rotate = ([np.interp(time, [key["time"] for key in keys],
+                                    [key[name][k] for key in keys])
                           for k in range(3)] for name in ("translate", "rotate"))
     pivot = np.array(collider.get("pivot", pivot))
     return turned(np.asarray(points) - pivot, rotate) + pivot + translate
@@ -58,7 +60,8 @@ def fans(faces):
 def load_mesh(path):
     rows = [line.split() or [""] for line in path.read_text().splitlines()]
     return (np.array([row[1:4] for row in rows if row[0] == "v"], float),
-            fans([[int(word.split("/")[0]) - 1 for word in row[1:]] for row in rows if row[0] == "f"]))
+            fans([[int(word.split("/")[0]) - 1 for word in row[1:]]
+                  for row in rows if row[0] == "f"]))
 
 
 class Counter:
@@ -71,13 +74,15 @@ class Counter:
 
     def through(self, cloth, points, triangles):
         both, theirs = np.vstack([cloth, points]), triangles + len(cloth)
-        return piercings(both, self.edges, theirs) + piercings(both, edges_of(theirs), self.triangles)
+        return piercings(both, self.edges, theirs) + piercings(both, edges_of(theirs),
+                                                               self.triangles)
 
     def within(self, cloth, centres, radius):
         return sum((distances(centre, cloth[self.triangles]) < radius).sum() for centre in centres)
 
     def sphere(self, cloth, keys, time):
-        return self.within(cloth, carried([keys["origin"]], keys, keys["origin"], time), keys["radius"])
+        return self.within(cloth, carried([keys["origin"]], keys, keys["origin"], time),
+                           keys["radius"])
 
     def capsule(self, cloth, keys, time):
         axis = np.linspace(keys["start"], keys["end"], 21)
@@ -87,7 +92,8 @@ class Counter:
         corners = turned(BOX_CORNERS * keys["half_extents"], keys["rotate"]) + keys["center"]
         corners = carried(corners, keys, keys["center"], time)
         shares = (cloth - corners[0]) @ np.linalg.inv(corners[[1, 2, 4]] - corners[0])
-        return (abs(shares - 0.5) < 0.5).all(1).sum() + self.through(cloth, corners, fans(BOX_FACES))
+        return (abs(shares - 0.5) < 0.5).all(1).sum() + self.through(cloth, corners,
+                                                                     fans(BOX_FACES))
 
     def mesh(self, cloth, keys, time):
         points, triangles = load_mesh(self.folder / keys["file"])
@@ -95,14 +101,16 @@ class Counter:
         return self.through(cloth, carried(points, keys, keys["translate"], time), triangles)
 
     def plane(self, cloth, keys, time):
-        point, tip = carried([keys["point"], np.add(keys["point"], keys["normal"])], keys, keys["point"], time)
+        point, tip = carried([keys["point"], np.add(keys["point"], keys["normal"])], keys,
+                             keys["point"], time)
         return ((cloth - point) @ (tip - point) < 0).sum()
 
     def count(self, frame, time):
         cloth = self.positions[frame]
         return piercings(cloth, self.edges, self.triangles) + sum(
             getattr(self, shape)(cloth, keys, time)
-            for shape in ("sphere", "capsule", "box", "mesh", "plane") for keys in self.scene.get(shape, []))
+            for shape in ("sphere", "capsule", "box", "mesh", "plane")
+            for keys in self.scene.get(shape, []))
 
 
 def by_frame(run, folder):

@@ -38,7 +38,8 @@ def small_ball(app):
 
 def box_corner(app):
     return lasting(1.5, cloth=grid(20, fabric="cotton", translate=[0, -0.4, 0]),
-                   box={"rotate": [45, 0, 35.26], "half_extents": 0.15}, plane={"point": [0, -0.1, 0]})
+                   box={"rotate": [45, 0, 35.26], "half_extents": 0.15},
+                   plane={"point": [0, -0.1, 0]})
 
 
 def wringing(app):
@@ -51,13 +52,16 @@ def wringing(app):
 def spinning_ball(app):
     spin = [{"time": 0.7}, {"time": 3, "rotate": [0, 1080, 0]}]
     return lasting(3, cloth=grid(30, fabric="cotton", translate=[0, -0.68, 0]), plane={},
-                   sphere={"origin": [0.5, 0.15, 0.5], "radius": 0.15, "friction": 1, "keyframes": spin})
+                   sphere={"origin": [0.5, 0.15, 0.5], "radius": 0.15, "friction": 1,
+                           "keyframes": spin})
 
 
 def throw(app):
     """Pins bring it up to 20 m/s and let go, before a small plate."""
-    hand = {"box": [[-9] * 3, [9] * 3], "release": 0.02, "keyframes": [{"time": 1, "translate": [0, -20, 0]}]}
-    plate = {"file": meshes.save(app, meshes.sheet(3, 3, 0.3, 0.3, 0)), "rotate": [10, 0, 5], "translate": [0.1, 0.4, 0.1]}
+    hand = {"box": [[-9] * 3, [9] * 3], "release": 0.02,
+            "keyframes": [{"time": 1, "translate": [0, -20, 0]}]}
+    plate = {"file": meshes.save(app, meshes.sheet(3, 3, 0.3, 0.3, 0)), "rotate": [10, 0, 5],
+             "translate": [0.1, 0.4, 0.1]}
     return lasting(0.3, cloth=grid(20, fabric="denim", width=0.5, height=0.5, pinned=[hand]),
                    mesh=plate, simulation={"fps": 300})
 
@@ -82,9 +86,11 @@ def at_random(app, seed):
     def cloth(level):
         columns, rows, size = rng.randint(2, 16), rng.randint(2, 16), rng.uniform(0.3, 0.8)
         kind = rng.choice([
-            strip(columns, rows, size, size, fabric=rng.choice(["silk", "cotton", "wool", "denim"])),
+            strip(columns, rows, size, size,
+                  fabric=rng.choice(["silk", "cotton", "wool", "denim"])),
             strip(columns, rows, size, size, ks=10 ** rng.uniform(2, 4)),
-            {"file": meshes.save(app, meshes.irregular_sheet(columns + 2, rows + 2, size, size, seed))}])
+            {"file": meshes.save(app,
+                                 meshes.irregular_sheet(columns + 2, rows + 2, size, size, seed))}])
         return {**kind, "self_collision": "surface", "thickness": 10 ** rng.uniform(-3.7, -2),
                 "friction": rng.random(), "rotate": vector(-5, 5),
                 "translate": [rng.uniform(0, 0.3), 0.3 * level - 0.2, rng.uniform(0, 0.3)]}
@@ -92,8 +98,10 @@ def at_random(app, seed):
     def solid(shape, place):
         size = 10 ** rng.uniform(-2.3, -1.2)
         keys = {"sphere": {"origin": place, "radius": size},
-                "capsule": {"start": place, "end": [*np.add(place, vector(-0.04, 0.04))], "radius": size / 2},
-                "box": {"center": place, "half_extents": vector(0.002, size), "rotate": vector(0, 90)},
+                "capsule": {"start": place, "end": [*np.add(place, vector(-0.04, 0.04))],
+                            "radius": size / 2},
+                "box": {"center": place, "half_extents": vector(0.002, size),
+                        "rotate": vector(0, 90)},
                 "mesh": {"file": meshes.save(app, meshes.tube(size, size, -size, 2)), "scale": 1,
                          "translate": place, "rotate": vector(0, 90)}}[shape]
         motion = [{"time": 1, "translate": vector(-0.03, 0.03), "rotate": vector(-180, 180)}]
@@ -105,4 +113,5 @@ def at_random(app, seed):
                    plane=[{}, {"point": [1.4, 0, 0], "normal": [-1, 0.3, 0]}],
                    **{shape: solid(shape, place) for shape, place in zip(shapes, places)},
                    wind={"velocity": vector(-1, 1), "gustiness": 0.5},
-                   simulation={"gravity": [rng.uniform(0, 5), -rng.uniform(10, 40), 0], "seed": seed})
+                   simulation={"gravity": [rng.uniform(0, 5), -rng.uniform(10, 40), 0],
+                               "seed": seed})

@@ -63,7 +63,7 @@ def test_a_ball_smaller_than_a_cell_catches_it(app):
     assert end[:, 1].max() > 0.25
 
 
-def test_free_fall_is_no_slower(app):
+def test_contact_neither_slows_a_fall_nor_hangs_cloth_in_the_air(app):
     def fall(contact):
         layers = [grid(9, fabric="silk", translate=[0, y, 0], self_collision=contact)
                   for y in (0, 0.002, 0.004)]
@@ -83,7 +83,7 @@ def test_a_sheet_dropped_edge_first_comes_to_rest(app, thickness):
     assert run.column("time")[-1] < 8 and run.positions[-1, :, 1].max() < 0.25
 
 
-def test_any_number_of_contacts_holds(app):
+def test_no_number_of_contacts_overflows(app):
     """All of a fine sheet lands in the same instant, on one pair of triangles."""
     table = grid(2, fabric="denim", pinned=[{"box": EVERY_POINT}])
     sheet = grid(70, fabric={"stretch": 20, "shear": 20}, width=0.9, height=0.9,
@@ -123,21 +123,24 @@ def test_crossings_at_the_start_are_counted_and_do_no_harm(app):
     counts = crossings.by_frame(run, app.folder)
     assert f"starts with {counts[0]} crossings" in run.process.stderr
     assert (run.column("crossings") == counts).all()
-    assert counts[-1] <= counts[0] and "forced the" not in run.process.stderr
+    assert counts[-1] == 0 and "forced the" not in run.process.stderr
     assert run.positions[-1, :, 1].max() < 0.15 and run.column("max_strain").max() < 0.05
     app.run(scene, "--strict", code=2)
 
 
-@pytest.mark.parametrize("obstacle", ["cloth", "sphere", "mesh", "plane"])
+@pytest.mark.parametrize("obstacle",
+                         ["cloth", "sphere", "mesh", "plane", "flat cloth", "flat mesh"])
 def test_cloth_that_is_forced_through_says_when_and_where(app, obstacle):
     """Pins take it down at 1 m/s, to something that is 5 cm below."""
     hand = {"box": EVERY_POINT, "keyframes": [{"time": 1, "translate": [0, -1, 0]}]}
     scene = {"cloth": [grid(3, fabric="cotton", pinned=[hand])]}
-    scene.setdefault(obstacle, []).append({
-        "cloth": grid(3, fabric="cotton", width=0.2, height=0.2, rotate=[0, 0, 3],
-                      translate=[0.4, -0.06, 0.3], pinned=[{"box": EVERY_POINT}]),
+    patch = grid(3, fabric="cotton", width=0.2, height=0.2, pinned=[{"box": EVERY_POINT}])
+    scene.setdefault(obstacle.split()[-1], []).append({
+        "cloth": {**patch, "rotate": [0, 0, 3], "translate": [0.4, -0.06, 0.3]},
+        "flat cloth": {**patch, "translate": [0.4, -0.05, 0.3]},
         "sphere": {"origin": [0.4, 0.85, 0.3], "radius": 0.1},
         "mesh": {"file": meshes.save(app, meshes.ball(0.1)), "translate": [0.4, 0.85, 0.3]},
+        "flat mesh": {"file": meshes.save(app, meshes.sheet(3, 3, y=0.95))},
         "plane": {"point": [0, 0.95, 0]}}[obstacle])
     run = simulate(app, scene, "--seconds", 0.2)
     said = re.search(r"at (\S+) s, .* forced .* at \[(.*), (.*), (.*)\]", run.process.stderr)
@@ -147,8 +150,38 @@ def test_cloth_that_is_forced_through_says_when_and_where(app, obstacle):
     assert simulate(app, scene, "--strict", code=4).manifest["status"] == "failed"
 
 
-def test_cloth_that_is_crushed_neither_hangs_nor_keeps_silent(app):
-    press = {"origin": [0.5, 0.25, 0.5], "keyframes": [{"time": 0.3, "translate": [0, -0.2, 0]}]}
-    cloth = grid(12, fabric="cotton", translate=[0, -0.99, 0])
-    run = simulate(app, {"cloth": cloth, "sphere": press, "plane": {}}, "--seconds", 0.4)
+@pytest.mark.parametrize("press", ["sphere", "mesh", "plane"])
+def test_cloth_that_is_crushed_neither_hangs_nor_keeps_silent(app, press):
+    scene = {"cloth": grid(12, fabric="cotton", translate=[0, -0.99, 0]), "plane": [{}]}
+    scene.setdefault(press, []).append({
+        "keyframes": [{"time": 0.3, "translate": [0, -0.2, 0]}],
+        **{"sphere": {"origin": [0.5, 0.25, 0.5]}, "plane": {"point": [0, 0.05, 0]},
+           "mesh": {"file": meshes.save(app, meshes.sheet(3, 3, y=0.05))}}[press]})
+    run = simulate(app, scene, "--seconds", 0.4)
     assert "forced the" in run.process.stderr and abs(run.positions).max() < 3
+
+
+def test_a_lining_that_nearly_touches_does_not_cross(app):
+    points, faces = meshes.sheet(11, 11, y=0.45)
+    lined = (np.vstack([points, points + [0.03, 0.0005, 0.03]]),
+             [*faces, *(np.array(faces) + len(points)).tolist()])
+    scene = {"cloth": {"file": meshes.save(app, lined)}, "sphere": {}, "plane": {}}
+    check_promise(simulate(app, scene, "--seconds", 0.8, "--fps", 30), app.folder)
+
+
+def test_a_corner_that_starts_through_a_hammock_is_caught(app):
+    hammock = grid(12, fabric="cotton", pinned=[[0, 0], [11, 0], [0, 11], [11, 11]])
+    patch = grid(6, fabric="denim", width=0.3, height=0.3, rotate=[-20, 0, 20])
+    lowest = app.final({"cloth": patch}, 0)[:, 1].min()
+    patch["translate"] = [0.6, 0.995 - lowest, 0.7]
+    run = simulate(app, {"cloth": [hammock, patch]}, "--seconds", 1, "--fps", 30)
+    counts = crossings.by_frame(run, app.folder)
+    assert counts.max() == counts[0] > 0 == counts[-1] and run.positions[-1, :, 1].min() > 0.8
+
+
+@pytest.mark.parametrize("other, warning", [
+    ({"fabric": "silk", "translate": [1, 0, 0]}, "start in touch, as at [1, 1, "),
+    ({"translate": [0, 1, 0]}, "cloth.1 will pass through"),
+    ({"fabric": "silk", "translate": [300, 0, 0]}, "from the origin")])
+def test_starts_that_put_the_promise_at_risk(app, other, warning):
+    assert warning in app.refusal({"cloth": [grid(5, fabric="silk"), grid(5, **other)]}, "--strict")

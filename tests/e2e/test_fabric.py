@@ -188,3 +188,19 @@ def test_gusts_are_seeded_and_as_strong_as_asked(app):
     samples = np.array([velocities(seed) for seed in range(30)]) - [10, 0, 0]
     assert (velocities(0) - [10, 0, 0] == samples[0]).all()
     assert np.sqrt((samples ** 2).sum(1).mean()) == pytest.approx(2, rel=0.25)
+
+
+@pytest.mark.parametrize("keys, warning", [
+    ({"cloth": {"fabric": {"density": 104}}}, "kg/m"),
+    ({"cloth": {"fabric": "silk"}, "wind": {"gustiness": 0.3}}, "velocity")])
+def test_slips_with_units_and_wind(app, keys, warning):
+    assert warning in app.refusal(keys, "--strict")
+
+
+def test_the_substep_suits_a_finely_meshed_strap(app):
+    coarse, fine = meshes.sheet(11, 11), meshes.sheet(3, 41, 0.01, 0.2)
+    both = (np.vstack([coarse[0], fine[0] + [2, 0, 0]]),
+            [*coarse[1], *(np.array(fine[1]) + 121).tolist()])
+    alone, together = (substeps(app, {"cloth": {"file": meshes.save(app, mesh), "scale": 1}})
+                       for mesh in (fine, both))
+    assert together >= alone / 2

@@ -25,9 +25,11 @@ def scene_of(app, text, **cloth):
     "\ufeff" + CLEAN.replace("\n", "\r\n\r\n"), CLEAN.replace("\n", "\r"), CLEAN.upper().rstrip(),
     CLEAN.replace(" ", " \t ").replace("\n", " # note\n  "),
     CLEAN.replace("f 4/1 ", "f 4/1 \\\r\n").replace("v 2 1 1", "v 2\\\n 1 1"),
-    CLEAN.replace("f 4/1 3/2 5/3 6/1", "o two\ng a b\nusemtl\ns off\nl 1 6\nf -3/-3 -4/-2 -2/-1 -1/1"),
+    CLEAN.replace("f 4/1 3/2 5/3 6/1",
+                  "o two\ng a b\nusemtl\ns off\nl 1 6\nf -3/-3 -4/-2 -2/-1 -1/1"),
     CLEAN.replace("/1", "/1/1").replace("/2", "/2/1") + "vn 0 1 0\nmtllib none.mtl\n",
-    CLEAN.replace("v 0 1 0", "v -0 1.0e0 +.0 0.5 0.2 1").replace("vt 0 0", "vt 0").replace("vt 1 1", "vt 1 1 0"),
+    CLEAN.replace("v 0 1 0", "v -0 1.0e0 +.0 0.5 0.2 1").replace("vt 0 0", "vt 0")
+    .replace("vt 1 1", "vt 1 1 0"),
     CLEAN[CLEAN.index("f"):] + CLEAN[:CLEAN.index("f")]])
 def test_forms_of_one_file(app, text):
     def run(form):
@@ -54,7 +56,8 @@ def test_broken_files(app, text, reason):
 def test_fuzzed_files(app):
     rng = random.Random(6)
     scraps = [b"-", b"/", b"\\\n", b"1e38", b"1e-40", b"99999999999", b"\n", b"f ", b"v ", b" 1",
-              b" 2", b" -1", b"\xff", b"#", b"f 1 1 2\n", b"f 1 3 5\n", b"f 3 4 1 2 5 6\n", b"0", b""]
+              b" 2", b" -1", b"\xff", b"#", b"f 1 1 2\n", b"f 1 3 5\n", b"f 3 4 1 2 5 6\n", b"0",
+              b""]
     codes = set()
     for _ in range(FUZZ_ROUNDS):
         data = bytearray(CLEAN.encode())
@@ -123,7 +126,8 @@ def test_other_units_get_a_warning(app):
 @pytest.mark.parametrize("key", ["cloth", "mesh"])
 def test_a_texture_is_the_right_way_up(app, key):
     colors = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [255, 255, 255]]], np.uint8)
-    scene_of(app, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nf 1/1 2/2 3/3 4/4")
+    scene_of(app, "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n"
+                  "f 1/1 2/2 3/3 4/4")
     material = {"texture": app.save_image("t.png", colors.repeat(8, 0).repeat(8, 1)), "ambient": 1}
     scene = {"cloth": {"translate": [9, 9, 9]}, key: {"file": "m.obj", "material": material},
              "lights": [], "camera": {"position": [0.5, 0.5, 1.87], "target": [0.5, 0.5, 0]}}

@@ -63,7 +63,9 @@ def test_a_turning_lift_carries_cloth(app, kind, shape):
 def test_a_cache_moves_a_mesh_as_keyframes_do(app, kind):
     points, faces = meshes.ball(2, 16)
     meshes.write_pc2(app.folder / "c.pc2", [points + [0, 0.25 * k, 0.1 * k] for k in range(5)])
-    body = {"file": meshes.save(app, (points, faces)), "scale": 0.1, "translate": [0, -0.201, 0]}
+    # Off centre: with vertex right on vertex, rounding decides which way the cloth tips.
+    body = {"file": meshes.save(app, (points, faces)), "scale": 0.1,
+            "translate": [0.007, -0.201, 0.003]}
     keyed, cached = (app.run({"cloth": {**PATCH, **kind}, "mesh": {**body, **keys}},
                              "--seconds", 0.3, "--last", "--size", "99x99", "--export", "npy",
                              "--set", "camera.position=[1,0.3,0]", "--set", "camera.target=[0,0,0]",
@@ -111,7 +113,8 @@ def test_the_last_pin_entry_has_a_point(app):
 
 
 @pytest.mark.parametrize("pin, reason", [
-    ({"box": [[2, 2, 2], [3, 3, 3]]}, "spans [[0, 1, 0], [1, 1, 1]]"), ({"vertices": []}, "names no"),
+    ({"box": [[2, 2, 2], [3, 3, 3]]}, "spans [[0, 1, 0], [1, 1, 1]]"),
+    ({"vertices": []}, "names no"),
     ({"vertices": [9]}, "0 to 8"), ({"vertices": [-1]}, "from 0"), ({}, "either a box"),
     ({"box": [0, 1]}, "corners"), ([0, 0], "no columns"),
     ({"vertices": [0], "keyframes": [{"time": 2}, {"time": 1}]}, "keyframes.1.time"),

@@ -171,7 +171,7 @@ def test_the_schema_agrees_with_the_reader(app):
     jsonschema.Draft7Validator.check_schema(schema)
     validator = jsonschema.Draft7Validator(schema)
     for path in (ROOT / "scenes").glob("*.json"):
-        validator.validate(stock(path.stem))
+        validator.validate(json.loads(path.read_text()))
         validator.validate(app.resolve(path))
     for bad in [{"plane": {"normal": [0, 0, 0]}}, {"sphere": [{"radius": 0}]}, {"fog": 1},
                 {"cloth": []}, {"cloth": {"fabric": "tin"}}, {"cloth": {"pinned": [{"box": [1]}]}},

@@ -139,4 +139,4 @@ def test_runs_go_two_at_a_time_and_stop_on_a_signal(app):
         process.send_signal(signal.SIGTERM)
     assert process.wait(60) == 143
     statuses = [row["status"] for row in index(Folder(app.folder / "s"))]
-    assert statuses == ["interrupted", "interrupted", "pending"]
+    assert statuses == ["interrupted", "interrupted", "missing"]

@@ -8,6 +8,7 @@ packages_for() {
     test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-pil python3-jsonschema ffmpeg strace blender ;;
     bench) echo g++ python3 libbullet-dev libosmesa6-dev blender python3-matplotlib python3-pil ;;
     builds) echo clang libomp-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
+    slurm) echo slurmctld slurmd slurm-client munge parallel ;;
     lint) echo clang clang-format clang-tidy libomp-dev flake8 python3-mypy ;;
     esac
 }

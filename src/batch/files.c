@@ -1,0 +1,52 @@
+#include "batch/files.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+FileName frame_file_name(FrameFile kind, int frame) {
+    const char *stem = kind == FILE_PICTURE ? "frame"
+                       : kind == FILE_OBJ   ? "cloth"
+                                            : PASS_NAMES[kind];
+    bool is_png = kind == FILE_PICTURE || (PassKind)kind == PASS_MASK;
+    FileName name;
+    snprintf(name.text, sizeof name.text, "%s_%05d.%s", stem, frame,
+             is_png             ? "png"
+             : kind == FILE_OBJ ? "obj"
+                                : "npy");
+    return name;
+}
+
+int frame_file_number(FrameFile kind, const char *name) {
+    long frame = strtol(name + strcspn(name, "0123456789"), NULL, 10);
+    return frame < INT_MAX && strcmp(name, frame_file_name(kind, (int)frame).text) == 0 ? (int)frame
+                                                                                        : -1;
+}
+
+bool has_frame_file(Outputs outputs, FrameFile kind) {
+    return kind == FILE_PICTURE ? outputs.pictures
+           : kind == FILE_OBJ   ? (outputs.exports & EXPORT_OBJ) != 0
+                                : has_pass(outputs.passes, (PassKind)kind);
+}
+
+bool outputs_grow(Outputs outputs, const char *name) {
+    return (outputs.exports & EXPORT_NPY && strcmp(name, POSITIONS_NAME) == 0) ||
+           (outputs.exports & EXPORT_PC2 && strcmp(name, CACHE_NAME) == 0);
+}
+
+bool outputs_have(Outputs outputs, int frames, const char *name) {
+    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0 ||
+        strcmp(name, CHECKPOINT_NAME) == 0 || outputs_grow(outputs, name))
+        return true;
+    if (strcmp(name, TRIANGLES_NAME) == 0)
+        return outputs.exports & EXPORT_NPY;
+    if (strcmp(name, REST_NAME) == 0 || strcmp(name, SCRIPT_NAME) == 0)
+        return outputs.exports & EXPORT_PC2;
+    if (strcmp(name, CAMERAS_NAME) == 0)
+        return outputs.passes != 0;
+    int frame = -1;
+    for (FrameFile kind = 0; kind < FRAME_FILES && frame < 0; kind++)
+        frame = has_frame_file(outputs, kind) ? frame_file_number(kind, name) : -1;
+    return frame >= 0 && frame < frames;
+}

@@ -1,0 +1,32 @@
+// The values that a sweep gives one key.
+#pragma once
+
+#include "base/memory.h"
+#include "base/phrase.h"
+
+enum { MAX_COMPONENTS = 3 };
+
+typedef struct {
+    const char *text; // as it was given
+    const char *path;
+    bool random;
+
+    const char **values;
+    int value_count;
+
+    double low[MAX_COMPONENTS], high[MAX_COMPONENTS];
+    int components; // of its range; 0 if it has none
+    bool logarithmic, whole;
+} Variation;
+
+// Reads PATH=V1,V2,... A comma inside brackets or double quotes belongs to its value. A random one
+// may also be PATH=LO:HI or PATH=log:LO:HI, of numbers or of lists of them. It keeps the text.
+bool variation_parse(Variation *variation, const char *text, bool random, Arena *arena,
+                     Report *report);
+
+// A random one's value, which depends on nothing else. It may be in `room`.
+const char *variation_draw(const Variation *variation, uint64_t seed, int sample, Phrase *room);
+
+static inline const char *variation_option(const Variation *variation) {
+    return variation->random ? "random" : "vary";
+}

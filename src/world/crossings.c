@@ -1,0 +1,66 @@
+// Warns of cloth that passes through something, or is likely to.
+#include "world/build.h"
+
+// Thicknesses from the origin at which a float's rounding is too coarse for the gap.
+static const double FARTHEST = 2e5;
+
+static double to_millimetres(double metres) { return round(1000 * metres) / 1000 + 0.0; }
+
+static Phrase describe_place(Vec3 place) {
+    Phrase text = {""};
+    PHRASE_ADD(text, "[%.10g, %.10g, %.10g]", to_millimetres(place.x), to_millimetres(place.y),
+               to_millimetres(place.z));
+    return text;
+}
+
+static void check_cloth(const World *world, int index, Report *report) {
+    const ClothSpec *cloth = &world->physics.cloths[index];
+    Phrase path = scene_cloth_path(&world->scene, index);
+    double distance = vec3_length(bounds_centre(mesh_bounds(&cloth->mesh)));
+    if (cloth->whole_surface && distance > FARTHEST * fmax(cloth->thickness, LEAST_GAP))
+        report_warning(report,
+                       "%s is %.0f m from the origin, where positions are too coarse for its "
+                       "thickness, so it may cross itself; move it nearer, or make it thicker",
+                       path.text, distance);
+    if (!cloth->whole_surface && !cloth->is_fabric && cloth->grid.self_collision)
+        report_warning(report,
+                       "%s will pass through the other cloths; set its self_collision to "
+                       "surface, or to off if you mean that",
+                       path.text);
+}
+
+bool crossings_check_start(const World *world, Report *report) {
+    if (world->physics.clash_rounds == 0)
+        return true;
+    for (int i = 0; i < world->physics.cloth_count; i++)
+        check_cloth(world, i, report);
+    Sim *sim = sim_create(&world->physics);
+    if (!sim)
+        return false;
+    Crossings crossings = sim_starting_crossings(sim);
+    Crossings touches = sim_starting_touches(sim);
+    sim_destroy(sim);
+    if (crossings.count > 0)
+        report_warning(report,
+                       "the cloth starts with %d crossing%s through itself or something else, as "
+                       "at %s; what is not pinned there may work free",
+                       crossings.count, plural(crossings.count),
+                       describe_place(crossings.place).text);
+    else if (touches.count > 0)
+        report_warning(report,
+                       "two cloths start in touch, as at %s, so they may cross; leave a gap",
+                       describe_place(touches.place).text);
+    return true;
+}
+
+bool world_check_breach(const World *world, Sim *sim, bool strict, Report *report) {
+    Breach breach = sim_take_breach(sim);
+    if (breach.step == 0)
+        return true;
+    report_warning(report, "at %.4g s, %s at %s", world_time(world, breach.step),
+                   breach.forced ? "pins or colliders forced the cloth through something"
+                                 : "the cloth slipped through something that it was touching",
+                   describe_place(breach.place).text);
+    return !strict ||
+           report_error(report, STATUS_SIMULATION_FAILED, "--strict makes warnings errors");
+}
