@@ -9,20 +9,23 @@ enum { PLACE, NORMAL, NOW, EARLIER, VALUES };
 // A triangle, set up for one tile.
 typedef struct {
     int primitive;
-    uint8_t item; // from 1
-    // Linear in the pixel's (x, y, 1). The weights of corners 1 and 2 are the first two members
-    // divided by the third.
-    Quad weights[3];
+    int32_t item; // from 1
+    // Linear in the pixel's (x, y, 1). The weights of corners 1 and 2 are the first two divided by
+    // the last.
+    Float3 weight_1, weight_2, total;
     Quad start[VALUES], sides[2][VALUES];
     Quad facing; // its own normal, on the viewer's side
     Quad centre; // of a plane that fades out
     float radius_squared;
 } Facet;
 
-// One row of a tile, for each pass.
+// Where each pass's values start among a pixel's. The mask's is its item.
+enum { CHANNELS = 9 };
+static const int FIRST_CHANNEL[PASS_COUNT] = {0, 1, 4, 5, 7};
+
+// The bits of each channel, for one row of patches.
 typedef struct {
-    float floats[PASS_COUNT][3 * TILE_WIDTH + 1];
-    uint8_t mask[TILE_WIDTH];
+    int32_t channels[CHANNELS][PATCH_HEIGHT * TILE_WIDTH];
 } Strip;
 
 static void corner_values(const Survey *survey, const Part *part, int vertex, Quad values[VALUES]) {
@@ -60,12 +63,9 @@ static void set_up(Facet *facet, const Survey *survey, const Tile *tile, int pri
         facet->sides[i / VALUES][i % VALUES] -= facet->start[i % VALUES];
     Vec3 side_1 = vec3_sub(point[1], point[0]);
     Vec3 side_2 = vec3_sub(point[2], point[0]);
-    Float3 first = float3_from(vec3_cross(side_2, point[0]));
-    Float3 second = float3_from(vec3_cross(point[0], side_1));
-    Float3 total = float3_from(vec3_cross(side_1, side_2));
-    facet->weights[0] = (Quad){first.x, second.x, total.x};
-    facet->weights[1] = (Quad){first.y, second.y, total.y};
-    facet->weights[2] = (Quad){first.z, second.z, total.z};
+    facet->weight_1 = float3_from(vec3_cross(side_2, point[0]));
+    facet->weight_2 = float3_from(vec3_cross(point[0], side_1));
+    facet->total = float3_from(vec3_cross(side_1, side_2));
     Quad front = quad_from(float3_from(
         vec3_unit(vec3_cross(vec3_of(facet->sides[0][PLACE]), vec3_of(facet->sides[1][PLACE])))));
     float side = quad_dot(front, facet->start[PLACE]) > 0 ? -1 : 1;
@@ -74,71 +74,107 @@ static void set_up(Facet *facet, const Survey *survey, const Tile *tile, int pri
     facet->sides[0][NORMAL] *= side;
     facet->sides[1][NORMAL] *= side;
     facet->primitive = primitive;
-    facet->item = (uint8_t)(part - geometry->parts + 1);
+    facet->item = (int32_t)(part - geometry->parts + 1);
     facet->centre = quad_from(float3_from(vec3_sub(item->placement.origin, survey->eye)));
-    facet->radius_squared = item->fade_radius * item->fade_radius;
+    facet->radius_squared =
+        item->fade_radius > 0 ? item->fade_radius * item->fade_radius : INFINITY;
 }
 
-static inline float share(float weight) { return weight > 0 ? (weight < 1 ? weight : 1) : 0; }
+typedef struct {
+    const Facet *facet;
+    Floats first, second; // weights of corners 1 and 2
+} Spot;
 
-static inline void survey_pixel(const Facet *facet, int x, int y, Strip *strip) {
-    Quad weights =
-        facet->weights[0] * (float)x + (facet->weights[1] * (float)y + facet->weights[2]);
-    weights /= weights[2];
-    Quad at[VALUES];
-#pragma GCC unroll 4
-    for (int i = 0; i < VALUES; i++)
-        at[i] = facet->start[i] + facet->sides[0][i] * share(weights[0]) +
-                facet->sides[1][i] * share(weights[1]);
-    if (facet->radius_squared > 0 &&
-        quad_dot(at[PLACE] - facet->centre, at[PLACE] - facet->centre) > facet->radius_squared)
-        return;
+LANES_INLINE Floats value_at(Spot spot, int value, int member) {
+    return spot.facet->start[value][member] + spot.first * spot.facet->sides[0][value][member] +
+           spot.second * spot.facet->sides[1][value][member];
+}
+
+LANES_INLINE Floats3 vector_at(Spot spot, int value) {
+    return (Floats3){value_at(spot, value, 0), value_at(spot, value, 1), value_at(spot, value, 2)};
+}
+
+// Sets the channels of those pixels that the facet has.
+LANES_INLINE void survey_facet(const Facet *facet, Floats3 pixel, Mask own,
+                               Floats channels[CHANNELS]) {
+    Floats scale = 1.0F / dot3(pixel, splat3(facet->total));
+    Spot spot = {facet, clamped(dot3(pixel, splat3(facet->weight_1)) * scale, 0, 1),
+                 clamped(dot3(pixel, splat3(facet->weight_2)) * scale, 0, 1)};
+    Floats3 place = vector_at(spot, PLACE);
+    Floats3 offset = sub3(place, splat3(float3_of(facet->centre)));
+    own &= less(dot3(offset, offset), splat(facet->radius_squared));
     // Near an outline, a smooth normal may turn away from the viewer.
-    Quad normal = quad_dot(at[NORMAL], at[PLACE]) < 0
-                      ? at[NORMAL] / sqrtf(quad_dot(at[NORMAL], at[NORMAL]))
-                      : facet->facing;
-    Quad both = (Quad){at[EARLIER][0], at[EARLIER][1], at[NOW][0], at[NOW][1]} /
-                (Quad){at[EARLIER][2], at[EARLIER][2], at[NOW][2], at[NOW][2]};
-    strip->mask[x] = facet->item;
-    strip->floats[PASS_DEPTH][x] = at[NOW][2];
-    memcpy(&strip->floats[PASS_NORMAL][3 * x], &normal, sizeof normal);
-    for (int i = 0; i < 2; i++) {
-        strip->floats[PASS_UV][2 * x + i] = at[NOW + i][3];
-        strip->floats[PASS_FLOW][2 * x + i] = at[EARLIER][2] > 0 ? both[i] - both[2 + i] : NAN;
-    }
+    Floats3 normal = vector_at(spot, NORMAL);
+    normal = choose3(less(dot3(normal, place), splat(0)), unit3(normal),
+                     splat3(float3_of(facet->facing)));
+    Floats3 now = vector_at(spot, NOW);
+    Floats3 earlier = vector_at(spot, EARLIER);
+    Floats3 flow = choose3(positive(earlier.z),
+                           sub3(scale3(earlier, 1.0F / earlier.z), scale3(now, 1.0F / now.z)),
+                           splat3((Float3){NAN, NAN, NAN}));
+    const Floats values[CHANNELS] = {now.z,
+                                     normal.x,
+                                     normal.y,
+                                     normal.z,
+                                     from_bits(splat_int(facet->item)),
+                                     value_at(spot, NOW, 3),
+                                     value_at(spot, EARLIER, 3),
+                                     flow.x,
+                                     flow.y};
+#pragma GCC unroll 9
+    for (int i = 0; i < CHANNELS; i++)
+        channels[i] = choose(own, values[i], channels[i]);
 }
 
-static void write_strip(const Passes *passes, const Tile *tile, int y, const Strip *strip) {
-    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
-        size_t size = pass_pixel_bytes(kind);
-        if (passes->pixels[kind].data)
-            memcpy(passes->pixels[kind].data +
-                       (size_t)((tile->top + y) * passes->width + tile->left) * size,
-                   kind == PASS_MASK ? (const void *)strip->mask : strip->floats[kind],
-                   (size_t)tile->width * size);
+LANES_INLINE void survey_patch(const Survey *survey, const Tile *tile, Facet *facets, int x, int y,
+                               Strip *strip) {
+    const int32_t *primitives = tile->primitive + patch_at(x, y) * LANES;
+    Floats3 pixel = {to_floats(lane_columns() + x), to_floats(lane_rows() + y), splat(1)};
+    Floats channels[CHANNELS] = {0};
+    for (unsigned left = mask_bits(less_ints(splat_int(NO_PRIMITIVE), load_ints(primitives)));
+         left;) {
+        int primitive = primitives[__builtin_ctz(left)];
+        Facet *facet = &facets[(uint32_t)primitive * 2654435769U >> 25];
+        if (facet->primitive != primitive)
+            set_up(facet, survey, tile, primitive);
+        Mask own = equal_ints(load_ints(primitives), splat_int(primitive));
+        survey_facet(facet, pixel, own, channels);
+        left &= ~mask_bits(own);
     }
+#pragma GCC unroll 9
+    for (int i = 0; i < CHANNELS; i++)
+        store_patch(strip->channels[i], x, 0, bits_of(channels[i]));
+}
+
+LANES_INLINE void write_row(const Passes *passes, PassKind kind, const Strip *strip, int row,
+                            size_t first_pixel, int width) {
+    char *pixels = passes->pixels[kind].data;
+    const int32_t(*channels)[PATCH_HEIGHT * TILE_WIDTH] = strip->channels + FIRST_CHANNEL[kind];
+    uint8_t bytes[TILE_WIDTH];
+    int32_t words[3 * TILE_WIDTH];
+    for (int x = 0; x < TILE_WIDTH && pixels; x++) {
+        bytes[x] = (uint8_t)channels[0][row * TILE_WIDTH + x];
+        for (int k = 0; k < PASS_FLOATS[kind]; k++)
+            words[x * PASS_FLOATS[kind] + k] = channels[k][row * TILE_WIDTH + x];
+    }
+    if (pixels)
+        memcpy(pixels + first_pixel * pass_pixel_bytes(kind),
+               kind == PASS_MASK ? (void *)bytes : words, (size_t)width * pass_pixel_bytes(kind));
 }
 
 void KERNEL(survey_tile)(const Survey *survey, const Tile *tile) {
-    int32_t primitives[TILE_PIXELS];
-    for (int y = 0; y < TILE_HEIGHT; y += PATCH_HEIGHT) {
-        for (int x = 0; x < TILE_WIDTH; x += PATCH_WIDTH)
-            store_patch(primitives, x, y, load_ints(tile->primitive + patch_at(x, y) * LANES));
-    }
     Facet facets[CACHED_FACETS];
     for (int i = 0; i < CACHED_FACETS; i++)
         facets[i].primitive = NO_PRIMITIVE;
-    for (int y = 0; y < tile->height; y++) {
-        Strip strip = {0};
-        for (int x = 0; x < tile->width; x++) {
-            int primitive = primitives[y * TILE_WIDTH + x];
-            if (primitive == NO_PRIMITIVE)
-                continue;
-            Facet *facet = &facets[(uint32_t)primitive * 2654435769U >> 25];
-            if (facet->primitive != primitive)
-                set_up(facet, survey, tile, primitive);
-            survey_pixel(facet, x, y, &strip);
+    for (int y = 0; y < tile->height; y += PATCH_HEIGHT) {
+        Strip strip;
+        for (int x = 0; x < TILE_WIDTH; x += PATCH_WIDTH)
+            survey_patch(survey, tile, facets, x, y, &strip);
+        for (int row = 0; row < PATCH_HEIGHT && y + row < tile->height; row++) {
+            int first_pixel = (tile->top + y + row) * survey->passes.width + tile->left;
+#pragma GCC unroll 5
+            for (PassKind kind = 0; kind < PASS_COUNT; kind++)
+                write_row(&survey->passes, kind, &strip, row, (size_t)first_pixel, tile->width);
         }
-        write_strip(&survey->passes, tile, y, &strip);
     }
 }

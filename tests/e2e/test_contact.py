@@ -124,7 +124,7 @@ def test_crossings_at_the_start_are_counted_and_do_no_harm(app):
     assert f"starts with {counts[0]} crossings" in run.process.stderr
     assert (run.column("crossings") == counts).all()
     assert counts[-1] == 0 and "forced the" not in run.process.stderr
-    assert run.positions[-1, :, 1].max() < 0.15 and run.column("max_strain").max() < 0.05
+    assert np.median(run.positions[-1, :, 1]) < 0.03 and run.column("max_strain").max() < 0.05
     app.run(scene, "--strict", code=2)
 
 
