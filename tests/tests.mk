@@ -6,7 +6,8 @@ PARALLEL   := -n auto --maxprocesses 4
 SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test test-unit test-sanitize test-contact test-corpus setup-builds test-builds test-golden \
-    update-golden setup-slurm test-slurm setup-lint lint format setup-bench bench validation
+    update-golden setup-slurm test-slurm setup-fuzz fuzzer fuzz \
+    setup-lint lint format setup-bench bench validation
 .SECONDARY:
 
 $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
@@ -73,6 +74,25 @@ test-slurm: $(PROGRAM)
 test-corpus: $(PROGRAM) $(BUILD)/lib/count_crossings.so
 	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
 	CORPUS=$(abspath $(CORPUS)) $(PYTEST) $(PARALLEL) tests/e2e/corpus.py tests/e2e/corpus_meshes.py
+
+# FUZZ_SECONDS is for each target; `make -j2 fuzz` runs two at a time.
+FUZZ_SECONDS ?= 600
+FUZZ_BUILD   := $(abspath $(BUILD))/variants/fuzz
+
+setup-fuzz:
+	@sh tests/tools/setup.sh build fuzz
+
+$(BUILD)/bin/fuzzer: $(call objects_of,tests/fuzz/fuzz.c $(filter-out src/cli/main.c,$(SOURCES)))
+	@mkdir -p $(@D)
+	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -lresolv -o $@
+
+fuzzer: | $(FIRST)
+	$(MAKE) $(FUZZ_BUILD)/bin/fuzzer BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
+
+fuzz: $(addprefix fuzz-,scene arguments obj pc2 checkpoint table)
+
+fuzz-%: $(PROGRAM) fuzzer
+	sh tests/fuzz/run.sh $(abspath $(PROGRAM)) $(FUZZ_BUILD)/bin/fuzzer $(FUZZ_BUILD)/$* $* $(FUZZ_SECONDS)
 
 C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch] tests/*/*.cpp)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/variants/tidy/%.ok,$(filter %.c,$(C_FILES)))

@@ -4,6 +4,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size)
+#endif
+
 enum { CACHE_LINE = 64 };
 
 struct ArenaBlock {
@@ -21,7 +27,10 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     }
     block->next = arena->blocks;
     arena->blocks = block;
-    return (char *)block + (CACHE_LINE - (uintptr_t)block % CACHE_LINE);
+    size_t slack = (uintptr_t)block % CACHE_LINE;
+    char *start = (char *)block + (CACHE_LINE - slack);
+    ASAN_POISON_MEMORY_REGION(start + count * size, slack); // or it would hide an overrun
+    return start;
 }
 
 char *arena_format(Arena *arena, const char *format, ...) {

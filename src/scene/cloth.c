@@ -121,13 +121,14 @@ void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *r
         complete_fabric(cloth->fabric);
     or_else(&cloth->thickness, cloth->fabric ? 0.001 : 0.0095);
     or_else(&cloth->damping, cloth->fabric ? 0 : 0.2);
+    if (cloth->fabric && cloth->self_collision && strcmp(cloth->self_collision, "points") == 0) {
+        report_warning(
+            report, "%s.self_collision: \"points\" is for springs, so this fabric gets \"surface\"",
+            path);
+        cloth->self_collision = NULL;
+    }
     if (!cloth->self_collision)
         cloth->self_collision = cloth->fabric ? "surface" : "points";
-    if (cloth->fabric && strcmp(cloth->self_collision, "points") == 0)
-        report_warning(
-            report,
-            "%s.self_collision: \"points\" is for springs, and is ignored; fabric has \"surface\"",
-            path);
     complete_pins(cloth, path, report);
     warn_of_likely_slips(cloth, path, arena, report);
 }

@@ -22,7 +22,7 @@ static void check_cloth(const World *world, int index, Report *report) {
                        "%s is %.0f m from the origin, where positions are too coarse for its "
                        "thickness, so it may cross itself; move it nearer, or make it thicker",
                        path.text, distance);
-    if (!cloth->whole_surface && !cloth->is_fabric && cloth->grid.self_collision)
+    if (cloth->grid.self_collision)
         report_warning(report,
                        "%s will pass through the other cloths; set its self_collision to "
                        "surface, or to off if you mean that",

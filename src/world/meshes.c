@@ -56,8 +56,7 @@ static void check_units(const Surface *surface, const Placing *placing, const ch
     if (isnan(placing->scale) && (longest < USUAL_SMALLEST || longest > USUAL_LARGEST))
         report_warning(report,
                        "%s is %.3g x %.3g x %.3g m, so it may be in other units; set %s.scale, "
-                       "such as to 0.01 for "
-                       "centimetres, or to 1 if it is right",
+                       "such as to 0.01 for centimetres, or to 1 if it is right",
                        name, size.x, size.y, size.z, placing->key);
 }
 

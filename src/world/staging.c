@@ -118,9 +118,7 @@ static void check_aim(Vec3 position, Vec3 target, int keyframe, Report *report) 
 static void complete_keyframes(const SceneCamera *camera, Report *report) {
     SceneKeyframe *keys = camera->keyframes.items;
     SceneKeyframe before = {0, camera->position, camera->target, camera->fov};
-
     for (int i = 0; i < camera->keyframes.count; i++) {
-
         keys[i].position = is_given(keys[i].position) ? keys[i].position : before.position;
         keys[i].target = is_given(keys[i].target) ? keys[i].target : before.target;
         keys[i].fov = isnan(keys[i].fov) ? before.fov : keys[i].fov;

@@ -9,6 +9,7 @@ packages_for() {
     bench) echo g++ python3 libbullet-dev libosmesa6-dev blender python3-matplotlib python3-pil ;;
     builds) echo clang libomp-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
     slurm) echo slurmctld slurmd slurm-client munge parallel ;;
+    fuzz) echo clang libomp-dev libclang-rt-dev ;;
     lint) echo clang clang-format clang-tidy libomp-dev flake8 python3-mypy ;;
     esac
 }
