@@ -1,11 +1,12 @@
 # make            the program and the library, in out/
 # make setup      install the packages that building and testing need
 # make demo       render the sphere scene into out/sphere/
-# make test       unit and end-to-end tests; also test-sanitize, test-builds and test-corpus CORPUS=DIR
+# make test       unit and end-to-end tests; docs/architecture.md lists the others
 # make lint       formatting, static analysis, warnings and layering; `make format` mends the first
 # make bench      measure speed; `make validation` measures the physics
 # make gallery    redraw the pictures of docs/gallery.md
-# make install    honours PREFIX and DESTDIR
+# make install    honours PREFIX and DESTDIR, as does `make uninstall`
+# make dist       pack the sources into out/
 
 BUILD  ?= out
 PREFIX ?= /usr/local
@@ -13,6 +14,7 @@ CFLAGS ?= -O3 -g
 OBJCOPY ?= objcopy
 PYTHON ?= /usr/bin/python3
 
+VERSION  := $(shell sed -n 's/.*define CLOTHSIM_VERSION "\(.*\)"/\1/p' include/clothsim.h)
 PACKAGES := libcjson libisal libxxhash
 # Expanded on first use, which is after `make setup` has installed them.
 DEPENDENCY_FLAGS = $(eval DEPENDENCY_FLAGS := \
@@ -38,11 +40,12 @@ objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
 CORE := $(call objects_of,$(filter-out src/batch/% src/compare/% src/cli/%,$(SOURCES)))
 
 PROGRAM := $(BUILD)/bin/clothsim-batch
-LIBRARY := $(BUILD)/lib/libclothsim.a
+SONAME  := libclothsim.so.1
+LIBRARIES := $(BUILD)/lib/libclothsim.a $(BUILD)/lib/$(SONAME)
 
-.PHONY: all setup demo gallery install uninstall clean
+.PHONY: all setup demo gallery install uninstall dist clean
 .DELETE_ON_ERROR:
-all: $(PROGRAM) $(LIBRARY)
+all: $(PROGRAM) $(LIBRARIES)
 
 # Under -j too, `make setup demo` installs before it compiles.
 FIRST := $(filter setup%,$(MAKECMDGOALS))
@@ -62,12 +65,17 @@ $(BUILD)/obj/src/cli/example.o: $(wildcard scenes/*.json)
 $(BUILD)/obj/src/batch/exports.o: src/batch/import_blender.py
 
 # One object in which only the public names are global, so that ours cannot clash with a user's.
-$(LIBRARY): $(CORE)
+$(BUILD)/obj/clothsim.o: $(CORE)
+	$(CC) -r -nostdlib $^ -o $@
+	$(OBJCOPY) --wildcard --keep-global-symbol='clothsim_*' $@
+
+$(BUILD)/lib/libclothsim.a: $(BUILD)/obj/clothsim.o
 	@mkdir -p $(@D)
-	$(CC) -r -nostdlib $^ -o $(BUILD)/obj/clothsim.o
-	$(OBJCOPY) --wildcard --keep-global-symbol='clothsim_*' $(BUILD)/obj/clothsim.o
-	rm -f $@
-	$(AR) rcs $@ $(BUILD)/obj/clothsim.o
+	$(AR) rcs $@ $<
+
+$(BUILD)/lib/$(SONAME): $(BUILD)/obj/clothsim.o
+	@mkdir -p $(@D)
+	$(LINK) -shared -Wl,-soname,$(SONAME) $< $(LIBS) -o $@
 
 # libresolv, a part of the C library, has base64.
 $(PROGRAM): $(call objects_of,$(SOURCES))
@@ -84,14 +92,42 @@ demo: $(PROGRAM)
 gallery: $(PROGRAM)
 	sed -n '/^```sh$$/,/^```$$/{/^```/!p}' docs/gallery.md | PATH="$(abspath $(BUILD)/bin):$$PATH" sh -e
 
+ROOT = $(DESTDIR)$(PREFIX)
+
 install: all
-	install -D -m 755 $(PROGRAM) "$(DESTDIR)$(PREFIX)/bin/clothsim-batch"
-	install -D -m 644 $(LIBRARY) "$(DESTDIR)$(PREFIX)/lib/libclothsim.a"
-	install -D -m 644 include/clothsim.h "$(DESTDIR)$(PREFIX)/include/clothsim.h"
+	install -D -m 755 -t "$(ROOT)/bin" $(PROGRAM)
+	install -D -m 644 -t "$(ROOT)/include" include/clothsim.h
+	install -D -m 644 -t "$(ROOT)/lib" $(LIBRARIES)
+	ln -sf $(SONAME) "$(ROOT)/lib/libclothsim.so"
+	install -D -m 644 src/cli/completion.bash "$(ROOT)/share/bash-completion/completions/clothsim-batch"
+	install -D -m 644 -t "$(ROOT)/share/clothsim-batch/scenes" scenes/*.json scenes/*.obj
+	install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch" README.md LICENSE
+	for folder in docs docs/examples docs/images; do \
+	    install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch/$$folder" $$folder/*.* || exit; done
+	install -d "$(ROOT)/share/man/man1" "$(ROOT)/lib/pkgconfig"
+	umask 022 && sh src/cli/manual.sh $(PROGRAM) >"$(ROOT)/share/man/man1/clothsim-batch.1"
+	umask 022 && $(PROGRAM) schema >"$(ROOT)/share/clothsim-batch/scene.schema.json"
+	umask 022 && printf '%s\n' "prefix=$(PREFIX)" 'Name: clothsim' 'Version: $(VERSION)' \
+	    'Description: Simulates and renders cloth on the CPU' 'Cflags: -I"$${prefix}/include"' \
+	    'Libs: -L"$${prefix}/lib" -lclothsim' 'Libs.private: -fopenmp $(LIBS)' \
+	    >"$(ROOT)/lib/pkgconfig/clothsim.pc"
+	$(REGISTER)
 
 uninstall:
-	rm -f "$(DESTDIR)$(PREFIX)/bin/clothsim-batch" "$(DESTDIR)$(PREFIX)/lib/libclothsim.a" \
-	    "$(DESTDIR)$(PREFIX)/include/clothsim.h"
+	if cd "$(ROOT)"; then rm -rf bin/clothsim-batch include/clothsim.h lib/libclothsim.a \
+	    lib/libclothsim.so lib/$(SONAME) lib/pkgconfig/clothsim.pc share/clothsim-batch \
+	    share/doc/clothsim-batch share/man/man1/clothsim-batch.1 \
+	    share/bash-completion/completions/clothsim-batch; fi
+	$(REGISTER)
+
+# The loader finds a system-wide library only through its cache.
+REGISTER = $(if $(filter /usr /usr/local,$(ROOT)),-/sbin/ldconfig)
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/clothsim-batch-$(VERSION).tar.gz --transform 's,^,clothsim-batch-$(VERSION)/,' \
+	    --sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ Makefile README.md LICENSE \
+	    .ci .clang-format .clang-tidy .flake8 docs include out/.gitignore scenes src tests
 
 # Leaves the frames of runs alone.
 clean:

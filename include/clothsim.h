@@ -7,8 +7,15 @@
  *     ...clothsim_positions, clothsim_render...
  *     clothsim_destroy(cloth);
  *
- * Results are the same, to the bit, as the clothsim-batch program's. The library never prints or
- * exits. Handles are independent; use each from one thread at a time.
+ * Build with `pkg-config --cflags --libs clothsim`. `clothsim-batch schema --markdown` lists the
+ * keys of a scene. Units are metres and seconds, and +y is up.
+ *
+ * Results are the same, to the bit, as the clothsim-batch program's, whatever the caller's locale
+ * and floating-point mode; both are left as they were. The library never prints or exits, though
+ * OpenMP does both if the system refuses it a thread. Handles are independent, and may be used on
+ * different threads at once; use each from one thread at a time.
+ *
+ * Programs that are built against this header keep working with every later version.
  */
 #ifndef CLOTHSIM_H
 #define CLOTHSIM_H
@@ -20,7 +27,7 @@
 extern "C" {
 #endif
 
-#define CLOTHSIM_VERSION "0.1.0"
+#define CLOTHSIM_VERSION "1.0.0"
 
 typedef struct clothsim clothsim;
 
@@ -34,7 +41,8 @@ typedef enum {
 /* The CLOTHSIM_VERSION that the library was built with. */
 const char *clothsim_version(void);
 
-/* NULL if memory ran out. */
+/* The first gives NULL if memory ran out. The second frees all that a handle holds; NULL is fine.
+ */
 clothsim *clothsim_create(void);
 void clothsim_destroy(clothsim *cloth);
 
@@ -53,11 +61,12 @@ clothsim_status clothsim_set(clothsim *cloth, const char *path, const char *valu
  * that the process may use. `simd` is scalar, sse2, avx2, avx512 or neon, or NULL for the best. */
 clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd);
 
-/* Checks the scene, loads its images, and puts the cloth at step 0. Call it again to start over.
+/* Checks the scene, loads its files, and puts the cloth at step 0. Call it again to start over.
  * The functions below need it to have succeeded; until then, counts and sizes are 0. */
 clothsim_status clothsim_start(clothsim *cloth);
 
-/* Takes this many more Verlet steps. */
+/* Takes this many more Verlet steps; by default, 2700 are a second. It warns the first time that
+ * cloth is forced through something. After CLOTHSIM_FAILED, only clothsim_start goes on. */
 clothsim_status clothsim_step(clothsim *cloth, int64_t steps);
 
 /* Simulated seconds so far. */
@@ -72,6 +81,7 @@ const float *clothsim_positions(clothsim *cloth);
 size_t clothsim_triangle_count(const clothsim *cloth);
 const int32_t *clothsim_triangles(const clothsim *cloth);
 
+/* In pixels: the scene's render.width and render.height. */
 void clothsim_image_size(const clothsim *cloth, int *width, int *height);
 
 /* Draws the present state as 8-bit RGBA, in rows from the top. `size` is the buffer's, in bytes,

@@ -6,7 +6,7 @@ PARALLEL   := -n auto --maxprocesses 4
 SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test test-unit test-sanitize test-contact test-corpus setup-builds test-builds test-golden \
-    update-golden setup-slurm test-slurm setup-fuzz fuzzer fuzz \
+    update-golden setup-slurm test-slurm test-install test-limits setup-fuzz fuzzer fuzz \
     setup-lint lint format setup-bench bench validation
 .SECONDARY:
 
@@ -16,14 +16,18 @@ $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
 
 $(BUILD)/bin/test_sim: $(BUILD)/obj/tests/unit/reference.o
 
-test-unit: $(UNIT_TESTS)
-	@set -e; for test in $^; do $$test; done
+$(BUILD)/lib/tr_TR: | $(FIRST)
+	@mkdir -p $(@D)
+	localedef -i tr_TR -f ISO-8859-9 $@
+
+test-unit: $(UNIT_TESTS) $(BUILD)/lib/tr_TR
+	@set -e; for test in $(UNIT_TESTS); do LOCPATH=$(BUILD)/lib $$test; done
 
 $(BUILD)/lib/%.so: tests/tools/%.c | $(FIRST)
 	@mkdir -p $(@D)
 	$(CC) $(LANGUAGE) -O2 -shared -fPIC $< -o $@
 
-test: test-unit $(PROGRAM) $(BUILD)/lib/fail_allocation.so $(BUILD)/lib/count_crossings.so
+test: test-unit all $(BUILD)/lib/fail_allocation.so $(BUILD)/lib/count_crossings.so
 	$(PYTEST) $(PARALLEL) tests/e2e $(PYTEST_FLAGS)
 
 test-sanitize:
@@ -70,6 +74,12 @@ setup-slurm:
 test-slurm: $(PROGRAM)
 	$(PYTEST) tests/e2e/slurm.py
 
+test-install: all
+	$(PYTEST) tests/e2e/install.py
+
+test-limits: $(PROGRAM)
+	$(PYTEST) tests/e2e/limits.py
+
 # CORPUS is a folder with scenes/expected.tsv and meshes/index.tsv, and the files that they list.
 test-corpus: $(PROGRAM) $(BUILD)/lib/count_crossings.so
 	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
@@ -94,7 +104,7 @@ fuzz: $(addprefix fuzz-,scene arguments obj pc2 checkpoint table)
 fuzz-%: $(PROGRAM) fuzzer
 	sh tests/fuzz/run.sh $(abspath $(PROGRAM)) $(FUZZ_BUILD)/bin/fuzzer $(FUZZ_BUILD)/$* $* $(FUZZ_SECONDS)
 
-C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch] tests/*/*.cpp)
+C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch] tests/*/*.cpp docs/examples/*.c)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/variants/tidy/%.ok,$(filter %.c,$(C_FILES)))
 WIDEST     := $(lastword $(ISAS))
 
@@ -108,8 +118,8 @@ setup-lint:
 lint: $(TIDY_STAMPS)
 	clang-tidy --quiet tests/bench/bullet.cpp -- $$(pkg-config --cflags bullet | sed "s/-I/-isystem /g")
 	clang-format --dry-run --Werror $(C_FILES)
-	$(PYTHON) -m flake8 src scenes tests
-	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/variants/mypy src/*/*.py scenes/*.py
+	$(PYTHON) -m flake8 docs src scenes tests
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/variants/mypy docs/*/*.py src/*/*.py scenes/*.py
 	sh tests/tools/check_layers.sh
 	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O3 -Werror'
 

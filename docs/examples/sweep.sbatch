@@ -1,6 +1,7 @@
 #!/bin/sh
 # One sweep as a Slurm job array:
 #   sbatch --array=0-99 sweep.sbatch scene.json --random cloth.ks=500:5000 --count 100000 --out data/
+# Give --time, --mem and --output as your cluster wants them.
 #SBATCH --job-name=clothsim
 #SBATCH --requeue
 #SBATCH --open-mode=append

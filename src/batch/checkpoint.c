@@ -22,26 +22,24 @@ bool checkpoint_refuse(const Folder *folder, Report *report, const char *format,
     va_end(arguments);
     report_error(report, STATUS_BAD_INPUT, "cannot resume %s: %s", folder->path, reason);
     report_detail(report,
-                  "Nothing was changed. Without --resume, a run starts again and replaces it.");
+                  "Nothing was changed. To start that run again, remove its " CHECKPOINT_NAME ".");
     return false;
 }
 
-// The options that decide what the frames so far are. A video is made from the pictures, so it
-// counts only without them.
-static Phrase deciding_options(const RunOptions *options) {
+static void add_names(Phrase *words, const char *option, const char *const *names, unsigned set) {
+    for (unsigned left = set; left; left &= left - 1)
+        PHRASE_ADD(*words, "%s%s", left == set ? option : ",", names[__builtin_ctz(left)]);
+}
+
+// A video is made from the pictures, so it counts only without them.
+Phrase checkpoint_options(const RunOptions *options) {
     Phrase words;
     snprintf(words.text, sizeof words.text, "%s%s%s%s", options->last_only ? " --last" : "",
              options->until_rest ? " --until-rest" : "",
              options->outputs.pictures ? "" : " --no-render",
              !options->outputs.pictures && options->video ? " --video" : "");
-    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++) {
-        if (options->outputs.exports >> i & 1)
-            PHRASE_ADD(words, " --export %s", EXPORT_NAMES[i]);
-    }
-    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
-        if (has_pass(options->outputs.passes, kind))
-            PHRASE_ADD(words, " --passes %s", PASS_NAMES[kind]);
-    }
+    add_names(&words, " --export ", EXPORT_NAMES, options->outputs.exports);
+    add_names(&words, " --passes ", PASS_NAMES, options->outputs.passes);
     return words;
 }
 
@@ -55,7 +53,7 @@ static Bytes write_head(Checkpoint checkpoint, const World *world, const RunOpti
     manifest_begin_record(&json);
     json_number(json_key(&json, "step"), (double)checkpoint.step);
     json_number(json_key(&json, "last_moved"), (double)checkpoint.last_moved);
-    json_string(json_key(&json, "options"), deciding_options(options).text);
+    json_string(json_key(&json, "options"), checkpoint_options(options).text);
     manifest_record_world(&json, world);
     json_close(&json, '}');
     bool whole =
@@ -131,7 +129,7 @@ static bool check_same_run(const Json *stored, const World *world, const RunOpti
         return checkpoint_refuse(folder, report, "its checkpoint is from another scene: %s",
                                  difference.text);
     const char *before = json_member_string(stored, "options");
-    Phrase now = deciding_options(options);
+    Phrase now = checkpoint_options(options);
     return strcmp(before, now.text) == 0 ||
            checkpoint_refuse(folder, report, "that run had%s, and this one has%s",
                              *before ? before : " the default outputs",

@@ -13,6 +13,9 @@ typedef struct {
     Bytes state; // as sim_save gives it; NULL if there is no checkpoint
 } Checkpoint;
 
+// The options that decide what the frames so far are, as they are typed.
+Phrase checkpoint_options(const RunOptions *options);
+
 // It takes the state from the Sim.
 bool checkpoint_write(const Checkpoint *checkpoint, const Sim *sim, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report);

@@ -137,7 +137,8 @@ static bool all_have_ended(const SweepOptions *options, Report *report) {
 }
 
 bool index_begin(const Folder *folder, const SweepOptions *options, Report *report) {
-    return !is_quick(options) || publish(folder, options, report);
+    return is_quick(options) ? publish(folder, options, report)
+                             : folder_remove(folder, INDEX_NAME, report);
 }
 
 // Shards may overtake each other. But whichever writes last then finds that all runs have ended,
@@ -145,6 +146,6 @@ bool index_begin(const Folder *folder, const SweepOptions *options, Report *repo
 bool index_end(const Folder *folder, const SweepOptions *options, Report *report) {
     if (!folder->shared)
         return publish(folder, options, report);
-    return index_begin(folder, options, report) &&
+    return (!is_quick(options) || publish(folder, options, report)) &&
            (all_have_ended(options, report) ? publish(folder, options, report) : !report->errors);
 }

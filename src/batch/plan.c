@@ -23,6 +23,21 @@ bool plan_is_random(const Plan *plan) {
     return random;
 }
 
+// Whether setting a path undoes an earlier one. A list's first item may go without its number.
+static bool replaces(const char *path, const char *earlier) {
+    for (;; path++, earlier++) {
+        size_t length = strcspn(path, ".");
+        if (strncasecmp(path, earlier, length) != 0 || strcspn(earlier, ".") != length)
+            return false;
+        path += length;
+        earlier += length;
+        if (!*path || !*earlier)
+            return !*path;
+        path += strncmp(path, ".0.", 3) == 0 ? 2 : 0;
+        earlier += strncmp(earlier, ".0.", 3) == 0 ? 2 : 0;
+    }
+}
+
 bool plan_check(const Plan *plan, Report *report) {
     int errors = report->errors;
     if (plan_run_count(plan) > MAX_RUNS)
@@ -34,7 +49,6 @@ bool plan_check(const Plan *plan, Report *report) {
                      "--count would repeat the same runs; add --random PATH=LO:HI");
     for (int i = 0; i < plan->variation_count; i++) {
         const char *path = plan->variations[i].path;
-        size_t length = strlen(path);
         if (!scene_knows_path(path))
             report_error(
                 report, STATUS_BAD_INPUT,
@@ -42,13 +56,31 @@ bool plan_check(const Plan *plan, Report *report) {
                 variation_option(&plan->variations[i]), path);
         for (int k = 0; k < i; k++) {
             const char *earlier = plan->variations[k].path;
-            if (strncasecmp(earlier, path, length) == 0 &&
-                (!earlier[length] || earlier[length] == '.'))
+            if (replaces(path, earlier))
                 report_error(report, STATUS_BAD_INPUT,
                              "the sweep sets %s twice, as the later %s replaces it", earlier, path);
         }
     }
     return report->errors == errors;
+}
+
+// Only the key that changes slowest can gain values without moving any run.
+static bool keeps_values(const Variation *own, const Variation *earlier, bool may_grow) {
+    bool same = own->random == earlier->random && strcasecmp(own->path, earlier->path) == 0 &&
+                (may_grow ? own->value_count >= earlier->value_count
+                          : own->value_count == earlier->value_count);
+    for (int i = 0; same && i < earlier->value_count; i++)
+        same = strcmp(own->values[i], earlier->values[i]) == 0;
+    return same;
+}
+
+bool plan_extends(const Plan *plan, const Plan *earlier) {
+    bool same = plan->seed == earlier->seed && plan->samples >= earlier->samples &&
+                plan->variation_count == earlier->variation_count;
+    for (int i = 0; same && i < plan->variation_count; i++)
+        same = keeps_values(&plan->variations[i], &earlier->variations[i],
+                            i == 0 && !plan_is_random(plan));
+    return same;
 }
 
 const char *plan_value(const Plan *plan, int run, int variation, Phrase *room) {

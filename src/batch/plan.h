@@ -21,6 +21,9 @@ bool plan_is_random(const Plan *plan);
 // Fails if it is too large, or its keys are unknown or undo each other.
 bool plan_check(const Plan *plan, Report *report);
 
+// Whether its first runs have the values of all the earlier plan's.
+bool plan_extends(const Plan *plan, const Plan *earlier);
+
 // It may be in `room`.
 const char *plan_value(const Plan *plan, int run, int variation, Phrase *room);
 

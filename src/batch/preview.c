@@ -1,6 +1,6 @@
 // Checks a sweep before any run starts.
 #include "base/maths.h"
-#include "batch/resume.h"
+
 #include "batch/sheet.h"
 #include "batch/video.h"
 
@@ -12,6 +12,12 @@ enum {
 
 static bool check_options(const SweepOptions *options, Report *report) {
     plan_check(&options->plan, report);
+    for (int i = 0; i < options->plan.variation_count; i++) {
+        if (strcasecmp(options->plan.variations[i].path, "simulation.seconds") == 0 &&
+            (options->run.steps >= 0 || options->run.seconds >= 0))
+            report_error(report, STATUS_BAD_INPUT,
+                         "--steps or --seconds would override the sweep's simulation.seconds");
+    }
     const char *video = options->run.video;
     if (video && strchr(video, '/'))
         report_error(report, STATUS_BAD_INPUT,
@@ -42,21 +48,57 @@ void sweep_tell_once(const SweepOptions *options, int run, const Report *own, Pr
     options->listener(options->run.watcher_context, plan_describe(&options->plan, run).text, &news);
 }
 
-static bool check_world(const SweepOptions *options, const World *world, Report *report) {
-    return run_check_limits(world, &options->run, report) &&
-           sheet_check_times(options, world, report) &&
-           !(options->run.strict && report->warnings > 0);
+typedef struct {
+    const SweepOptions *options;
+    Preview *preview;
+    int valid, invalid;
+    int good_run;
+    double steps, points; // of the valid ones
+    bool out_of_memory;
+} Trial;
+
+static void try_run(Trial *trial, int run) {
+    const SweepOptions *options = trial->options;
+    Report report = {0};
+    World *world = plan_world(&options->plan, run, &report);
+    if (world && run_check_limits(world, &options->run, &report) &&
+        sheet_check_times(options, world, &report) &&
+        !(options->run.strict && report.warnings > 0)) {
+        trial->valid++;
+        trial->good_run = run;
+        trial->steps += (double)run_steps(world, &options->run);
+        trial->points += world->cloth.vertex_count;
+        trial->preview->points = max_int(trial->preview->points, world->cloth.vertex_count);
+    } else {
+        trial->invalid++;
+    }
+    world_destroy(world);
+    sweep_tell_once(options, run, &report, trial->preview);
+    trial->out_of_memory |= report_lacks_memory(&report);
 }
 
-// A shard leaves this to each run, as other shards may be writing.
-static bool check_resumable(const SweepOptions *sweep, int run, const World *world,
-                            Report *report) {
-    Arena arena = {0};
-    RunOptions options = sweep_run_options(sweep, run, &arena);
-    bool ok = (!arena.failed || report_no_memory(report)) &&
-              (sweep->shard.count > 0 || resume_look(world, &options, &(bool){false}, report));
-    arena_free(&arena);
-    return ok;
+// Tries each value of each short list, in a run that is otherwise good.
+static bool check_choices(Trial trial, Report *report) {
+    const Plan *plan = &trial.options->plan;
+    trial.invalid = 0;
+    for (Variation *key = plan->variations; key < plan->variations + plan->variation_count; key++) {
+        Variation whole = *key;
+        for (int i = 0; i < whole.value_count && whole.random && !whole.components &&
+                        whole.value_count <= SPOT_CHECKS;
+             i++) {
+            key->values = whole.values + i;
+            key->value_count = 1;
+            try_run(&trial, trial.good_run);
+        }
+        *key = whole;
+        if (trial.invalid > 0)
+            return trial.out_of_memory
+                       ? report_no_memory(report)
+                       : report_error(report, STATUS_BAD_INPUT,
+                                      "--random %s has a bad choice, so no run was started",
+                                      key->path);
+    }
+    return true;
 }
 
 bool sweep_preview(const SweepOptions *options, Preview *preview, Report *report) {
@@ -66,34 +108,18 @@ bool sweep_preview(const SweepOptions *options, Preview *preview, Report *report
     int count = plan_run_count(&options->plan);
     int checks =
         count <= (random && !options->sheet ? SPOT_CHECKS : SMALL_SWEEP) ? count : SPOT_CHECKS;
-    int invalid = 0;
-    int unresumable = 0;
-    double steps = 0;
-    double points = 0;
-    Report own;
-    for (int i = 0; i < checks; i++) {
-        int run = checks == count || i == 0 ? i : (int)(maths_random(0, (uint64_t)i) * count);
-        report_clear(&own);
-        World *world = plan_world(&options->plan, run, &own);
-        if (world && check_world(options, world, &own)) {
-            unresumable += !check_resumable(options, run, world, &own);
-            steps += (double)run_steps(world, &options->run);
-            points += world->cloth.vertex_count;
-            preview->points = max_int(preview->points, world->cloth.vertex_count);
-        } else {
-            invalid++;
-        }
-        world_destroy(world);
-        sweep_tell_once(options, run, &own, preview);
-        if (report_lacks_memory(&own))
-            return report_no_memory(report);
-    }
+    Trial trial = {.options = options, .preview = preview};
+    for (int i = 0; i < checks && !trial.out_of_memory; i++)
+        try_run(&trial,
+                checks == count || i == 0 ? i : (int)(maths_random(0, (uint64_t)i) * count));
+    if (trial.out_of_memory)
+        return report_no_memory(report);
     // A random sweep may well have some bad samples, and they fail alone.
-    if (unresumable > 0 || (random ? invalid == checks : invalid > 0))
-        return report_error(
-            report, STATUS_BAD_INPUT, "%d of the %d runs %shave %s, so none was started",
-            invalid + unresumable, checks, checks < count ? "that were checked " : "",
-            options->run.strict ? "errors or warnings" : "errors");
-    preview->steps = (int64_t)fmin(steps / (checks - invalid), 1e11);
-    return sheet_check_size(options, points, report);
+    if (random ? trial.valid == 0 : trial.invalid > 0)
+        return report_error(report, STATUS_BAD_INPUT,
+                            "%d of the %d runs %shave %s, so none was started", trial.invalid,
+                            checks, checks < count ? "that were checked " : "",
+                            options->run.strict ? "errors or warnings" : "errors");
+    preview->steps = (int64_t)fmin(trial.steps / trial.valid, 1e11);
+    return check_choices(trial, report) && sheet_check_size(options, trial.points, report);
 }

@@ -120,24 +120,31 @@ static bool has_ended(const Checkpoint *checkpoint, const World *world, const Ru
             world_time(world, checkpoint->step - checkpoint->last_moved) >= REST_SECONDS);
 }
 
-bool resume_look(const World *world, const RunOptions *options, bool *finished, Report *report) {
-    *finished = false;
-    if (!options->resume || access(options->folder, F_OK) != 0)
-        return true;
+// It writes these last.
+static bool has_closing_files(const RunOptions *options, const Folder *folder) {
+    return (!options->video || access(options->video, F_OK) == 0) &&
+           (!options->outputs.passes || folder_file_size(folder, CAMERAS_NAME) > 0);
+}
+
+bool resume_is_needless(const World *world, const RunOptions *options) {
+    if (!options->resume)
+        return false;
     Arena arena = {0};
+    Report ignored = {0}; // the run will tell
     Folder folder;
     Start start;
     Manifest manifest;
-    bool ok = folder_look(&folder, options->folder, report) &&
-              resume_find_start(&start, world, options, &folder, &arena, report) &&
-              manifest_read(&manifest, &folder, report);
-    if (ok && start.checkpoint.state.data && manifest.status == RUN_COMPLETE &&
-        has_ended(&start.checkpoint, world, options) &&
-        (!options->video || access(options->video, F_OK) == 0)) {
+    bool finished = folder_look(&folder, options->folder, &ignored) &&
+                    manifest_read(&manifest, &folder, &ignored) &&
+                    manifest.status == RUN_COMPLETE &&
+                    resume_find_start(&start, world, options, &folder, &arena, &ignored) &&
+                    start.checkpoint.state.data && has_ended(&start.checkpoint, world, options) &&
+                    has_closing_files(options, &folder);
+    if (finished) {
         start.frames = manifest.frames; // the last one too
-        *finished = check_frames(&start, world, options, &folder, &(Report){0});
+        finished = check_frames(&start, world, options, &folder, &ignored);
     }
     folder_close(&folder);
     arena_free(&arena);
-    return ok;
+    return finished;
 }

@@ -15,5 +15,5 @@ typedef struct {
 bool resume_find_start(Start *start, const World *world, const RunOptions *options,
                        const Folder *folder, Arena *arena, Report *report);
 
-// The same for a folder that may not exist. It says whether resuming would change nothing.
-bool resume_look(const World *world, const RunOptions *options, bool *finished, Report *report);
+// Whether `options` ask to resume a run that is finished and whole.
+bool resume_is_needless(const World *world, const RunOptions *options);

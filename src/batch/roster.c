@@ -2,6 +2,7 @@
 
 #include "batch/checkpoint.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 const char *roster_run_folder(const char *sweep_folder, int run, Arena *arena) {
@@ -23,10 +24,16 @@ static bool remove_run(const Folder *sweep, int run, Report *report) {
     return ok;
 }
 
-static bool write_record(const Folder *folder, const Plan *plan, Report *report) {
+static bool write_record(const Folder *folder, const SweepOptions *options, const Json *scene,
+                         Report *report) {
+    const Plan *plan = &options->plan;
     Draft draft;
-    if (!draft_open(&draft, folder, ROSTER_NAME, report))
+    char *scene_text = json_print(scene);
+    if (!(scene_text ? draft_open(&draft, folder, ROSTER_NAME, report)
+                     : report_no_memory(report))) {
+        free(scene_text);
         return false;
+    }
     JsonWriter json = {.file = draft.stream};
     manifest_begin_record(&json);
     json_number(json_key(&json, "runs"), plan_run_count(plan));
@@ -40,6 +47,9 @@ static bool write_record(const Folder *folder, const Plan *plan, Report *report)
         json_close(&json, '}');
     }
     json_close(&json, ']');
+    json_string(json_key(&json, "options"), checkpoint_options(&options->run).text);
+    json_raw(json_key(&json, "source"), scene_text);
+    free(scene_text);
     json_close(&json, '}');
     return draft_publish(&draft, report);
 }
@@ -73,43 +83,35 @@ bool roster_read_plan(Plan *plan, const char *path, Arena *arena, Report *report
     return ok;
 }
 
-static bool have_same_samples(const Plan *a, const Plan *b) {
-    bool same = a->seed == b->seed && a->variation_count == b->variation_count;
-    for (int i = 0; same && i < a->variation_count; i++)
-        same = a->variations[i].random == b->variations[i].random &&
-               strcmp(a->variations[i].text, b->variations[i].text) == 0;
-    return same;
-}
-
-// A shard cannot clear the folder, as others are at work there.
-static bool check_joinable(const Json *record, const Folder *folder, const Plan *plan,
-                           Report *report) {
+// Runs that stay must be what this sweep would make of them, or its index would mislabel them.
+static bool check_same_sweep(const Json *record, const Folder *folder, const SweepOptions *options,
+                             const Json *scene, Report *report) {
     Arena arena = {0};
     Plan earlier;
-    bool ok =
-        read_plan(&earlier, record, &arena, report) &&
-        ((have_same_samples(&earlier, plan) && earlier.samples <= plan->samples) ||
-         report_error(
-             report, STATUS_BAD_INPUT,
-             "%s holds a sweep with other keys, another seed or a higher count, as its " ROSTER_NAME
-             " says; remove it, or choose another --out",
-             folder->path));
+    bool ok = read_plan(&earlier, record, &arena, report);
+    const char *difference =
+        !ok ? NULL
+        : !plan_extends(&options->plan, &earlier)
+            ? "other keys or values, another seed or a higher count"
+        : strcmp(json_member_string(record, "options"), checkpoint_options(&options->run).text) != 0
+            ? "other outputs"
+        : !json_equal(json_member(record, "source"), scene) ? "another scene, or other --set values"
+                                                            : NULL;
     arena_free(&arena);
-    return ok;
+    return ok && (!difference || report_error(report, STATUS_BAD_INPUT,
+                                              "%s holds a sweep with %s, as its " ROSTER_NAME
+                                              " says; give the same, or choose another --out",
+                                              folder->path, difference));
 }
 
 static bool make_way(const Json *record, const Folder *folder, const SweepOptions *options,
-                     Report *report) {
+                     const Json *scene, Report *report) {
+    if (folder->shared || options->run.resume)
+        return check_same_sweep(record, folder, options, scene, report);
     int runs = (int)clamp(json_member_number(record, "runs"), 0, MAX_RUNS);
-    int planned = plan_run_count(&options->plan);
-    if (folder->shared)
-        return check_joinable(record, folder, &options->plan, report);
-    if (options->run.resume && runs > planned)
-        return checkpoint_refuse(folder, report, "it has %d runs, and this sweep has only %d", runs,
-                                 planned);
     bool ok = folder_remove(folder, INDEX_NAME,
                             report); // first, so that it never lists runs that are gone
-    for (int run = 0; run < runs && ok && !options->run.resume; run++)
+    for (int run = 0; run < runs && ok; run++)
         ok = remove_run(folder, run, report);
     return ok;
 }
@@ -129,15 +131,21 @@ bool roster_open(Folder *folder, const SweepOptions *options, Report *report) {
         return false;
     if (!record)
         report_append(report, &foreign);
-    bool ok = record ? make_way(record, folder, options, report) : clear;
+    SceneSource scene = {0}; // without its length, which a resumed sweep may change
+    bool ok = source_copy(&scene, options->plan.source, report) &&
+              source_set(&scene, "simulation.seconds", "null", report) &&
+              (record ? make_way(record, folder, options, scene.root, report) : clear) &&
+              write_record(folder, options, scene.root, report);
+    source_free(&scene);
     json_free(record);
-    return ok && write_record(folder, &options->plan, report);
+    return ok;
 }
 
-void roster_mark_failed(const char *run_folder) {
+void roster_mark_failed(const RunOptions *options) {
     Report ignored = {0}; // the run's own error matters more
     Folder folder;
-    if (folder_open(&folder, run_folder, &ignored) &&
+    if (folder_open(&folder, options->folder, &ignored) &&
+        (options->resume || manifest_remove_run(&folder, &ignored)) &&
         folder_check_free(&folder, MANIFEST_NAME, &ignored))
         manifest_write(&(Manifest){.status = RUN_FAILED}, NULL, &folder, &ignored);
     folder_close(&folder);

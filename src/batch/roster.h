@@ -14,5 +14,5 @@ bool roster_open(Folder *folder, const SweepOptions *options, Report *report);
 // The plan of the folder's sweep, with no source.
 bool roster_read_plan(Plan *plan, const char *path, Arena *arena, Report *report);
 
-// Records that a run's scene could not be loaded, unless its folder has a run or a file in the way.
-void roster_mark_failed(const char *run_folder);
+// Records that a run's scene could not be loaded. A run that was to be resumed stays as it is.
+void roster_mark_failed(const RunOptions *options);

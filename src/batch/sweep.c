@@ -10,7 +10,8 @@
 
 enum { POINTS_PER_THREAD = 250000 }; // a larger run gets more, so that fewer are in memory at once
 
-RunOptions sweep_run_options(const SweepOptions *options, int run, Arena *arena) {
+// The options of one run. Its paths are NULL if the arena has failed.
+static RunOptions options_of(const SweepOptions *options, int run, Arena *arena) {
     RunOptions own = options->run;
     own.folder = roster_run_folder(own.folder, run, arena);
     if (own.video && own.folder)
@@ -69,7 +70,7 @@ static bool load(Runner *runner) {
     if (runner->world && runner->options.strict && report->warnings > 0)
         report_error(report, STATUS_BAD_INPUT, "--strict makes warnings errors");
     if (report->errors) {
-        roster_mark_failed(runner->options.folder);
+        roster_mark_failed(&runner->options);
         return false;
     }
     pthread_mutex_lock(&sweep->lock);
@@ -83,8 +84,7 @@ static void perform(Runner *runner) {
     Sheet *sheet = runner->sweep->sheet;
     if (!load(runner))
         return;
-    if (!sheet)
-        resume_look(runner->world, &runner->options, &runner->skipped, &(Report){0});
+    runner->skipped = !sheet && resume_is_needless(runner->world, &runner->options);
     if (sheet && !sheet_ask_for_poses(sheet, runner->run, runner->world, &runner->options))
         report_no_memory(&runner->report);
     else if (!runner->skipped)
@@ -118,7 +118,7 @@ static void runner_job(void *context, const Worker *worker) {
         Runner runner = {.sweep = sweep, .run = sweep_own_run(sweep->options, sweep->taken++)};
         pthread_mutex_unlock(&sweep->lock);
         Arena arena = {0};
-        runner.options = sweep_run_options(sweep->options, runner.run, &arena);
+        runner.options = options_of(sweep->options, runner.run, &arena);
         runner.options.machine.threads = threads.end - threads.begin;
         runner.options.watcher = watch;
         runner.options.watcher_context = &runner;

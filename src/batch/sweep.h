@@ -46,9 +46,6 @@ bool sweep_preview(const SweepOptions *options, Preview *preview, Report *report
 // Passes on those of a run's messages that the listener has not had yet.
 void sweep_tell_once(const SweepOptions *options, int run, const Report *own, Preview *preview);
 
-// The options of one run. Its paths are NULL if the arena has failed.
-RunOptions sweep_run_options(const SweepOptions *options, int run, Arena *arena);
-
 typedef struct {
     int runs; // its own
     int complete, failed;

@@ -101,8 +101,9 @@ int command_sweep(const Options *options) {
         return show_report(&report, NULL);
     if (options->shard && !options->threads_given)
         sweep.run.machine.threads = min_int(sweep.run.machine.threads, shard_cpus());
-    if (options->status && sweep.run.folder && options->operand_count <= 1)
-        return show_status(options, sweep);
+    if (options->status && options->operand_count <= 1)
+        return sweep.run.folder ? show_status(options, sweep)
+                                : refuse_usage("--status needs the sweep's folder, as --out DIR");
     if (options->operand_count != 1)
         return refuse_usage(
             "sweep takes one scene file, and each --vary or --random one value with no spaces; "

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static bool has_frame(const Side *side, int frame) {
     return side_row(side, frame) || side_has_picture(side, frame);
@@ -149,6 +150,20 @@ static bool judge_frames(Comparison *comparison, int threads, Report *report) {
     return !judging.out_of_memory || report_no_memory(report);
 }
 
+static bool judge_cameras(Comparison *comparison, Report *report) {
+    Side *actual = &comparison->actual;
+    if (!comparison->golden.table.passes || !actual->table.passes || *actual->fault.text)
+        return true;
+    Json *was = side_read_cameras(&comparison->golden, report);
+    Json *is = side_read_cameras(actual, report);
+    if (json_item_count(is) != actual->table.count ||
+        (was && comparison->failed_count == 0 && !json_equal(was, is)))
+        actual->fault = (Phrase){"has a " CAMERAS_NAME " that is missing, damaged or changed"};
+    json_free(was);
+    json_free(is);
+    return !report_lacks_memory(report);
+}
+
 static Phrase *new_note(Comparison *comparison) {
     return &comparison->notes[comparison->note_count++];
 }
@@ -192,7 +207,8 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
         return false;
     if (!side_open(golden, options->golden, options->golden_may_be_missing, &comparison->arena,
                    report)) {
-        report_detail(report, "--update makes a golden from the actual one");
+        if (access(options->golden, F_OK) != 0)
+            report_detail(report, "--update makes a golden from the actual one");
         return false;
     }
     if (options->by_golden_hashes)
@@ -201,7 +217,7 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
         (golden->is_image || golden->folder.descriptor >= 0 || !*path_name(golden->path)))
         return report_error(report, STATUS_BAD_INPUT,
                             "compare takes two folders or two images, not one of each");
-    if (!judge_frames(comparison, options->threads, report))
+    if (!judge_frames(comparison, options->threads, report) || !judge_cameras(comparison, report))
         return false;
     const Side *unreadable = actual->is_image ? comparison->verdicts[0].unreadable : NULL;
     if (unreadable)

@@ -30,9 +30,12 @@ Phrase findings_summary(const Comparison *comparison) {
 
 Phrase findings_frame_name(const Comparison *comparison, const Verdict *verdict) {
     Phrase name = {""};
-    PHRASE_ADD(name, "%s",
-               comparison->actual.is_image ? path_name(comparison->actual.path)
-                                           : picture_name(verdict->frame).text);
+    if (!side_is_drawn(&comparison->golden) && !side_is_drawn(&comparison->actual))
+        PHRASE_ADD(name, "frame %d", verdict->frame);
+    else
+        PHRASE_ADD(name, "%s",
+                   comparison->actual.is_image ? path_name(comparison->actual.path)
+                                               : picture_name(verdict->frame).text);
     return name;
 }
 

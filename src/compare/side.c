@@ -46,10 +46,7 @@ static Phrase find_fault(const Side *side) {
         PHRASE_ADD(fault, "should have %.0f rows in " TABLE_NAME ", and has %d", frames,
                    side->table.count);
     else if (side_next_frame(side, -1) < 0)
-        PHRASE_ADD(fault, "%s",
-                   folder_file_size(&side->folder, ROSTER_NAME) >= 0
-                       ? "is a sweep; compare the folders of its runs"
-                       : "holds no frames");
+        PHRASE_ADD(fault, "holds no frames");
     return fault;
 }
 
@@ -71,6 +68,9 @@ bool side_open(Side *side, const char *path, bool may_be_missing, Arena *arena, 
               manifest_read_record(&side->folder, MANIFEST_NAME, &side->record, report) &&
               table_read(&side->table, &side->folder, arena, report) &&
               list_pictures(side, arena, report);
+    if (ok && side_next_frame(side, -1) < 0 && folder_file_size(&side->folder, ROSTER_NAME) >= 0)
+        return report_error(report, STATUS_BAD_INPUT,
+                            "%s is a sweep; compare the folders of its runs", path);
     if (ok)
         side->fault = find_fault(side);
     return ok;
@@ -159,4 +159,16 @@ bool side_hash_pass(const Side *side, PassKind kind, int frame, uint64_t *hash, 
         report_no_memory(report);
     arena_free(&arena);
     return pixels.data != NULL;
+}
+
+Json *side_read_cameras(const Side *side, Report *report) {
+    Arena arena = {0};
+    Bytes text = {0};
+    Report parsing = {0};
+    int error = folder_read(&side->folder, CAMERAS_NAME, SIZE_MAX / 2, &arena, &text);
+    Json *cameras = error ? NULL : json_parse(text, CAMERAS_NAME, &parsing);
+    if (error == ENOMEM || report_lacks_memory(&parsing))
+        report_no_memory(report);
+    arena_free(&arena);
+    return cameras;
 }

@@ -32,6 +32,9 @@ int side_next_frame(const Side *side, int frame);
 
 bool side_has_file(const Side *side, FrameFile kind, int frame);
 
+// NULL if it has none that can be read.
+Json *side_read_cameras(const Side *side, Report *report);
+
 // The hash of what a pass's file holds, as frames.csv has it. False if it cannot be read.
 bool side_hash_pass(const Side *side, PassKind kind, int frame, uint64_t *hash, Report *report);
 

@@ -1,7 +1,6 @@
 // Reads the text twice: once to count, and once to check and keep.
 #include "mesh/obj.h"
 
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -15,7 +14,6 @@ typedef struct {
     int length;       // of it
     const char *name;
     Report *report;
-    locale_t locale;
 
     const Polygons *whole; // with the first reading's counts; NULL during it
     Polygons read;         // counts so far
@@ -57,7 +55,7 @@ static bool refuse(const Reader *reader, const char *expected) {
 static bool read_numbers(Reader *reader, float *numbers, int needed, int count) {
     for (int i = 0; i < count && (take_word(reader) || i < needed); i++) {
         char *end = NULL;
-        double number = reader->length > 0 ? strtod_l(reader->word, &end, reader->locale) : NAN;
+        double number = reader->length > 0 ? strtod(reader->word, &end) : NAN;
         if (end != reader->at || !(fabs(number) <= LARGEST_NUMBER))
             return refuse(reader, "a number up to 1e15, with a point for decimals");
         numbers[i] = (float)number + 0.0F; // never -0
@@ -166,13 +164,6 @@ bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, R
     if (memchr(text.data, '\0', text.size))
         return report_error(report, STATUS_BAD_INPUT,
                             "%s is UTF-16 or not text at all; export it as OBJ, in UTF-8", name);
-    Reader reader = {.at = text_after_mark(text.data),
-                     .name = name,
-                     .report = report,
-                     .locale = newlocale(LC_ALL_MASK, "C", NULL)};
-    if (!reader.locale)
-        return report_no_memory(report);
-    bool ok = read_twice(reader, polygons, arena);
-    freelocale(reader.locale);
-    return ok;
+    return read_twice((Reader){.at = text_after_mark(text.data), .name = name, .report = report},
+                      polygons, arena);
 }

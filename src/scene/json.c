@@ -125,6 +125,10 @@ bool json_member_is_true(const Json *object, const char *key) {
     return cJSON_IsTrue(json_member(object, key));
 }
 
+bool json_equal(const Json *a, const Json *b) { return cJSON_Compare(a, b, false); }
+
+char *json_print(const Json *json) { return cJSON_PrintUnformatted(json); }
+
 int json_item_count(const Json *list) { return cJSON_GetArraySize(list); }
 const Json *json_first_item(const Json *list) { return list ? list->child : NULL; }
 const Json *json_next_item(const Json *item) { return item->next; }

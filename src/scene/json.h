@@ -17,6 +17,12 @@ const char *json_member_string(const Json *object, const char *key);
 double json_member_number(const Json *object, const char *key);
 bool json_member_is_true(const Json *object, const char *key);
 
+// Numbers may differ in their last bit, and keys in their order and letter case.
+bool json_equal(const Json *a, const Json *b);
+
+// Free it with free(). NULL if memory ran out.
+char *json_print(const Json *json);
+
 // Of a list, which may be NULL. The last two give NULL past its end.
 int json_item_count(const Json *list);
 const Json *json_first_item(const Json *list);

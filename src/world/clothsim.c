@@ -4,6 +4,7 @@
 #include "base/cpu.h"
 #include "world/painter.h"
 
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,10 +13,15 @@ struct clothsim {
     Machine machine;
     SceneSource source;
 
+    // A call runs in the C locale and our own floating-point mode, and then restores the caller's.
+    locale_t locale, callers_locale;
+    FloatMode callers_mode;
+
     // From clothsim_start on.
     World *world;
     Sim *sim;
     Float3 *positions;
+    double time;
     Painter *painter; // made when first needed
 };
 
@@ -23,8 +29,11 @@ const char *clothsim_version(void) { return CLOTHSIM_VERSION; }
 
 clothsim *clothsim_create(void) {
     clothsim *cloth = calloc(1, sizeof *cloth);
-    if (cloth)
-        clothsim_use(cloth, 0, NULL);
+    if (!cloth || !(cloth->locale = newlocale(LC_ALL_MASK, "C", NULL))) {
+        free(cloth);
+        return NULL;
+    }
+    clothsim_use(cloth, 0, NULL);
     return cloth;
 }
 
@@ -35,6 +44,7 @@ static void stop(clothsim *cloth) {
     world_destroy(cloth->world);
     cloth->painter = NULL;
     cloth->positions = NULL;
+    cloth->time = 0;
     cloth->sim = NULL;
     cloth->world = NULL;
 }
@@ -43,21 +53,27 @@ void clothsim_destroy(clothsim *cloth) {
     if (cloth) {
         stop(cloth);
         source_free(&cloth->source);
+        freelocale(cloth->locale);
         free(cloth);
     }
 }
 
 const char *clothsim_messages(const clothsim *cloth) { return cloth->report.text; }
 
-// Starts a call that returns a status. Returns `ready`, and reports `complaint` if it is false.
+// Starts a call that must end with `finish`. Returns `ready`, and reports `complaint` if it is
+// false.
 static bool begin(clothsim *cloth, bool ready, const char *complaint) {
+    cloth->callers_locale = uselocale(cloth->locale);
+    cloth->callers_mode = cpu_set_float_mode();
     report_clear(&cloth->report);
     if (!ready)
         report_error(&cloth->report, STATUS_BAD_INPUT, "%s", complaint);
     return ready;
 }
 
-static clothsim_status outcome(const clothsim *cloth) {
+static clothsim_status finish(const clothsim *cloth) {
+    cpu_restore_float_mode(cloth->callers_mode);
+    uselocale(cloth->callers_locale);
     return (clothsim_status)cloth->report.status;
 }
 
@@ -65,21 +81,21 @@ clothsim_status clothsim_load(clothsim *cloth, const char *path) {
     source_free(&cloth->source);
     if (begin(cloth, path, "clothsim_load needs a path"))
         source_open(&cloth->source, path, &cloth->report);
-    return outcome(cloth);
+    return finish(cloth);
 }
 
 clothsim_status clothsim_load_json(clothsim *cloth, const char *json, const char *folder) {
     source_free(&cloth->source);
     if (begin(cloth, json, "clothsim_load_json needs text"))
         source_parse(&cloth->source, json, folder, &cloth->report);
-    return outcome(cloth);
+    return finish(cloth);
 }
 
 clothsim_status clothsim_set(clothsim *cloth, const char *path, const char *value) {
     if (begin(cloth, cloth->source.root && path && value,
               "clothsim_set needs a loaded scene, a path and a value"))
         source_set(&cloth->source, path, value, &cloth->report);
-    return outcome(cloth);
+    return finish(cloth);
 }
 
 clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd) {
@@ -89,7 +105,7 @@ clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd) {
         (!simd || isa_find(simd, &isa, &cloth->report)))
         cloth->machine =
             (Machine){.isa = isa, .threads = threads ? threads : cpu_default_threads()};
-    return outcome(cloth);
+    return finish(cloth);
 }
 
 clothsim_status clothsim_start(clothsim *cloth) {
@@ -104,7 +120,7 @@ clothsim_status clothsim_start(clothsim *cloth) {
             stop(cloth);
         }
     }
-    return outcome(cloth);
+    return finish(cloth);
 }
 
 clothsim_status clothsim_step(clothsim *cloth, int64_t steps) {
@@ -112,20 +128,22 @@ clothsim_status clothsim_step(clothsim *cloth, int64_t steps) {
               "clothsim_step needs clothsim_start first, and 0 or more steps") &&
         sim_advance(cloth->sim, steps, &cloth->machine, &cloth->report))
         world_check_breach(cloth->world, cloth->sim, false, &cloth->report);
-    return outcome(cloth);
+    if (cloth->sim)
+        cloth->time = world_time(cloth->world, sim_steps_done(cloth->sim));
+    return finish(cloth);
 }
 
-double clothsim_time(const clothsim *cloth) {
-    return cloth->world ? world_time(cloth->world, sim_steps_done(cloth->sim)) : 0;
-}
+double clothsim_time(const clothsim *cloth) { return cloth->time; }
 
 size_t clothsim_point_count(const clothsim *cloth) {
     return cloth->world ? (size_t)cloth->world->cloth.vertex_count : 0;
 }
 
 const float *clothsim_positions(clothsim *cloth) {
+    FloatMode mode = cpu_set_float_mode();
     if (cloth->world)
         sim_positions(cloth->sim, cloth->positions);
+    cpu_restore_float_mode(mode);
     return (const float *)cloth->positions;
 }
 
@@ -147,14 +165,13 @@ clothsim_status clothsim_render(clothsim *cloth, uint8_t *rgba, size_t size) {
     size_t pixels = world ? (size_t)world->looks.width * (size_t)world->looks.height : 0;
     if (!begin(cloth, world && rgba && size >= 4 * pixels,
                "clothsim_render needs clothsim_start first, and 4*width*height bytes"))
-        return outcome(cloth);
+        return finish(cloth);
     if (!cloth->painter)
         cloth->painter = painter_create(world);
     sim_positions(cloth->sim, cloth->positions);
     const Image *image =
         cloth->painter
-            ? painter_draw(cloth->painter, (Moment){cloth->positions, clothsim_time(cloth)},
-                           &cloth->machine)
+            ? painter_draw(cloth->painter, (Moment){cloth->positions, cloth->time}, &cloth->machine)
             : NULL;
     if (!image)
         report_no_memory(&cloth->report);
@@ -162,5 +179,5 @@ clothsim_status clothsim_render(clothsim *cloth, uint8_t *rgba, size_t size) {
         rgba[4 * i + 3] = UINT8_MAX;
         memcpy(rgba + 4 * i, image->pixels + i * (size_t)image->channels, (size_t)image->channels);
     }
-    return outcome(cloth);
+    return finish(cloth);
 }

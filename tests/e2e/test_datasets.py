@@ -92,7 +92,9 @@ def test_the_index_has_the_values_that_each_run_used(app):
     ("--shard 1", "I/N"), ("--shard slurm", "no job array"),
     ("--shard 0/1 --sheet a.png", "--sheet"),
     ("--random cloth.ks=1:2 --vary cloth.damping=0,1 --count 5000001", "limit"),
-    ("--status", "cannot read")])
+    ("--random cloth.fabric=silk,wol", "wol"),
+    ("--vary simulation.seconds=1,2 --steps 9", "override"),
+    ("--vary sphere.radius=1 --vary sphere.0.radius=2", "twice"), ("--status", "cannot read")])
 def test_bad_usage(app, words, reason):
     assert reason in sweep(app, *words.split(), code=2, env={}).stderr
     assert not (app.folder / "s").exists()
@@ -139,15 +141,45 @@ def test_shards_at_once_make_one_sweep(app):
                      for i in range(shards)]
         assert not any([process.wait(120) for process in processes])
         assert tree(app.folder / str(shards)) == tree(app.folder / "whole")
-    for other in ["--seed", 1], ["--count", 29], ["--vary", "cloth.density=1"]:
-        assert "holds a sweep" in app(*words, *other, "--out", 7, "--shard", "0/2", code=2).stderr
+
+
+@pytest.mark.parametrize("joining", [["--shard", "1/2"], ["--resume"]])
+def test_two_sweeps_never_mix(app, joining):
+    sweep(app, *RANDOM, "--count", 200, "--shard", "1/100")
+    before = tree(app.folder / "s")
+    for other in ("--seed 1", "--count 199", "--vary cloth.density=1", "--passes mask", "--last",
+                  "--size 9x9", "--set cloth.width=2"):
+        process = sweep(app, *RANDOM, "--count", 200, *other.split(), *joining, code=2)
+        assert "holds a sweep" in process.stderr and tree(app.folder / "s") == before
+
+
+def test_a_sweep_may_grow(app):
+    sweep(app, "--vary", "cloth.ks=1", "--vary", "cloth.damping=0,1")
+    words = ["--vary", "cloth.ks=1,2", "--vary", "cloth.damping=0,1", "--set",
+             "simulation.seconds=0.1"]
+    sweep(app, *words, "--resume")
+    sweep(app, *words, out="whole")
+    assert tree(app.folder / "s") == tree(app.folder / "whole")
+
+
+def test_a_damaged_run_fails_alone_and_says_what_to_do(app):
+    words = [*RANDOM, "--count", 3, "--passes", "depth", "--resume"]
+    sweep(app, *words)
+    whole = tree(app.folder / "s")
+    (app.folder / "s/00000/camera.json").unlink()
+    (app.folder / "s/00001/depth_00000.npy").unlink()
+    assert "remove its checkpoint.bin" in sweep(app, *words, code=1).stderr
+    (app.folder / "s/00001/checkpoint.bin").unlink()
+    sweep(app, *words)
+    assert tree(app.folder / "s") == whole
 
 
 def test_the_last_shard_of_a_large_sweep_writes_the_index(app):
     words = [*RANDOM, "--count", 3, "--shard"]
+    sweep(app, *RANDOM)
     for shard in 2, 0, 1:
-        assert not (app.folder / "s/index.csv").exists()
         sweep(app, *words, f"{shard}/50000")
+        assert (app.folder / "s/index.csv").exists() == (shard == 1)
     assert (app.folder / "s/index.csv").read_text().count("complete") == 3
 
 

@@ -161,12 +161,17 @@ def test_compare(app, golden, words):
     depth = np.load(run.path / "depth_00001.npy")
     np.save(run.path / "depth_00001.npy", depth)
     app("compare", "g", "a")
+    cameras = (run.path / "camera.json").read_text()
+    for spoilt in ["[]"] + ([] if golden else [cameras.replace("80", "81")]):
+        (run.path / "camera.json").write_text(spoilt)
+        assert "camera.json" in app("compare", "g", "a", code=1).stdout
+    (run.path / "camera.json").write_text(cameras, newline="\r\n")
     depth[50, 50] = np.nextafter(depth[50, 50], np.float32(9))
     np.save(run.path / "depth_00001.npy", depth)
     shutil.copy(run.path / "mask_00000.png", run.path / "mask_00002.png")
     (run.path / "uv_00003.npy").unlink()
     said = app("compare", "g", "a", code=1).stdout
-    assert re.findall(r"(\d)\.png: (\w+) .*passes: (.*)", said) == [
+    assert re.findall(r"(\d)(?:\.png)?: (\w+) .*passes: (.*)", said) == [
         ("1", "changed", "depth"), ("2", "changed", "mask"), ("3", "missing", "uv")]
     app.run(SCENE, *words, out="a")
     app("compare", "g", "a", code=1)

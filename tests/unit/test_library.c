@@ -3,7 +3,10 @@
 #include "clothsim.h"
 
 #include <fenv.h>
+#include <locale.h>
+#include <pthread.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 
 static clothsim *started(const char *json) {
@@ -63,21 +66,72 @@ TEST(misuse_and_bad_scenes_get_messages) {
     clothsim_destroy(cloth);
 }
 
+// It has decimals to parse, in JSON and in an OBJ file, and a key with a capital I.
+static const char BUSY_SCENE[] =
+    "{\"cloth\": {\"fabric\": \"silk\", \"num_width_points\": 9, \"num_height_points\": 9, "
+    "\"WIDTH\": 0.7,"
+    "\"translate\": [0.1, -0.7, 0.1]}, \"mesh\": {\"file\": \"tests/golden/assets/cone.obj\"},"
+    "\"render\": {\"width\": 200, \"height\": 100}}";
+
+typedef struct {
+    double time;
+    float positions[81][3];
+    uint8_t pixels[100][200][4];
+} Result;
+
+static void *work_out(void *into) {
+    Result *result = into;
+    clothsim *cloth = clothsim_create();
+    if (!clothsim_load_json(cloth, BUSY_SCENE, NULL) &&
+        !clothsim_set(cloth, "cloth.damping", "0.1") && !clothsim_start(cloth) &&
+        !clothsim_step(cloth, 700) &&
+        !clothsim_render(cloth, &result->pixels[0][0][0], sizeof result->pixels)) {
+        result->time = clothsim_time(cloth);
+        memcpy(result->positions, clothsim_positions(cloth), sizeof result->positions);
+    }
+    clothsim_destroy(cloth);
+    return NULL;
+}
+
+static void check_usual(const Result *result) {
+    Result usual = {0};
+    work_out(&usual);
+    assert_near(usual.time, 700.0 / 2700, 1e-15);
+    assert_memory_equal(result, &usual, offsetof(Result, pixels) + sizeof usual.pixels);
+}
+
 TEST(the_callers_rounding_mode_neither_matters_nor_changes) {
-    static const char scene[] = "{\"cloth\": {\"pinned\": [[0, 0]]}}";
-    clothsim *plain = started(scene);
-    clothsim *odd = started(scene);
-    assert_int_equal(clothsim_step(plain, 200), CLOTHSIM_OK);
+    Result result = {0};
     fesetround(FE_UPWARD);
-    assert_int_equal(clothsim_step(odd, 200), CLOTHSIM_OK);
+    work_out(&result);
     volatile float tiny = 1e-38F;
     bool mode_kept = 1 + tiny > 1 && tiny / 64 > 0;
     fesetround(FE_TONEAREST);
     assert_true(mode_kept);
-    assert_memory_equal(clothsim_positions(plain), clothsim_positions(odd),
-                        2500 * sizeof(float[3]));
-    clothsim_destroy(plain);
-    clothsim_destroy(odd);
+    check_usual(&result);
+}
+
+// `make test` builds the locale, which has decimal commas and a dotless i.
+TEST(the_callers_locale_neither_matters_nor_changes) {
+    Result result = {0};
+    char text[8];
+    assert_non_null(setlocale(LC_ALL, "tr_TR"));
+    work_out(&result);
+    snprintf(text, sizeof text, "%.1f", 0.5);
+    setlocale(LC_ALL, "C");
+    assert_string_equal(text, "0,5");
+    check_usual(&result);
+}
+
+TEST(two_threads_simulate_at_once) {
+    Result results[2] = {0};
+    pthread_t threads[2];
+    for (int i = 0; i < 2; i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, work_out, &results[i]), 0);
+    for (int i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    check_usual(&results[0]);
+    check_usual(&results[1]);
 }
 
 int main(void) {
@@ -86,6 +140,8 @@ int main(void) {
         cmocka_unit_test(it_renders_into_a_buffer),
         cmocka_unit_test(misuse_and_bad_scenes_get_messages),
         cmocka_unit_test(the_callers_rounding_mode_neither_matters_nor_changes),
+        cmocka_unit_test(the_callers_locale_neither_matters_nor_changes),
+        cmocka_unit_test(two_threads_simulate_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
