@@ -14,6 +14,7 @@
 #define STBI_ONLY_HDR
 #define STBI_NO_STDIO
 #define STB_IMAGE_STATIC
+#define STBI_ASSERT(condition) // a library must not exit
 #define STB_IMAGE_IMPLEMENTATION
 #define pow maths_pow                              // HDR's gamma, the same on every CPU
 #pragma GCC diagnostic ignored "-Wunused-function" // declared, but configured away
@@ -23,8 +24,8 @@ static bool decode(Bytes file, const char *path, const char *key, DeepImage *ima
                    Report *report) {
     const stbi_uc *data = (const stbi_uc *)file.data;
     int channels = 0;
-    errno =
-        0; // stb_image's own reason for a failure is often that of the last format that it tried
+    // stb_image's own reason for a failure is often that of the last format that it tried.
+    errno = 0;
     bool known =
         stbi_info_from_memory(data, (int)file.size, &image->width, &image->height, &channels);
     if (errno == ENOMEM)

@@ -54,6 +54,7 @@ static unsigned char *deflate_rows(unsigned char *rows, int size, int *deflated_
 #define STBIW_ZLIB_COMPRESS(rows, size, deflated_size, quality)                                    \
     ((void)(quality), deflate_rows(rows, size, deflated_size))
 #define STBIW_CRC32(data, size) crc32_gzip_refl(0, data, (uint64_t)(size))
+#define STBIW_ASSERT(condition) // a library must not exit
 #define STBI_WRITE_NO_STDIO
 #define STB_IMAGE_WRITE_STATIC
 #define STB_IMAGE_WRITE_IMPLEMENTATION

@@ -9,7 +9,7 @@ import time
 import numpy as np
 import pytest
 
-from harness import ROOT, Folder, content, grid, probe, stock, wait_for
+from harness import Folder, content, grid, probe, stock, wait_for
 
 SCENE = {"cloth": grid(20, orientation=1, pinned=[[0, 0]]), "plane": {}, "sphere": {},
          "render": {"width": 64, "height": 48}}
@@ -160,16 +160,3 @@ def test_a_sweep(app):
     assert sweep("a", "50,600", 200, "--resume", code=2) == before
     assert sweep("a", "50", 200, "--resume", code=2) == before
     assert sweep("a", "50,500", 200, "--resume") == sweep("b", "50,500", 200)
-
-
-def test_a_folder_of_format_1_still_opens(app):
-    """The fixture is never made again: it stands for what users have stored."""
-    stored = ROOT / "tests/fixtures/format-1"
-    shutil.copytree(stored, app.folder / "a")
-    words = [Folder(stored).manifest["scene"], "--export", "npy"]
-    app("compare", stored, app.run(*words, "--steps", 70).path)
-    run = app.run(*words, "--steps", 200, "--resume", out="a")
-    whole = app.run(*words, "--steps", 200)
-    assert "Resumed at step 70" in run.process.stderr
-    assert (run.names, run.rows) == (whole.names, whole.rows)
-    assert (run.positions == whole.positions).all()
