@@ -54,7 +54,7 @@ clothsim_status clothsim_load(clothsim *cloth, const char *path);
 clothsim_status clothsim_load_json(clothsim *cloth, const char *json, const char *folder);
 
 /* Changes or adds a key of the loaded scene, such as "sphere.0.origin", for the next
- * clothsim_start. The value is JSON, or else a string. */
+ * clothsim_start. The value is JSON, or else a string. If it fails, nothing has changed. */
 clothsim_status clothsim_set(clothsim *cloth, const char *path, const char *value);
 
 /* Chooses the hardware, at any time; it changes no result. `threads` may be 0 for all the CPUs

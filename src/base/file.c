@@ -9,6 +9,8 @@ static int read_stream(FILE *file, size_t limit, Arena *arena, Bytes *bytes) {
     struct stat about;
     if (fstat(fileno(file), &about) != 0)
         return errno;
+    if (S_ISDIR(about.st_mode))
+        return EISDIR;
     // A pipe has no size. Pages that are never filled cost nothing.
     size_t expected = S_ISREG(about.st_mode) ? (size_t)about.st_size : limit;
     if (expected > limit)

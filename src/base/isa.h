@@ -1,5 +1,4 @@
-// Instruction sets. Each *.simd.c file is compiled once for each, and one build is picked at run
-// time.
+// Instruction sets. Each *.simd.c file is compiled for each, and one is picked at run time.
 #pragma once
 
 #include "base/report.h"

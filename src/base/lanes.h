@@ -106,7 +106,6 @@ LANES_INLINE Floats absolute(Floats a) { return from_bits(bits_of(a) & INT32_MAX
 LANES_INLINE Floats with_sign_of(Floats a, Floats sign) {
     return from_bits(bits_of(a) ^ (bits_of(sign) & INT32_MIN));
 }
-LANES_INLINE Floats mix(Floats a, Floats b, Floats t) { return a + (b - a) * t; }
 
 // NaN gives `low`.
 LANES_INLINE Floats clamped(Floats a, float low, float high) {

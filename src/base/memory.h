@@ -1,4 +1,4 @@
-// Checked allocation: arenas for what lives and dies together, and a list that grows.
+// Checked allocation: arenas for what lives and dies together, and lists that grow.
 #pragma once
 
 #include "base/report.h"

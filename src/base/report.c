@@ -22,11 +22,8 @@ static void append_line(Report *report, const char *prefix, const char *format, 
     }
     char line[MAX_LINE];
     vsnprintf(line, sizeof line, format, arguments);
-    // Messages quote users' text, which must not steer a terminal or forge a line.
-    for (char *c = line; *c; c++) {
-        if ((unsigned char)*c < ' ' || *c == '\x7f')
-            *c = ' ';
-    }
+    for (char *c = line; *c; c++)
+        *c = report_plain(*c);
     report->length += (size_t)snprintf(end, room, "%s%s\n", prefix, line);
 }
 
@@ -83,5 +80,12 @@ void report_append(Report *report, const Report *other) {
     if (report->length + other->length + sizeof OVERFLOW_LINE < sizeof report->text) {
         memcpy(report->text + report->length, other->text, other->length + 1);
         report->length += other->length;
+    } else {
+        snprintf(report->text + report->length, sizeof report->text - report->length, "%s",
+                 OVERFLOW_LINE);
     }
+}
+
+bool report_strictly(Report *report, Status status) {
+    return report_error(report, status, "--strict makes warnings errors");
 }

@@ -27,13 +27,21 @@ typedef struct {
 PRINTF_LIKE(3) bool report_error(Report *report, Status status, const char *format, ...);
 bool report_no_memory(Report *report);
 
-// Whether it has that error, which it never has twice.
+// The error that follows a warning under --strict.
+bool report_strictly(Report *report, Status status);
+
+// Whether it has the error of report_no_memory, which it never has twice.
 bool report_lacks_memory(const Report *report);
 
 PRINTF_LIKE(2) void report_warning(Report *report, const char *format, ...);
 
 // Adds an indented line under the last message.
 PRINTF_LIKE(2) void report_detail(Report *report, const char *format, ...);
+
+// Messages quote users' text, which must not steer a terminal or forge a line.
+static inline char report_plain(char c) {
+    return (unsigned char)c < ' ' || c == '\x7f' ? (char)' ' : c;
+}
 
 void report_clear(Report *report);
 

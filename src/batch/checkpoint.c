@@ -40,6 +40,7 @@ Phrase checkpoint_options(const RunOptions *options) {
              !options->outputs.pictures && options->video ? " --video" : "");
     add_names(&words, " --export ", EXPORT_NAMES, options->outputs.exports);
     add_names(&words, " --passes ", PASS_NAMES, options->outputs.passes);
+    memmove(words.text, words.text + 1, strlen(words.text)); // the first blank
     return words;
 }
 
@@ -131,9 +132,9 @@ static bool check_same_run(const Json *stored, const World *world, const RunOpti
     const char *before = json_member_string(stored, "options");
     Phrase now = checkpoint_options(options);
     return strcmp(before, now.text) == 0 ||
-           checkpoint_refuse(folder, report, "that run had%s, and this one has%s",
-                             *before ? before : " the default outputs",
-                             *now.text ? now.text : " the default outputs");
+           checkpoint_refuse(folder, report, "that run had %s, and this one has %s",
+                             *before ? before : "the default outputs",
+                             *now.text ? now.text : "the default outputs");
 }
 
 // A checkpoint may have been copied in from another folder.

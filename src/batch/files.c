@@ -9,12 +9,12 @@ FileName frame_file_name(FrameFile kind, int frame) {
     const char *stem = kind == FILE_PICTURE ? "frame"
                        : kind == FILE_OBJ   ? "cloth"
                                             : PASS_NAMES[kind];
-    bool is_png = kind == FILE_PICTURE || (PassKind)kind == PASS_MASK;
+
     FileName name;
     snprintf(name.text, sizeof name.text, "%s_%05d.%s", stem, frame,
-             is_png             ? "png"
-             : kind == FILE_OBJ ? "obj"
-                                : "npy");
+             frame_file_is_png(kind) ? "png"
+             : kind == FILE_OBJ      ? "obj"
+                                     : "npy");
     return name;
 }
 

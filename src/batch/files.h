@@ -41,6 +41,10 @@ static inline FileName picture_name(int frame) { return frame_file_name(FILE_PIC
 // The frame whose file of this kind has the name, or -1.
 int frame_file_number(FrameFile kind, const char *name);
 
+static inline bool frame_file_is_png(FrameFile kind) {
+    return kind == FILE_PICTURE || (PassKind)kind == PASS_MASK;
+}
+
 bool has_frame_file(Outputs outputs, FrameFile kind);
 
 // Whether a run with this many frames has such a file.

@@ -223,7 +223,21 @@ bool draft_flush(Draft *draft, Report *report) {
            folder_fail(draft->folder, draft->name, report);
 }
 
+// Two runs with different folders may be given one name for a video, say.
+static bool is_taken_over(const Draft *draft) {
+    struct stat own, named;
+    return fstat(fileno(draft->stream), &own) == 0 &&
+           fstatat(draft->folder->descriptor, draft->hidden_name, &named, 0) == 0 &&
+           own.st_ino != named.st_ino;
+}
+
 bool draft_publish(Draft *draft, Report *report) {
+    if (is_taken_over(draft)) {
+        fclose(draft->stream);
+        draft->stream = NULL;
+        return report_error(report, STATUS_OUTPUT_FAILED, "another run is writing %s%s%s too",
+                            draft->folder->path, path_separator(draft->folder->path), draft->name);
+    }
     int folder = draft->folder->descriptor;
     bool written = !ferror(draft->stream);
     written &= fclose(draft->stream) == 0;

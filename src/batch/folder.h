@@ -37,7 +37,8 @@ bool folder_check_free(const Folder *folder, const char *name, Report *report);
 // carries this text near its start or end, where its format allows a comment.
 #define SIGNATURE "Made by clothsim-batch"
 
-// Whether such a file can be written. Without `force`, one that exists must have the signature.
+// Makes its folder, and checks that such a file can be written there. Without `force`, one that
+// exists must have the signature.
 bool file_check_replaceable(const char *path, bool force, Report *report);
 
 // A plain file's size, or -1.
@@ -84,8 +85,7 @@ void draft_discard(Draft *draft);
 bool folder_publish(const Folder *folder, const char *name, Bytes content, Report *report);
 bool file_publish(const char *path, Bytes content, Report *report);
 
-// If this is a draft's hidden name, as a killed run may leave, the name that it was to get; or
-// NULL.
+// The name that a hidden draft, as a killed run may leave, was to get; NULL for any other file.
 const char *draft_name_behind(const char *hidden_name);
 
 // Reports errno as the reason that a file could not be written, and returns false.

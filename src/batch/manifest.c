@@ -6,9 +6,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { FORMAT = 1, MAX_MANIFEST_BYTES = 4 * MAX_SCENE_BYTES };
 
@@ -47,15 +45,15 @@ bool manifest_read_record(const Folder *folder, const char *name, Json **record,
 void manifest_record_world(JsonWriter *json, const World *world) {
     char hash[20];
     snprintf(hash, sizeof hash, "%016" PRIx64, world->assets_hash);
-    json_string(json_key(json, "assets"), hash);
+    json_string(json_key(json, "assets_hash"), hash);
     scene_write(&world->scene, true, json_key(json, "scene"));
 }
 
 bool manifest_world_difference(const Json *before, const Json *after, Phrase *difference) {
     if (!scene_difference(json_member(before, "scene"), json_member(after, "scene"), difference))
         return false;
-    if (!*difference->text &&
-        strcmp(json_member_string(before, "assets"), json_member_string(after, "assets")) != 0)
+    if (!*difference->text && strcmp(json_member_string(before, "assets_hash"),
+                                     json_member_string(after, "assets_hash")) != 0)
         *difference = (Phrase){"an asset, one of the files that the scene names, has changed"};
     return true;
 }

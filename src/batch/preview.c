@@ -77,7 +77,8 @@ static void try_run(Trial *trial, int run) {
     trial->out_of_memory |= report_lacks_memory(&report);
 }
 
-// Tries each value of each short list, in a run that is otherwise good.
+// Tries each value of each short list, in a run that is otherwise good. The list is cut down to
+// that value meanwhile.
 static bool check_choices(Trial trial, Report *report) {
     const Plan *plan = &trial.options->plan;
     trial.invalid = 0;

@@ -30,7 +30,7 @@ static bool check_exists(const Folder *folder, const char *name, off_t size, Rep
 static bool check_frame_file(const World *world, const Folder *folder, FrameFile kind, int frame,
                              Report *report) {
     FileName name = frame_file_name(kind, frame);
-    if (kind == FILE_PICTURE || (PassKind)kind == PASS_MASK)
+    if (frame_file_is_png(kind))
         return check_picture(folder, name.text, report);
     off_t pixels = (off_t)world->looks.width * world->looks.height;
     return check_exists(

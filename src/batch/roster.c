@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+enum { PRECIOUS_RUNS = 1000 }; // more are not removed unasked
+
 const char *roster_run_folder(const char *sweep_folder, int run, Arena *arena) {
     return arena_format(arena, "%s%s%05d", sweep_folder, path_separator(sweep_folder), run);
 }
@@ -63,9 +65,11 @@ static bool read_plan(Plan *plan, const Json *record, Arena *arena, Report *repo
         bool random = json_member(key, "random");
         const char *text =
             arena_format(arena, "%s", json_member_string(key, random ? "random" : "vary"));
-        if (arena->failed || !variation_parse(&plan->variations[plan->variation_count++], text,
-                                              random, arena, report))
-            return arena->failed && report_no_memory(report);
+        if (arena->failed)
+            return report_no_memory(report);
+        if (!variation_parse(&plan->variations[plan->variation_count++], text, random, arena,
+                             report))
+            return false;
     }
     return plan_check(plan, report);
 }
@@ -109,6 +113,11 @@ static bool make_way(const Json *record, const Folder *folder, const SweepOption
     if (folder->shared || options->run.resume)
         return check_same_sweep(record, folder, options, scene, report);
     int runs = (int)clamp(json_member_number(record, "runs"), 0, MAX_RUNS);
+    if (runs > PRECIOUS_RUNS && !options->run.force)
+        return report_error(
+            report, STATUS_OUTPUT_FAILED,
+            "%s holds a sweep of %d runs; add --resume to keep them, or --force to remove them",
+            folder->path, runs);
     bool ok = folder_remove(folder, INDEX_NAME,
                             report); // first, so that it never lists runs that are gone
     for (int run = 0; run < runs && ok; run++)
@@ -133,7 +142,7 @@ bool roster_open(Folder *folder, const SweepOptions *options, Report *report) {
         report_append(report, &foreign);
     SceneSource scene = {0}; // without its length, which a resumed sweep may change
     bool ok = source_copy(&scene, options->plan.source, report) &&
-              source_set(&scene, "simulation.seconds", "null", report) &&
+              source_set(&scene, "simulation.seconds", "0", report) &&
               (record ? make_way(record, folder, options, scene.root, report) : clear) &&
               write_record(folder, options, scene.root, report);
     source_free(&scene);

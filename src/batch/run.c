@@ -11,8 +11,6 @@
 #include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <unistd.h>
 #include <xxhash.h>
 
 enum {
@@ -210,8 +208,7 @@ static void check_view(Run *run, const Frame *frame) {
                        "camera.position and camera.target, or catch it with pins or a plane",
                        frame->number, time);
     if (run->left_view && run->options->strict)
-        run->finished =
-            !report_error(&run->sim_report, STATUS_BAD_INPUT, "--strict makes warnings errors");
+        run->finished = !report_strictly(&run->sim_report, STATUS_BAD_INPUT);
 }
 
 static bool take_frame(Run *run, Carrier *carrier, int carrier_count) {

@@ -68,7 +68,7 @@ static bool load(Runner *runner) {
     Report *report = &runner->report;
     runner->world = plan_world(&sweep->options->plan, runner->run, report);
     if (runner->world && runner->options.strict && report->warnings > 0)
-        report_error(report, STATUS_BAD_INPUT, "--strict makes warnings errors");
+        report_strictly(report, STATUS_BAD_INPUT);
     if (report->errors) {
         roster_mark_failed(&runner->options);
         return false;
@@ -101,6 +101,8 @@ static void account(Runner *runner) {
     sweep->result.failed += failed && !busy;
     sweep->result.skipped += runner->skipped;
     sweep->result.busy += busy;
+    sweep->result.restless +=
+        options->run.until_rest && runner->result.reached_end && !runner->result.at_rest;
     if (sweep->sheet && runner->result.reached_end)
         sheet_accept(sweep->sheet, runner->run, runner->world);
     if (runner->report.length > 0 && !busy)

@@ -49,8 +49,9 @@ void sweep_tell_once(const SweepOptions *options, int run, const Report *own, Pr
 typedef struct {
     int runs; // its own
     int complete, failed;
-    int skipped; // complete already, and counted as that too
-    int busy;    // left to another process that was writing them
+    int skipped;  // complete already, and counted as that too
+    int restless; // complete, but they never came to rest as asked
+    int busy;     // left to another process that was writing them
     bool interrupted;
 } SweepResult;
 

@@ -15,11 +15,8 @@
 
 enum { MAX_WORDS = 64, PIPE_BYTES = 1 << 20, MAX_SHOWN_LINES = 10 };
 
-// Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
 // The added row or column repeats its neighbour, so that it does not show as a dark line.
 #define PAD_TO_EVEN "pad=%1$d+%3$d:%2$d+%4$d,fillborders=right=%3$d:bottom=%4$d:mode=smear,"
-#define BT709 "scale=out_color_matrix=bt709,format="
-#define COLOR_TAGS "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
 // Viewers slow down a GIF that has more than 50 frames a second.
 #define PALETTE                                                                                    \
     "fps=min(source_fps\\,50),split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_"   \
@@ -142,11 +139,18 @@ static int spawn(Video *video, char *const words[], int input) {
     return error;
 }
 
+static FILE *stream_on(int descriptor, const char *mode) {
+    FILE *stream = descriptor < 0 ? NULL : fdopen(descriptor, mode);
+    if (!stream && descriptor >= 0)
+        close(descriptor);
+    return stream;
+}
+
 static bool start_ffmpeg(Video *video, char *const words[], Report *report) {
     int ends[2] = {-1, -1};
-    video->log = fdopen(memfd_create("ffmpeg", MFD_CLOEXEC), "r");
+    video->log = stream_on(memfd_create("ffmpeg", MFD_CLOEXEC), "r");
     if (video->log && pipe2(ends, O_CLOEXEC) == 0)
-        video->frames = fdopen(ends[1], "w");
+        video->frames = stream_on(ends[1], "w");
     int error = video->frames ? spawn(video, words, ends[0]) : errno;
     if (ends[0] >= 0) {
         fcntl(ends[0], F_SETPIPE_SZ, PIPE_BYTES);

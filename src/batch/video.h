@@ -3,6 +3,10 @@
 
 #include "world/world.h"
 
+// Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
+#define BT709 "scale=out_color_matrix=bt709,format="
+#define COLOR_TAGS "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
+
 typedef struct Video Video;
 
 // Whether the file's ending names a format, and ffmpeg is installed.

@@ -44,7 +44,7 @@ World *load_world(const char *path, const Options *options, int *exit_code) {
     World *world = world_create(&source, NULL, &report);
     source_free(&source);
     if (world && options->run.strict && report.warnings > 0) {
-        report_error(&report, STATUS_BAD_INPUT, "--strict makes warnings errors");
+        report_strictly(&report, STATUS_BAD_INPUT);
         world_destroy(world);
         world = NULL;
     }

@@ -10,8 +10,7 @@ int command_check(const Options *options);
 int command_example(const Options *options);
 int command_schema(const Options *options);
 
-// Prints the report's lines after `subject: `, empties it, and returns the exit code that it calls
-// for.
+// Prints the report's lines after `subject: `, empties it, and returns its exit code.
 int show_report(Report *report, const char *subject);
 
 // Prints a usage error and returns its exit code.
@@ -20,8 +19,7 @@ int refuse_usage(const char *message);
 // Reads a scene with the command line's settings, prints any errors, and returns the exit code.
 int load_source(const char *path, const Options *options, SceneSource *source);
 
-// The same, and checks it. On failure it returns
-// NULL and sets the exit code.
+// The same, and checks it. On failure it returns NULL and sets the exit code.
 World *load_world(const char *path, const Options *options, int *exit_code);
 
 // Prints what `check` says of a scene.

@@ -7,12 +7,11 @@
 
 enum { EXIT_DIFFERENT = 1, MAX_PRINTED = 5 };
 
-// File names and recorded scenes are users' text, which must not steer a terminal.
 static void print_line(const char *subject, const char *joint, const char *text) {
     const char *parts[] = {subject, joint, text};
     for (int i = 0; i < COUNT_OF(parts); i++) {
         for (const char *c = parts[i]; *c; c++)
-            putchar((unsigned char)*c < ' ' ? ' ' : *c);
+            putchar(report_plain(*c));
     }
     putchar('\n');
 }

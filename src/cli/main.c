@@ -24,6 +24,7 @@ int main(int argc, char **argv) {
     // A closed pipe or a file size limit should be a failed write, with its message.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); // if our parent ignored it, ffmpeg's exit code would be lost
     Report report = {0};
     Options options;
     int exit_code = options_parse(&options, argc, argv, &report) ? dispatch(&options)

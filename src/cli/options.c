@@ -261,7 +261,7 @@ static const Option OPTIONS[] = {
     {"junit", 0, COMPARE, SETS("FILE", set_path, junit), "write the results as JUnit XML"},
     {"update", 0, COMPARE, FLAG(update), "then make GOLDEN a copy of ACTUAL"},
     {"hashes-only", 0, COMPARE, FLAG(hashes_only), "with --update, keep no pictures in GOLDEN"},
-    {"force", 0, RUN | COMPARE, FLAG(run.force), "replace output files that no earlier run wrote"},
+    {"force", 0, RUN | COMPARE, FLAG(run.force), "replace files that no earlier run wrote, a large sweep,\nor a golden that checks more than the new one"},
     {"set", 0, SCENE, TAKES("PATH=VALUE", set_any), "change or add a scene key, such as cloth.ks=500"},
     {"size", 0, SCENE, TAKES("WxH", set_size), "picture size in pixels (default: 1280x720)"},
     {"shader", 0, SCENE, KEY("NAME", "render.shader"), "wireframe, normal, diffuse, phong (default), texture,\nbump, displacement, mirror or fabric"},
@@ -418,7 +418,8 @@ bool options_parse(Options *options, int argc, char **argv, Report *report) {
     options->sweep.plan.variations = ARENA_NEW(&options->arena, Variation, argc);
     if (options->arena.failed)
         return report_no_memory(report);
-    int skipped = 0;
+    int skipped = argc > 1 && strcmp(argv[1], "help") == 0 && access(argv[1], F_OK) != 0;
+    options->help = skipped;
     for (Command command = 0; command < COMMAND_COUNT && argc > 1; command++) {
         if (strcmp(argv[1], COMMANDS[command].name) == 0) {
             options->command = command;

@@ -1,5 +1,6 @@
 // The main command: run a scene, and say how it went.
 #include "batch/folder.h"
+#include "batch/video.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 
@@ -19,14 +20,10 @@ static void print_ffmpeg_path(const char *folder, const char *name, bool pattern
     fprintf(stderr, "%s%s%s", path_separator(folder), name, quote);
 }
 
-// Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
 static void print_ffmpeg_command(const World *world, const char *folder, int frames) {
     fprintf(stderr, "ffmpeg -y -framerate %.10g -i ", world->scene.simulation.fps);
     print_ffmpeg_path(folder, "frame_%05d.png", true);
-    fprintf(stderr,
-            " -frames:v %d -vf '%sscale=out_color_matrix=bt709,format=yuv420p' -colorspace bt709 "
-            "-color_primaries bt709 -color_trc iec61966-2-1 ",
-            frames,
+    fprintf(stderr, " -frames:v %d -vf '%s" BT709 "yuv420p' " COLOR_TAGS, frames,
             (world->looks.width | world->looks.height) & 1 ? "pad=ceil(iw/2)*2:ceil(ih/2)*2," : "");
     print_ffmpeg_path(folder, "video.mp4", false);
     fputc('\n', stderr);
@@ -41,11 +38,15 @@ static void print_summary(const World *world, const RunOptions *run, const RunRe
     if (result->first_step > 0)
         fprintf(stderr, "Resumed at step %" PRId64 "\n", result->first_step);
     fprintf(stderr,
-            "Wrote %d frame%s to %s in %.2f s: %" PRId64
+            "Wrote %d frame%s%s to %s in %.2f s: %" PRId64
             " steps (%.3g simulated s%s) of %d points, %d thread%s, %s\n",
-            result->frames, plural(result->frames), run->folder, seconds, result->steps,
+            result->frames, plural(result->frames),
+            run->outputs.pictures ? "" : ", without pictures,", run->folder, seconds, result->steps,
             world_time(world, result->steps), ending, world->cloth.vertex_count,
             run->machine.threads, plural(run->machine.threads), isa_name(run->machine.isa));
+    if (run->outputs.exports & EXPORT_PC2)
+        fputs("To open the cloth in Blender, run blender -P on that folder's " SCRIPT_NAME "\n",
+              stderr);
     if (run->video && result->frames > 0)
         fprintf(stderr, "The video is %s\n", run->video);
     else if (run->outputs.pictures && result->frames > 1)

@@ -18,6 +18,8 @@ static void print_summary(const Options *options, SweepResult result, double sec
                 plural(result.runs), options->run.folder, seconds);
         if (result.skipped > 0)
             fprintf(stderr, "; %d were complete already", result.skipped);
+        if (result.restless > 0)
+            fprintf(stderr, "; %d not yet at rest", result.restless);
         if (result.busy > 0)
             fprintf(stderr, "; another process had %d", result.busy);
         if (result.failed > 0)

@@ -105,6 +105,8 @@ Phrase findings_describe(const Comparison *comparison, const Verdict *verdict) {
 void findings_escape(FILE *file, const char *text) {
     wchar_t characters[PATH_MAX] = {0};
     iconv_t decoder = iconv_open("WCHAR_T//IGNORE", "UTF-8");
+    if (decoder == (iconv_t)-1) // NOLINT(performance-no-int-to-ptr)
+        return;
     iconv(decoder, (char *[]){(char *)text}, &(size_t){strlen(text)},
           (char *[]){(char *)characters}, &(size_t){sizeof characters - sizeof(wchar_t)});
     iconv_close(decoder);

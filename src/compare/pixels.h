@@ -19,8 +19,7 @@ typedef struct {
 PixelDifference pixels_compare(const DeepImage *golden, const DeepImage *actual,
                                int64_t allowed_levels);
 
-// A pale copy of the golden picture, with the differences marked. The pixels are NULL if memory ran
-// out.
+// A pale copy of the golden picture, with the differences marked. No pixels if memory ran out.
 Image pixels_show_difference(const DeepImage *golden, const DeepImage *actual,
                              int64_t allowed_levels, PixelRect place, Arena *arena);
 

@@ -114,7 +114,8 @@ int side_next_frame(const Side *side, int frame) {
     return place < side->picture_count ? side->pictures[place] : -1;
 }
 
-const char *side_picture_path(const Side *side, int frame, Arena *arena) {
+// NULL if memory ran out.
+static const char *picture_path(const Side *side, int frame, Arena *arena) {
     return side->is_image ? side->path
                           : arena_format(arena, "%s%s%s", side->path, path_separator(side->path),
                                          picture_name(frame).text);
@@ -122,7 +123,7 @@ const char *side_picture_path(const Side *side, int frame, Arena *arena) {
 
 bool side_load_picture(const Side *side, int frame, DeepImage *image, Report *report) {
     Arena arena = {0};
-    const char *path = side_picture_path(side, frame, &arena);
+    const char *path = picture_path(side, frame, &arena);
     bool ok = path ? image_load(path, "compare", 4, image, report) : report_no_memory(report);
     arena_free(&arena);
     return ok;

@@ -38,8 +38,5 @@ Json *side_read_cameras(const Side *side, Report *report);
 // The hash of what a pass's file holds, as frames.csv has it. False if it cannot be read.
 bool side_hash_pass(const Side *side, PassKind kind, int frame, uint64_t *hash, Report *report);
 
-// NULL if memory ran out.
-const char *side_picture_path(const Side *side, int frame, Arena *arena);
-
 // In RGBA. Free the pixels with free().
 bool side_load_picture(const Side *side, int frame, DeepImage *image, Report *report);

@@ -31,8 +31,8 @@ typedef struct {
 // The text must be followed by a NUL. Messages start with `name`.
 bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, Report *report);
 
-// A mesh whose vertices have a UV each, as polygons that share its positions. False if memory ran
-// out.
+// A mesh whose vertices have a UV each, as polygons that share its positions.
+// False if memory ran out.
 bool obj_from_mesh(Polygons *polygons, const Mesh *mesh, Arena *arena);
 
 void obj_write_vertex(FILE *file, Float3 position);

@@ -2,7 +2,7 @@
 #include "render/paint.h"
 #include "render/patch_lanes.h"
 
-enum { CACHED_SURFACES = 256 };
+enum { CACHED_INTERPOLANTS = 256 };
 
 // A primitive, set up for interpolation within one tile.
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     // Linear in the pixel's (x, y, 1). The perspective-correct weights of corners 1 and 2 are the
     // first two divided by the last.
     Float3 weight_1, weight_2, total;
-} Surface;
+} Interpolant;
 
 // The fragments that one primitive has in one patch.
 typedef struct {
@@ -27,15 +27,16 @@ typedef struct {
     FragmentQueue queue;
     Span spans[QUEUE_LENGTH];
     int span_count;
-    Surface surfaces[CACHED_SURFACES];
+    Interpolant interpolants[CACHED_INTERPOLANTS];
 } Gatherer;
 
 // The weights come from the corners before clipping, so clipping needs no varyings.
-static void set_up(Surface *surface, const Raster *raster, const Tile *tile, int primitive) {
+static void set_up(Interpolant *interpolant, const Raster *raster, const Tile *tile,
+                   int primitive) {
     const Part *part = geometry_part_of(raster->geometry, primitive);
-    surface->primitive = primitive;
-    surface->part = part;
-    surface->side = 1;
+    interpolant->primitive = primitive;
+    interpolant->part = part;
+    interpolant->side = 1;
     if (part->lines)
         return;
     const int32_t *corner = part->item->mesh->triangles[primitive - part->primitives.begin].corner;
@@ -44,15 +45,15 @@ static void set_up(Surface *surface, const Raster *raster, const Tile *tile, int
         ClipPoint clip = raster->clip[part->vertices.begin + corner[i]];
         point[i] = (Vec3){clip.x - (double)clip.w * tile->left, clip.y - (double)clip.w * tile->top,
                           clip.w};
-        surface->corner[i] = part_varyings(part, corner[i]);
+        interpolant->corner[i] = part_varyings(part, corner[i]);
     }
     Vec3 side_1 = vec3_sub(point[1], point[0]);
     Vec3 side_2 = vec3_sub(point[2], point[0]);
     Vec3 total = vec3_cross(side_1, side_2);
-    surface->weight_1 = float3_from(vec3_cross(side_2, point[0]));
-    surface->weight_2 = float3_from(vec3_cross(point[0], side_1));
-    surface->total = float3_from(total);
-    surface->side = vec3_dot(total, point[0]) < 0 ? 1.0F : -1.0F;
+    interpolant->weight_1 = float3_from(vec3_cross(side_2, point[0]));
+    interpolant->weight_2 = float3_from(vec3_cross(point[0], side_1));
+    interpolant->total = float3_from(total);
+    interpolant->side = vec3_dot(total, point[0]) < 0 ? 1.0F : -1.0F;
 }
 
 static void flush(Gatherer *gatherer) {
@@ -78,20 +79,20 @@ typedef struct {
     Floats first, second;
 } Weights;
 
-LANES_INLINE Floats change(const Surface *surface, int varying, Weights weights) {
-    float start = surface->corner[0][varying];
-    return weights.first * (surface->corner[1][varying] - start) +
-           weights.second * (surface->corner[2][varying] - start);
+LANES_INLINE Floats change(const Interpolant *interpolant, int varying, Weights weights) {
+    float start = interpolant->corner[0][varying];
+    return weights.first * (interpolant->corner[1][varying] - start) +
+           weights.second * (interpolant->corner[2][varying] - start);
 }
 
-LANES_INLINE Floats interpolate(const Surface *surface, int varying, Weights weights) {
-    return surface->corner[0][varying] + change(surface, varying, weights);
+LANES_INLINE Floats interpolate(const Interpolant *interpolant, int varying, Weights weights) {
+    return interpolant->corner[0][varying] + change(interpolant, varying, weights);
 }
 
-LANES_INLINE Floats normal_turn(const Surface *surface, Weights step) {
-    Floats3 turn = {change(surface, VARYING_NORMAL, step),
-                    change(surface, VARYING_NORMAL + 1, step),
-                    change(surface, VARYING_NORMAL + 2, step)};
+LANES_INLINE Floats normal_turn(const Interpolant *interpolant, Weights step) {
+    Floats3 turn = {change(interpolant, VARYING_NORMAL, step),
+                    change(interpolant, VARYING_NORMAL + 1, step),
+                    change(interpolant, VARYING_NORMAL + 2, step)};
     return dot3(turn, turn);
 }
 
@@ -99,56 +100,57 @@ LANES_INLINE void put(float *end, int row, Floats values, Packing packing) {
     store(end + row * QUEUE_PITCH, pack(values, packing));
 }
 
-LANES_INLINE void put_vector(float *end, const Surface *surface, int varying, Weights weights,
-                             float sign, Packing packing) {
+LANES_INLINE void put_vector(float *end, const Interpolant *interpolant, int varying,
+                             Weights weights, float sign, Packing packing) {
     for (int i = varying; i < varying + 3; i++)
-        put(end, i, interpolate(surface, i, weights) * sign, packing);
+        put(end, i, interpolate(interpolant, i, weights) * sign, packing);
 }
 
 // `place` is the sum of (x, y, 1) over the covered samples. Their centroid is always inside the
 // triangle, where the pixel's centre may be far outside a thin one.
-LANES_INLINE void put_varyings(float *end, const Surface *surface, Floats3 place, Packing packing) {
-    Floats scale = 1.0F / dot3(place, splat3(surface->total));
-    Weights weights = {clamped(dot3(place, splat3(surface->weight_1)) * scale, 0, 1),
-                       clamped(dot3(place, splat3(surface->weight_2)) * scale, 0, 1)};
-    const DrawItem *item = surface->part->item;
+LANES_INLINE void put_varyings(float *end, const Interpolant *interpolant, Floats3 place,
+                               Packing packing) {
+    Floats scale = 1.0F / dot3(place, splat3(interpolant->total));
+    Weights weights = {clamped(dot3(place, splat3(interpolant->weight_1)) * scale, 0, 1),
+                       clamped(dot3(place, splat3(interpolant->weight_2)) * scale, 0, 1)};
+    const DrawItem *item = interpolant->part->item;
     Shader shader = item->material.shader;
     bool reflects = shader_has(shader, NEEDS_ENVIRONMENT);
     if (reflects || shader_has(shader, NEEDS_LIGHTS) || item->fade_radius > 0)
-        put_vector(end, surface, VARYING_POSITION, weights, 1, packing);
+        put_vector(end, interpolant, VARYING_POSITION, weights, 1, packing);
     if (!shader_has(shader, IGNORES_NORMAL))
-        put_vector(end, surface, VARYING_NORMAL, weights, surface->side, packing);
-    int varying_count = surface->part->varying_count;
+        put_vector(end, interpolant, VARYING_NORMAL, weights, interpolant->side, packing);
+    int varying_count = interpolant->part->varying_count;
     if (varying_count == VARYING_UV && !reflects)
         return;
     for (int i = 0; i < 2 && varying_count > VARYING_UV; i++)
-        put(end, VARYING_UV + i, interpolate(surface, VARYING_UV + i, weights), packing);
+        put(end, VARYING_UV + i, interpolate(interpolant, VARYING_UV + i, weights), packing);
     if (varying_count > VARYING_CREASE)
-        put(end, VARYING_CREASE, interpolate(surface, VARYING_CREASE, weights) * surface->side,
-            packing);
+        put(end, VARYING_CREASE,
+            interpolate(interpolant, VARYING_CREASE, weights) * interpolant->side, packing);
     if (varying_count > VARYING_TANGENT) {
-        put_vector(end, surface, VARYING_TANGENT, weights, 1, packing);
-        put_vector(end, surface, VARYING_BITANGENT, weights, 1, packing);
+        put_vector(end, interpolant, VARYING_TANGENT, weights, 1, packing);
+        put_vector(end, interpolant, VARYING_BITANGENT, weights, 1, packing);
     }
     scale *= place.z;
-    Weights step_x = {(surface->weight_1.x - weights.first * surface->total.x) * scale,
-                      (surface->weight_2.x - weights.second * surface->total.x) * scale};
-    Weights step_y = {(surface->weight_1.y - weights.first * surface->total.y) * scale,
-                      (surface->weight_2.y - weights.second * surface->total.y) * scale};
+    Weights step_x = {(interpolant->weight_1.x - weights.first * interpolant->total.x) * scale,
+                      (interpolant->weight_2.x - weights.second * interpolant->total.x) * scale};
+    Weights step_y = {(interpolant->weight_1.y - weights.first * interpolant->total.y) * scale,
+                      (interpolant->weight_2.y - weights.second * interpolant->total.y) * scale};
     if (reflects)
-        put(end, FRAGMENT_TURN, maximum(normal_turn(surface, step_x), normal_turn(surface, step_y)),
-            packing);
+        put(end, FRAGMENT_TURN,
+            maximum(normal_turn(interpolant, step_x), normal_turn(interpolant, step_y)), packing);
     for (int i = 0; i < 2 && varying_count > VARYING_UV; i++) {
-        put(end, FRAGMENT_UV_STEPS + i, change(surface, VARYING_UV + i, step_x), packing);
-        put(end, FRAGMENT_UV_STEPS + 2 + i, change(surface, VARYING_UV + i, step_y), packing);
+        put(end, FRAGMENT_UV_STEPS + i, change(interpolant, VARYING_UV + i, step_x), packing);
+        put(end, FRAGMENT_UV_STEPS + 2 + i, change(interpolant, VARYING_UV + i, step_y), packing);
     }
 }
 
-LANES_INLINE void enqueue(Gatherer *gatherer, const Surface *surface, Span span, Floats3 place,
-                          int samples) {
+LANES_INLINE void enqueue(Gatherer *gatherer, const Interpolant *interpolant, Span span,
+                          Floats3 place, int samples) {
     FragmentQueue *queue = &gatherer->queue;
-    const DrawItem *item = surface->part->item;
-    const Material *material = item->back && surface->side < 0 ? item->back : &item->material;
+    const DrawItem *item = interpolant->part->item;
+    const Material *material = item->back && interpolant->side < 0 ? item->back : &item->material;
     if (queue->material != material || queue->count > QUEUE_LENGTH - LANES) {
         flush(gatherer);
         queue->item = item;
@@ -158,8 +160,8 @@ LANES_INLINE void enqueue(Gatherer *gatherer, const Surface *surface, Span span,
     Packing packing = packing_for(bits);
     float *end = &queue->values[0][0] + queue->count;
     put(end, FRAGMENT_COVERAGE, place.z * (1.0F / (float)samples), packing);
-    if (!surface->part->lines)
-        put_varyings(end, surface, place, packing);
+    if (!interpolant->part->lines)
+        put_varyings(end, interpolant, place, packing);
     queue->count += count_bits(bits);
     gatherer->spans[gatherer->span_count++] = span;
 }
@@ -185,10 +187,10 @@ LANES_INLINE void gather_patch(Gatherer *gatherer, const Tile *tile, int x, int 
         }
         place.x += to_floats(lane_columns() + x) * place.z;
         place.y += to_floats(lane_rows() + y) * place.z;
-        Surface *surface = &gatherer->surfaces[(uint32_t)primitive * 2654435769U >> 24];
-        if (surface->primitive != primitive)
-            set_up(surface, gatherer->painting->raster, tile, primitive);
-        enqueue(gatherer, surface, (Span){positive(place.z), patch}, place, samples);
+        Interpolant *interpolant = &gatherer->interpolants[(uint32_t)primitive * 2654435769U >> 24];
+        if (interpolant->primitive != primitive)
+            set_up(interpolant, gatherer->painting->raster, tile, primitive);
+        enqueue(gatherer, interpolant, (Span){positive(place.z), patch}, place, samples);
     }
 }
 
@@ -198,8 +200,8 @@ void KERNEL(paint_gather)(const Painting *painting, const Tile *tile, TileLight 
     gatherer.light = light;
     gatherer.queue.material = NULL;
     gatherer.queue.count = gatherer.span_count = 0;
-    for (int i = 0; i < CACHED_SURFACES; i++)
-        gatherer.surfaces[i].primitive = NO_PRIMITIVE;
+    for (int i = 0; i < CACHED_INTERPOLANTS; i++)
+        gatherer.interpolants[i].primitive = NO_PRIMITIVE;
     memset(light, 0, sizeof *light);
     for (int y = 0; y < tile->height; y += PATCH_HEIGHT) {
         for (int x = 0; x < tile->width; x += PATCH_WIDTH) {

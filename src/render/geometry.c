@@ -29,8 +29,7 @@ bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
 }
 
 static Vec3 turned(const Placement *placement, Float3 a) {
-    return vec3_along(vec3_along(vec3_scale(placement->x, a.x), placement->y, a.y), placement->z,
-                      a.z);
+    return rigid_turn(&placement->frame, vec3_from(a));
 }
 
 static void put(float *varyings, Vec3 value) {
@@ -43,7 +42,7 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
     const Mesh *mesh = part->item->mesh;
     const Material *material = &part->item->material;
     Placement placement = part->item->placement;
-    Vec3 origin = vec3_sub(placement.origin, eye);
+    Vec3 origin = vec3_sub(placement.frame.origin, eye);
     bool displaced = shader_has(material->shader, MOVES_VERTICES);
     for (int i = vertices.begin; i < vertices.end; i++) {
         float *out = part->varyings + (ptrdiff_t)i * part->varying_count;

@@ -111,6 +111,7 @@ static void draw_job(void *context, const Worker *worker) {
 const Passes *surveyor_draw(Surveyor *surveyor, const DrawList *list, Machine *machine) {
     adopt(surveyor, list);
     surveyor->isa = machine->isa;
+    surveyor->raster.out_of_memory = false;
     surveyor->survey.eye = list->camera.position;
     team_run(machine, raster_useful_threads(list), draw_job, surveyor);
     return surveyor->raster.out_of_memory ? NULL : &surveyor->survey.passes;

@@ -13,8 +13,8 @@ typedef struct {
     float area[LANES]; // twice it
 
     int32_t left[LANES], top[LANES], right[LANES], bottom[LANES]; // as in PixelBox
-    // Pixel (x, y) of the tile has a sample inside an edge if edge_x*x + edge_y*y + edge_start >=
-    // 0.
+    // The tile's pixel (x, y) has a sample inside an edge if
+    // edge_x*x + edge_y*y + edge_start >= 0.
     int32_t edge_x[3][LANES], edge_y[3][LANES], edge_start[3][MAX_SAMPLES][LANES];
     // Likewise for the sample's closeness.
     float depth_x[LANES], depth_y[LANES], depth_start[MAX_SAMPLES][LANES];

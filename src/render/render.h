@@ -1,6 +1,7 @@
 // Turns a draw list into pixels. docs/rendering.md describes the result.
 #pragma once
 
+#include "base/motion.h"
 #include "base/team.h"
 #include "image/image.h"
 #include "mesh/mesh.h"
@@ -21,15 +22,13 @@ typedef struct {
     Float2 uv_scale;
 } Material;
 
-// Takes a mesh's point p to origin + scale*(p.x*x + p.y*y + p.z*z). The axes are right-handed
-// and orthonormal.
+// It scales a mesh, and then puts it in the frame.
 typedef struct {
-    Vec3 origin;
+    Rigid frame;
     double scale;
-    Vec3 x, y, z;
 } Placement;
 
-#define PLACEMENT_IDENTITY ((Placement){{0, 0, 0}, 1, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}})
+#define PLACEMENT_IDENTITY ((Placement){RIGID_IDENTITY, 1})
 
 typedef struct {
     const Mesh *mesh;

@@ -171,7 +171,7 @@ static Floats3 shade_fabric(const Fragments *in) {
 // Falls smoothly from 1, well inside the item's fade radius, to 0 at it.
 LANES_INLINE Floats opacity(const Fragments *in) {
     const DrawItem *item = in->item;
-    Vec3 origin = vec3_sub(item->placement.origin, in->painting->list->camera.position);
+    Vec3 origin = vec3_sub(item->placement.frame.origin, in->painting->list->camera.position);
     Floats3 offset = sub3(value3(in, VARYING_POSITION), splat3(float3_from(origin)));
     Floats t =
         clamped(1.25F - square_root(dot3(offset, offset)) * (1.25F / item->fade_radius), 0, 1);

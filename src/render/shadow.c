@@ -45,38 +45,28 @@ bool shadows_init(Shadows *shadows, const DrawList *list, Arena *arena) {
     return !arena->failed;
 }
 
-// Bounds along a map's right, down and forward axes.
-typedef struct {
-    Vec3 low, high;
-} Extent;
-
-static const Extent NO_EXTENT = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-
-static void include(Extent *extent, Vec3 point) {
-    extent->low = vec3_min(point, extent->low);
-    extent->high = vec3_max(point, extent->high);
-}
-
-// Where the casters are from `origin`: as they are, and divided by their forward distance.
+// Where the casters are from `origin`, along the map's right, down and forward axes: as they are,
+// and divided by their forward distance.
 static void measure_casters(const ShadowMap *map, const Geometry *geometry, Vec3 origin,
-                            Extent *plain, Extent *divided) {
+                            Bounds *plain, Bounds *divided) {
     for (const Part *part = geometry->parts; part < geometry->parts + geometry->part_count;
          part++) {
         for (int i = 0; part->item->casts_shadows && i < part->item->mesh->vertex_count; i++) {
             Vec3 offset = vec3_sub(part_position(part, i), origin);
             Vec3 local = {vec3_dot(offset, map->right), vec3_dot(offset, map->down),
                           vec3_dot(offset, map->forward)};
-            include(plain, local);
+            *plain = bounds_with(*plain, local);
             // Behind the light, a point counts as very far off to its side.
             if (divided)
-                include(divided, vec3_scale(local, 1 / (local.z > 1e-9 ? local.z : 1e-9)));
+                *divided =
+                    bounds_with(*divided, vec3_scale(local, 1 / (local.z > 1e-9 ? local.z : 1e-9)));
         }
     }
 }
 
 // Sizes the map to the whole texels around a window, and returns its top left texel. Texels double
 // until it fits.
-static Vec3 open_window(ShadowMap *map, Extent window, double texel) {
+static Vec3 open_window(ShadowMap *map, Bounds window, double texel) {
     double span = fmax(window.high.x - window.low.x, window.high.y - window.low.y);
     while (span / texel > MAX_MAP_SIDE - 2 * MARGIN - 2)
         texel *= 2;
@@ -99,14 +89,14 @@ static void choose_levels(ShadowMap *map, double farthest, double range, double 
     map->levels_per_texel = (float)fmax(scale * texel_depth, 2);
 }
 
-static bool holds_something(Extent extent) {
-    Vec3 size = vec3_sub(extent.high, extent.low);
+static bool holds_something(Bounds extent) {
+    Vec3 size = bounds_size(extent);
     return size.x >= 0 && size.y >= 0 && size.z >= 0 && size.x + size.y + size.z < 1e30;
 }
 
 static void fit_parallel(ShadowMap *map, const Geometry *geometry, const DrawList *list) {
     Vec3 eye = list->camera.position;
-    Extent casters = NO_EXTENT;
+    Bounds casters = BOUNDS_EMPTY;
     measure_casters(map, geometry, vec3_scale(eye, -1), &casters, NULL);
     map->used = holds_something(casters);
     if (!map->used)
@@ -132,8 +122,8 @@ static void fit_face(ShadowMap *map, const Geometry *geometry, const DrawList *l
                      const Light *light) {
     Vec3 origin = vec3_sub(light->position, list->camera.position);
     double near = list->shadow_texel;
-    Extent casters = NO_EXTENT;
-    Extent window = NO_EXTENT;
+    Bounds casters = BOUNDS_EMPTY;
+    Bounds window = BOUNDS_EMPTY;
     measure_casters(map, geometry, origin, &casters, &window);
     window.low = vec3_max(window.low, (Vec3){-FACE_REACH, -FACE_REACH, 0});
     window.high = vec3_min(window.high, (Vec3){FACE_REACH, FACE_REACH, 1});

@@ -75,7 +75,7 @@ static void set_up(Facet *facet, const Survey *survey, const Tile *tile, int pri
     facet->sides[1][NORMAL] *= side;
     facet->primitive = primitive;
     facet->item = (int32_t)(part - geometry->parts + 1);
-    facet->centre = quad_from(float3_from(vec3_sub(item->placement.origin, survey->eye)));
+    facet->centre = quad_from(float3_from(vec3_sub(item->placement.frame.origin, survey->eye)));
     facet->radius_squared =
         item->fade_radius > 0 ? item->fade_radius * item->fade_radius : INFINITY;
 }

@@ -104,7 +104,7 @@ static Vec3 slope_source(const void *context, int face, double u, double v) {
 HeightMap *height_map_make(Arena *arena, int width, int height, TexelSource *source,
                            const void *context) {
     HeightMap *map = ARENA_NEW(arena, HeightMap, 1);
-    float *heights = ARENA_NEW(arena, float, width *height);
+    float *heights = ARENA_NEW(arena, float, (width * height));
     if (!map || !heights)
         return NULL;
     *map = (HeightMap){.width = width, .height = height, .heights = heights, .steepest = 1e-6F};

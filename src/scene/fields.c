@@ -229,8 +229,8 @@ static const Field LIGHT[] = {
 };
 
 static const Field RENDER[] = {
-    {KEY(SceneRender, width), INTEGER(1, 16384), ABOUT("1280", "Pixels.")},
-    {KEY(SceneRender, height), INTEGER(1, 16384), ABOUT("720", "Pixels.")},
+    {KEY(SceneRender, width), INTEGER(1, SCENE_MAX_SIDE), ABOUT("1280", "Pixels.")},
+    {KEY(SceneRender, height), INTEGER(1, SCENE_MAX_SIDE), ABOUT("720", "Pixels.")},
     {KEY(SceneRender, samples), INTEGER(1, 4), .flags = MIN_OR_MAX, ABOUT("4", "Samples a pixel; 4 smooths edges.")},
     {KEY(SceneRender, shader), CHOICE(SHADERS),
      ABOUT("\"phong\"", "For every object, except planes, that names none.")},
@@ -258,11 +258,11 @@ const Field SCENE_FIELDS[] = {
     {COLLIDERS("plane", SHAPE_PLANE, PLANE, 1024), ABOUT(NULL, "Endless floors and walls.")},
     {COLLIDERS("box", SHAPE_BOX, BOX, 1024), ABOUT(NULL, "Solid boxes.")},
     {COLLIDERS("capsule", SHAPE_CAPSULE, CAPSULE, 1024), ABOUT(NULL, "Solid rods with round ends.")},
-    {COLLIDERS("mesh", SHAPE_MESH, MESH, 32), ABOUT(NULL, "Surfaces from files, open or closed.")},
+    {COLLIDERS("mesh", SHAPE_MESH, MESH, SCENE_MAX_MESHES), ABOUT(NULL, "Surfaces from files, open or closed.")},
     {KEY(Scene, wind), OBJECT(WIND), ABOUT(NULL, "The air.")},
     {KEY(Scene, simulation), OBJECT(SIMULATION), ABOUT(NULL, "Time and gravity.")},
     {KEY(Scene, camera), OBJECT(CAMERA), ABOUT(NULL, "The point of view.")},
-    {KEY(Scene, lights), LIST(SceneLight, LIGHT, 64),
+    {KEY(Scene, lights), LIST(SceneLight, LIGHT, SCENE_MAX_LIGHTS),
      ABOUT(NULL, "Each has a position or a direction. Default: a key, a fill and a back light, set around the camera.")},
     {KEY(Scene, render), OBJECT(RENDER), ABOUT(NULL, "The pictures.")},
     {0},

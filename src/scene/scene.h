@@ -9,7 +9,7 @@
 #include "scene/json_writer.h"
 #include "scene/source.h"
 
-enum { MAX_POINTS = 4194304 };
+enum { MAX_POINTS = 4194304, SCENE_MAX_MESHES = 32, SCENE_MAX_LIGHTS = 64, SCENE_MAX_SIDE = 16384 };
 
 typedef struct {
     void *items; // NULL if the list was left out
@@ -173,7 +173,7 @@ void scene_write(const Scene *scene, bool portable, JsonWriter *writer);
 // What scene_write writes with `portable`, as a tree. NULL if memory ran out.
 Json *scene_to_json(const Scene *scene);
 
-// The first difference between two scenes that could change a frame, such as "cloth.ks was 5000
+// The first differences between two scenes that could change a frame, such as "cloth.ks was 5000
 // and is 500"; or nothing. A key that one of them lacks counts as its default, so that scenes which
 // earlier versions recorded still match. Returns false if memory ran out.
 bool scene_difference(const Json *before, const Json *after, Phrase *difference);

@@ -20,7 +20,7 @@ static bool add_points(Body *body, Arena *arena) {
     const ClothSpec *cloth = body->cloth;
     body->mass = ARENA_NEW(arena, float, body->slot_count);
     body->mobility = ARENA_NEW(arena, float, body->slot_count);
-    body->state = (State){field_new(arena, body->slot_count), field_new(arena, body->slot_count)};
+    body->state = (State){field3_new(arena, body->slot_count), field3_new(arena, body->slot_count)};
     if (arena->failed)
         return false;
     for (int i = 0; i < cloth->mesh.vertex_count; i++) {
@@ -28,7 +28,7 @@ static bool add_points(Body *body, Arena *arena) {
         if (slot >= 0 && body->mass[slot] == 0) {
             body->mass[slot] = cloth->is_fabric ? cloth->pace.areas[i] : 1;
             body->mobility[slot] = 1;
-            field_set(body->state.position, slot, body_start(body, i));
+            field3_set(body->state.position, slot, body_start(body, i));
         }
     }
     for (int i = 0; i < cloth->pin_count; i++)
@@ -83,15 +83,15 @@ void body_correct(Body *body, int slot, Float3 change) {
         const TouchLayer *layer = &touches->layers[k];
         if (isinf(layer->clearance[slot]))
             continue;
-        Float3 normal = field_get(layer->normal, slot);
+        Float3 normal = field3_get(layer->normal, slot);
         float rise = float3_dot(change, normal);
         float allowed = fmaxf(rise, -fmaxf(layer->clearance[slot], 0));
         change = float3_add(change, float3_scale(normal, allowed - rise));
         layer->clearance[slot] += allowed;
     }
     Field3 place = body->cloth->is_fabric ? body->shell.offset : body->state.position;
-    field_add(place, slot, change);
-    field_add(body->state.motion, slot, change);
+    field3_add(place, slot, change);
+    field3_add(body->state.motion, slot, change);
     if (body->cloth->is_fabric)
         body->shell.probes[slot] += quad_from(change) * (float)(1 + SHELL_LEAD);
 }

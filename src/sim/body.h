@@ -57,7 +57,8 @@ static inline double body_round_seconds(const Body *body) {
 // For the whole team: if the body is animated, sets up the round that starts at this time.
 void body_begin_round(Body *body, double time, const Worker *worker);
 
-// Moves the handles' pins, and frees those that have let go.
+// The first frees the pins of handles that have let go. The second also moves the others.
+void handles_let_go(Body *body, double time);
 void handles_update(Body *body, double time);
 
 // Changes a point's motion in the substep that it has just made, as far as its touches allow.

@@ -88,13 +88,17 @@ void clash_resume(Sim *sim) {
     Clash *clash = sim->clash;
     features_place_colliders(&clash->features, round_time(sim, sim->steps, 0), false);
     features_place_cloths(&clash->features, 0);
+    for (int i = 0; i < clash->features.cloth_count && sim->steps > 0;
+         i++) // as the last substep left them
+        handles_let_go(clash->features.parts[i].body,
+                       round_time(sim, sim->steps, 0) - clash->substep_seconds);
     tangles_mark_knots(clash);
 }
 
 // Makes the last round's end this one's start, and guesses its end.
 static void look_ahead(Clash *clash, double end_time) {
     Features *features = &clash->features;
-    for (const Part *part = features->parts; part < features->parts + features->part_count;
+    for (const ClashPart *part = features->parts; part < features->parts + features->part_count;
          part++) {
         if (part->moves)
             memcpy(features->start + part->first_point, features->end + part->first_point,
@@ -134,7 +138,7 @@ static void find_presses(Clash *clash, Isa isa, const Worker *worker) {
 
 // Returns false if some position is not finite.
 static bool take_round(Clash *clash, double time, double end_time, Isa isa, const Worker *worker) {
-    const Part *cloths = clash->features.parts;
+    const ClashPart *cloths = clash->features.parts;
     for (int i = 0; i < clash->features.cloth_count; i++) {
         if (cloths[i].body->cloth->is_fabric)
             shell_open_round(cloths[i].body, time, isa, worker);

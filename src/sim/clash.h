@@ -38,7 +38,8 @@ typedef struct {
     float shares[4]; // each point's motion for a unit of that change
     float clearance; // m
     float friction;
-    float most; // of that change, beyond what stops them closing
+    float most;      // of that change
+    bool unyielding; // whatever stops them closing comes on top of that
     uint64_t order;
 } Press;
 
@@ -46,7 +47,7 @@ typedef struct {
 typedef struct {
     uint64_t order;
     Float3 load;
-    int32_t spare;
+    int32_t spare; // padding, so that a checkpoint has no unset bytes
 } Memory;
 
 // The pairs whose first features are in a few leaves. It is one thread's work.

@@ -4,7 +4,7 @@
 #include "base/motion.h"
 #include "mesh/bvh.h"
 
-enum { MAX_MESH_COLLIDERS = 32 };
+enum { MAX_MESH_COLLIDERS = 32 }; // each point has one word, with a bit for each
 
 // A sphere, a box and a capsule are all the space within `radius` of a box.
 typedef enum {
@@ -17,8 +17,8 @@ typedef enum {
 
 typedef struct {
     ColliderShape shape;
-    Rigid frame; // about its centre, with y along a plane's normal or a capsule; a mesh has the
-                 // identity
+    // About its centre, with y along a plane's normal or a capsule. A mesh has the identity.
+    Rigid frame;
     Vec3 half_extents;
     double radius;
     // Coulomb's coefficient for fabric. For springs, the share of a touching point's motion that is
@@ -47,8 +47,8 @@ static inline bool collider_moves(const Collider *collider) {
 // How many of a cloth's vertices start on each side of the surface.
 typedef struct {
     int outside, inside; // for a plane: in front, and behind
-    bool is_room; // a mesh that is far around most of the cloth, which then counts as outside its
-                  // walls
+    // A mesh that is far around most of the cloth, which then counts as outside its walls.
+    bool is_room;
 } Census;
 
 // `places` may be NULL; it gets 1 for each vertex outside, -1 inside, and 0 on the surface.

@@ -25,7 +25,7 @@ static void hash_init(SpatialHash *hash, const Lattice *lattice, float voxel, Ar
         .z_step = (int)(0.5698402910 * buckets) | 1,
         .starts = ARENA_NEW(arena, int32_t, buckets + 2),
         .bucket_of = ARENA_NEW(arena, int32_t, lattice->slot_count),
-        .position = field_new(arena, sorted),
+        .position = field3_new(arena, sorted),
         .slot = ARENA_NEW(arena, int32_t, sorted),
         .column = ARENA_NEW(arena, float, sorted),
         .row = ARENA_NEW(arena, float, sorted),
@@ -41,8 +41,8 @@ bool contacts_init(Contacts *contacts, const Body *body, Arena *arena) {
     hash_init(&contacts->hash, lattice, radius, arena);
     contacts->chunk_count = ceil_div(point_count(lattice), CHUNK_POINTS);
     contacts->pairs = ARENA_NEW(arena, IntList, contacts->chunk_count);
-    contacts->listed_at = field_new(arena, lattice->slot_count);
-    contacts->drifts = ARENA_NEW(arena, Drift, lattice->band_count);
+    contacts->listed_at = field3_new(arena, lattice->slot_count);
+    contacts->drifts = ARENA_NEW(arena, Bounds, lattice->band_count);
     contacts->push_x = ARENA_NEW(arena, int32_t, lattice->slot_count);
     contacts->push_y = ARENA_NEW(arena, int32_t, lattice->slot_count);
     contacts->push_z = ARENA_NEW(arena, int32_t, lattice->slot_count);
@@ -58,10 +58,10 @@ void contacts_free(Contacts *contacts) {
 // No two points have moved against each other by more than the diagonal of the box around all
 // their drifts. Cloth that falls as one keeps its list.
 static bool pairs_are_stale(const Contacts *contacts, int band_count) {
-    Drift all = contacts->drifts[0];
+    Bounds all = contacts->drifts[0];
     for (int band = 1; band < band_count; band++)
-        all = (Drift){vec3_min(all.low, contacts->drifts[band].low),
-                      vec3_max(all.high, contacts->drifts[band].high)};
+        all = (Bounds){vec3_min(all.low, contacts->drifts[band].low),
+                       vec3_max(all.high, contacts->drifts[band].high)};
     return !contacts->listed || vec3_distance(all.low, all.high) > contacts->skin;
 }
 
@@ -80,7 +80,7 @@ static void sort_by_bucket(SpatialHash *hash, const Lattice *lattice, Field3 pos
             int slot = lattice_slot(lattice, column, row);
             int bucket = hash->bucket_of[slot];
             int place = starts[bucket + 1]++;
-            field_set(hash->position, place, field_get(position, slot));
+            field3_set(hash->position, place, field3_get(position, slot));
             hash->slot[place] = slot;
             hash->column[place] = (float)column;
             hash->row[place] = (float)row;
@@ -121,7 +121,7 @@ static void push_apart(Body *body, const IntList *pairs, bool shared) {
     float distance = body->springs.contact_distance;
     for (size_t i = 0; i < pairs->count; i += 2) {
         const int32_t *slots = &pairs->items[i];
-        Float3 span = float3_sub(field_get(position, slots[0]), field_get(position, slots[1]));
+        Float3 span = float3_sub(field3_get(position, slots[0]), field3_get(position, slots[1]));
         float squared = float3_dot(span, span);
         if (!(squared < distance * distance && squared > 0))
             continue;

@@ -12,11 +12,6 @@
 // Fixed-point units in a push of the whole contact distance. 8191 of those fit in a sum.
 #define PUSH_UNITS 262144.0F
 
-// Bounds on how far a band's points have moved since the pairs were listed.
-typedef struct {
-    Vec3 low, high;
-} Drift;
-
 // Points in the order of their voxels' buckets. Voxels that are neighbours along x are neighbours
 // here too, so a search reads a few short stretches.
 typedef struct {
@@ -40,7 +35,7 @@ typedef struct {
     bool listed;
     _Atomic bool out_of_memory;
     Field3 listed_at; // the positions that the pairs were found at
-    Drift *drifts;    // by band
+    Bounds *drifts;   // by band: on how far its points have moved since the listing
 
     // By slot: this substep's pushes.
     int32_t *push_x, *push_y, *push_z, *push_count;

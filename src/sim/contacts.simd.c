@@ -81,7 +81,7 @@ void KERNEL(contacts_track_drift)(Body *body, int band) {
         }
     }
     body->springs.contacts.drifts[band] =
-        (Drift){vec3_scale(largest3(backward), -1), largest3(forward)};
+        (Bounds){vec3_scale(largest3(backward), -1), largest3(forward)};
 }
 
 LANES_INLINE Unsigneds voxel_of(Floats coordinate) {
@@ -106,7 +106,7 @@ void KERNEL(contacts_hash_band)(Body *body, int band) {
 // Pairs one sorted point with those in a stretch that are near it, and more than two steps from
 // it along the grid. The nearer twelve are the ones that the lattice tests.
 LANES_INLINE bool pair_with(const SpatialHash *hash, int point, Range stretch, IntList *pairs) {
-    Floats3 position = splat3(field_get(hash->position, point));
+    Floats3 position = splat3(field3_get(hash->position, point));
     for (int other = stretch.begin; other < stretch.end; other += LANES) {
         Floats3 span = sub3(load3(hash->position, other), position);
         Floats steps = absolute(load(hash->column + other) - hash->column[point]) +

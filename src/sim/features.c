@@ -2,7 +2,7 @@
 
 void features_place_colliders(Features *features, double time, bool still_ones_too) {
     features->time = time;
-    for (Part *part = features->parts + features->cloth_count;
+    for (ClashPart *part = features->parts + features->cloth_count;
          part < features->parts + features->part_count; part++) {
         if (!part->moves && !still_ones_too)
             continue;
@@ -17,14 +17,14 @@ void features_place_colliders(Features *features, double time, bool still_ones_t
 }
 
 void features_place_cloths(Features *features, int substeps) {
-    for (const Part *part = features->parts; part < features->parts + features->cloth_count;
+    for (const ClashPart *part = features->parts; part < features->parts + features->cloth_count;
          part++) {
         State state = part->body->state;
         Quad origin = quad_from(float3_from(part->body->origin));
         Quad *end = features->end + part->first_point;
         for (int slot = 0; slot < part->point_count; slot++)
-            end[slot] = quad_from(field_get(state.position, slot)) + origin +
-                        quad_from(field_get(state.motion, slot)) * (float)substeps;
+            end[slot] = quad_from(field3_get(state.position, slot)) + origin +
+                        quad_from(field3_get(state.motion, slot)) * (float)substeps;
     }
 }
 
@@ -44,7 +44,7 @@ void features_fit(Features *features, const Quad *from, const Quad *to, bool pad
                   const Worker *worker) {
     Range own = team_share(worker, KINDS * features->part_count);
     for (int i = own.begin; i < own.end; i++) {
-        const Part *part = &features->parts[i % features->part_count];
+        const ClashPart *part = &features->parts[i % features->part_count];
         const Tree *tree = &part->trees[i / features->part_count];
         if (tree->leaf_count == 0 || (features->fitted && !part->moves))
             continue;

@@ -47,10 +47,10 @@ typedef struct {
     float layer_gap; // m; its half of the gap between layers
     float leeway;    // m that a point may stray from its forecast before pairs are listed again
     Tree trees[KINDS];
-} Part;
+} ClashPart;
 
 typedef struct {
-    Part *parts; // cloths first
+    ClashPart *parts; // cloths first
     int part_count, cloth_count;
     Leaf *leaves;
     int leaf_count;
@@ -65,7 +65,7 @@ typedef struct {
     Quad *start, *end; // of the round
     float *lightness;  // 1/kg; 0 for a pin or a collider
     float *sliver;     // m; if it is a corner of a sliver, the most that those are wide. Else 0
-    int32_t *part_of;
+    int32_t *point_parts;
 } Features;
 
 // Leaves the boxes empty. False if memory ran out.
@@ -83,7 +83,7 @@ void features_fit(Features *features, const Quad *from, const Quad *to, bool pad
 static inline const Leaf *leaf_of(const Features *features, int feature) {
     return &features->leaves[feature / MAX_LANES];
 }
-static inline const Part *part_of(const Features *features, int feature) {
+static inline const ClashPart *part_of(const Features *features, int feature) {
     return &features->parts[leaf_of(features, feature)->part];
 }
 static inline int32_t corner_of(const Features *features, int feature, int corner) {

@@ -12,8 +12,7 @@ typedef struct {
     float place[3];
 } Feature;
 
-// Puts the feature that belongs at `middle` there, with none that is farther along the axis before
-// it.
+// Puts the feature that belongs at `middle` there, after all that are before it along the axis.
 static void select_middle(Feature *list, int count, int middle, int axis) {
     for (int low = 0, high = count - 1; low < high;) {
         float pivot = list[(low + high) / 2].place[axis];
@@ -64,12 +63,13 @@ static void add(Inventory *inventory, Kind kind, Feature feature, const Quad *re
     inventory->lists[kind][inventory->counts[kind]++] = feature;
 }
 
-static int32_t point_at(const Part *part, const Mesh *mesh, int side, int which) {
+static int32_t point_at(const ClashPart *part, const Mesh *mesh, int side, int which) {
     int vertex = side_vertex(mesh, side, which);
     return part->first_point + (part->body ? part->body->slot_of[vertex] : vertex);
 }
 
-static Inventory list_mesh(const Part *part, const Mesh *mesh, const Quad *rest, Arena *scratch) {
+static Inventory list_mesh(const ClashPart *part, const Mesh *mesh, const Quad *rest,
+                           Arena *scratch) {
     int sides = 3 * mesh->triangle_count;
     Inventory inventory = {{ARENA_NEW(scratch, Feature, part->point_count),
                             ARENA_NEW(scratch, Feature, sides),
@@ -96,7 +96,7 @@ static Inventory list_mesh(const Part *part, const Mesh *mesh, const Quad *rest,
     return inventory;
 }
 
-static Inventory list_features(const Part *part, const Quad *rest, Arena *scratch) {
+static Inventory list_features(const ClashPart *part, const Quad *rest, Arena *scratch) {
     static Triangle box[] = {{{0, 2, 3}}, {{0, 3, 1}}, {{4, 5, 7}}, {{4, 7, 6}},
                              {{0, 1, 5}}, {{0, 5, 4}}, {{2, 6, 7}}, {{2, 7, 3}},
                              {{0, 4, 6}}, {{0, 6, 2}}, {{1, 3, 7}}, {{1, 7, 5}}};
@@ -145,7 +145,7 @@ static void mark_slivers(Features *features, const Inventory *inventory, double 
     }
 }
 
-static void measure_cloth(Features *features, Part *part, const Inventory *inventory) {
+static void measure_cloth(Features *features, ClashPart *part, const Inventory *inventory) {
     double mean = 0;
     for (const Feature *edge = inventory->lists[EDGES];
          edge < inventory->lists[EDGES] + inventory->counts[EDGES]; edge++)
@@ -171,7 +171,7 @@ static bool add_trees(Features *features, Arena *arena) {
     features->leaves = ARENA_NEW(arena, Leaf, leaves);
     arena->failed |= scratch.failed;
     for (int i = 0; i < features->part_count && !arena->failed; i++) {
-        Part *part = &features->parts[i];
+        ClashPart *part = &features->parts[i];
         if (part->body)
             measure_cloth(features, part, &inventories[i]);
         else if (part->moves)
@@ -184,12 +184,12 @@ static bool add_trees(Features *features, Arena *arena) {
     return !arena->failed;
 }
 
-static Part part_for(const Collider *collider, Arena *arena) {
-    Part part = {.collider = collider,
-                 .shape = collider->mesh.positions,
-                 .moves = collider_moves(collider),
-                 .point_count = collider->mesh.vertex_count,
-                 .radius = (float)collider->radius};
+static ClashPart part_for(const Collider *collider, Arena *arena) {
+    ClashPart part = {.collider = collider,
+                      .shape = collider->mesh.positions,
+                      .moves = collider_moves(collider),
+                      .point_count = collider->mesh.vertex_count,
+                      .radius = (float)collider->radius};
     if (collider->shape == COLLIDER_MESH)
         return part;
     part.point_count = collider->shape == COLLIDER_BOX       ? 8
@@ -205,14 +205,14 @@ static Part part_for(const Collider *collider, Arena *arena) {
 
 bool features_build(Features *features, Sim *sim, Arena *arena) {
     const SimSpec *spec = sim->spec;
-    Part *parts = ARENA_NEW(arena, Part, spec->cloth_count + spec->collider_count);
+    ClashPart *parts = ARENA_NEW(arena, ClashPart, spec->cloth_count + spec->collider_count);
     if (!parts)
         return false;
     *features = (Features){.parts = parts, .spacing = INFINITY};
     for (Body *body = sim->bodies; body < sim->bodies + spec->cloth_count; body++) {
         if (body->cloth->whole_surface)
             parts[features->part_count++] =
-                (Part){.body = body, .moves = true, .point_count = body->slot_count};
+                (ClashPart){.body = body, .moves = true, .point_count = body->slot_count};
     }
     features->cloth_count = features->part_count;
     for (int i = 0; i < spec->collider_count; i++) {
@@ -229,12 +229,12 @@ bool features_build(Features *features, Sim *sim, Arena *arena) {
     features->end = ARENA_NEW(arena, Quad, count);
     features->lightness = ARENA_NEW(arena, float, count);
     features->sliver = ARENA_NEW(arena, float, count);
-    features->part_of = ARENA_NEW(arena, int32_t, count);
+    features->point_parts = ARENA_NEW(arena, int32_t, count);
     if (arena->failed)
         return false;
     for (int i = 0, part = 0; i < count; i++) {
         part += i == parts[part].first_point + parts[part].point_count;
-        features->part_of[i] = part;
+        features->point_parts[i] = part;
     }
     features_place_colliders(features, 0, true);
     features_place_cloths(features, 0);

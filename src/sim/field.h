@@ -18,21 +18,21 @@ typedef struct {
     float *x, *y, *z;
 } Field3;
 
-static inline Field3 field_new(Arena *arena, int count) {
+static inline Field3 field3_new(Arena *arena, int count) {
     return (Field3){ARENA_NEW(arena, float, count), ARENA_NEW(arena, float, count),
                     ARENA_NEW(arena, float, count)};
 }
 
-static inline Float3 field_get(Field3 field, int slot) {
+static inline Float3 field3_get(Field3 field, int slot) {
     return (Float3){field.x[slot], field.y[slot], field.z[slot]};
 }
 
-static inline void field_set(Field3 field, int slot, Float3 value) {
+static inline void field3_set(Field3 field, int slot, Float3 value) {
     field.x[slot] = value.x;
     field.y[slot] = value.y;
     field.z[slot] = value.z;
 }
 
-static inline void field_add(Field3 field, int slot, Float3 value) {
-    field_set(field, slot, float3_add(field_get(field, slot), value));
+static inline void field3_add(Field3 field, int slot, Float3 value) {
+    field3_set(field, slot, float3_add(field3_get(field, slot), value));
 }

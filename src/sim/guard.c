@@ -13,14 +13,14 @@ static Vec3 move_of(const Features *features, int point) {
 }
 
 static void move_to(Clash *clash, int point, Vec3 place) {
-    const Part *part = &clash->features.parts[clash->features.part_of[point]];
+    const ClashPart *part = &clash->features.parts[clash->features.point_parts[point]];
     State state = part->body->state;
     int slot = point - part->first_point;
     Float3 position = float3_from(vec3_sub(place, part->body->origin));
     Quad end = quad_from(float3_add(position, float3_from(part->body->origin)));
-    field_set(state.position, slot, position);
-    field_add(state.motion, slot,
-              float3_of((end - clash->features.end[point]) / (float)clash->substeps));
+    field3_set(state.position, slot, position);
+    field3_add(state.motion, slot,
+               float3_of((end - clash->features.end[point]) / (float)clash->substeps));
     clash->features.end[point] = end;
 }
 
@@ -105,7 +105,8 @@ static void move_zones(Clash *clash) {
     }
 }
 
-static void find_plane_hits(Clash *clash, const Part *part, const Obstacle *plane, Pile *hits) {
+static void find_plane_hits(Clash *clash, const ClashPart *part, const Obstacle *plane,
+                            Pile *hits) {
     const Features *features = &clash->features;
     Rigid before =
         collider_pose(plane->collider, features->time - clash->substeps * clash->substep_seconds);
@@ -133,7 +134,7 @@ static void find_plane_hits(Clash *clash, const Part *part, const Obstacle *plan
 }
 
 static void check_planes(Clash *clash, Pile *hits) {
-    for (const Part *part = clash->features.parts;
+    for (const ClashPart *part = clash->features.parts;
          part < clash->features.parts + clash->features.cloth_count; part++) {
         const Obstacle *plane = NULL;
         for (int i = 0; (plane = obstacles_plane(part->body, i)); i++)

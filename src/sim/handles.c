@@ -15,13 +15,13 @@ static void steer(Body *body, const Handle *handle, double until) {
         int slot = body->slot_of[handle->vertices[i]];
         Vec3 target = place_of(body, &pose, handle->vertices[i]);
         if (body->cloth->is_fabric) {
-            Vec3 now = vec3_add(vec3_from(field_get(state.position, slot)),
-                                vec3_from(field_get(body->shell.offset, slot)));
-            field_set(
+            Vec3 now = vec3_add(vec3_from(field3_get(state.position, slot)),
+                                vec3_from(field3_get(body->shell.offset, slot)));
+            field3_set(
                 state.motion, slot,
                 float3_from(vec3_scale(vec3_sub(target, now), 1.0 / body->cloth->pace.substeps)));
         } else {
-            field_set(state.position, slot, float3_from(target));
+            field3_set(state.position, slot, float3_from(target));
         }
     }
 }
@@ -32,22 +32,35 @@ static void launch(Body *body, const Handle *handle, double time) {
     Rigid now = track_at(&handle->track, time);
     for (int i = 0; i < handle->count; i++) {
         int vertex = handle->vertices[i];
-        field_set(
+        field3_set(
             body->state.motion, body->slot_of[vertex],
             float3_from(vec3_sub(place_of(body, &now, vertex), place_of(body, &before, vertex))));
     }
 }
 
-void handles_update(Body *body, double time) {
-    double round_seconds = body_round_seconds(body);
+// Negative while it holds.
+static double rounds_free(const Body *body, const Handle *handle, double time) {
+    return round(time / body_round_seconds(body)) -
+           round(handle->release / body_round_seconds(body));
+}
+
+void handles_let_go(Body *body, double time) {
     for (int i = 0; i < body->cloth->handle_count; i++) {
         const Handle *handle = &body->cloth->handles[i];
-        double rounds_free = round(time / round_seconds) - round(handle->release / round_seconds);
+        float mobility = rounds_free(body, handle, time) < 0 ? 0 : 1;
         for (int k = 0; k < handle->count; k++)
-            body->mobility[body->slot_of[handle->vertices[k]]] = rounds_free < 0 ? 0 : 1;
-        if (rounds_free < 0)
-            steer(body, handle, time + round_seconds);
-        else if (rounds_free == 0 && time > 0)
+            body->mobility[body->slot_of[handle->vertices[k]]] = mobility;
+    }
+}
+
+void handles_update(Body *body, double time) {
+    handles_let_go(body, time);
+    for (int i = 0; i < body->cloth->handle_count; i++) {
+        const Handle *handle = &body->cloth->handles[i];
+        double rounds = rounds_free(body, handle, time);
+        if (rounds < 0)
+            steer(body, handle, time + body_round_seconds(body));
+        else if (rounds == 0 && time > 0)
             launch(body, handle, time);
     }
 }

@@ -13,7 +13,7 @@ bool mesh_obstacle_build(Obstacle *obstacle, const Body *body, Arena *arena) {
         return false;
     *mesh = (MeshObstacle){.bvh = *shared,
                            .next_shape = shared->pose,
-                           .seen_at = field_new(arena, body->slot_count),
+                           .seen_at = field3_new(arena, body->slot_count),
                            .room = ARENA_NEW(arena, float, body->slot_count)};
     if (obstacle->collider->cache.poses) {
         mesh->bvh.nodes = ARENA_NEW(arena, BvhNode, shared->node_count);
@@ -103,7 +103,7 @@ Touch mesh_obstacle_touch(const Obstacle *obstacle, const Body *body, int slot, 
                              !body->cloth->whole_surface)))
         inside = bvh_encloses(&mesh->bvh, point);
     *sides = inside ? *sides | obstacle->side_bit : *sides & ~obstacle->side_bit;
-    field_set(mesh->seen_at, slot, position);
+    field3_set(mesh->seen_at, slot, position);
     mesh->room[slot] = inside ? 0 : (float)nearest.distance;
     double height = inside ? -nearest.distance : nearest.distance;
     if (!found || height - obstacle->gap >= reach)

@@ -5,7 +5,6 @@ enum { PLANES_PER_WORD = 32 };
 
 static const double SUDDEN_SPEED = 8;        // m/s that a point may gain within a round
 static const double RECOVERY_SECONDS = 0.01; // for a point to come out of a shallow depth
-static const double ESCAPE_SPEED = 0.25;     // m/s
 
 // A point that starts on a plane takes the side of most of the cloth. If all of it does, it
 // lies on top.
@@ -125,8 +124,8 @@ bool obstacles_build(Body *body, const SimSpec *spec, Arena *arena) {
     arena_free(&scratch);
     for (int k = 0; k < min_int(TOUCH_LAYERS, touches->obstacle_count); k++)
         touches->layers[k] = (TouchLayer){
-            ARENA_NEW(arena, float, body->slot_count), field_new(arena, body->slot_count),
-            field_new(arena, body->slot_count), ARENA_NEW(arena, float, body->slot_count)};
+            ARENA_NEW(arena, float, body->slot_count), field3_new(arena, body->slot_count),
+            field3_new(arena, body->slot_count), ARENA_NEW(arena, float, body->slot_count)};
     return ok && !arena->failed;
 }
 

@@ -8,6 +8,11 @@
 
 enum { TOUCH_LAYERS = 3 };
 
+static const double ESCAPE_SPEED = 0.25; // m/s; the fastest that cloth regains its gap
+
+// Metres that a point may sink unremarked. Pushing back at rounding errors would make cloth creep.
+static const float SLOP = 1e-5F;
+
 typedef struct {
     Bvh bvh;
     Rigid pose, next_pose; // at this round's start and end

@@ -50,7 +50,7 @@ typedef struct {
     Demand *membrane, *bending; // by triangle
     Stiffness *sums;            // by vertex
     Point *points;
-} Survey;
+} Audit;
 
 static Demand demand_of(const Element *element) {
     Demand demand = {.firmness = 1};
@@ -89,24 +89,23 @@ static Demand bending_demand(const Element *element) {
     return demand;
 }
 
-static double frequency_squared(const Survey *survey, Stiffness stiffness, int vertex) {
-    const Fabric *fabric = &survey->cloth->fabric;
+static double frequency_squared(const Audit *audit, Stiffness stiffness, int vertex) {
+    const Fabric *fabric = &audit->cloth->fabric;
     double share =
         fabric->shear < WEAK_SHEAR * fmin(fabric->stretch[0], fabric->stretch[1]) ? 1 : CROSS_SHARE;
     double most =
         fmaxf(stiffness.weft, stiffness.warp) + share * fminf(stiffness.weft, stiffness.warp);
-    return most > 0 ? most / (survey->cloth->fabric.density * survey->cloth->pace.areas[vertex])
-                    : 0;
+    return most > 0 ? most / (audit->cloth->fabric.density * audit->cloth->pace.areas[vertex]) : 0;
 }
 
-static void sum_demands(const Survey *survey, const Demand *demands) {
-    for (int i = 0; i < survey->cloth->mesh.vertex_count; i++)
-        survey->sums[i] = (Stiffness){0};
-    for (const Demand *demand = demands; demand < demands + survey->cloth->mesh.triangle_count;
+static void sum_demands(const Audit *audit, const Demand *demands) {
+    for (int i = 0; i < audit->cloth->mesh.vertex_count; i++)
+        audit->sums[i] = (Stiffness){0};
+    for (const Demand *demand = demands; demand < demands + audit->cloth->mesh.triangle_count;
          demand++) {
         for (int k = 0; k < STENCIL; k++) {
-            survey->sums[demand->vertex[k]].weft += demand->firmness * demand->at[k].weft;
-            survey->sums[demand->vertex[k]].warp += demand->firmness * demand->at[k].warp;
+            audit->sums[demand->vertex[k]].weft += demand->firmness * demand->at[k].weft;
+            audit->sums[demand->vertex[k]].warp += demand->firmness * demand->at[k].warp;
         }
     }
 }
@@ -120,30 +119,30 @@ static int by_frequency(const void *first, const void *second) {
     return (lead > 0) - (lead < 0);
 }
 
-static double frequency_of_fine_parts(const Survey *survey) {
-    const Fabric *fabric = &survey->cloth->fabric;
-    int count = survey->cloth->mesh.vertex_count;
+static double frequency_of_fine_parts(const Audit *audit) {
+    const Fabric *fabric = &audit->cloth->fabric;
+    int count = audit->cloth->mesh.vertex_count;
     Stiffness plain = {4 * (float)(fabric->stretch[0] + 2 * fabric->shear),
                        4 * (float)(fabric->stretch[1] + 2 * fabric->shear)};
-    sum_demands(survey, survey->membrane);
+    sum_demands(audit, audit->membrane);
     for (int i = 0; i < count; i++) {
-        double actual = frequency_squared(survey, survey->sums[i], i);
-        survey->points[i] =
-            (Point){actual > 0 ? fmin(actual, frequency_squared(survey, plain, i)) : 0, 0};
+        double actual = frequency_squared(audit, audit->sums[i], i);
+        audit->points[i] =
+            (Point){actual > 0 ? fmin(actual, frequency_squared(audit, plain, i)) : 0, 0};
     }
-    qsort(survey->points, (size_t)count, sizeof(Point), by_frequency);
-    return sqrt(survey->points[max_int(0, count - 1 - FEW_POINTS - (int)(FEW_SHARE * count))]
+    qsort(audit->points, (size_t)count, sizeof(Point), by_frequency);
+    return sqrt(audit->points[max_int(0, count - 1 - FEW_POINTS - (int)(FEW_SHARE * count))]
                     .frequency_squared);
 }
 
-static double frequency_to_suit(const Survey *survey, const Demand *demands) {
-    int count = survey->cloth->mesh.vertex_count;
-    Point *points = survey->points;
+static double frequency_to_suit(const Audit *audit, const Demand *demands) {
+    int count = audit->cloth->mesh.vertex_count;
+    Point *points = audit->points;
     double left = 0;
-    sum_demands(survey, demands);
+    sum_demands(audit, demands);
     for (int i = 0; i < count; i++) {
         points[i] =
-            (Point){frequency_squared(survey, survey->sums[i], i), survey->cloth->pace.areas[i]};
+            (Point){frequency_squared(audit, audit->sums[i], i), audit->cloth->pace.areas[i]};
         left += USUAL_SHARE * points[i].area;
     }
     qsort(points, (size_t)count, sizeof *points, by_frequency);
@@ -156,32 +155,32 @@ static double frequency_to_suit(const Survey *survey, const Demand *demands) {
 
 // First each triangle is held to the limit by itself, so that a sliver does not take its sound
 // neighbours down with it; and then all those at a point are together.
-static void soften(const Survey *survey, Demand *demands, double limit) {
+static void soften(const Audit *audit, Demand *demands, double limit) {
     for (int together = 0; together < 2; together++) {
-        sum_demands(survey, demands);
-        for (Demand *demand = demands; demand < demands + survey->cloth->mesh.triangle_count;
+        sum_demands(audit, demands);
+        for (Demand *demand = demands; demand < demands + audit->cloth->mesh.triangle_count;
              demand++) {
             double worst = limit;
             for (int k = 0; k < STENCIL; k++) {
                 int vertex = demand->vertex[k];
                 if (demand->at[k].weft + demand->at[k].warp > 0)
-                    worst = fmax(worst, frequency_squared(
-                                            survey, together ? survey->sums[vertex] : demand->at[k],
-                                            vertex));
+                    worst = fmax(
+                        worst, frequency_squared(
+                                   audit, together ? audit->sums[vertex] : demand->at[k], vertex));
             }
             demand->firmness *= (float)(limit / worst);
         }
     }
 }
 
-static void take_survey(const Survey *survey, const bool *clamped) {
-    const ClothSpec *cloth = survey->cloth;
+static void take_survey(const Audit *audit, const bool *clamped) {
+    const ClothSpec *cloth = audit->cloth;
     float *areas = cloth->pace.areas;
     double total = 0;
     for (int i = 0; i < cloth->mesh.triangle_count; i++) {
         Element element = element_make(cloth, clamped, i);
-        survey->membrane[i] = membrane_demand(&element, &cloth->fabric);
-        survey->bending[i] = bending_demand(&element);
+        audit->membrane[i] = membrane_demand(&element, &cloth->fabric);
+        audit->bending[i] = bending_demand(&element);
         for (int k = 0; k < 3; k++)
             areas[element.vertex[k]] += (float)element.corner_areas[k];
         total += element.area;
@@ -193,24 +192,23 @@ static void take_survey(const Survey *survey, const bool *clamped) {
     }
 }
 
-static double choose_pace(const Survey *survey, Pace *pace, double step_seconds) {
+static double choose_pace(const Audit *audit, Pace *pace, double step_seconds) {
     double frequency =
-        fmax(frequency_to_suit(survey, survey->membrane), frequency_of_fine_parts(survey));
+        fmax(frequency_to_suit(audit, audit->membrane), frequency_of_fine_parts(audit));
     double needed = fmax(1, ceil(step_seconds * frequency / sqrt(MEMBRANE_LIMIT)));
     double rounds =
-        fmax(ceil(step_seconds * frequency_to_suit(survey, survey->bending) / sqrt(BENDING_LIMIT)),
+        fmax(ceil(step_seconds * frequency_to_suit(audit, audit->bending) / sqrt(BENDING_LIMIT)),
              fmax(ceil(needed / MOST_IN_ROUND), ceil(step_seconds / REFERENCE_SECONDS - 1e-9)));
     double substeps = rounds * ceil(needed / rounds);
     if (!(substeps <= MAX_SUBSTEPS))
         return substeps;
     pace->rounds = (int)rounds;
     pace->substeps = (int)(substeps / rounds);
-    soften(survey, survey->membrane,
+    soften(audit, audit->membrane,
            MEMBRANE_LIMIT * substeps * substeps / (step_seconds * step_seconds));
-    soften(survey, survey->bending,
-           BENDING_LIMIT * rounds * rounds / (step_seconds * step_seconds));
-    for (int i = 0; i < survey->cloth->mesh.triangle_count; i++)
-        pace->firmness[i] = (Firmness){survey->membrane[i].firmness, survey->bending[i].firmness};
+    soften(audit, audit->bending, BENDING_LIMIT * rounds * rounds / (step_seconds * step_seconds));
+    for (int i = 0; i < audit->cloth->mesh.triangle_count; i++)
+        pace->firmness[i] = (Firmness){audit->membrane[i].firmness, audit->bending[i].firmness};
     return substeps;
 }
 
@@ -219,16 +217,16 @@ double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena) {
     cloth->pace = (Pace){.areas = ARENA_NEW(arena, float, mesh->vertex_count),
                          .firmness = ARENA_NEW(arena, Firmness, mesh->triangle_count)};
     Arena scratch = {0};
-    Survey survey = {cloth, ARENA_NEW(&scratch, Demand, mesh->triangle_count),
-                     ARENA_NEW(&scratch, Demand, mesh->triangle_count),
-                     ARENA_NEW(&scratch, Stiffness, mesh->vertex_count),
-                     ARENA_NEW(&scratch, Point, mesh->vertex_count)};
+    Audit audit = {cloth, ARENA_NEW(&scratch, Demand, mesh->triangle_count),
+                   ARENA_NEW(&scratch, Demand, mesh->triangle_count),
+                   ARENA_NEW(&scratch, Stiffness, mesh->vertex_count),
+                   ARENA_NEW(&scratch, Point, mesh->vertex_count)};
     const bool *clamped = element_find_clamped(cloth, &scratch);
     double substeps = 1;
     arena->failed |= scratch.failed;
     if (!arena->failed) {
-        take_survey(&survey, clamped);
-        substeps = choose_pace(&survey, &cloth->pace, step_seconds);
+        take_survey(&audit, clamped);
+        substeps = choose_pace(&audit, &cloth->pace, step_seconds);
     }
     arena_free(&scratch);
     return substeps;

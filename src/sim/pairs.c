@@ -9,7 +9,7 @@ static const float LEEWAY_USED = 0.9F;  // the rest covers rounding
 static bool is_covered(const Clash *clash) {
     const Features *features = &clash->features;
     bool covered = clash->age <= clash->lifetime;
-    for (const Part *part = features->parts;
+    for (const ClashPart *part = features->parts;
          covered && part < features->parts + features->part_count; part++) {
         float most = LEEWAY_USED * part->leeway * LEEWAY_USED * part->leeway;
         for (int i = part->first_point; part->moves && i < part->first_point + part->point_count;

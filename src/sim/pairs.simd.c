@@ -75,8 +75,8 @@ static void sift(Lister *lister) {
 static void offer(void *context, int feature, int other) {
     Lister *lister = context;
     const Features *features = &lister->clash->features;
-    const Part *a = part_of(features, feature);
-    const Part *b = part_of(features, other);
+    const ClashPart *a = part_of(features, feature);
+    const ClashPart *b = part_of(features, other);
     PairBlock *block = &lister->waiting;
     int column = block->count++;
     int own_corners = (int)lister->chunk->kind + 1;
@@ -103,8 +103,7 @@ void KERNEL(pairs_list)(const Clash *clash, Chunk *chunk) {
     sift(&lister);
 }
 
-// Of pairs that are closing in, those that really are near when they should arrive. The others pass
-// by.
+// Of pairs that are closing in, those that are near when they should arrive, and do not pass by.
 LANES_INLINE Mask arrives(Kind kind, Poses poses, const Poses *end, Floats share, Floats reach) {
     for (int k = 1; k < 4; k++)
         poses.at[k] = mix3(poses.at[k], end->at[k], share);

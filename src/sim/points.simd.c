@@ -2,7 +2,7 @@
 #include "sim/air_lanes.h"
 #include "sim/touch_lanes.h"
 
-static const float PLANE_GAP = 1e-4F; // m that points keep from a plane
+static const float PLANE_GAP = (float)LEAST_GAP; // m that points keep from a plane
 
 // From the point before to the point after, along a row or a column; at an edge, from the point
 // itself.

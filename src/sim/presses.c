@@ -6,8 +6,6 @@
 
 static const float LEARNING = 0.15F;         // share of a substep's correction that joins the load
 static const double RECOVERY_SECONDS = 0.02; // for a pair to regain its gap
-static const double ESCAPE_SPEED = 0.25;     // m/s; the fastest that it does so
-static const float SLOP = 1e-5F;             // m
 
 // A vertex beside a triangle keeps this share of the gap, or the edges of a flat layer would be
 // bumps.
@@ -38,7 +36,7 @@ void presses_add(const Clash *clash, Pile *presses, Press press) {
     PILE_PUSH(presses, Press, press);
 }
 
-static Quad spin_of(const Part *solid, Quad outward, int substeps) {
+static Quad spin_of(const ClashPart *solid, Quad outward, int substeps) {
     Vec3 own =
         rigid_undo(&solid->pose, vec3_along(solid->pose.origin, vec3_of(outward), solid->radius));
     return quad_from(float3_from(
@@ -48,15 +46,15 @@ static Quad spin_of(const Part *solid, Quad outward, int substeps) {
 
 void presses_consider(const Clash *clash, Chunk *chunk, const Pair *pair, const float weights[4],
                       Float3 span) {
-    const Part *a = part_of(&clash->features, pair->features[0]);
-    const Part *b = part_of(&clash->features, pair->features[1]);
+    const ClashPart *a = part_of(&clash->features, pair->features[0]);
+    const ClashPart *b = part_of(&clash->features, pair->features[1]);
     bool beside = weights[0] == 0 || weights[1] == 0 || weights[2] == 0 || weights[3] == 0;
     float distance = sqrtf(float3_dot(span, span));
     // An edge's end is a vertex's business, and a cloth's vertex meets colliders by its touches.
     if ((chunk->kind == EDGES ? beside : !b->body) || distance < 1e-3F * pair->gap ||
         tangles_excuse(clash, pair))
         return;
-    const Part *solid = !a->body ? a : !b->body ? b : NULL;
+    const ClashPart *solid = !a->body ? a : !b->body ? b : NULL;
     Press press = {
         .normal = quad_from(span) / distance,
         .clearance =
@@ -81,7 +79,7 @@ static void spread(Quad *sums, const Press *press, Quad change) {
 }
 
 static Body *body_at(const Clash *clash, int point, int *slot) {
-    const Part *part = &clash->features.parts[clash->features.part_of[point]];
+    const ClashPart *part = &clash->features.parts[clash->features.point_parts[point]];
     *slot = point - part->first_point;
     return part->body;
 }
@@ -91,7 +89,7 @@ static void put_in_loads(Clash *clash) {
     for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
         Body *body = body_at(clash, points[i], &slot);
         if (clash->features.lightness[points[i]] > 0)
-            field_add(body->state.motion, slot, float3_of(clash->loads[points[i]]));
+            field3_add(body->state.motion, slot, float3_of(clash->loads[points[i]]));
         clash->loads[points[i]] = (Quad){0};
     }
 }
@@ -145,7 +143,7 @@ static void solve(Clash *clash, Press *press, Easing easing) {
     float push = escape - (press->clearance > 0 ? press->clearance : 0) - rise;
     Quad total = {0};
     if (push > 0) {
-        float most = rise < 0 ? press->most - rise : press->most;
+        float most = press->unyielding && rise < 0 ? press->most - rise : press->most;
         push = push < most ? push : most;
         Quad slide = free - press->normal * rise;
         float squared = quad_dot(slide, slide);
@@ -190,7 +188,7 @@ void presses_apply(Clash *clash, bool is_last) {
     for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
         const Body *body = body_at(clash, points[i], &slot);
         if (lightness[points[i]] > 0)
-            clash->motion[points[i]] = quad_from(field_get(body->state.motion, slot));
+            clash->motion[points[i]] = quad_from(field3_get(body->state.motion, slot));
     }
     Easing easing = {(float)fmin(clash->substep_seconds / RECOVERY_SECONDS, 0.1),
                      (float)(ESCAPE_SPEED * clash->substep_seconds)};
@@ -206,7 +204,7 @@ void presses_apply(Clash *clash, bool is_last) {
         clash->is_held[points[i]] = false;
         if (lightness[points[i]] > 0)
             body_correct(body, slot,
-                         float3_sub(float3_of(motion), field_get(body->state.motion, slot)));
+                         float3_sub(float3_of(motion), field3_get(body->state.motion, slot)));
     }
     if (is_last)
         remember(clash);

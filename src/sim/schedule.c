@@ -5,7 +5,7 @@ enum {
     BANDS_PER_DEPTH = 4, // keeps the triangles small, as their bands move between cores
 };
 
-static void run_pass(Body *body, const Pass *pass, int band) {
+static void run_pass(Body *body, const BandPass *pass, int band) {
     if (pass->bands != ALL_BANDS && band % 2 != (int)pass->bands)
         return;
     pass->stages[0](body, band);
@@ -13,7 +13,7 @@ static void run_pass(Body *body, const Pass *pass, int band) {
         pass->stages[1](body, band);
 }
 
-void schedule_run(Body *body, const Pass *passes, int pass_count, int repeats,
+void schedule_run(Body *body, const BandPass *passes, int pass_count, int repeats,
                   const Worker *worker) {
     int band_count = body->band_count;
     int most = clamp_int(band_count / worker->count / BANDS_PER_DEPTH, 1, MAX_DEPTH);

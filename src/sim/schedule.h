@@ -20,10 +20,10 @@ typedef enum { EVEN_BANDS, ODD_BANDS, ALL_BANDS } Bands;
 typedef struct {
     Bands bands;
     Stage *stages[2]; // the second may be NULL
-} Pass;
+} BandPass;
 
 #define STAGE(name) ISA_PICK(name, isa)
 
 // For the whole team: runs the list of passes `repeats` times, and ends with a barrier.
-void schedule_run(Body *body, const Pass *passes, int pass_count, int repeats,
+void schedule_run(Body *body, const BandPass *passes, int pass_count, int repeats,
                   const Worker *worker);

@@ -50,9 +50,9 @@ static void allocate(Shell *shell, int blocks, int slots, Arena *arena) {
     shell->membrane = ARENA_NEW(arena, MembraneBlock, blocks);
     shell->bending = ARENA_NEW(arena, BendingBlock, blocks);
     shell->gain = ARENA_NEW(arena, float, slots);
-    shell->offset = field_new(arena, slots);
-    shell->settled = field_new(arena, slots);
-    shell->steady = field_new(arena, slots);
+    shell->offset = field3_new(arena, slots);
+    shell->settled = field3_new(arena, slots);
+    shell->steady = field3_new(arena, slots);
     shell->starts = ARENA_NEW(arena, Quad, slots);
     shell->ends = ARENA_NEW(arena, Quad, slots);
     shell->probes = ARENA_NEW(arena, Quad, slots);
@@ -85,7 +85,7 @@ bool shell_build(Body *body, Arena *arena) {
 }
 
 void shell_open_round(Body *body, double time, Isa isa, const Worker *worker) {
-    const Pass passes[] = {
+    const BandPass passes[] = {
         {ALL_BANDS, {STAGE(shell_publish)}},
         {EVEN_BANDS, {STAGE(bending_push), STAGE(membrane_begin)}},
         {ODD_BANDS, {STAGE(bending_push), STAGE(membrane_begin)}},
@@ -96,7 +96,7 @@ void shell_open_round(Body *body, double time, Isa isa, const Worker *worker) {
 }
 
 void shell_take_substeps(Body *body, int count, Isa isa, const Worker *worker) {
-    const Pass passes[] = {
+    const BandPass passes[] = {
         {EVEN_BANDS, {STAGE(membrane_pull)}},
         {ODD_BANDS, {STAGE(membrane_pull)}},
         {ALL_BANDS, {STAGE(shell_move)}},
@@ -105,7 +105,7 @@ void shell_take_substeps(Body *body, int count, Isa isa, const Worker *worker) {
 }
 
 void shell_close_round(Body *body, Isa isa, const Worker *worker) {
-    schedule_run(body, &(Pass){ALL_BANDS, {STAGE(shell_finish)}}, 1, 1, worker);
+    schedule_run(body, &(BandPass){ALL_BANDS, {STAGE(shell_finish)}}, 1, 1, worker);
 }
 
 double shell_max_strain(const Body *body) {
@@ -116,8 +116,8 @@ double shell_max_strain(const Body *body) {
             int a = mesh->triangles[i].corner[k];
             int b = mesh->triangles[i].corner[(k + 1) % 3];
             Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);
-            Float3 span = float3_sub(field_get(body->state.position, body->slot_of[a]),
-                                     field_get(body->state.position, body->slot_of[b]));
+            Float3 span = float3_sub(field3_get(body->state.position, body->slot_of[a]),
+                                     field3_get(body->state.position, body->slot_of[b]));
             if (float3_dot(span, span) > most * float3_dot(rest, rest) &&
                 float3_dot(rest, rest) > 0)
                 most = float3_dot(span, span) / float3_dot(rest, rest);

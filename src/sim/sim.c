@@ -83,7 +83,7 @@ static void advance_job(void *context, const Worker *worker) {
 static Float3 position_of(const Body *body, int vertex) {
     int slot = body->slot_of[vertex];
     return slot < 0 ? body->cloth->mesh.positions[vertex]
-                    : float3_add(field_get(body->state.position, slot), float3_from(body->origin));
+                    : float3_add(field3_get(body->state.position, slot), float3_from(body->origin));
 }
 
 static bool report_divergence(const Sim *sim, const Body *body, Report *report) {
@@ -130,7 +130,7 @@ static void add_measures(SimMeasures *measures, const Body *body, Isa isa) {
     double sum = 0; // of squared motions, by mass
     double largest = 0;
     for (int slot = 0; slot < body->slot_count; slot++) {
-        Vec3 motion = vec3_from(field_get(body->state.motion, slot));
+        Vec3 motion = vec3_from(field3_get(body->state.motion, slot));
         double squared = vec3_dot(motion, motion);
         sum += body->mass[slot] * squared;
         largest = squared > largest ? squared : largest;

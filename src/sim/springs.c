@@ -3,7 +3,8 @@
 static const double CONTACT_PUSH = 1.0 / 30; // in a reference step
 static const double BENDING_SHARE = 0.2;     // of the stiffness
 static const double CONTACT_SPACING = 0.95;  // neighbours at rest must not touch
-static const double ESCAPE_SPEED = 2; // m/s; cloth that starts inside a sphere is not shot out
+static const double SPHERE_ESCAPE_SPEED =
+    2; // m/s; cloth that starts inside a sphere is not shot out
 
 // Of (frequency*dt)². Verlet diverges at 4, but above 1 the strain limit already sets springs
 // buzzing.
@@ -65,7 +66,7 @@ bool springs_build(Body *body, Arena *arena) {
     Springs *springs = &body->springs;
     double references = body->substep_seconds / REFERENCE_SECONDS;
     double spacing = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
-    springs->escape_speed = (float)(ESCAPE_SPEED * body->substep_seconds);
+    springs->escape_speed = (float)(SPHERE_ESCAPE_SPEED * body->substep_seconds);
     springs->contact_push = (float)(CONTACT_PUSH * references * references);
     springs->spacing = (float)spacing;
     if (grid->self_collision)
@@ -76,7 +77,7 @@ bool springs_build(Body *body, Arena *arena) {
 }
 
 void springs_take_substeps(Body *body, int count, double time, Isa isa, const Worker *worker) {
-    const Pass plain[] = {
+    const BandPass plain[] = {
         {ALL_BANDS, {STAGE(points_blow)}},
         {EVEN_BANDS, {STAGE(springs_pull)}},
         {ODD_BANDS, {STAGE(springs_pull)}},
@@ -86,7 +87,7 @@ void springs_take_substeps(Body *body, int count, double time, Isa isa, const Wo
         {ALL_BANDS, {STAGE(points_touch), STAGE(points_confine)}},
     };
     // Pairs from anywhere in the cloth need all of it to have moved.
-    const Pass before_pairs[] = {
+    const BandPass before_pairs[] = {
         plain[0],
         plain[1],
         plain[2],
@@ -94,7 +95,7 @@ void springs_take_substeps(Body *body, int count, double time, Isa isa, const Wo
         {EVEN_BANDS, {STAGE(contacts_push_neighbours)}},
         {ODD_BANDS, {STAGE(contacts_push_neighbours)}},
     };
-    const Pass after_pairs[] = {
+    const BandPass after_pairs[] = {
         {ALL_BANDS, {STAGE(contacts_apply), STAGE(points_collide)}}, plain[4], plain[5], plain[6]};
     int skipped = body->air.drag == 0;
     int together = body->animated || body->springs.contact_distance > 0 ? 1 : count;

@@ -47,7 +47,7 @@ static void check_round(void *context, int feature, int other) {
 static void check_touch(void *context, int vertex, int triangle) {
     Finder *finder = context;
     const Features *features = finder->features;
-    const Part *other = part_of(features, triangle);
+    const ClashPart *other = part_of(features, triangle);
     Vec3 points[4] = {corner_at(features, features->end, vertex, 0)};
     for (int k = 0; k < 3; k++)
         points[k + 1] = corner_at(features, features->end, triangle, k);
@@ -68,7 +68,7 @@ Crossings tangles_find_touches(const Clash *clash, Isa isa) {
 }
 
 static bool is_sunk(const Features *features, const Leaf *leaf, int column) {
-    const Part *cloth = &features->parts[leaf->part];
+    const ClashPart *cloth = &features->parts[leaf->part];
     int point = leaf->corners[0][column];
     int slot = point - cloth->first_point;
     if (cloth->body->touches.inside && cloth->body->touches.inside[slot])
@@ -80,7 +80,7 @@ static bool is_sunk(const Features *features, const Leaf *leaf, int column) {
             -SUNK_DEPTH)
             return true;
     }
-    for (const Part *part = features->parts + features->cloth_count;
+    for (const ClashPart *part = features->parts + features->cloth_count;
          part < features->parts + features->part_count; part++) {
         if (part->collider->shape == COLLIDER_BOX &&
             boxes_overlap(&leaf->box, part->trees[VERTICES].nodes) &&
@@ -102,7 +102,7 @@ Crossings tangles_find(Clash *clash, Pile *list, Isa isa) {
         has_capsules |= features->parts[i].collider->shape == COLLIDER_CAPSULE;
     for (int i = 0; i < features->leaf_count; i++) {
         const Leaf *leaf = &features->leaves[i];
-        const Part *part = &features->parts[leaf->part];
+        const ClashPart *part = &features->parts[leaf->part];
         if (leaf->kind == EDGES)
             visit(features, i, TRIANGLES, check_edge, &finder);
         if (leaf->kind == EDGES ? part->body && has_capsules

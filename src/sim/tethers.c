@@ -73,7 +73,7 @@ static void fill_tether(Body *body, const NearPins *near, int k) {
         double distance =
             fmax(rest_distance(grid, (GridPoint){i % grid->columns, i / grid->columns}, pin),
                  vec3_distance(vec3_from(anchor), vec3_from(body_start(body, i))));
-        field_set(tether->anchor, slot, anchor);
+        field3_set(tether->anchor, slot, anchor);
         tether->reach[slot] = (float)(tether_slack(grid) * distance);
     }
 }
@@ -86,8 +86,8 @@ bool springs_add_tethers(Body *body, Arena *arena) {
         return true;
     springs->tether_count = min_int(TETHERS, cloth->pin_count);
     for (int k = 0; k < springs->tether_count; k++)
-        springs->tethers[k] =
-            (Tether){field_new(arena, body->slot_count), ARENA_NEW(arena, float, body->slot_count)};
+        springs->tethers[k] = (Tether){field3_new(arena, body->slot_count),
+                                       ARENA_NEW(arena, float, body->slot_count)};
     Arena scratch = {0};
     NearPins *near = ARENA_NEW(&scratch, NearPins, grid->columns * grid->rows);
     bool ok = near && !arena->failed;

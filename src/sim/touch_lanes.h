@@ -3,9 +3,6 @@
 
 #include "sim/field_lanes.h"
 
-// Metres that a point may sink unremarked. Pushing back at rounding errors would make cloth creep.
-static const float SLOP = 1e-5F;
-
 // A vector's worth of a TouchLayer.
 typedef struct {
     Floats clearance;

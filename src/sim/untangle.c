@@ -2,12 +2,16 @@
 // cross (Volino and Magnenat-Thalmann 2006).
 #include "sim/tangles.h"
 
-static const float UNTANGLING_DEPTH = 2e-3F; // m; as a clearance, it sets the push's speed
+static const float UNTANGLING_DEPTH = 1e-3F; // m; as a clearance, it sets the push's speed
 
 // The most that the push may accelerate a point by, in m/s². A tight garment needs far more than
 // loose cloth.
 static const double LAYER_PUSH = 100;
 static const double COLLIDER_PUSH = 5000;
+
+// Where the way out keeps changing, pushes would stir the cloth up. So against a
+// collider, they stop at this speed.
+static const double BRISK = 0.1; // m/s
 
 // The way for the edge to move that shortens the crossing line fastest, in the triangles on its
 // sides.
@@ -64,6 +68,14 @@ static Vec3 shared_way(const Clash *clash, const Tangle *tangle) {
     return vec3_of(sum / 5);
 }
 
+static bool is_brisk(const Clash *clash, const Press *press) {
+    Quad move = {0};
+    for (int k = 0; k < 4; k++)
+        move += (clash->features.end[press->points[k]] - clash->features.start[press->points[k]]) *
+                press->weights[k];
+    return vec3_length(vec3_of(move)) > BRISK * clash->substeps * clash->substep_seconds;
+}
+
 void tangles_press(Clash *clash, Pile *presses) {
     const Features *features = &clash->features;
     sum_ways(clash);
@@ -76,18 +88,20 @@ void tangles_press(Clash *clash, Pile *presses) {
         bool layers =
             part_of(features, tangle->feature)->body && part_of(features, tangle->other)->body;
         double most = fmin(vec3_length(way), 1) * (layers ? LAYER_PUSH : COLLIDER_PUSH);
-        presses_add(clash, presses,
-                    (Press){
-                        .normal = quad_from(float3_from(vec3_unit(way))),
-                        .points = {corner_of(features, tangle->feature, piercing.share > 0.5),
-                                   corner_of(features, tangle->other, 0),
-                                   corner_of(features, tangle->other, 1),
-                                   corner_of(features, tangle->other, 2)},
-                        .weights = {1, (float)-piercing.weights.x, (float)-piercing.weights.y,
-                                    (float)-piercing.weights.z},
-                        .clearance = -UNTANGLING_DEPTH,
-                        .most = (float)(most * clash->substep_seconds * clash->substep_seconds),
-                        .order = UINT64_MAX,
-                    });
+        Press press = {
+            .normal = quad_from(float3_from(vec3_unit(way))),
+            .points = {corner_of(features, tangle->feature, piercing.share > 0.5),
+                       corner_of(features, tangle->other, 0), corner_of(features, tangle->other, 1),
+                       corner_of(features, tangle->other, 2)},
+            .weights = {1, (float)-piercing.weights.x, (float)-piercing.weights.y,
+                        (float)-piercing.weights.z},
+            .clearance = -UNTANGLING_DEPTH,
+            .most = (float)(most * clash->substep_seconds * clash->substep_seconds),
+            .order = UINT64_MAX,
+        };
+        press.unyielding = layers || !is_brisk(clash, &press);
+        if (!press.unyielding)
+            press.most = 0;
+        presses_add(clash, presses, press);
     }
 }

@@ -1,4 +1,4 @@
-// The images of a scene, each loaded once.
+// The files that a scene names: its images, each loaded once, and a hash of all that they hold.
 #pragma once
 
 #include "render/texture.h"

@@ -13,13 +13,14 @@ bool cloths_describe(World *world, Assets *assets);
 bool colliders_describe(World *world, Assets *assets);
 
 // Loads every image that the scene names, so that each unreadable one is reported.
-void looks_load_assets(const Scene *scene, Assets *assets);
+void materials_load_assets(const Scene *scene, Assets *assets);
 
 // Fills in the rest of the cloths, and `cloth`.
 bool cloths_place(World *world, Report *report);
 
-// Warns of cloth that starts inside one.
+// These warn of cloth that starts inside a collider, and of threats to surface contact.
 void colliders_check_start(const World *world, Report *report);
+bool crossings_check_start(const World *world, Report *report);
 
 // Fills in what the scene leaves out of its camera and lights.
 bool staging_complete(World *world, const Outline *outline, Report *report);
@@ -63,7 +64,4 @@ void materials_dress_cloth(DrawItem *item, const SceneMaterial *from, const char
                            bool inside_out, Assets *assets);
 Material materials_make_solid(const SceneMaterial *from, const char *default_shader,
                               Assets *assets);
-Float3 materials_light(Vec3 color, bool srgb);
-
-// Only warns. False if memory ran out.
-bool crossings_check_start(const World *world, Report *report);
+Float3 materials_decode_color(Vec3 color, bool srgb);

@@ -92,9 +92,16 @@ clothsim_status clothsim_load_json(clothsim *cloth, const char *json, const char
 }
 
 clothsim_status clothsim_set(clothsim *cloth, const char *path, const char *value) {
+    SceneSource changed = {0};
     if (begin(cloth, cloth->source.root && path && value,
-              "clothsim_set needs a loaded scene, a path and a value"))
-        source_set(&cloth->source, path, value, &cloth->report);
+              "clothsim_set needs a loaded scene, a path and a value") &&
+        source_copy(&changed, &cloth->source, &cloth->report) &&
+        source_set(&changed, path, value, &cloth->report)) {
+        source_free(&cloth->source);
+        cloth->source = changed;
+    } else {
+        source_free(&changed);
+    }
     return finish(cloth);
 }
 
@@ -125,7 +132,8 @@ clothsim_status clothsim_start(clothsim *cloth) {
 
 clothsim_status clothsim_step(clothsim *cloth, int64_t steps) {
     if (begin(cloth, cloth->sim && steps >= 0,
-              "clothsim_step needs clothsim_start first, and 0 or more steps") &&
+              cloth->sim ? "clothsim_step takes 0 or more steps"
+                         : "clothsim_step needs clothsim_start first") &&
         sim_advance(cloth->sim, steps, &cloth->machine, &cloth->report))
         world_check_breach(cloth->world, cloth->sim, false, &cloth->report);
     if (cloth->sim)

@@ -37,9 +37,11 @@ static Collider collider_of(SceneShape shape, const SceneCollider *from) {
                                    vec3_length(span) > 0 ? vec3_unit(span) : (Vec3){0, 1, 0}),
             .half_extents = {0, vec3_length(span) / 2, 0},
             .radius = from->radius};
-    default:
-        return (Collider){.shape = COLLIDER_MESH, .frame = RIGID_IDENTITY};
+    case SHAPE_MESH:
+    case SHAPE_COUNT:
+        break;
     }
+    return (Collider){.shape = COLLIDER_MESH, .frame = RIGID_IDENTITY};
 }
 
 bool colliders_describe(World *world, Assets *assets) {

@@ -61,6 +61,5 @@ bool world_check_breach(const World *world, Sim *sim, bool strict, Report *repor
                    breach.forced ? "pins or colliders forced the cloth through something"
                                  : "the cloth slipped through something that it was touching",
                    describe_place(breach.place).text);
-    return !strict ||
-           report_error(report, STATUS_SIMULATION_FAILED, "--strict makes warnings errors");
+    return !strict || report_strictly(report, STATUS_SIMULATION_FAILED);
 }

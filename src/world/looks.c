@@ -115,8 +115,7 @@ static DrawItem solid_item(const Dresser *dresser, const Prop *prop, Animation *
                        : 1;
     return (DrawItem){
         .mesh = solid_mesh(dresser, prop, animation, shader_has(material.shader, NEEDS_HEIGHTS)),
-        .placement = {collider->frame.origin, scale, collider->frame.x, collider->frame.y,
-                      collider->frame.z},
+        .placement = {collider->frame, scale},
         .material = material,
         .casts_shadows = fmax(size.x, fmax(size.y, size.z)) / 2 < GROUND_SIZES * dresser->size,
         .one_sided = prop->shape != SHAPE_MESH,
@@ -142,8 +141,9 @@ static DrawItem plane_item(const Dresser *dresser, const Prop *prop, const Colli
                      (float)radius);
     DrawItem item = {
         .mesh = mesh,
-        .placement = {vec3_along(centre, frame.y, -PLANE_INSET * dresser->thickness), radius,
-                      frame.x, frame.y, frame.z},
+        .placement = {{vec3_along(centre, frame.y, -PLANE_INSET * dresser->thickness), frame.x,
+                       frame.y, frame.z},
+                      radius},
         .material =
             materials_make_solid(&scene_collider(&world->scene, SHAPE_PLANE, prop->index)->material,
                                  "phong", dresser->assets),
@@ -218,14 +218,14 @@ bool looks_build(World *world, const Outline *outline, Assets *assets) {
         .camera = world_camera(world, 0),
         .lights = make_lights(&scene->lights, scene->render.shadows, &world->arena),
         .light_count = scene->lights.count,
-        .sky = materials_light(scene->render.sky, scene->render.srgb),
-        .ground = materials_light(scene->render.ground, scene->render.srgb),
+        .sky = materials_decode_color(scene->render.sky, scene->render.srgb),
+        .ground = materials_decode_color(scene->render.ground, scene->render.srgb),
         .shadow_texel = fmax(dresser.size / SHADOW_TEXELS, outline->radius / SHADOW_TEXELS / 1.5),
         .shadow_focus = outline->centre,
         .backdrop = !backdrop                              ? BACKDROP_COLOR
                     : strcmp(backdrop, "transparent") == 0 ? BACKDROP_TRANSPARENT
                                                            : BACKDROP_ENVIRONMENT,
-        .background = materials_light(scene->render.background.color, scene->render.srgb),
+        .background = materials_decode_color(scene->render.background.color, scene->render.srgb),
     };
     return add_items(&dresser);
 }

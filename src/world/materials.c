@@ -14,7 +14,7 @@ static void load_material(const SceneMaterial *material, const char *owner, Asse
         assets_height_map(assets, material->height_map, key);
 }
 
-void looks_load_assets(const Scene *scene, Assets *assets) {
+void materials_load_assets(const Scene *scene, Assets *assets) {
     for (int i = 0; i < scene->cloth.count; i++)
         load_material(&scene_cloth(scene, i)->material, scene_cloth_path(scene, i).text, assets);
     for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
@@ -26,7 +26,7 @@ void looks_load_assets(const Scene *scene, Assets *assets) {
         assets_environment(assets, scene->render.environment, "render.environment");
 }
 
-Float3 materials_light(Vec3 color, bool srgb) {
+Float3 materials_decode_color(Vec3 color, bool srgb) {
     return float3_from(
         srgb ? (Vec3){srgb_decode(color.x), srgb_decode(color.y), srgb_decode(color.z)} : color);
 }
@@ -46,7 +46,7 @@ static Material make_material(const SceneMaterial *from, const char *default_sha
     bool textured = shader_has(shader, from->texture ? TAKES_TEXTURE : NEEDS_TEXTURE);
     return (Material){
         .shader = shader,
-        .color = materials_light(from->color, assets->srgb),
+        .color = materials_decode_color(from->color, assets->srgb),
         .ambient = (float)from->ambient,
         .diffuse = (float)from->diffuse,
         .specular = (float)from->specular,

@@ -33,14 +33,11 @@ void outline_add(Outline *outline, Vec3 point) {
 }
 
 void outline_close(Outline *outline) {
-    Vec3 low = outline->points[0];
-    Vec3 high = low;
-    for (int i = 1; i < outline->count; i++) {
-        low = vec3_min(outline->points[i], low);
-        high = vec3_max(outline->points[i], high);
-    }
-    outline->centre = vec3_mix(low, high, 0.5);
-    outline->radius = fmax(vec3_distance(low, high) / 2, 1e-6);
+    Bounds bounds = {outline->points[0], outline->points[0]};
+    for (int i = 1; i < outline->count; i++)
+        bounds = bounds_with(bounds, outline->points[i]);
+    outline->centre = bounds_centre(bounds);
+    outline->radius = fmax(vec3_length(bounds_size(bounds)) / 2, 1e-6);
 }
 
 Ball outline_ball_around(const Collider *solid) {

@@ -69,8 +69,7 @@ static void reshape(const Painter *painter, Mesh *mesh, const Animation *animati
 
 static Placement carried(Placement placed, const Track *track, double time) {
     Rigid moved = track_at(track, time);
-    Rigid now = rigid_combine(&moved, &(Rigid){placed.origin, placed.x, placed.y, placed.z});
-    return (Placement){now.origin, placed.scale, now.x, now.y, now.z};
+    return (Placement){rigid_combine(&moved, &placed.frame), placed.scale};
 }
 
 static void pose_job(void *context, const Worker *worker) {

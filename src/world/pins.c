@@ -1,5 +1,4 @@
-// From a cloth's `pinned` list to its pins and handles. A point goes to the last entry that chooses
-// it.
+// From a cloth's `pinned` list to its pins and handles. The last entry to choose a point has it.
 #include "base/groups.h"
 #include "world/build.h"
 

@@ -1,6 +1,10 @@
 #include "base/cpu.h"
 #include "world/build.h"
 
+_Static_assert((int)SCENE_MAX_MESHES <= MAX_MESH_COLLIDERS && (int)SCENE_MAX_LIGHTS <= MAX_LIGHTS &&
+                   (int)SCENE_MAX_SIDE <= MAX_IMAGE_SIDE,
+               "a scene may ask for more than can be built");
+
 // Returns false if memory ran out; faults of the scene are in the report.
 static bool build(World *world, const SceneSource *source, const Outline *view, Report *report) {
     int earlier_errors = report->errors;
@@ -20,7 +24,7 @@ static bool build(World *world, const SceneSource *source, const Outline *view, 
                      .srgb = scene->render.srgb};
     if (!cloths_describe(world, &assets) || !colliders_describe(world, &assets))
         return false;
-    looks_load_assets(scene, &assets);
+    materials_load_assets(scene, &assets);
     world->assets_hash = assets.hash;
     if (report->errors == earlier_errors && !cloths_place(world, report))
         return false;

@@ -153,7 +153,7 @@ static void prepare_item(const DrawList *list, int index) {
     glUseProgram(program);
     set_view(program, list);
     set_material(program, &item->material);
-    Float3 origin = float3_from(vec3_sub(item->placement.origin, list->camera.position));
+    Float3 origin = float3_from(vec3_sub(item->placement.frame.origin, list->camera.position));
     glUniform4f(glGetUniformLocation(program, "placement"), origin.x, origin.y, origin.z,
                 (float)item->placement.scale);
     glGenVertexArrays(1, &gl.arrays[index]);

@@ -80,6 +80,7 @@ def test_the_man_page_the_schema_and_completion(prefix, app):
                      echo ${{COMPREPLY[@]}}""", prefix).split()
     assert complete("c sw") == ["sweep"] and complete("c sweep a --sha") == ["--shard", "--shader"]
     assert complete("c a --sha") == ["--shader"] and complete("c a --shader ''") == SHADERS
+    assert complete("c a --passes uv,d") == ["uv,depth"]
     assert complete("c example pinn") == ["pinned2", "pinned4"]
     assert r"\-\-max\-pixels" in (prefix / "share/man/man1/clothsim-batch.1").read_text()
     schema = (prefix / "share/clothsim-batch/scene.schema.json").read_text()

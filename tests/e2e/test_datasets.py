@@ -215,3 +215,5 @@ def test_a_million_runs_start_without_being_listed(app):
     finally:
         process.kill()
         process.wait()
+    assert "--force to remove" in sweep(app, code=3).stderr
+    assert (app.folder / "s/00003").exists()

@@ -160,3 +160,12 @@ def test_a_sweep(app):
     assert sweep("a", "50,600", 200, "--resume", code=2) == before
     assert sweep("a", "50", 200, "--resume", code=2) == before
     assert sweep("a", "50,500", 200, "--resume") == sweep("b", "50,500", 200)
+
+
+def test_pins_that_have_let_go_are_free_from_the_first_step(app):
+    pins = [{"box": [[-9] * 3, [9] * 3], "release": 0.001}]
+    scene = {"cloth": grid(3, self_collision="surface", translate=[0, -0.6, 0], pinned=pins),
+             "sphere": {"origin": [0.3, 0.19, 0.3]}}
+    for steps in 0, 300, 301, 400:
+        run = app.run(scene, "--no-render", "--steps", steps, "--resume", out="a")
+    assert run.rows == app.run(scene, "--no-render", "--steps", 400).rows

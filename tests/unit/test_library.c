@@ -62,6 +62,7 @@ TEST(misuse_and_bad_scenes_get_messages) {
     assert_int_equal(clothsim_start(cloth), CLOTHSIM_BAD_INPUT);
     assert_non_null(strstr(clothsim_messages(cloth), "cloth.ks: found -1"));
     assert_int_equal(clothsim_set(cloth, "cloth.ks", "1"), CLOTHSIM_OK);
+    assert_int_equal(clothsim_set(cloth, "camera.position.1", "1"), CLOTHSIM_BAD_INPUT);
     assert_int_equal(clothsim_start(cloth), CLOTHSIM_OK);
     clothsim_destroy(cloth);
 }

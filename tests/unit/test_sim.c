@@ -164,12 +164,12 @@ TEST(a_point_of_the_last_band_is_met_from_any_side) {
         Float3 first = cloth.mesh.positions[0] = (Float3){3, 3, 3};
         cloth.mesh.positions[2499] = float3_add(first, float3_scale(heading, -0.1F));
         Sim *sim = start(&spec);
-        field_set(sim->bodies->state.motion, sim->bodies->slot_of[2499],
-                  float3_scale(heading, 0.001F));
+        field3_set(sim->bodies->state.motion, sim->bodies->slot_of[2499],
+                   float3_scale(heading, 0.001F));
         assert_true(sim_advance(sim, 100, &(Machine){.isa = isa_best(), .threads = 1}, &report));
         assert_true(
             float3_dot(
-                float3_sub(field_get(sim->bodies->state.position, sim->bodies->slot_of[0]), first),
+                float3_sub(field3_get(sim->bodies->state.position, sim->bodies->slot_of[0]), first),
                 heading) > 1e-3F);
         sim_destroy(sim);
     }
