@@ -19,7 +19,7 @@ int main(int argc, char **argv) {
     status = status ? status : clothsim_render(cloth, rgba, 4 * pixels);
     if (status == CLOTHSIM_OK) {
         const float *xyz = clothsim_positions(cloth);
-        const uint8_t *middle = rgba + 4 * ((size_t)(height / 2) * width + width / 2);
+        const uint8_t *middle = rgba + 4 * (size_t)(height / 2 * width + width / 2);
         printf("point 0: %.9g %.9g %.9g\n", xyz[0], xyz[1], xyz[2]);
         printf("middle pixel: %d %d %d\n", middle[0], middle[1], middle[2]);
     }

@@ -26,8 +26,8 @@ typedef struct {
 
 // How many runs are its own, and the number of one of those.
 static inline int sweep_own_count(const SweepOptions *options) {
-    return ceil_div(plan_run_count(&options->plan) - options->shard.index,
-                    max_int(options->shard.count, 1));
+    int runs = plan_run_count(&options->plan) - options->shard.index;
+    return options->shard.count > 0 ? ceil_div(runs, options->shard.count) : runs;
 }
 static inline int sweep_own_run(const SweepOptions *options, int index) {
     return options->shard.index + index * max_int(options->shard.count, 1);

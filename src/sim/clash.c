@@ -80,8 +80,8 @@ void clash_free(Clash *clash) {
 
 static double round_time(const Sim *sim, int64_t step, int round) {
     int rounds = sim->clash->rounds;
-    return ((double)(step + round / rounds) + (double)(round % rounds) / rounds) *
-           sim->spec->step_seconds;
+    int64_t whole_steps = step + round / rounds;
+    return ((double)whole_steps + (double)(round % rounds) / rounds) * sim->spec->step_seconds;
 }
 
 void clash_resume(Sim *sim) {

@@ -131,6 +131,8 @@ static void fuzz_checkpoint(Bytes input, Arena *arena) {
     if (!world && source_open(&source, "rich.json", &report))
         world = world_create(&source, NULL, &report);
     source_free(&source);
+    if (!world)
+        abort();
     size_t summed = input.size < sizeof(uint64_t) ? 0 : input.size - sizeof(uint64_t);
     memcpy(input.data + summed, &(uint64_t){XXH3_64bits(input.data, summed)}, input.size - summed);
     save(CHECKPOINT_NAME, input);
