@@ -53,7 +53,7 @@ struct Video {
     Draft draft;
     pid_t ffmpeg;
     FILE *frames; // its stdin
-    FILE *log;    // its stderr
+    FILE *log;    // its messages
     bool has_frames;
 };
 

@@ -241,7 +241,7 @@ int sim_share_pace(ClothSpec *cloths, int count, double step_seconds) {
         rounds = max_int(rounds, cloth->whole_surface && cloth->is_fabric ? cloth->pace.rounds : 1);
     }
     rounds = max_int(rounds, ceil_div(needed, MOST_IN_ROUND));
-    int substeps = ceil_div(needed, rounds);
+    int substeps = (int)ceil((double)needed / rounds);
     for (ClothSpec *cloth = cloths; cloth < cloths + count; cloth++) {
         if (cloth->whole_surface) {
             cloth->pace.rounds = cloth->is_fabric ? rounds : rounds * substeps;
