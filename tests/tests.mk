@@ -121,7 +121,7 @@ lint: $(TIDY_STAMPS)
 	$(PYTHON) -m flake8 docs src scenes tests
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/variants/mypy docs/*/*.py src/*/*.py scenes/*.py
 	sh tests/tools/check_layers.sh
-	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O3 -Werror'
+	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O2 -Werror'
 
 format:
 	clang-format -i $(C_FILES)

@@ -61,8 +61,9 @@ void mesh_obstacle_update(Obstacle *obstacle, double time, double round_seconds)
     double carried = 0;
     for (int i = 0; i < 8; i++) {
         Vec3 corner = bounds_corner(bounds, i);
-        carried = fmax(carried, vec3_distance(rigid_apply(&mesh->pose, corner),
-                                              rigid_apply(&mesh->next_pose, corner)));
+        double move =
+            vec3_distance(rigid_apply(&mesh->pose, corner), rigid_apply(&mesh->next_pose, corner));
+        carried = move > carried ? move : carried; // fmax here crashes gcc 12 for AArch64
     }
     mesh->stride = deformed + carried;
 }

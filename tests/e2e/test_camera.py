@@ -43,6 +43,7 @@ def test_keyframes_must_be_in_order(app):
 
 
 @pytest.mark.parametrize("degrees", range(0, 360, 45))
+@pytest.mark.unsanitized
 def test_the_default_camera_holds_the_motion_all_around_its_orbit(app, degrees):
     run = app.simulate({**stock("pinned2"), "camera": {"orbit": 10}}, 3000, "--size", "500x500")
     scene = run.manifest["scene"]
@@ -53,6 +54,7 @@ def test_the_default_camera_holds_the_motion_all_around_its_orbit(app, degrees):
     assert 0 < seen.min() and seen.max() < 500
 
 
+@pytest.mark.unsanitized
 def test_one_warning_when_cloth_leaves_the_default_view(app):
     falling = {"cloth": grid(5), "render": {"width": 32, "height": 32}}
     assert app.run(falling).process.stderr.count("left the default camera's view") == 1

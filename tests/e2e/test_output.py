@@ -22,6 +22,7 @@ def files(count, *others):
     return sorted([*frames(count), *RECORDS, *others])
 
 
+@pytest.mark.unsanitized
 def test_the_main_job_and_its_video(app):
     process = app(ROOT / "scenes/sphere.json", "--steps", 2000, "--out", "frames/")
     run = Folder(app.folder / "frames")

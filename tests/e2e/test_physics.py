@@ -21,6 +21,7 @@ def figures(points):
     ("sphere", 2000, (-0.017, 0.139, 0.322)),
     ("sphere", 20000, (-0.232, 0.099, 0.215)),
 ])
+@pytest.mark.unsanitized
 def test_stock_figures(app, name, steps, expected):
     assert figures(app.final(stock(name), steps)) == approx(expected, abs=0.005)
 
@@ -30,6 +31,7 @@ def test_stock_figures(app, name, steps, expected):
     ("selfCollision", 2000, (0.045, 0.08), (0.26, 0.30)),
     ("selfCollision", 20000, (0.008, 0.035), (0.27, 0.37)),
 ])
+@pytest.mark.unsanitized
 def test_stock_ranges(app, name, steps, mean, gyration):
     found = figures(app.final(stock(name), steps))
     assert 0 <= found[0] <= 0.001
@@ -54,6 +56,7 @@ def test_rotation_is_x_then_y_then_z_and_then_translation(app):
     assert app.final({"cloth": cloth}, 0)[3].tolist() == [9, 23, 28]
 
 
+@pytest.mark.unsanitized
 def test_stiffer_and_lighter_cloth_sags_less(app):
     def height(**cloth):
         return app.final(stock("pinned4", **cloth), 5000)[:, 1].mean()
@@ -63,6 +66,7 @@ def test_stiffer_and_lighter_cloth_sags_less(app):
     assert height(ks=10000, density=300) == approx(usual, abs=1e-4)
 
 
+@pytest.mark.unsanitized
 def test_stiffer_cloth_stands_wider_on_the_sphere(app):
     widths = [figures(app.final(stock("sphere", ks=ks), 8000))[2] for ks in (500, 5000, 50000)]
     assert widths == sorted(widths)
@@ -76,6 +80,7 @@ def test_damping_slows_the_fall_and_the_swing(app):
 
 
 @pytest.mark.parametrize("cloth", [{"ks": 225000}, {"density": 3.3}, {"ks": 5e6}])
+@pytest.mark.unsanitized
 def test_stiff_cloth_takes_substeps_and_settles(app, cloth):
     run = app.simulate(stock("pinned4", **cloth), 5400, "--json")
     assert json.loads(run.process.stdout)["substeps"] > 1

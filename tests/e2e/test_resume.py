@@ -73,6 +73,7 @@ def test_signals(app, number):
     assert int(probe(run.path / "v.mp4")["nb_read_frames"]) == len(run.rows)
 
 
+@pytest.mark.unsanitized
 def test_kills_at_random_moments(app):
     rng = random.Random(5)
     words = [app.save(SCENE), "--steps", 6000, "--export", "npy", "--checkpoint-every", 0.01]

@@ -106,6 +106,7 @@ def test_limits(app, scene, limit):
     assert limit in app.refusal(scene)
 
 
+@pytest.mark.unsanitized
 def test_long_lists_do_not_take_quadratic_time(app):
     """Either would take hours, and so run into the harness's timeout."""
     pins = [[i, j] for i in range(700) for j in range(700)]

@@ -231,6 +231,7 @@ def test_sphere_tessellation_follows_a_and_o(app):
 
 
 @pytest.mark.parametrize("shader", ["phong", "displacement"])
+@pytest.mark.unsanitized
 def test_colliders_do_not_show_through_the_cloth(app, shader):
     for name, side, radius in ("sphere", 50, 0.19), ("sphere", 16, 0.17), ("plane", 50, 0.45):
         if side < 50 and shader == "displacement":
@@ -258,6 +259,7 @@ def test_a_sphere_is_drawn_within_a_thickness_of_its_surface(app):
 
 @pytest.mark.parametrize("name", STOCK + ["sphere and floor", "low floor"])
 @pytest.mark.parametrize("size", ["1280x720", "300x900"])
+@pytest.mark.unsanitized
 def test_the_default_camera_frames_the_whole_motion(app, name, size):
     scene = {"sphere and floor": {**stock("sphere"), "plane": {}},
              "low floor": {"cloth": {}, "plane": {"point": [0, -2, 0]}}}.get(name) or stock(name)
