@@ -14,6 +14,7 @@ bpy.ops.mesh.primitive_grid_add(x_subdivisions=49, y_subdivisions=49, size=1, lo
 cloth = bpy.context.object
 modifier = cloth.modifiers.new("Cloth", "CLOTH")  # whose defaults are its cotton preset's
 modifier.collision_settings.use_self_collision = "surface" in sys.argv
+modifier.collision_settings.self_distance_min = 0.002  # as ours; its default is six times slower
 assert len(cloth.data.vertices) == 2500
 
 scene = bpy.context.scene
