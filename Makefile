@@ -7,6 +7,7 @@
 # make gallery    redraw the pictures of docs/gallery.md
 # make install    honours PREFIX and DESTDIR, as does `make uninstall`
 # make dist       pack the sources into out/
+# make V=1        also print each command
 
 BUILD  ?= out
 PREFIX ?= /usr/local
@@ -15,7 +16,7 @@ OBJCOPY ?= objcopy
 PYTHON ?= /usr/bin/python3
 
 VERSION  := $(shell sed -n 's/.*define CLOTHSIM_VERSION "\(.*\)"/\1/p' include/clothsim.h)
-PACKAGES := libcjson libisal libxxhash
+PACKAGES := libcjson libisal libxxhash libexif
 # Expanded on first use, which is after `make setup` has installed them.
 DEPENDENCY_FLAGS = $(eval DEPENDENCY_FLAGS := \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) stb)))$(DEPENDENCY_FLAGS)
@@ -45,6 +46,7 @@ LIBRARIES := $(BUILD)/lib/libclothsim.a $(BUILD)/lib/$(SONAME)
 
 .PHONY: all setup demo gallery install uninstall dist clean
 .DELETE_ON_ERROR:
+$(if $(V),,.SILENT:)
 all: $(PROGRAM) $(LIBRARIES)
 
 # Under -j too, `make setup demo` installs before it compiles.
@@ -81,6 +83,7 @@ $(BUILD)/lib/$(SONAME): $(BUILD)/obj/clothsim.o
 $(PROGRAM): $(call objects_of,$(SOURCES))
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -lresolv -o $@
+	echo "Built $@"
 
 setup:
 	@sh tests/tools/setup.sh build $(if $(filter-out setup demo all install,$(MAKECMDGOALS))$(filter setup,$(lastword $(MAKECMDGOALS))),test)
@@ -101,7 +104,7 @@ install: all
 	ln -sf $(SONAME) "$(ROOT)/lib/libclothsim.so"
 	install -D -m 644 src/cli/completion.bash "$(ROOT)/share/bash-completion/completions/clothsim-batch"
 	install -D -m 644 -t "$(ROOT)/share/clothsim-batch/scenes" scenes/*.json scenes/*.obj
-	install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch" README.md LICENSE
+	install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch" README.md CHANGELOG.md LICENSE
 	for folder in docs docs/examples docs/images; do \
 	    install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch/$$folder" $$folder/*.* || exit; done
 	install -d "$(ROOT)/share/man/man1" "$(ROOT)/lib/pkgconfig"
@@ -126,7 +129,7 @@ REGISTER = $(if $(filter /usr /usr/local,$(ROOT)),-/sbin/ldconfig)
 dist:
 	@mkdir -p $(BUILD)
 	tar -czf $(BUILD)/clothsim-batch-$(VERSION).tar.gz --transform 's,^,clothsim-batch-$(VERSION)/,' \
-	    --sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ Makefile README.md LICENSE \
+	    --sort=name --owner=0 --group=0 --numeric-owner --exclude=__pycache__ Makefile README.md CHANGELOG.md LICENSE \
 	    .ci .clang-format .clang-tidy .flake8 docs include out/.gitignore scenes src tests
 
 # Leaves the frames of runs alone.

@@ -13,7 +13,8 @@
  * Results are the same, to the bit, as the clothsim-batch program's, whatever the caller's locale
  * and floating-point mode; both are left as they were. The library never prints or exits, though
  * OpenMP does both if the system refuses it a thread. Handles are independent, and may be used on
- * different threads at once; use each from one thread at a time.
+ * different threads at once; use each from one thread at a time. A process may fork between
+ * calls, and the child may go on with the library.
  *
  * Programs that are built against this header keep working with every later version.
  */
@@ -27,7 +28,7 @@
 extern "C" {
 #endif
 
-#define CLOTHSIM_VERSION "1.0.0"
+#define CLOTHSIM_VERSION "1.1.0"
 
 typedef struct clothsim clothsim;
 
@@ -66,7 +67,8 @@ clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd);
 clothsim_status clothsim_start(clothsim *cloth);
 
 /* Takes this many more Verlet steps; by default, 2700 are a second. It warns the first time that
- * cloth is forced through something. After CLOTHSIM_FAILED, only clothsim_start goes on. */
+ * cloth is forced through something, or stretched far. After CLOTHSIM_FAILED, only clothsim_start
+ * goes on. */
 clothsim_status clothsim_step(clothsim *cloth, int64_t steps);
 
 /* Simulated seconds so far. */

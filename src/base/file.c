@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
 
 static int read_stream(FILE *file, size_t limit, Arena *arena, Bytes *bytes) {
     struct stat about;
@@ -30,6 +32,24 @@ int file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes) {
         return errno;
     int error = read_stream(file, limit, arena, bytes);
     fclose(file);
+    return error;
+}
+
+int file_hash(int descriptor, off_t begin, off_t end, uint64_t *hash) {
+    char block[1 << 16];
+    XXH3_state_t *state = XXH3_createState();
+    if (!state)
+        return ENOMEM;
+    XXH3_64bits_reset(state);
+    ssize_t got = 1;
+    for (; begin < end && got > 0; begin += got) {
+        size_t left = (size_t)(end - begin);
+        got = pread(descriptor, block, left < sizeof block ? left : sizeof block, begin);
+        XXH3_64bits_update(state, block, got > 0 ? (size_t)got : 0);
+    }
+    int error = got < 0 ? errno : 0;
+    *hash = XXH3_64bits_digest(state);
+    XXH3_freeState(state);
     return error;
 }
 

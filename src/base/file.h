@@ -1,7 +1,9 @@
-// Reading a whole file.
+// Reading and hashing whole files.
 #pragma once
 
 #include "base/memory.h"
+
+#include <sys/types.h>
 
 typedef struct {
     char *data;
@@ -11,6 +13,9 @@ typedef struct {
 // Reads a file or pipe into the arena, with a NUL after its end.
 // Returns 0 or an errno value: EFBIG if it has more than `limit` bytes.
 int file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes);
+
+// The XXH3-64 of an open file from byte `begin` up to `end`. Returns 0 or an errno value.
+int file_hash(int descriptor, off_t begin, off_t end, uint64_t *hash);
 
 // Passes over a UTF-8 byte order mark.
 const char *text_after_mark(const char *text);

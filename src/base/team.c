@@ -5,6 +5,7 @@
 
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 // OpenMP's own barrier spins for milliseconds, which is ruinous when the thread that it waits for
@@ -55,8 +56,33 @@ void team_wait(const Worker *worker) {
     }
 }
 
+// The CPUs of all of OpenMP's places, once team_ignore_binding has found that it binds threads.
+static cpu_set_t unbound_cpus;
+static bool unbinds;
+
+void team_ignore_binding(void) {
+    for (int place = 0; place < omp_get_num_places(); place++) {
+        int cpus[CPU_SETSIZE];
+        int count = omp_get_place_num_procs(place);
+        if (count > CPU_SETSIZE)
+            return;
+        omp_get_place_proc_ids(place, cpus);
+        for (int i = 0; i < count; i++)
+            CPU_SET((size_t)cpus[i], &unbound_cpus);
+    }
+    unbinds = omp_get_proc_bind() != omp_proc_bind_false &&
+              sched_setaffinity(0, sizeof unbound_cpus, &unbound_cpus) == 0;
+}
+
+// A forked child has none of its parent's pool of threads, and libgomp would wait for them for
+// ever. So the pool is ended before each fork, and the next team starts a new one.
+static void end_thread_pool(void) { omp_pause_resource_all(omp_pause_soft); }
+static void prepare_for_forks(void) { pthread_atfork(end_thread_pool, NULL, NULL); }
+
 // Returns the CPU seconds that the job took.
 static double work(TeamJob *job, void *context, Worker worker) {
+    if (unbinds)
+        sched_setaffinity(0, sizeof unbound_cpus, &unbound_cpus);
     double start = cpu_thread_time();
     FloatMode mode = cpu_set_float_mode();
     job(context, &worker);
@@ -71,6 +97,8 @@ void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context)
         machine->cpu_seconds += work(job, context, (Worker){.count = 1});
         return;
     }
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, prepare_for_forks);
     struct Barrier barrier = {.lock = PTHREAD_MUTEX_INITIALIZER,
                               .opened = PTHREAD_COND_INITIALIZER};
     double seconds = 0;

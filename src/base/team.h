@@ -23,6 +23,11 @@ typedef struct {
 
 typedef void TeamJob(void *context, const Worker *worker);
 
+// Lets every thread run on any of OpenMP's places. Under OMP_PROC_BIND each process would bind its
+// threads to the first places, so jobs that share a machine would crowd onto the same CPUs.
+// A program calls this once, before any team. The library leaves the choice to its host.
+void team_ignore_binding(void);
+
 // Uses at least one thread, and at most `useful_threads` of the machine's.
 void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context);
 

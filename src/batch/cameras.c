@@ -1,5 +1,7 @@
 #include "batch/cameras.h"
 
+#include "batch/draft.h"
+
 static void write_matrix(JsonWriter *json, const char *key, const double *numbers, int side) {
     json_open(json_key(json, key), '[');
     for (int row = 0; row < side; row++) {

@@ -1,5 +1,7 @@
 #include "batch/checkpoint.h"
 
+#include "batch/draft.h"
+
 #include "batch/manifest.h"
 #include "clothsim.h"
 
@@ -44,17 +46,30 @@ Phrase checkpoint_options(const RunOptions *options) {
     return words;
 }
 
+static const char *const INCIDENT_NAMES[INCIDENT_KINDS] = {"breach", "overstretch"};
+
+static void write_incidents(JsonWriter *json, const Incidents *incidents) {
+    json_open(json_key(json, "warnings"), '{');
+    for (IncidentKind kind = 0; kind < INCIDENT_KINDS; kind++) {
+        if (*incidents->warnings[kind].text)
+            json_string(json_key(json, INCIDENT_NAMES[kind]), incidents->warnings[kind].text);
+    }
+    json_close(json, '}');
+}
+
 // The file up to its points. Free it with free(). The data are NULL if memory ran out.
-static Bytes write_head(Checkpoint checkpoint, const World *world, const RunOptions *options) {
+static Bytes write_head(const Checkpoint *checkpoint, const World *world,
+                        const RunOptions *options) {
     Bytes head = {0};
     JsonWriter json = {.file = open_memstream(&head.data, &head.size)};
     if (!json.file)
         return head;
     fprintf(json.file, "%s%d\n", MAGIC, FORMAT);
     manifest_begin_record(&json);
-    json_number(json_key(&json, "step"), (double)checkpoint.step);
-    json_number(json_key(&json, "last_moved"), (double)checkpoint.last_moved);
+    json_number(json_key(&json, "step"), (double)checkpoint->step);
+    json_number(json_key(&json, "last_moved"), (double)checkpoint->last_moved);
     json_string(json_key(&json, "options"), checkpoint_options(options).text);
+    write_incidents(&json, &checkpoint->incidents);
     manifest_record_world(&json, world);
     json_close(&json, '}');
     bool whole =
@@ -73,7 +88,7 @@ static size_t earlier_bytes(const World *world, const RunOptions *options) {
 
 bool checkpoint_write(const Checkpoint *checkpoint, const Sim *sim, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report) {
-    Bytes head = write_head(*checkpoint, world, options);
+    Bytes head = write_head(checkpoint, world, options);
     size_t state_at = head.size + earlier_bytes(world, options);
     size_t summed = state_at + sim_state_bytes(sim);
     Bytes file = {.size = summed + sizeof(uint64_t)};
@@ -87,7 +102,9 @@ bool checkpoint_write(const Checkpoint *checkpoint, const Sim *sim, const World 
     sim_save(sim, file.data + state_at);
     uint64_t sum = XXH3_64bits(file.data, summed);
     memcpy(file.data + summed, &sum, sizeof sum);
-    bool ok = folder_publish(folder, CHECKPOINT_NAME, file, report);
+    // The frames that it counts on must reach the disk before it does.
+    bool ok = (!folder->durable || folder_sync(folder, report)) &&
+              folder_publish(folder, CHECKPOINT_NAME, file, report);
     free(file.data);
     return ok;
 }
@@ -118,13 +135,8 @@ static Json *parse_head(Bytes file, Report *report) {
 
 static bool check_same_run(const Json *stored, const World *world, const RunOptions *options,
                            const Folder *folder, Report *report) {
-    Bytes head = write_head((Checkpoint){0}, world, options);
-    Json *own = head.data ? parse_head(head, report) : NULL;
     Phrase difference;
-    bool compared = own && manifest_world_difference(stored, own, &difference);
-    free(head.data);
-    json_free(own);
-    if (!compared)
+    if (!manifest_difference_from(stored, world, &difference))
         return report_no_memory(report);
     if (*difference.text)
         return checkpoint_refuse(folder, report, "its checkpoint is from another scene: %s",
@@ -164,6 +176,9 @@ static bool read_head(Checkpoint *checkpoint, Bytes file, const World *world,
                        version);
     checkpoint->step = (int64_t)clamp(json_member_number(stored, "step"), 0, 1e18);
     checkpoint->last_moved = (int64_t)clamp(json_member_number(stored, "last_moved"), 0, 1e18);
+    for (IncidentKind kind = 0; kind < INCIDENT_KINDS; kind++)
+        PHRASE_ADD(checkpoint->incidents.warnings[kind], "%s",
+                   json_member_string(json_member(stored, "warnings"), INCIDENT_NAMES[kind]));
     json_free(stored);
     return ok;
 }

@@ -7,7 +7,8 @@
 // Every frame before its step has been written.
 typedef struct {
     int64_t step;
-    int64_t last_moved; // the step of the last frame at which the cloth was not still
+    int64_t last_moved;  // the step of the last frame at which the cloth was not still
+    Incidents incidents; // that the run has warned of
     // If the run has flow: the positions at the last frame before its step, or at step 0.
     const Float3 *earlier;
     Bytes state; // as sim_save gives it; NULL if there is no checkpoint

@@ -127,15 +127,24 @@ static bool open_poses(const Exports *exports, PoseFile *file, const Folder *fol
     return draft_flush(&file->draft, report);
 }
 
-bool exports_open(Exports *exports, const Folder *folder, int frames, Report *report) {
+// A resumed run leaves these as they are, with any changes that the user has made.
+static bool is_kept(const Folder *folder, const char *name, bool resumed) {
+    return resumed && folder_file_size(folder, name) > 0;
+}
+
+bool exports_open(Exports *exports, const Folder *folder, int frames, bool resumed,
+                  Report *report) {
     PoseFile *npy = &exports->files[POSES_NPY];
     PoseFile *pc2 = &exports->files[POSES_PC2];
     Bytes script = {(char *)blender_script, strlen(blender_script)};
-    return (!npy->name || (write_triangles(&exports->world->cloth, folder, report) &&
+    return (!npy->name || ((is_kept(folder, TRIANGLES_NAME, resumed) ||
+                            write_triangles(&exports->world->cloth, folder, report)) &&
                            open_poses(exports, npy, folder, frames, report))) &&
-           (!pc2->name || (write_rest(exports, folder, report) &&
-                           folder_publish(folder, SCRIPT_NAME, script, report) &&
-                           open_poses(exports, pc2, folder, frames, report)));
+           (!pc2->name ||
+            ((is_kept(folder, REST_NAME, resumed) || write_rest(exports, folder, report)) &&
+             (is_kept(folder, SCRIPT_NAME, resumed) ||
+              folder_publish(folder, SCRIPT_NAME, script, report)) &&
+             open_poses(exports, pc2, folder, frames, report)));
 }
 
 bool exports_add_pose(Exports *exports, const Float3 *positions, Report *report) {

@@ -1,6 +1,7 @@
 // The geometry files of a run, but for each frame's OBJ, which is published with its picture.
 #pragma once
 
+#include "batch/draft.h"
 #include "batch/manifest.h"
 
 // A file that gains a pose with each frame. It stays a draft until the run ends.
@@ -28,7 +29,7 @@ bool exports_prepare(Exports *exports, const World *world, unsigned kinds, Repor
 void exports_free(Exports *exports);
 
 // Writes the files that never change, and opens the others after their first frames.
-bool exports_open(Exports *exports, const Folder *folder, int frames, Report *report);
+bool exports_open(Exports *exports, const Folder *folder, int frames, bool resumed, Report *report);
 
 bool exports_add_pose(Exports *exports, const Float3 *positions, Report *report);
 void exports_write_obj(const Exports *exports, const Float3 *positions, FILE *file);

@@ -35,18 +35,24 @@ bool outputs_grow(Outputs outputs, const char *name) {
            (outputs.exports & EXPORT_PC2 && strcmp(name, CACHE_NAME) == 0);
 }
 
-bool outputs_have(Outputs outputs, int frames, const char *name) {
-    if (strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0 ||
-        strcmp(name, CHECKPOINT_NAME) == 0 || outputs_grow(outputs, name))
-        return true;
+bool outputs_are_final(Outputs outputs, int frames, const char *name) {
     if (strcmp(name, TRIANGLES_NAME) == 0)
         return outputs.exports & EXPORT_NPY;
     if (strcmp(name, REST_NAME) == 0 || strcmp(name, SCRIPT_NAME) == 0)
         return outputs.exports & EXPORT_PC2;
-    if (strcmp(name, CAMERAS_NAME) == 0)
-        return outputs.passes != 0;
     int frame = -1;
     for (FrameFile kind = 0; kind < FRAME_FILES && frame < 0; kind++)
         frame = has_frame_file(outputs, kind) ? frame_file_number(kind, name) : -1;
     return frame >= 0 && frame < frames;
+}
+
+bool outputs_have(Outputs outputs, int frames, const char *name) {
+    return strcmp(name, MANIFEST_NAME) == 0 || strcmp(name, TABLE_NAME) == 0 ||
+           strcmp(name, CHECKPOINT_NAME) == 0 ||
+           (outputs.passes && strcmp(name, CAMERAS_NAME) == 0) || outputs_grow(outputs, name) ||
+           outputs_are_final(outputs, frames, name);
+}
+
+bool is_output_name(const char *name) {
+    return outputs_have((Outputs){.pictures = true, .exports = ~0U, .passes = ~0U}, INT_MAX, name);
 }

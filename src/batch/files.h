@@ -12,10 +12,12 @@
 #define REST_NAME "rest.obj"
 #define SCRIPT_NAME "import_blender.py"
 #define CAMERAS_NAME "camera.json"
+#define LEDGER_NAME ".clothsim-ledger"
 
 // Of a sweep.
 #define ROSTER_NAME "sweep.json"
 #define INDEX_NAME "index.csv"
+#define SWEEP_LEDGER_NAME ".clothsim-sweep-ledger"
 
 typedef enum { EXPORT_NPY = 1, EXPORT_OBJ = 2, EXPORT_PC2 = 4 } Export;
 
@@ -52,3 +54,9 @@ bool outputs_have(Outputs outputs, int frames, const char *name);
 
 // Whether it has one that stays a draft until the run ends.
 bool outputs_grow(Outputs outputs, const char *name);
+
+// Whether it has one that it never writes again, even when it is resumed.
+bool outputs_are_final(Outputs outputs, int frames, const char *name);
+
+// Whether any run could have a file of this name.
+bool is_output_name(const char *name);

@@ -1,17 +1,13 @@
 #include "batch/folder.h"
 
+#include "base/phrase.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum { SIGNATURE_REACH = 4096 }; // bytes
-
-static const char DRAFT_PREFIX[] = ".clothsim-draft-";
 
 // Returns 0, or an errno value.
 static int make_folders(const char *path) {
@@ -100,7 +96,17 @@ bool folder_remove(const Folder *folder, const char *name, Report *report) {
 void folder_close(Folder *folder) {
     if (folder->descriptor >= 0)
         close(folder->descriptor);
+    if (folder->keeps_ledger)
+        close(folder->ledger);
     folder->descriptor = -1;
+    folder->keeps_ledger = false;
+}
+
+DIR *folder_list(const Folder *folder, Report *report) {
+    DIR *listing = opendir(folder->path);
+    if (!listing)
+        folder_fail_to_read(folder, "", errno, report);
+    return listing;
 }
 
 int folder_read(const Folder *folder, const char *name, size_t limit, Arena *arena, Bytes *bytes) {
@@ -116,6 +122,16 @@ bool folder_check_free(const Folder *folder, const char *name, Report *report) {
                folder->path, path_separator(folder->path), name);
 }
 
+bool folder_refuse_changed(const Folder *folder, const char *name, int count, Report *report) {
+    Phrase others = {""};
+    if (count > 1)
+        PHRASE_ADD(others, ", as %s %d more", count == 2 ? "has" : "have", count - 1);
+    return report_error(report, STATUS_BAD_INPUT,
+                        "%s%s%s has changed since clothsim-batch wrote it%s; keep a copy if you "
+                        "want one, and add --force, or write somewhere else",
+                        folder->path, path_separator(folder->path), name, others.text);
+}
+
 int folder_peek(const Folder *folder, const char *name, off_t offset, Bytes part) {
     int file = openat(folder->descriptor, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
@@ -125,31 +141,6 @@ int folder_peek(const Folder *folder, const char *name, off_t offset, Bytes part
     int error = got < 0 ? errno : got < (ssize_t)part.size ? ENOENT : 0;
     close(file);
     return error;
-}
-
-static bool is_signed(const Folder *folder, const char *name, off_t size) {
-    char ends[2][SIGNATURE_REACH] = {""};
-    size_t reach = size < SIGNATURE_REACH ? (size_t)size : SIGNATURE_REACH;
-    return folder_peek(folder, name, 0, (Bytes){ends[0], reach}) == 0 &&
-           folder_peek(folder, name, -(off_t)reach, (Bytes){ends[1], reach}) == 0 &&
-           memmem(ends, sizeof ends, SIGNATURE, sizeof SIGNATURE - 1);
-}
-
-bool file_check_replaceable(const char *path, bool force, Report *report) {
-    Folder folder;
-    if (!folder_open_parent(&folder, path, report))
-        return false;
-    const char *name = path_name(path);
-    struct stat about = {0};
-    fstatat(folder.descriptor, name, &about, 0);
-    errno = EISDIR;
-    bool ok =
-        (!S_ISDIR(about.st_mode) && faccessat(folder.descriptor, ".", W_OK, AT_EACCESS) == 0) ||
-        folder_fail(&folder, name, report);
-    ok = ok && (force || is_signed(&folder, name, about.st_size) ||
-                folder_check_free(&folder, name, report));
-    folder_close(&folder);
-    return ok;
 }
 
 bool folder_fail(const Folder *folder, const char *name, Report *report) {
@@ -166,114 +157,7 @@ bool folder_fail_to_read(const Folder *folder, const char *name, int error, Repo
                         path_separator(folder->path), name, strerror(error));
 }
 
-static Draft draft_named(const Folder *folder, const char *name) {
-    Draft draft = {.folder = folder};
-    snprintf(draft.name, sizeof draft.name, "%s", name);
-    snprintf(draft.hidden_name, sizeof draft.hidden_name, "%s%.200s", DRAFT_PREFIX, name);
-    return draft;
-}
-
-static void remove_hidden(const Draft *draft) {
-    if (!draft->precious)
-        unlinkat(draft->folder->descriptor, draft->hidden_name, 0);
-}
-
-static bool open_hidden(Draft *draft, int flags, Report *report) {
-    int descriptor = openat(draft->folder->descriptor, draft->hidden_name,
-                            flags | O_WRONLY | O_NOFOLLOW | O_CLOEXEC, 0666);
-    if (descriptor < 0)
-        return folder_fail(draft->folder, draft->name, report);
-    draft->stream = fdopen(descriptor, "wb");
-    if (draft->stream)
-        return true;
-    close(descriptor);
-    remove_hidden(draft);
-    return report_no_memory(report);
-}
-
-bool draft_open(Draft *draft, const Folder *folder, const char *name, Report *report) {
-    *draft = draft_named(folder, name);
-    uint64_t tag = 0;
-    if (folder->shared && getrandom(&tag, sizeof tag, 0) > 0)
-        snprintf(strchr(draft->hidden_name, '\0'), 18, "-%016" PRIx64, tag);
-    remove_hidden(draft); // the ffmpeg of a killed run may still be writing to that file
-    return open_hidden(draft, O_CREAT | O_EXCL, report);
-}
-
-int draft_peek(const Folder *folder, const char *name, off_t offset, Bytes part) {
-    Draft draft = draft_named(folder, name);
-    return folder_peek(folder,
-                       folder_file_size(folder, draft.hidden_name) >= 0 ? draft.hidden_name : name,
-                       offset, part);
-}
-
-bool draft_reopen(Draft *draft, const Folder *folder, const char *name, off_t size,
-                  Report *report) {
-    *draft = draft_named(folder, name);
-    draft->precious = true;
-    if (folder_file_size(folder, draft->hidden_name) < 0 &&
-        renameat(folder->descriptor, name, folder->descriptor, draft->hidden_name) != 0)
-        return folder_fail(folder, name, report);
-    return open_hidden(draft, 0, report) &&
-           (fseeko(draft->stream, size, SEEK_SET) == 0 || folder_fail(folder, name, report));
-}
-
-bool draft_flush(Draft *draft, Report *report) {
-    return (fflush(draft->stream) == 0 && !ferror(draft->stream)) ||
-           folder_fail(draft->folder, draft->name, report);
-}
-
-// Two runs with different folders may be given one name for a video, say.
-static bool is_taken_over(const Draft *draft) {
-    struct stat own, named;
-    return fstat(fileno(draft->stream), &own) == 0 &&
-           fstatat(draft->folder->descriptor, draft->hidden_name, &named, 0) == 0 &&
-           own.st_ino != named.st_ino;
-}
-
-bool draft_publish(Draft *draft, Report *report) {
-    if (is_taken_over(draft)) {
-        fclose(draft->stream);
-        draft->stream = NULL;
-        return report_error(report, STATUS_OUTPUT_FAILED, "another run is writing %s%s%s too",
-                            draft->folder->path, path_separator(draft->folder->path), draft->name);
-    }
-    int folder = draft->folder->descriptor;
-    bool written = !ferror(draft->stream);
-    written &= fclose(draft->stream) == 0;
-    draft->stream = NULL;
-    if (written && renameat(folder, draft->hidden_name, folder, draft->name) == 0)
-        return true;
-    folder_fail(draft->folder, draft->name, report);
-    remove_hidden(draft);
-    return false;
-}
-
-void draft_discard(Draft *draft) {
-    if (draft->stream) {
-        fclose(draft->stream);
-        draft->stream = NULL;
-        remove_hidden(draft);
-    }
-}
-
-bool folder_publish(const Folder *folder, const char *name, Bytes content, Report *report) {
-    Draft draft;
-    if (!draft_open(&draft, folder, name, report))
-        return false;
-    fwrite(content.data, 1, content.size, draft.stream);
-    return draft_publish(&draft, report);
-}
-
-bool file_publish(const char *path, Bytes content, Report *report) {
-    Folder folder;
-    bool ok = folder_open_parent(&folder, path, report) &&
-              folder_publish(&folder, path_name(path), content, report);
-    folder_close(&folder);
-    return ok;
-}
-
-const char *draft_name_behind(const char *hidden_name) {
-    size_t length = sizeof DRAFT_PREFIX - 1;
-    return strncmp(hidden_name, DRAFT_PREFIX, length) == 0 ? hidden_name + length : NULL;
+bool folder_sync(const Folder *folder, Report *report) {
+    // One call for the whole file system costs far less than an fsync for each of many frames.
+    return syncfs(folder->descriptor) == 0 || folder_fail(folder, "", report);
 }

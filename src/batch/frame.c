@@ -1,6 +1,7 @@
 #include "batch/frame.h"
 
 #include "batch/npy.h"
+#include "batch/seal.h"
 
 #include <stdlib.h>
 #include <xxhash.h>
@@ -15,9 +16,10 @@ bool frame_encode(Frame *frame, bool with_picture) {
             XXH3_64bits(passes->pixels[kind].data, passes->pixels[kind].size);
     uint8_t *mask = passes ? (uint8_t *)passes->pixels[PASS_MASK].data : NULL;
     if (mask)
-        frame->mask_png = image_encode_png(&(Image){passes->width, passes->height, 1, mask});
+        frame->mask_png =
+            seal_png(image_encode_png(&(Image){passes->width, passes->height, 1, mask}));
     if (with_picture)
-        frame->png = image_encode_png(frame->image);
+        frame->png = seal_png(image_encode_png(frame->image));
     return (frame->png.data || !with_picture) && (frame->mask_png.data || !mask);
 }
 

@@ -2,6 +2,7 @@
 
     blender -P import_blender.py
 
+Or open it in the Text Editor, and run it there.
 It reads rest.obj, cloth.pc2 and run.json from beside itself.
 """
 import json
@@ -11,7 +12,11 @@ from pathlib import Path
 
 import bpy
 
-FOLDER = Path(__file__).resolve().parent
+# Run from the Text Editor, __file__ is the .blend file's path with the text's name added.
+TEXT = None if Path(__file__).is_file() else bpy.data.texts.get(Path(__file__).name)
+if TEXT is not None and not TEXT.filepath:
+    raise RuntimeError("Use Text > Open on import_blender.py, which reads the files beside it.")
+FOLDER = Path(__file__ if TEXT is None else bpy.path.abspath(TEXT.filepath)).resolve().parent
 
 
 def load_mesh(path: Path) -> bpy.types.Mesh:
@@ -37,7 +42,7 @@ def without_repeats(face: list[list[int]]) -> list[list[int]]:
 
 
 def main() -> None:
-    if not bpy.data.filepath and "Cube" in bpy.data.objects:
+    if TEXT is None and not bpy.data.filepath and "Cube" in bpy.data.objects:
         bpy.data.objects.remove(bpy.data.objects["Cube"])  # that of the start-up scene
     cloth = bpy.data.objects.new("Cloth", load_mesh(FOLDER / "rest.obj"))
     cloth.rotation_euler.x = math.pi / 2  # the files have y up, and Blender has z

@@ -1,12 +1,17 @@
 #include "batch/index.h"
 
+#include "base/utf8.h"
+#include "batch/draft.h"
 #include "batch/roster.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 enum { QUICK_ROWS = 100000 }; // that all the shards together can write in a moment
+
+#define STATUS_COLUMNS "run,folder,status,frames,steps,max_strain,crossings"
 
 static bool is_number(const char *text) {
     char *end = NULL;
@@ -22,8 +27,10 @@ static void write_cell(FILE *file, const char *text) {
         return;
     }
     fputs(*text && strchr("=+-@\t\r\n", *text) ? ",\"'" : ",\"", file);
-    for (const char *c = text; *c; c++)
-        fprintf(file, *c == '"' ? "\"%c" : "%c", *c);
+    while (*text) {
+        const char *quote = *text == '"' ? "\"" : "";
+        fprintf(file, "%s%s", quote, utf8_next(&text).text);
+    }
     fputc('"', file);
 }
 
@@ -93,7 +100,7 @@ static void write_record(FILE *file, const Record *record, int run) {
 bool index_list_status(FILE *file, const SweepOptions *options, Tally *tally, Report *report) {
     *tally = (Tally){0};
     if (file) {
-        fputs("run,folder,status,frames,steps,max_strain,crossings", file);
+        fputs(STATUS_COLUMNS, file);
         write_keys(file, &options->plan);
     }
     for (int i = 0; i < sweep_own_count(options) && !(file && ferror(file)); i++) {
@@ -108,6 +115,64 @@ bool index_list_status(FILE *file, const SweepOptions *options, Tally *tally, Re
         }
     }
     return true;
+}
+
+// Passes over the text if it comes next. Version 1.0 wrote Latin-1 as it was given.
+static bool take(const char **rest, const char *text) {
+    while (*text && **rest) {
+        if (strcmp(utf8_next(rest).text, utf8_next(&text).text) != 0)
+            return false;
+    }
+    return !*text;
+}
+
+// Passes over a status, and the four numbers after it.
+static bool take_record(const char **rest) {
+    size_t length = strcspn(*rest, ",");
+    bool known = false;
+    for (RunStatus status = 0; status < RUN_STATUSES; status++)
+        known |= length == strlen(run_status_name(status)) &&
+                 strncmp(*rest, run_status_name(status), length) == 0;
+    *rest += length;
+    for (int i = 0; i < 4 && known; i++) {
+        known = take(rest, ",");
+        *rest += strspn(*rest, "0123456789+-.einfa");
+    }
+    return known;
+}
+
+// `scratch` is a stream into `expected`, for the cells that we would write.
+static bool matches_plan(const char *rest, const Plan *plan, FILE *scratch, const Bytes *expected) {
+    write_keys(scratch, plan);
+    bool same = fputc('\0', scratch) != EOF && fflush(scratch) == 0 &&
+                take(&rest, STATUS_COLUMNS) && take(&rest, expected->data);
+    for (int run = 0; same && *rest && run < plan_run_count(plan); run++) {
+        Phrase start = {""};
+        PHRASE_ADD(start, "%d,%05d/,", run, run);
+        rewind(scratch);
+        write_values(scratch, plan, run);
+        same = fputc('\0', scratch) != EOF && fflush(scratch) == 0 && take(&rest, start.text) &&
+               take_record(&rest) && take(&rest, expected->data);
+    }
+    return same && !*rest;
+}
+
+bool index_check_unchanged(const Folder *folder, const Plan *plan, Report *report) {
+    Arena arena = {0};
+    Bytes text = {0};
+    Bytes expected = {0};
+    int error = folder_read(folder, INDEX_NAME, SIZE_MAX / 2, &arena, &text);
+    FILE *scratch = error || text.size == 0 ? NULL : open_memstream(&expected.data, &expected.size);
+    bool same = scratch && matches_plan(text.data, plan, scratch, &expected);
+    if (!error && text.size > 0 && (!scratch || ferror(scratch)))
+        error = ENOMEM;
+    if (scratch)
+        fclose(scratch);
+    free(expected.data);
+    arena_free(&arena);
+    if (error)
+        return error == ENOENT || folder_fail_to_read(folder, INDEX_NAME, error, report);
+    return same || text.size == 0 || folder_refuse_changed(folder, INDEX_NAME, 1, report);
 }
 
 static bool publish(const Folder *folder, const SweepOptions *options, Report *report) {

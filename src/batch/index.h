@@ -15,6 +15,10 @@ typedef struct {
 void index_list_plan(FILE *file, const SweepOptions *options);
 bool index_list_status(FILE *file, const SweepOptions *options, Tally *tally, Report *report);
 
+// Fails if the folder's index.csv is not one that we could have written for the plan, or for its
+// first runs. Shards write it at any time, so no checksum of it could be kept up to date.
+bool index_check_unchanged(const Folder *folder, const Plan *plan, Report *report);
+
 // Before and after its runs. Each writes index.csv, where that is worth its cost.
 bool index_begin(const Folder *folder, const SweepOptions *options, Report *report);
 bool index_end(const Folder *folder, const SweepOptions *options, Report *report);

@@ -1,4 +1,4 @@
-// run.json, which says what a folder's run is, and so which of the folder's files are ours.
+// run.json, which says what a folder's run is.
 #pragma once
 
 #include "batch/run.h"
@@ -18,6 +18,7 @@ typedef struct {
     int frames;
     int64_t steps; // at the last frame
     Outputs outputs;
+    bool began_in_1_0; // as it is read; a run that is written takes this from its world
 } Manifest;
 
 const char *run_status_name(RunStatus status);
@@ -27,11 +28,21 @@ const char *run_status_name(RunStatus status);
 void manifest_begin_record(JsonWriter *json);
 bool manifest_read_record(const Folder *folder, const char *name, Json **record, Report *report);
 
-// Adds `assets` and `scene` to a record: all that its frames depend on.
+// Whether version 1.0 began the run or sweep of a record. A later version that goes on with it must
+// keep to that version's defaults, and says so in its own record.
+bool manifest_began_in_1_0(const Json *record);
+void manifest_record_beginning(JsonWriter *json, bool began_in_1_0);
+
+// A hash, as records have it.
+Phrase manifest_hash_text(uint64_t hash);
+
+// Adds `assets_hash` and `scene` to a record: all that its frames depend on.
 void manifest_record_world(JsonWriter *json, const World *world);
 
-// How the worlds of two records differ, if they do. Returns false if memory ran out.
+// How a record's world differs from another record's, or from a loaded world; or nothing. Each
+// returns false if memory ran out.
 bool manifest_world_difference(const Json *before, const Json *after, Phrase *difference);
+bool manifest_difference_from(const Json *record, const World *world, Phrase *difference);
 
 // What the folder's run.json says; all zeros if it has none. Fails only if memory ran out.
 bool manifest_read(Manifest *manifest, const Folder *folder, Report *report);
@@ -39,19 +50,3 @@ bool manifest_read(Manifest *manifest, const Folder *folder, Report *report);
 // A run whose scene could not be loaded has no world.
 bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
                     Report *report);
-
-// Removes the files of the folder's earlier run. It first makes sure that the planned run would
-// replace nobody else's file, unless `force` allows that.
-bool manifest_clear_folder(const Manifest *planned, const Folder *folder, bool force,
-                           Report *report);
-
-// Removes all the files of the folder's run, if it has one.
-bool manifest_remove_run(const Folder *folder, Report *report);
-
-// Fails if the planned run would replace a file that the earlier one, which may be NULL, lacks.
-bool manifest_check_others_files(const Manifest *planned, const Manifest *earlier,
-                                 const Folder *folder, Report *report);
-
-// Removes the earlier run's files that `kept` lacks, and the drafts that cannot be continued.
-bool manifest_remove_files(const Manifest *earlier, const Manifest *kept, const Folder *folder,
-                           Report *report);

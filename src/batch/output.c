@@ -2,6 +2,7 @@
 
 #include "batch/cameras.h"
 #include "batch/exports.h"
+#include "batch/npy.h"
 #include "batch/video.h"
 
 #include <fcntl.h>
@@ -10,7 +11,7 @@
 
 struct Output {
     const World *world;
-    const Folder *folder;
+    Folder *folder;
     Manifest manifest;
     int table;        // descriptor of frames.csv, which grows by whole rows
     off_t table_size; // up to the last frame that was added
@@ -38,25 +39,36 @@ static void release(Output *output) {
     free(output);
 }
 
-// Leaves the folder with the frames before the start, and with run.json saying that it is running.
-// Until the table is cut, its rows still say which pictures are ours.
-static bool take_over(Output *output, const RunOptions *options, const Start *start,
-                      Report *report) {
-    const Folder *folder = output->folder;
-    Manifest planned = output->manifest;
-    planned.frames = (int)run_planned_frames(output->world, options);
-    if (!start->checkpoint.state.data)
-        return manifest_clear_folder(&planned, folder, options->force, report) &&
-               manifest_write(&output->manifest, output->world, folder, report);
-    Manifest earlier = output->manifest;
-    earlier.frames = start->table.count;
-    return (options->force || manifest_check_others_files(&planned, &earlier, folder, report)) &&
-           manifest_write(&output->manifest, output->world, folder, report) &&
-           manifest_remove_files(&earlier, &output->manifest, folder, report);
+static void check_next_picture(const Manifest *planned, const Folder *folder, Report *report) {
+    FileName next = picture_name(planned->frames);
+    if (planned->outputs.pictures && folder_file_size(folder, next.text) >= 0)
+        report_warning(report, "%s in %s is not from this run, but follows its last frame",
+                       next.text, folder->path);
 }
 
-Output *output_open(const World *world, const RunOptions *options, const Folder *folder,
+// Leaves the folder with the frames before the start, and with run.json saying that it is running.
+static bool take_over(Output *output, Occupant *occupant, const RunOptions *options,
+                      const Start *start, Report *report) {
+    const Folder *folder = output->folder;
+    Origin origin = inputs_origin(options->inputs, folder, options->in_sweep);
+    Manifest planned = output->manifest;
+    planned.frames = (int)run_planned_frames(output->world, options);
+    if (!occupant_check_room(occupant, &planned, options->force, report))
+        return false;
+    if (start->checkpoint.state.data)
+        return occupant_open_ledger(occupant, &origin, report) &&
+               manifest_write(&output->manifest, output->world, folder, report) &&
+               occupant_trim(occupant, &output->manifest, report);
+    if (!folder_remove(folder, CHECKPOINT_NAME, report) || !occupant_remove(occupant, report))
+        return false;
+    check_next_picture(&planned, folder, report);
+    return occupant_open_ledger(occupant, &origin, report) &&
+           manifest_write(&output->manifest, output->world, folder, report);
+}
+
+Output *output_open(const World *world, const RunOptions *options, Occupant *occupant,
                     const Start *start, Report *report) {
+    Folder *folder = occupant->folder;
     Output *output = malloc(sizeof *output);
     if (!output) {
         report_no_memory(report);
@@ -71,12 +83,13 @@ Output *output_open(const World *world, const RunOptions *options, const Folder 
                      .steps = start->frames > 0 ? start->table.rows[start->frames - 1].step : 0,
                      .outputs = options->outputs}};
     if (!exports_prepare(&output->exports, world, options->outputs.exports, report) ||
-        !take_over(output, options, start, report)) {
+        !take_over(output, occupant, options, start, report)) {
         release(output);
         return NULL;
     }
     if (start_table(output, start, report) &&
-        exports_open(&output->exports, folder, start->frames, report) &&
+        exports_open(&output->exports, folder, start->frames, start->checkpoint.state.data,
+                     report) &&
         (!options->video || (output->video = video_start(options->video, world, report)) != NULL))
         return output;
     output_close(output, false, report);
@@ -117,6 +130,12 @@ static bool draft_file(Draft *draft, const Output *output, const Frame *frame, F
                        Report *report) {
     if (!draft_open(draft, output->folder, frame_file_name(kind, frame->number).text, report))
         return false;
+    if (frame_file_is_png(kind))
+        draft->fingerprint.size = SIZE_SEALED;
+    else if (kind != FILE_OBJ) // reading a pass back would cost a fifth of its time
+        draft->fingerprint =
+            (Fingerprint){NPY_HEADER_BYTES + (int64_t)frame->passes->pixels[kind].size,
+                          frame->row.pass_hashes[kind]};
     if (kind == FILE_PICTURE)
         fwrite(frame->png.data, 1, frame->png.size, draft->stream);
     else if (kind == FILE_OBJ)
@@ -126,8 +145,7 @@ static bool draft_file(Draft *draft, const Output *output, const Frame *frame, F
     return draft_flush(draft, report);
 }
 
-// The row comes before the files' names, so that even a killed run has a record of every file that
-// is its own.
+// The files get their names only once all of them, and the row, are written.
 static bool write_frame(Output *output, const Frame *frame, Report *report) {
     Draft drafts[FRAME_FILES] = {0};
     int count = 0;
@@ -179,5 +197,8 @@ void output_close(Output *output, bool interrupted, Report *report) {
                                              : RUN_COMPLETE;
     manifest_write(&output->manifest, output->world, output->folder,
                    report->errors ? &echoes : report);
+    // After a failure, a file may still be as an earlier entry of the ledger has it.
+    if (!report->errors)
+        occupant_close_ledger(output->folder, report);
     release(output);
 }

@@ -6,8 +6,8 @@
 
 typedef struct Output Output;
 
-// Takes over the folder from any earlier run, keeping the frames before the start. NULL on failure.
-Output *output_open(const World *world, const RunOptions *options, const Folder *folder,
+// Takes over the folder from its occupant, keeping the frames before the start. NULL on failure.
+Output *output_open(const World *world, const RunOptions *options, Occupant *occupant,
                     const Start *start, Report *report);
 
 // Gives the video the next of the kept frames. It needs them all before any new one.

@@ -1,6 +1,11 @@
 #include "batch/plan.h"
 
+#include "base/utf8.h"
+
 #include <strings.h>
+
+// The most runs that are loaded to find a camera for them all: once, or for each random sample.
+enum { MAX_FRAMED_RUNS = 1024, MAX_FRAMED_COMBINATIONS = 32 };
 
 // Of the variations from this one on.
 static int count_combinations(const Plan *plan, int first) {
@@ -15,6 +20,8 @@ static int count_combinations(const Plan *plan, int first) {
 int plan_run_count(const Plan *plan) {
     return (int)fmin((double)plan->samples * count_combinations(plan, 0), MAX_RUNS + 1);
 }
+
+int plan_combination_count(const Plan *plan) { return count_combinations(plan, 0); }
 
 bool plan_is_random(const Plan *plan) {
     bool random = false;
@@ -70,7 +77,7 @@ static bool keeps_values(const Variation *own, const Variation *earlier, bool ma
                 (may_grow ? own->value_count >= earlier->value_count
                           : own->value_count == earlier->value_count);
     for (int i = 0; same && i < earlier->value_count; i++)
-        same = strcmp(own->values[i], earlier->values[i]) == 0;
+        same = utf8_equal(own->values[i], earlier->values[i]);
     return same;
 }
 
@@ -110,10 +117,66 @@ bool plan_scene(const Plan *plan, int run, SceneSource *source, Report *report) 
     return ok;
 }
 
-World *plan_world(const Plan *plan, int run, Report *report) {
+void plan_list_inputs(const Plan *plan, Inputs *inputs) {
+    for (int i = -1; i < plan->variation_count; i++) {
+        const Variation *key = i < 0 ? NULL : &plan->variations[i];
+        for (int k = 0; k < (!key ? 1 : key->components > 0 ? 0 : key->value_count); k++) {
+            Report ignored = {0}; // a run with such a scene will tell
+            SceneSource source = {0};
+            Arena arena = {0};
+            Scene scene;
+            if (plan_scene(plan, 0, &source, &ignored) &&
+                (!key || source_set(&source, key->path, key->values[k], &ignored))) {
+                scene_read(&scene, &source, &arena, &ignored);
+                if (!arena.failed)
+                    inputs_add(inputs, &scene);
+            }
+            inputs->arena.failed |= arena.failed || report_lacks_memory(&ignored);
+            arena_free(&arena);
+            source_free(&source);
+        }
+    }
+}
+
+bool plan_outline(const Plan *plan, int run, Outline *outline, Report *report) {
+    int combinations = count_combinations(plan, 0);
+    bool random = plan_is_random(plan);
+    int first = run / combinations * combinations;
+    int count = min_int(plan->framed_runs, combinations);
+    int loads =
+        combinations == 1 ? 0 : min_int(count, random ? MAX_FRAMED_COMBINATIONS : MAX_FRAMED_RUNS);
+    *outline = (Outline){0};
+    for (int i = 0; i < loads; i++) {
+        Report ignored = {0}; // a bad run will tell
+        SceneSource source = {0};
+        if (plan_scene(plan, first + (int)((int64_t)i * (count - 1) / max_int(loads - 1, 1)),
+                       &source, &ignored))
+            world_extend_outline(&source, outline, &ignored);
+        source_free(&source);
+        if (report_lacks_memory(&ignored))
+            return report_no_memory(report);
+    }
+    return true;
+}
+
+bool plan_keep_camera(Plan *plan, int framed_runs, Report *report) {
+    Plan earlier = *plan;
+    earlier.framed_runs = framed_runs;
+    Outline was = {0};
+    Outline is = {0};
+    bool has_grown = framed_runs > 0 && framed_runs < plan->framed_runs;
+    if (has_grown &&
+        !(plan_outline(&earlier, 0, &was, report) && plan_outline(plan, 0, &is, report)))
+        return false;
+    if (!has_grown || !outline_equal(&was, &is))
+        plan->framed_runs = framed_runs;
+    return true;
+}
+
+World *plan_world(const Plan *plan, int run, const Framing *framing, Report *report) {
     SceneSource source = {0};
     World *world =
-        plan_scene(plan, run, &source, report) ? world_create(&source, NULL, report) : NULL;
+        plan_scene(plan, run, &source, report) ? world_create(&source, framing, report) : NULL;
     source_free(&source);
     return world;
 }

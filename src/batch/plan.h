@@ -1,6 +1,7 @@
 // The runs of a sweep: each sample of the random keys, with every combination of the others.
 #pragma once
 
+#include "batch/inputs.h"
 #include "batch/variation.h"
 #include "world/outline.h"
 
@@ -11,11 +12,15 @@ typedef struct {
     Variation *variations; // of those that are not random, the last one changes fastest
     int variation_count;
     int64_t samples, seed;
+    // The default camera holds this many of a sample's combinations: all, unless the sweep has
+    // grown since it began. With 0, as in a sweep of version 1.0, each run has its own.
+    int framed_runs;
 } Plan;
 
 // Stops counting once past MAX_RUNS.
 int plan_run_count(const Plan *plan);
 
+int plan_combination_count(const Plan *plan); // of each sample
 bool plan_is_random(const Plan *plan);
 
 // Fails if it is too large, or its keys are unknown or undo each other.
@@ -37,5 +42,15 @@ RunName plan_describe(const Plan *plan, int run);
 // Makes `source` the scene of one run.
 bool plan_scene(const Plan *plan, int run, SceneSource *source, Report *report);
 
-// NULL on failure.
-World *plan_world(const Plan *plan, int run, Report *report);
+// Adds every file that any run reads.
+void plan_list_inputs(const Plan *plan, Inputs *inputs);
+
+// The motion that a run's default camera is to hold: that of all the combinations of its sample.
+// The outline is empty if the run is framed by itself. Fails only if memory ran out.
+bool plan_outline(const Plan *plan, int run, Outline *outline, Report *report);
+
+// Has a plan keep the camera of the sweep that it goes on with. Fails only if memory ran out.
+bool plan_keep_camera(Plan *plan, int framed_runs, Report *report);
+
+// `framing` may be NULL. Returns NULL on failure.
+World *plan_world(const Plan *plan, int run, const Framing *framing, Report *report);

@@ -60,12 +60,15 @@ typedef struct {
 static void try_run(Trial *trial, int run) {
     const SweepOptions *options = trial->options;
     Report report = {0};
-    World *world = plan_world(&options->plan, run, &report);
+    World *world = plan_world(&options->plan, run, NULL, &report);
     if (world && run_check_limits(world, &options->run, &report) &&
         sheet_check_times(options, world, &report) &&
         !(options->run.strict && report.warnings > 0)) {
         trial->valid++;
         trial->good_run = run;
+        if (!*trial->preview->slowness.text)
+            trial->preview->slowness =
+                world_explain_slowness(world, run_steps(world, &options->run));
         trial->steps += (double)run_steps(world, &options->run);
         trial->points += world->cloth.vertex_count;
         trial->preview->points = max_int(trial->preview->points, world->cloth.vertex_count);

@@ -92,11 +92,10 @@ static const char *lost_past(const Start *start, const RunOptions *options) {
     return NULL;
 }
 
-bool resume_find_start(Start *start, const World *world, const RunOptions *options,
+static bool read_start(Start *start, const World *world, const RunOptions *options,
                        const Folder *folder, Arena *arena, Report *report) {
     *start = (Start){0};
-    if (options->resume &&
-        !checkpoint_read(&start->checkpoint, world, options, folder, arena, report))
+    if (!checkpoint_read(&start->checkpoint, world, options, folder, arena, report))
         return false;
     if (!start->checkpoint.state.data)
         return true;
@@ -113,11 +112,93 @@ bool resume_find_start(Start *start, const World *world, const RunOptions *optio
            check_frames(start, world, options, folder, report);
 }
 
+static bool is_unfinished(const Manifest *manifest) {
+    return manifest->status != RUN_MISSING && manifest->status != RUN_COMPLETE;
+}
+
+// For a run with no ledger, which does not name its scene file.
+static bool find_same_scene(const Occupant *occupant, const World *world, bool *same,
+                            Report *report) {
+    Json *record = NULL;
+    Phrase difference = {"unknown"};
+    bool ok = occupant->ledger.exists ||
+              (manifest_read_record(occupant->folder, MANIFEST_NAME, &record, report) &&
+               (!record || manifest_difference_from(record, world, &difference) ||
+                report_no_memory(report)));
+    *same = !*difference.text;
+    json_free(record);
+    return ok;
+}
+
+// Whether the occupant is this scene file's run, as we left it. `objections` says why not.
+static bool is_own(const Occupant *occupant, const World *world, const RunOptions *options,
+                   Report *objections) {
+    Origin origin = inputs_origin(options->inputs, occupant->folder, options->in_sweep);
+    bool same_scene = false;
+    // Today's defaults would not give the same result, and starting again would lose its frames.
+    if (!options->resume && occupant->manifest.began_in_1_0 && is_unfinished(&occupant->manifest) &&
+        occupant_has_frames(occupant) && world->assets_hash != 0 && !world->began_in_1_0)
+        return report_error(objections, STATUS_BAD_INPUT,
+                            "%s holds an unfinished run that version 1.0 began; add --resume to go "
+                            "on with it, or --force to replace it",
+                            occupant->folder->path);
+    return find_same_scene(occupant, world, &same_scene, objections) &&
+           occupant_check_origin(occupant, &origin, same_scene, objections) &&
+           occupant_check_unchanged(occupant, NULL, objections);
+}
+
+// Goes on from the checkpoint if that gives what starting afresh would.
+static bool try_to_continue(Start *start, const World *world, const RunOptions *options,
+                            const Folder *folder, Arena *arena, Report *report) {
+    Report trial = {0};
+    if (read_start(start, world, options, folder, arena, &trial) && start->checkpoint.state.data)
+        report_append(report, &trial);
+    else
+        *start = (Start){0};
+    return !report_lacks_memory(&trial) || report_no_memory(report);
+}
+
+bool resume_find_start(Start *start, const Occupant *occupant, const World *world,
+                       const RunOptions *options, Arena *arena, Report *report) {
+    *start = (Start){0};
+    if (options->resume && !read_start(start, world, options, occupant->folder, arena, report))
+        return false;
+    // Copying a run of version 1.0 changes the times that its ledger is inferred from.
+    if (start->checkpoint.state.data)
+        return options->force || !occupant->ledger.exists ||
+               occupant_check_unchanged(
+                   occupant, &(Manifest){.frames = start->frames, .outputs = options->outputs},
+                   report);
+    bool may_continue =
+        !options->resume && (is_unfinished(&occupant->manifest) || options->keeps_finished);
+    if (options->force && !may_continue)
+        return true;
+    Report objections = {0};
+    if (is_own(occupant, world, options, &objections))
+        return !may_continue ||
+               try_to_continue(start, world, options, occupant->folder, arena, report);
+    if (options->force && !report_lacks_memory(&objections))
+        return true;
+    report_append(report, &objections);
+    return false;
+}
+
+bool resume_began_in_1_0(const char *path) {
+    Report ignored = {0}; // the run will tell
+    Folder folder;
+    Manifest manifest;
+    bool began = folder_look(&folder, path, &ignored) &&
+                 folder_file_size(&folder, CHECKPOINT_NAME) > 0 &&
+                 manifest_read(&manifest, &folder, &ignored) && manifest.began_in_1_0;
+    folder_close(&folder);
+    return began;
+}
+
 static bool has_ended(const Checkpoint *checkpoint, const World *world, const RunOptions *options) {
     return checkpoint->step == run_steps(world, options) ||
            (options->until_rest &&
             checkpoint->step % world->scene.simulation.steps_per_frame == 0 &&
-            world_time(world, checkpoint->step - checkpoint->last_moved) >= REST_SECONDS);
+            run_has_rested(world, checkpoint->last_moved, checkpoint->step));
 }
 
 // It writes these last.
@@ -127,7 +208,7 @@ static bool has_closing_files(const RunOptions *options, const Folder *folder) {
 }
 
 bool resume_is_needless(const World *world, const RunOptions *options) {
-    if (!options->resume)
+    if (!options->resume && !options->keeps_finished)
         return false;
     Arena arena = {0};
     Report ignored = {0}; // the run will tell
@@ -137,9 +218,10 @@ bool resume_is_needless(const World *world, const RunOptions *options) {
     bool finished = folder_look(&folder, options->folder, &ignored) &&
                     manifest_read(&manifest, &folder, &ignored) &&
                     manifest.status == RUN_COMPLETE &&
-                    resume_find_start(&start, world, options, &folder, &arena, &ignored) &&
+                    read_start(&start, world, options, &folder, &arena, &ignored) &&
                     start.checkpoint.state.data && has_ended(&start.checkpoint, world, options) &&
-                    has_closing_files(options, &folder);
+                    has_closing_files(options, &folder) &&
+                    !(options->strict && incidents_any(&start.checkpoint.incidents));
     if (finished) {
         start.frames = manifest.frames; // the last one too
         finished = check_frames(&start, world, options, &folder, &ignored);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "batch/checkpoint.h"
-#include "batch/table.h"
+#include "batch/occupant.h"
 
 // All zeros for a run that starts afresh.
 typedef struct {
@@ -11,9 +11,13 @@ typedef struct {
     int frames;  // of those, the ones that stay: all before the checkpoint's step
 } Start;
 
-// Changes no file. Fails if `options` ask to resume a folder that cannot be resumed.
-bool resume_find_start(Start *start, const World *world, const RunOptions *options,
-                       const Folder *folder, Arena *arena, Report *report);
+// Decides whether the run continues the folder's occupant or replaces it, and changes no file.
+// Fails if `options` ask to resume a run that cannot be resumed, or if work would be lost unasked.
+bool resume_find_start(Start *start, const Occupant *occupant, const World *world,
+                       const RunOptions *options, Arena *arena, Report *report);
 
-// Whether `options` ask to resume a run that is finished and whole.
+// Whether the folder holds a run to resume that version 1.0 began.
+bool resume_began_in_1_0(const char *path);
+
+// Whether `options` ask to keep a run that is finished and whole.
 bool resume_is_needless(const World *world, const RunOptions *options);

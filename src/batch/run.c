@@ -4,8 +4,8 @@
 // it and writes it. Carriers take turns to simulate and to write, and overlap in everything else,
 // so memory depends on the number of carriers and never on the number of frames.
 #include "base/cpu.h"
-#include "batch/folder.h"
 #include "batch/output.h"
+#include "batch/seal.h"
 #include "batch/video.h"
 
 #include <omp.h>
@@ -22,6 +22,10 @@ enum {
     SLICE_UPDATES = 2000000, // of points, between looks at the watcher and at idle cores
     CLASH_COST = 30,         // updates that a point of a crowded surface may count as
 };
+
+// Cloth is at rest once no point has been faster than this at any frame for this long.
+static const double REST_SPEED = 0.002; // m/s
+static const double REST_SECONDS = 0.25;
 
 static const double LEAST_IN_VIEW = 0.95; // of the points; a corner may swing out unremarked
 
@@ -41,6 +45,7 @@ typedef struct {
     double next_checkpoint; // wall time
     int frames_taken;
     int poses_taken;
+    Incidents incidents;
     bool left_view;
     int64_t last_moved; // step
     Float3 *earlier;    // as in a Checkpoint
@@ -73,6 +78,12 @@ int64_t run_steps(const World *world, const RunOptions *options) {
 int64_t run_planned_frames(const World *world, const RunOptions *options) {
     int64_t interval = world->scene.simulation.steps_per_frame;
     return options->last_only ? 1 : 1 + (run_steps(world, options) + interval - 1) / interval;
+}
+
+// Stillness before the last release or keyframe does not count.
+bool run_has_rested(const World *world, int64_t last_moved, int64_t step) {
+    return world_time(world, step - last_moved) >= REST_SECONDS &&
+           world_time(world, step) >= world->last_event + REST_SECONDS;
 }
 
 bool run_check_limits(const World *world, const RunOptions *options, Report *report) {
@@ -118,20 +129,19 @@ static int idle_threads(const Run *run) {
 }
 
 // For the carrier that is simulating. It waits until the frames before this step are written.
-static void keep_checkpoint(Run *run) {
+// Only a run that is long, interrupted or resumed pays for syncing to the disk.
+static void keep_checkpoint(Run *run, bool durable) {
     pthread_mutex_lock(&run->writing);
     while (run->turn != run->frames_taken)
         pthread_cond_wait(&run->turn_changed, &run->writing);
-    Checkpoint checkpoint = {sim_steps_done(run->sim), run->last_moved, .earlier = run->earlier};
+    Checkpoint checkpoint = {sim_steps_done(run->sim), run->last_moved, run->incidents,
+                             .earlier = run->earlier};
+    run->folder.durable |= durable && checkpoint.step > 0;
     if (!run->stopped)
         run->stopped = !checkpoint_write(&checkpoint, run->sim, run->world, run->options,
                                          &run->folder, run->report);
     pthread_mutex_unlock(&run->writing);
     run->next_checkpoint = cpu_wall_time() + run->options->checkpoint_seconds;
-}
-
-static bool check_breach(Run *run) {
-    return world_check_breach(run->world, run->sim, run->options->strict, &run->sim_report);
 }
 
 // Keeps the positions if this is a frame's step, and returns a stop that passes no such step.
@@ -152,7 +162,7 @@ static bool advance_to(Run *run, int64_t target) {
     for (int64_t done; (done = sim_steps_done(run->sim)) < target;) {
         run->interrupted = !options->watcher(options->watcher_context, done);
         if (cpu_wall_time() >= run->next_checkpoint)
-            keep_checkpoint(run);
+            keep_checkpoint(run, true);
         run->sim_machine.threads = idle_threads(run);
         take_poses(run, done);
         int64_t stop = done + slice < target ? done + slice : target;
@@ -163,7 +173,8 @@ static bool advance_to(Run *run, int64_t target) {
         if (run->earlier)
             stop = keep_earlier(run, done, stop);
         if (!sim_advance(run->sim, stop - done, &run->sim_machine, &run->sim_report) ||
-            !check_breach(run))
+            !incidents_check(&run->incidents, run->world, run->sim, options->strict,
+                             &run->sim_report))
             return false;
     }
     return true;
@@ -186,8 +197,8 @@ static bool reach_next_frame(Run *run, Frame *frame) {
         // A longer run would look at no other steps.
         if (options->until_rest && moving && step % interval == 0)
             run->last_moved = step;
-        run->at_rest = options->until_rest && !moving &&
-                       world_time(run->world, step - run->last_moved) >= REST_SECONDS;
+        run->at_rest =
+            options->until_rest && !moving && run_has_rested(run->world, run->last_moved, step);
         run->finished = run->at_rest || step == run->steps;
     } while (options->last_only && !run->finished);
     return true;
@@ -313,7 +324,8 @@ static void catch_up(Run *run, const Start *start) {
     run->next_look = (checkpoint->step + interval - 1) / interval * interval;
     run->frames_taken = run->frames_written = run->turn = start->frames;
     if (!checkpoint->state.data)
-        keep_checkpoint(run); // so that --resume never takes these frames for another scene's
+        keep_checkpoint(run,
+                        false); // so that --resume never takes these frames for another scene's
     run->finished = run->stopped;
     for (int i = 0; i < start->frames && options->video && !run->finished; i++) {
         run->interrupted = !options->watcher(options->watcher_context, checkpoint->step);
@@ -331,9 +343,10 @@ static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResu
     if (!run->stopped)
         report_append(run->report, &run->sim_report);
     if (!run->sim_report.errors)
-        keep_checkpoint(run);
+        keep_checkpoint(run, run->interrupted);
     *result = (RunResult){
         .first_step = result->first_step,
+        .replaced = result->replaced,
         .steps = sim_steps_done(run->sim),
         .frames = run->frames_written,
         .reached_end =
@@ -349,18 +362,34 @@ static void run_carriers(Run *run, Carrier *carriers, int carrier_count, RunResu
     }
 }
 
+// A resumed run gives the warnings of its earlier part again, as an unbroken run would have.
+static bool restore(Run *run, const Checkpoint *checkpoint) {
+    bool ok = checkpoint_restore(checkpoint, run->sim, &run->folder, run->report);
+    for (IncidentKind kind = 0; kind < INCIDENT_KINDS && ok; kind++)
+        ok = incidents_add(&run->incidents, kind, checkpoint->incidents.warnings[kind],
+                           run->options->strict, run->report);
+    run->folder.durable = checkpoint->step > 0;
+    return ok;
+}
+
 // False on failure.
 static bool open_output(Run *run, RunResult *result) {
+    const RunOptions *options = run->options;
     Arena arena = {0};
+    Occupant occupant = {0};
     Start start = {0};
-    if (folder_open(&run->folder, run->options->folder, run->report) &&
-        resume_find_start(&start, run->world, run->options, &run->folder, &arena, run->report) &&
-        checkpoint_restore(&start.checkpoint, run->sim, &run->folder, run->report))
-        run->output = output_open(run->world, run->options, &run->folder, &start, run->report);
+    bool ok = folder_open(&run->folder, options->folder, run->report) &&
+              occupant_read(&occupant, &run->folder, options->inputs, run->report) &&
+              resume_find_start(&start, &occupant, run->world, options, &arena, run->report) &&
+              restore(run, &start.checkpoint);
+    bool replaces = ok && !start.checkpoint.state.data && occupant_has_frames(&occupant);
+    run->output = ok ? output_open(run->world, options, &occupant, &start, run->report) : NULL;
     if (run->output) {
         catch_up(run, &start);
         result->first_step = start.checkpoint.step;
+        result->replaced = replaces;
     }
+    occupant_free(&occupant);
     arena_free(&arena);
     return run->output != NULL;
 }
@@ -369,6 +398,7 @@ RunResult run_world(const World *world, const RunOptions *options, Report *repor
     RunResult result = {0};
     if (!run_check_limits(world, options, report) ||
         (options->video && !(video_check(options->video, report) &&
+                             inputs_check_path(options->inputs, options->video, report) &&
                              file_check_replaceable(options->video, options->force, report))))
         return result;
     Run run = {

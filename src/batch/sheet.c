@@ -1,6 +1,7 @@
 #include "batch/sheet.h"
 
-#include "batch/folder.h"
+#include "batch/draft.h"
+#include "batch/seal.h"
 #include "world/painter.h"
 
 #include <stdlib.h>
@@ -180,7 +181,8 @@ static void draw_caption(const Sheet *sheet, const Layout *layout, Image *image,
 }
 
 // The run's world, at the size of a cell and with the sheet's camera.
-static World *cell_world(const Sheet *sheet, const Layout *layout, int run, Report *report) {
+static World *cell_world(const Sheet *sheet, const Layout *layout, int run, const Outline *motion,
+                         Report *report) {
     char width[16];
     char height[16];
     snprintf(width, sizeof width, "%d", layout->width);
@@ -191,7 +193,7 @@ static World *cell_world(const Sheet *sheet, const Layout *layout, int run, Repo
     if (plan_scene(&sheet->options->plan, run, &source, &repeats) &&
         source_set(&source, "render.width", width, &repeats) &&
         source_set(&source, "render.height", height, &repeats))
-        world = world_create(&source, &sheet->outline, &repeats);
+        world = world_create(&source, &(Framing){motion, &sheet->outline}, &repeats);
     if (!world)
         report_append(report, &repeats);
     source_free(&source);
@@ -199,8 +201,8 @@ static World *cell_world(const Sheet *sheet, const Layout *layout, int run, Repo
 }
 
 static bool draw_run(const Sheet *sheet, const Layout *layout, Image *image, int run,
-                     Report *report) {
-    World *world = cell_world(sheet, layout, run, report);
+                     const Outline *motion, Report *report) {
+    World *world = cell_world(sheet, layout, run, motion, report);
     if (!world)
         return false;
     Painter *painter = painter_create(world);
@@ -221,13 +223,13 @@ static bool draw_run(const Sheet *sheet, const Layout *layout, Image *image, int
 }
 
 static bool save(const Image *image, const char *path, Report *report) {
-    Bytes png = image_add_png_comment(image_encode_png(image), SIGNATURE);
+    Bytes png = seal_png(image_encode_png(image));
     bool ok = png.data ? file_publish(path, png, report) : report_no_memory(report);
     free(png.data);
     return ok;
 }
 
-bool sheet_write(const Sheet *sheet, Report *report) {
+bool sheet_write(const Sheet *sheet, const Outline *motion, Report *report) {
     Layout layout = lay_out(sheet);
     Image image = {layout.columns * (layout.width + GAP) + GAP,
                    layout.rows * row_height(&layout) + GAP, 3, NULL};
@@ -237,7 +239,7 @@ bool sheet_write(const Sheet *sheet, Report *report) {
     memset(image.pixels, UINT8_MAX, image_size(&image));
     bool ok = true;
     for (int run = 0; run < sheet->run_count && ok; run++)
-        ok = !sheet->entries[run].complete || draw_run(sheet, &layout, &image, run, report);
+        ok = !sheet->entries[run].complete || draw_run(sheet, &layout, &image, run, motion, report);
     for (int cell = 0; cell < sheet->run_count * sheet->poses_per_run; cell++)
         draw_caption(sheet, &layout, &image, cell);
     ok = ok && save(&image, sheet->options->sheet, report);

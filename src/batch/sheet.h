@@ -23,4 +23,5 @@ bool sheet_ask_for_poses(Sheet *sheet, int run, const World *world, RunOptions *
 // Says that a run has its poses. The cells of any other are marked as failed.
 void sheet_accept(Sheet *sheet, int run, const World *world);
 
-bool sheet_write(const Sheet *sheet, Report *report);
+// `motion` is the outline that the runs' frames share, or NULL.
+bool sheet_write(const Sheet *sheet, const Outline *motion, Report *report);

@@ -13,6 +13,7 @@ enum { POINTS_PER_THREAD = 250000 }; // a larger run gets more, so that fewer ar
 // The options of one run. Its paths are NULL if the arena has failed.
 static RunOptions options_of(const SweepOptions *options, int run, Arena *arena) {
     RunOptions own = options->run;
+    own.in_sweep = true;
     own.folder = roster_run_folder(own.folder, run, arena);
     if (own.video && own.folder)
         own.video = arena_format(arena, "%s/%s", own.folder, own.video);
@@ -21,6 +22,7 @@ static RunOptions options_of(const SweepOptions *options, int run, Arena *arena)
 
 typedef struct {
     const SweepOptions *options;
+    Outline *outline; // that all runs share; NULL if each random sample has its own
 
     pthread_mutex_t lock; // guards the rest, and the calls to the watcher and the listener
     Preview *preview;
@@ -66,7 +68,14 @@ static bool watch(void *context, int64_t steps) {
 static bool load(Runner *runner) {
     Sweep *sweep = runner->sweep;
     Report *report = &runner->report;
-    runner->world = plan_world(&sweep->options->plan, runner->run, report);
+    const Plan *plan = &sweep->options->plan;
+    Outline own;
+    if (sweep->outline || plan_outline(plan, runner->run, &own, report))
+        runner->world =
+            plan_world(plan, runner->run,
+                       &(Framing){.motion = sweep->outline ? sweep->outline : &own}, report);
+    if (runner->world)
+        inputs_check_unchanged(runner->options.inputs, &runner->world->scene, report);
     if (runner->world && runner->options.strict && report->warnings > 0)
         report_strictly(report, STATUS_BAD_INPUT);
     if (report->errors) {
@@ -136,21 +145,35 @@ static void runner_job(void *context, const Worker *worker) {
     pthread_mutex_unlock(&sweep->lock);
 }
 
-SweepResult sweep_run(const SweepOptions *options, Preview *preview, Report *report) {
-    Sweep sweep = {options, PTHREAD_MUTEX_INITIALIZER, preview,
-                   .result.runs = sweep_own_count(options),
-                   .sheet = options->sheet ? sheet_create(options) : NULL};
+static void run_all(Sweep *sweep, const Folder *folder, Report *report) {
+    const SweepOptions *options = sweep->options;
+    if ((sweep->outline && !plan_outline(&options->plan, 0, sweep->outline, report)) ||
+        !index_begin(folder, options, report))
+        return;
+    omp_set_max_active_levels(omp_get_active_level() + 3); // runs, carriers, and their teams
+    Machine machine = options->run.machine;
+    int runners = machine.threads / ceil_div(sweep->preview->points, POINTS_PER_THREAD);
+    team_run(&machine, min_int(runners, sweep->result.runs), runner_job, sweep);
+    if (index_end(folder, options, report) && sweep->sheet && !sweep->result.interrupted)
+        sheet_write(sweep->sheet, sweep->outline, report);
+}
+
+SweepResult sweep_run(const SweepOptions *given, Preview *preview, Report *report) {
+    // A sweep that goes on with an earlier one takes some of its settings from that.
+    SweepOptions options = *given;
+    SceneSource source = *given->plan.source;
+    options.plan.source = &source;
+    Sweep sweep = {&options,
+                   plan_is_random(&options.plan) ? NULL : &(Outline){0},
+                   PTHREAD_MUTEX_INITIALIZER,
+                   preview,
+                   .result.runs = sweep_own_count(given),
+                   .sheet = given->sheet ? sheet_create(&options) : NULL};
     Folder folder = {.descriptor = -1};
-    if (options->sheet && !sweep.sheet) {
+    if (given->sheet && !sweep.sheet)
         report_no_memory(report);
-    } else if (roster_open(&folder, options, report) && index_begin(&folder, options, report)) {
-        omp_set_max_active_levels(omp_get_active_level() + 3); // runs, carriers, and their teams
-        Machine machine = options->run.machine;
-        int runners = machine.threads / ceil_div(preview->points, POINTS_PER_THREAD);
-        team_run(&machine, min_int(runners, sweep.result.runs), runner_job, &sweep);
-        if (index_end(&folder, options, report) && sweep.sheet && !sweep.result.interrupted)
-            sheet_write(sweep.sheet, report);
-    }
+    else if (roster_open(&folder, &options, &source, &sweep.result.replaced, report))
+        run_all(&sweep, &folder, report);
     folder_close(&folder);
     sheet_destroy(sweep.sheet);
     return sweep.result;

@@ -35,9 +35,10 @@ static inline int sweep_own_run(const SweepOptions *options, int index) {
 
 // Starts as all zeros.
 typedef struct {
-    int64_t steps; // of a run, on average
-    int points;    // of the largest run
-    Report told;   // messages about the scene that the listener has had
+    int64_t steps;   // of a run, on average
+    int points;      // of the largest run
+    Phrase slowness; // why some run will be slow; or empty
+    Report told;     // messages about the scene that the listener has had
 } Preview;
 
 // Loads every run of a small sweep that is not random, and some of any other.
@@ -49,11 +50,12 @@ void sweep_tell_once(const SweepOptions *options, int run, const Report *own, Pr
 typedef struct {
     int runs; // its own
     int complete, failed;
-    int skipped;  // complete already, and counted as that too
-    int restless; // complete, but they never came to rest as asked
-    int busy;     // left to another process that was writing them
+    int skipped;   // complete already, and counted as that too
+    int restless;  // complete, but they never came to rest as asked
+    int busy;      // left to another process that was writing them
+    bool replaced; // it removed an earlier sweep
     bool interrupted;
 } SweepResult;
 
 // After the preview. A run that fails is only counted; the report gets the sweep's own failures.
-SweepResult sweep_run(const SweepOptions *options, Preview *preview, Report *report);
+SweepResult sweep_run(const SweepOptions *given, Preview *preview, Report *report);

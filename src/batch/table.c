@@ -1,5 +1,7 @@
 #include "batch/table.h"
 
+#include "batch/draft.h"
+
 #include "base/phrase.h"
 
 #include <errno.h>

@@ -1,7 +1,10 @@
 #include "batch/video.h"
 
-#include "batch/folder.h"
+#include "base/signals.h"
+#include "batch/draft.h"
+#include "batch/seal.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -17,35 +20,41 @@ enum { MAX_WORDS = 64, PIPE_BYTES = 1 << 20, MAX_SHOWN_LINES = 10 };
 
 // The added row or column repeats its neighbour, so that it does not show as a dark line.
 #define PAD_TO_EVEN "pad=%1$d+%3$d:%2$d+%4$d,fillborders=right=%3$d:bottom=%4$d:mode=smear,"
-// Viewers slow down a GIF that has more than 50 frames a second.
 #define PALETTE                                                                                    \
-    "fps=min(source_fps\\,50),split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_"   \
-    "scale=5:diff_mode=rectangle"
+    "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=bayer:bayer_scale=5:diff_mode=rectangle"
+
+// Viewers slow down a GIF that has more frames than this in a second.
+enum { MAX_GIF_FPS = 50 };
+
+#define BYTES(text)                                                                                \
+    { text, sizeof(text) - 1 }
 
 typedef struct {
     const char *ending;
-    bool even;                  // it needs an even width and height
+    bool even; // it needs an even width and height
+    double max_fps;
     const char *opaque, *clear; // filters for frames without alpha, and with it
     const char *options;
-    // ffmpeg's own comments do not stay near an end of these files, so the signature is added
-    // after it has finished: as a free box, or as a comment before the GIF's last byte.
-    const char *tail;
-    size_t tail_size;
-    long tail_overlap;
+    // The seal is added once ffmpeg has finished: as an MP4 free box, an EBML void element, or a
+    // GIF comment. These bytes go before and after it, in place of the file's last `replaced`
+    // bytes.
+    Bytes before_seal, after_seal;
+    off_t replaced;
 } Format;
 
-#define TAIL(text, overlap) text, sizeof(text) - 1, overlap
-_Static_assert(sizeof SIGNATURE - 1 == 0x16, "the tails below give its length");
+_Static_assert(SEAL_LENGTH == 0x27, "the formats below give its length");
 
 static const Format FORMATS[] = {
-    {".mp4", true, BT709 "yuv420p", "premultiply=inplace=1," BT709 "yuv420p",
+    {".mp4", true, INFINITY, BT709 "yuv420p", "premultiply=inplace=1," BT709 "yuv420p",
      COLOR_TAGS "-c:v libx264 -crf 18 -movflags +faststart -f mp4",
-     TAIL("\0\0\0\x1e"
-          "free" SIGNATURE,
-          0)},
-    {".webm", true, BT709 "yuv420p", BT709 "yuva420p",
-     COLOR_TAGS "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm", TAIL("", 0)},
-    {".gif", false, PALETTE, PALETTE, "-f gif", TAIL("\x21\xfe\x16" SIGNATURE "\0\x3b", 1)},
+     BYTES("\0\0\0\x2f"
+           "free"),
+     BYTES(""), 0},
+    {".webm", true, INFINITY, BT709 "yuv420p", BT709 "yuva420p",
+     COLOR_TAGS "-c:v libvpx-vp9 -crf 24 -b:v 0 -cpu-used 4 -row-mt 1 -f webm", BYTES("\xec\xa7"),
+     BYTES(""), 0},
+    {".gif", false, MAX_GIF_FPS, PALETTE, PALETTE, "-f gif", BYTES("\x21\xfe\x27"), BYTES("\0\x3b"),
+     1},
 };
 
 struct Video {
@@ -102,31 +111,39 @@ static bool list_words(char *words[MAX_WORDS], const Video *video, const World *
         format->even && (width | height) & 1
             ? arena_format(arena, PAD_TO_EVEN, width, height, width & 1, height & 1)
             : "";
+    double fps = world->scene.simulation.fps;
+    Phrase slowing = {""};
+    if (fps > format->max_fps)
+        PHRASE_ADD(slowing, "fps=%g,", format->max_fps);
     char *options =
         padding ? arena_format(arena,
                                "ffmpeg -v error -y -f rawvideo -pix_fmt %s -s %dx%d -framerate "
-                               "%.10g -i - -vf %s%s -fflags +bitexact %s",
-                               alpha ? "rgba" : "rgb24", width, height, world->scene.simulation.fps,
-                               padding, alpha ? format->clear : format->opaque, format->options)
+                               "%.10g -i - -vf %s%s%s -fflags +bitexact %s",
+                               alpha ? "rgba" : "rgb24", width, height, fps, slowing.text, padding,
+                               alpha ? format->clear : format->opaque, format->options)
                 : NULL;
     int count = 0;
     while (options)
         words[count++] = strsep(&options, " ");
-    words[count++] = "-metadata";
-    words[count++] = "comment=" SIGNATURE;
     words[count++] = "file:/dev/fd/3";
     words[count] = NULL;
     return !arena->failed;
 }
 
-// ffmpeg gets a process group of its own, so that after Ctrl-C it still finishes the video.
+// Ctrl-C and schedulers signal every process of a job. ffmpeg gets its own process group and has
+// those signals blocked, so that it goes on until we close its input, and finishes the video.
 // Returns 0, or an errno value.
 static int spawn(Video *video, char *const words[], int input) {
     posix_spawn_file_actions_t files;
     posix_spawnattr_t attributes;
     posix_spawn_file_actions_init(&files);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (int i = 0; i < COUNT_OF(STOP_SIGNALS); i++)
+        sigaddset(&blocked, STOP_SIGNALS[i]);
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
     int error = posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
     for (int output = STDOUT_FILENO; output <= STDERR_FILENO && !error; output++)
         error = posix_spawn_file_actions_adddup2(&files, fileno(video->log), output);
@@ -212,6 +229,37 @@ static void report_ffmpeg(const Video *video, int status, Report *report) {
         report_detail(report, "%.*s", (int)strcspn(line, "\n"), line);
 }
 
+// A WebM file's one segment must reach to its end. ffmpeg gives the segment's size in 8 bytes, near
+// the start. Returns false on failure, with errno set.
+static bool extend_segment(int descriptor, size_t added) {
+    char head[128] = "";
+    if (pread(descriptor, head, sizeof head, 0) < 0)
+        return false;
+    const char *segment = memmem(head, sizeof head - 8, "\x18\x53\x80\x67", 4);
+    if (!segment)
+        return true;
+    uint64_t size = 0;
+    memcpy(&size, segment + 4, sizeof size);
+    size = htobe64(be64toh(size) + added);
+    return pwrite(descriptor, &size, sizeof size, segment + 4 - head) > 0;
+}
+
+static bool add_seal(Draft *draft, Report *report) {
+    const Format *format = format_of(draft->name);
+    size_t added = format->before_seal.size + SEAL_LENGTH + format->after_seal.size;
+    if (strcmp(format->ending, ".webm") == 0 && !extend_segment(fileno(draft->stream), added))
+        return folder_fail(draft->folder, draft->name, report);
+    fseeko(draft->stream, -format->replaced, SEEK_END);
+    off_t size = ftello(draft->stream) + (off_t)added;
+    Seal seal;
+    if ((errno = seal_for_file(fileno(draft->stream), size, &seal)) != 0)
+        return folder_fail(draft->folder, draft->name, report);
+    fwrite(format->before_seal.data, 1, format->before_seal.size, draft->stream);
+    fputs(seal.text, draft->stream);
+    fwrite(format->after_seal.data, 1, format->after_seal.size, draft->stream);
+    return true;
+}
+
 void video_finish(Video *video, Report *report) {
     bool delivered = !ferror(video->frames);
     delivered &= fclose(video->frames) == 0;
@@ -220,10 +268,8 @@ void video_finish(Video *video, Report *report) {
     while (waitpid(video->ffmpeg, &status, 0) < 0 && errno == EINTR)
         continue;
     if (video->has_frames && delivered && status == 0) {
-        const Format *format = format_of(video->draft.name);
-        fseek(video->draft.stream, -format->tail_overlap, SEEK_END);
-        fwrite(format->tail, 1, format->tail_size, video->draft.stream);
-        draft_publish(&video->draft, report);
+        if (add_seal(&video->draft, report))
+            draft_publish(&video->draft, report);
     } else if (video->has_frames) {
         report_ffmpeg(video, status, report);
     }

@@ -4,7 +4,10 @@
 #include "world/world.h"
 
 // Players want 4:2:0, which wants even sizes; and without the matrix and its tags, colours shift.
-#define BT709 "scale=out_color_matrix=bt709,format="
+// ffmpeg 7 and later take the tags from the frames, so the filter sets them too.
+#define BT709                                                                                      \
+    "scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_primaries=bt709:color_trc="     \
+    "iec61966-2-1,format="
 #define COLOR_TAGS "-colorspace bt709 -color_primaries bt709 -color_trc iec61966-2-1 "
 
 typedef struct Video Video;

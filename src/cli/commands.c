@@ -20,7 +20,7 @@ int refuse_usage(const char *message) {
     return STATUS_BAD_INPUT;
 }
 
-int load_source(const char *path, const Options *options, SceneSource *source) {
+int load_source(const char *path, const Options *options, SceneSource *source, Inputs *inputs) {
     Report report = {0};
     if (!source_open(source, path, &report)) {
         if (access(path, F_OK) != 0)
@@ -28,21 +28,17 @@ int load_source(const char *path, const Options *options, SceneSource *source) {
                           "`clothsim-batch example` lists scenes to start from; see also --help");
         return show_report(&report, NULL);
     }
+    if (inputs)
+        inputs_begin(inputs, path, source);
     for (int i = 0; i < options->setting_count; i++)
         source_set(source, options->settings[i].path, options->settings[i].value, &report);
     return show_report(&report, path);
 }
 
-World *load_world(const char *path, const Options *options, int *exit_code) {
-    SceneSource source = {0};
-    *exit_code = load_source(path, options, &source);
-    if (*exit_code != STATUS_OK) {
-        source_free(&source);
-        return NULL;
-    }
+World *load_world(const SceneSource *source, const char *path, const Options *options,
+                  int *exit_code) {
     Report report = {0};
-    World *world = world_create(&source, NULL, &report);
-    source_free(&source);
+    World *world = world_create(source, NULL, &report);
     if (world && options->run.strict && report.warnings > 0) {
         report_strictly(&report, STATUS_BAD_INPUT);
         world_destroy(world);
@@ -52,18 +48,30 @@ World *load_world(const char *path, const Options *options, int *exit_code) {
     return world;
 }
 
+void show_slowness(const Options *options, Phrase slowness) {
+    if (*slowness.text && !options->quiet)
+        fprintf(stderr, "note: %s\n", slowness.text);
+}
+
 int command_check(const Options *options) {
     if (options->operand_count == 0)
         return refuse_usage("check needs a scene file; see clothsim-batch check --help");
     int worst = STATUS_OK;
     for (int i = 0; i < options->operand_count; i++) {
-        int exit_code = STATUS_OK;
-        World *world = load_world(options->operands[i], options, &exit_code);
+        SceneSource source = {0};
+        int exit_code = load_source(options->operands[i], options, &source, NULL);
+        World *world = exit_code == STATUS_OK
+                           ? load_world(&source, options->operands[i], options, &exit_code)
+                           : NULL;
+        source_free(&source);
         if (world && options->print)
             scene_write(&world->scene, false, &(JsonWriter){.file = stdout});
         else if (world && !options->quiet)
             describe_world(options->operands[i], world);
         fflush(stdout); // to stay in order with the next scene's messages
+        if (world && !options->print)
+            show_slowness(options, world_explain_slowness(
+                                       world, world_steps(world, world->scene.simulation.seconds)));
         world_destroy(world);
         worst = max_int(worst, exit_code);
     }

@@ -17,10 +17,15 @@ int show_report(Report *report, const char *subject);
 int refuse_usage(const char *message);
 
 // Reads a scene with the command line's settings, prints any errors, and returns the exit code.
-int load_source(const char *path, const Options *options, SceneSource *source);
+// It also begins `inputs`, unless that is NULL.
+int load_source(const char *path, const Options *options, SceneSource *source, Inputs *inputs);
 
-// The same, and checks it. On failure it returns NULL and sets the exit code.
-World *load_world(const char *path, const Options *options, int *exit_code);
+// Checks that scene, and prints any messages. On failure it returns NULL and sets the exit code.
+World *load_world(const SceneSource *source, const char *path, const Options *options,
+                  int *exit_code);
+
+// Says why a run will be slow, if the phrase is not empty.
+void show_slowness(const Options *options, Phrase slowness);
 
 // Prints what `check` says of a scene.
 void describe_world(const char *path, const World *world);

@@ -1,4 +1,6 @@
 // The compare command.
+#include "batch/draft.h"
+#include "batch/seal.h"
 #include "cli/commands.h"
 #include "compare/findings.h"
 #include "compare/update.h"

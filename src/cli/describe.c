@@ -55,6 +55,22 @@ static void describe_cloth(const World *world, int index) {
         printf("%13sslivers softened: %d\n", "", softened);
 }
 
+static void describe_box(const Mesh *mesh) {
+    Bounds box = mesh_bounds(mesh);
+    Vec3 size = bounds_size(box);
+    printf("%.4g x %.4g x %.4g m, from [%.4g, %.4g, %.4g] to [%.4g, %.4g, %.4g]\n", size.x, size.y,
+           size.z, box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z);
+}
+
+static void describe_cache(const PointCache *cache, const Mesh *first_pose, const Mesh *from_file) {
+    printf("%13s%d cached poses over %.4g s\n", "", cache->sample_count,
+           (cache->sample_count - 1) * cache->sample_seconds);
+    printf("%13sthe cache's first pose: ", "");
+    describe_box(first_pose);
+    printf("%13sthe mesh's own pose: ", "");
+    describe_box(from_file);
+}
+
 static void describe_colliders(const World *world) {
     static const char *const plurals[] = {"spheres", "boxes", "capsules", "meshes", "planes"};
     const Scene *scene = &world->scene;
@@ -75,10 +91,9 @@ static void describe_colliders(const World *world) {
             continue;
         printf("  %-11s", scene_collider_path(scene, prop->shape, prop->index).text);
         describe_surface(prop->surface);
-        if (cache->poses)
-            printf(", %d cached poses over %.4g s", cache->sample_count,
-                   (cache->sample_count - 1) * cache->sample_seconds);
         putchar('\n');
+        if (cache->poses)
+            describe_cache(cache, &world->physics.colliders[i].mesh, &prop->surface->filed);
         describe_repairs(prop->surface);
     }
 }

@@ -25,6 +25,7 @@ int main(int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); // if our parent ignored it, ffmpeg's exit code would be lost
+    team_ignore_binding();
     Report report = {0};
     Options options;
     int exit_code = options_parse(&options, argc, argv, &report) ? dispatch(&options)

@@ -33,7 +33,7 @@ Done.
 compare found a difference, or some runs of a sweep failed.
 .TP
 .B 2
-Bad usage, scene, asset or checkpoint.
+Bad usage, scene, asset or checkpoint; or the run would replace work unasked.
 .TP
 .B 3
 Output could not be written.

@@ -1,6 +1,8 @@
 #include "cli/progress.h"
 
 #include "base/cpu.h"
+#include "base/memory.h"
+#include "base/signals.h"
 #include "base/vec.h"
 
 #include <inttypes.h>
@@ -28,11 +30,13 @@ int progress_signal(void) { return caught_signal; }
 
 Progress progress_start(const char *unit, int64_t total, bool quiet) {
     struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART};
-    struct sigaction hangup;
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    if (sigaction(SIGHUP, NULL, &hangup) == 0 && hangup.sa_handler != SIG_IGN) // not under nohup
-        sigaction(SIGHUP, &action, NULL);
+    for (int i = 0; i < COUNT_OF(STOP_SIGNALS); i++) {
+        struct sigaction before;
+        bool under_nohup = STOP_SIGNALS[i] == SIGHUP && sigaction(SIGHUP, NULL, &before) == 0 &&
+                           before.sa_handler == SIG_IGN;
+        if (!under_nohup)
+            sigaction(STOP_SIGNALS[i], &action, NULL);
+    }
     const char *term = getenv("TERM");
     bool terminal = isatty(STDERR_FILENO) && !(term && strcmp(term, "dumb") == 0);
     double now = cpu_wall_time();

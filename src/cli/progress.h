@@ -15,7 +15,7 @@ typedef struct {
     double started, next_update; // s
 } Progress;
 
-// From here on, SIGINT, SIGTERM and SIGHUP ask the job to stop. A second SIGINT ends the process.
+// From here on, STOP_SIGNALS ask the job to stop. A second SIGINT ends the process.
 Progress progress_start(const char *unit, int64_t total, bool quiet);
 
 // A RunWatcher: returns false once the job should stop.

@@ -1,5 +1,5 @@
 // The main command: run a scene, and say how it went.
-#include "batch/folder.h"
+#include "batch/resume.h"
 #include "batch/video.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
@@ -31,7 +31,7 @@ static void print_ffmpeg_command(const World *world, const char *folder, int fra
 
 static void print_summary(const World *world, const RunOptions *run, const RunResult *result,
                           double seconds) {
-    const char *ending = result->interrupted ? ", interrupted: --resume goes on"
+    const char *ending = result->interrupted ? ", interrupted: the same command goes on"
                          : result->at_rest   ? ", at rest"
                          : run->until_rest   ? ", not yet at rest: allow more --seconds"
                                              : "";
@@ -72,14 +72,21 @@ static void print_json(const World *world, const RunOptions *run, const RunResul
     json_close(&json, '}');
 }
 
-static int run_and_tell(const World *world, const Options *options) {
+static int run_and_tell(const World *world, const Options *options, Inputs *inputs) {
+    Report report = {0};
+    inputs_add(inputs, &world->scene);
+    if (!inputs_finish(inputs, &report))
+        return show_report(&report, NULL);
     RunOptions run = options->run;
+    run.inputs = inputs;
+    show_slowness(options, world_explain_slowness(world, run_steps(world, &run)));
     Progress progress = progress_start("steps", run_steps(world, &run), options->quiet);
     run.watcher = progress_watch;
     run.watcher_context = &progress;
-    Report report = {0};
     RunResult result = run_world(world, &run, &report);
     double seconds = progress_end(&progress);
+    if (result.replaced && !options->quiet)
+        fprintf(stderr, "Replaced the earlier run in %s\n", run.folder);
     int exit_code = show_report(&report, NULL);
     if (exit_code == STATUS_OK && !options->quiet)
         print_summary(world, &run, &result, seconds);
@@ -93,10 +100,17 @@ int command_run(const Options *options) {
         return refuse_usage(options->operand_count
                                 ? "a run takes one scene file; for the output folder, use --out"
                                 : "name a scene file; see clothsim-batch --help");
-    int exit_code = STATUS_OK;
-    World *world = load_world(options->operands[0], options, &exit_code);
+    SceneSource source = {0};
+    Inputs inputs = {0};
+    int exit_code = load_source(options->operands[0], options, &source, &inputs);
+    source.began_in_1_0 = options->run.resume && resume_began_in_1_0(options->run.folder);
+    World *world = exit_code == STATUS_OK
+                       ? load_world(&source, options->operands[0], options, &exit_code)
+                       : NULL;
     if (world)
-        exit_code = run_and_tell(world, options);
+        exit_code = run_and_tell(world, options, &inputs);
     world_destroy(world);
+    inputs_free(&inputs);
+    source_free(&source);
     return exit_code;
 }

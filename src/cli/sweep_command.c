@@ -26,7 +26,7 @@ static void print_summary(const Options *options, SweepResult result, double sec
             fprintf(stderr, "; %d failed", result.failed);
         if (options->sweep.sheet && !result.interrupted)
             fprintf(stderr, "; the sheet is %s", options->sweep.sheet);
-        fputs(result.interrupted ? "; interrupted: --resume goes on\n" : "\n", stderr);
+        fputs(result.interrupted ? "; interrupted: the same command goes on\n" : "\n", stderr);
     }
     if (options->json) {
         JsonWriter json = {.file = stdout};
@@ -38,7 +38,7 @@ static void print_summary(const Options *options, SweepResult result, double sec
     }
 }
 
-static int sweep_and_tell(const Options *options, SweepOptions sweep) {
+static int sweep_and_tell(const Options *options, SweepOptions sweep, Inputs *inputs) {
     Progress progress = {0};
     sweep.listener = tell;
     sweep.run.watcher = progress_watch;
@@ -51,9 +51,16 @@ static int sweep_and_tell(const Options *options, SweepOptions sweep) {
         index_list_plan(stdout, &sweep);
         return STATUS_OK;
     }
+    plan_list_inputs(&sweep.plan, inputs);
+    if (!inputs_finish(inputs, &report))
+        return show_report(&report, NULL);
+    sweep.run.inputs = inputs;
+    show_slowness(options, preview.slowness);
     progress = progress_start("steps", preview.steps * sweep_own_count(&sweep), options->quiet);
     SweepResult result = sweep_run(&sweep, &preview, &report);
     double seconds = progress_end(&progress);
+    if (result.replaced && !options->quiet)
+        fprintf(stderr, "Replaced the earlier sweep in %s\n", options->run.folder);
     if (report.errors)
         return show_report(&report, NULL);
     print_summary(options, result, seconds);
@@ -112,9 +119,11 @@ int command_sweep(const Options *options) {
             "see clothsim-batch sweep --help");
     SceneSource source = {0};
     sweep.plan.source = &source;
-    int exit_code = load_source(options->operands[0], options, &source);
+    Inputs inputs = {0};
+    int exit_code = load_source(options->operands[0], options, &source, &inputs);
     if (exit_code == STATUS_OK)
-        exit_code = sweep_and_tell(options, sweep);
+        exit_code = sweep_and_tell(options, sweep, &inputs);
+    inputs_free(&inputs);
     source_free(&source);
     return exit_code;
 }

@@ -220,9 +220,13 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
     if (!judge_frames(comparison, options->threads, report) || !judge_cameras(comparison, report))
         return false;
     const Side *unreadable = actual->is_image ? comparison->verdicts[0].unreadable : NULL;
-    if (unreadable)
-        return report_error(report, STATUS_BAD_INPUT, "%s is neither a folder nor a readable image",
-                            unreadable->path);
+    if (unreadable) {
+        DeepImage image = {0};
+        side_load_picture(unreadable, 0, &image, report); // for its reason
+        free(image.pixels);
+        return report->errors == 0 &&
+               report_error(report, STATUS_BAD_INPUT, "cannot read %s", unreadable->path);
+    }
     return add_notes(comparison, report);
 }
 

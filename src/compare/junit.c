@@ -1,4 +1,5 @@
 // JUnit XML: a test for each frame, and one for each side that fails as a whole.
+#include "batch/seal.h"
 #include "compare/findings.h"
 
 // It passes if `failure` is empty.

@@ -1,4 +1,5 @@
 // The HTML report: one page, with its pictures inside it and no script.
+#include "batch/seal.h"
 #include "compare/findings.h"
 
 #include <resolv.h>

@@ -1,5 +1,7 @@
 #include "compare/update.h"
 
+#include "batch/draft.h"
+#include "batch/occupant.h"
 #include "compare/findings.h"
 
 #include <errno.h>
@@ -56,13 +58,17 @@ static bool check_pictures_listed(const Side *golden, const Folder *folder, Repo
 }
 
 // Leaves the golden folder with none of the frames or records that it had.
-static bool clear(const Side *golden, const Folder *folder, bool force, Report *report) {
+static bool clear(const Side *golden, Folder *folder, bool force, Report *report) {
     bool ok = force ||
               (golden->record
                    ? check_pictures_listed(golden, folder, report)
                    : (folder_check_free(folder, MANIFEST_NAME, report) &&
                       (golden->table.count > 0 || folder_check_free(folder, TABLE_NAME, report))));
-    ok = ok && manifest_remove_run(folder, report);
+    Occupant occupant = {0};
+    ok = ok && occupant_read(&occupant, folder, NULL, report) &&
+         (force || !occupant.ledger.exists || occupant_check_unchanged(&occupant, NULL, report)) &&
+         occupant_remove(&occupant, report);
+    occupant_free(&occupant);
     for (int i = 0; ok && i < golden->picture_count; i++)
         ok = folder_remove(folder, picture_name(golden->pictures[i]).text, report);
     return ok && folder_remove(folder, TABLE_NAME, report) &&

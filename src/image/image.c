@@ -1,5 +1,23 @@
 #include "image/image.h"
 
+#include "base/maths.h"
+
+#include <string.h>
+
+double hdr_value(uint16_t level) {
+    float value = 0;
+    memcpy(&value, &(uint32_t){(uint32_t)level << 16}, sizeof value);
+    return value;
+}
+
+double deep_image_display_level(const DeepImage *image, uint16_t level) {
+    if (!image->is_hdr)
+        return level;
+    double light = hdr_value(level);
+    return UINT16_MAX *
+           (light <= 0.0031308 ? 12.92 * light : 1 + 1.055 * (maths_pow(light, 1 / 2.4) - 1));
+}
+
 void image_paste(Image *image, int left, int top, const Image *piece) {
     const uint8_t *from = piece->pixels;
     for (int y = 0; y < piece->height; y++) {
@@ -19,7 +37,12 @@ Image image_from_deep(const DeepImage *deep, int channels, Arena *arena) {
     uint8_t *to = image.pixels = ARENA_NEW(arena, uint8_t, image_size(&image));
     for (size_t i = 0; to && i < deep_image_count(deep); i += (size_t)deep->channels) {
         for (size_t k = 0; k < (size_t)channels; k++)
-            *to++ = (uint8_t)(deep->pixels[i + k] >> 8);
+            *to++ = deep->is_hdr
+                        ? (uint8_t)(fmin(deep_image_display_level(deep, deep->pixels[i + k]),
+                                         UINT16_MAX) /
+                                        257 +
+                                    0.5)
+                        : (uint8_t)(deep->pixels[i + k] >> 8);
     }
     return image;
 }

@@ -15,8 +15,17 @@ typedef struct {
 // The same with 16 bits a channel, which keeps a height map's precision.
 typedef struct {
     int width, height, channels;
+    // Its levels are linear light as bfloat16, the top half of a float, which holds any value of a
+    // Radiance file exactly.
+    bool is_hdr;
     uint16_t *pixels;
 } DeepImage;
+
+// A level of an HDR image as linear light, in which 1 is white.
+double hdr_value(uint16_t level);
+
+// Any image's level as a display has it: 65535 is white, and an HDR image may go beyond.
+double deep_image_display_level(const DeepImage *image, uint16_t level);
 
 static inline size_t image_size(const Image *image) {
     return (size_t)image->width * (size_t)image->height * (size_t)image->channels;
@@ -26,9 +35,17 @@ static inline size_t deep_image_count(const DeepImage *image) {
     return (size_t)image->width * (size_t)image->height * (size_t)image->channels;
 }
 
-// Reads PNG, JPEG, BMP, TGA or Radiance HDR, with 3 or 4 channels whatever the file has. `key` says
-// in messages what asked for it. Free the pixels with free().
+// Decodes PNG, JPEG, BMP, TGA or Radiance HDR, and turns the picture as its EXIF orientation says.
+// `channels` is 3 or 4, whatever the file has; or 0, for 4 only if some pixel is not opaque.
+// Messages start with `name`. Free the pixels with free().
+bool image_decode(Bytes file, const char *name, int channels, DeepImage *image, Report *report);
+
+// The same from a path. `key` says in messages what asked for it.
 bool image_load(const char *path, const char *key, int channels, DeepImage *image, Report *report);
+
+// The pixels that version 1.0 hashed into its records: RGB as stored, with HDR cut to 8 bits. The
+// file must be one that image_decode accepts. The pixels are NULL if memory ran out.
+DeepImage image_decode_as_1_0(Bytes file);
 
 // The first channels of each pixel, in 8 bits. The pixels are NULL if memory ran out.
 Image image_from_deep(const DeepImage *deep, int channels, Arena *arena);
@@ -36,7 +53,9 @@ Image image_from_deep(const DeepImage *deep, int channels, Arena *arena);
 // Free the data with free(). It is NULL if memory ran out.
 Bytes image_encode_png(const Image *image);
 
-// Takes such a PNG over, and returns another in the same way.
+// Takes such a PNG over, and returns another in the same way. The comment goes before the last
+// chunk, and adds PNG_COMMENT_OVERHEAD bytes to its own length.
+enum { PNG_COMMENT_OVERHEAD = 20 };
 Bytes image_add_png_comment(Bytes png, const char *comment);
 
 // Lays a piece over the image. It must fit.

@@ -18,6 +18,8 @@ typedef struct {
     const Polygons *whole; // with the first reading's counts; NULL during it
     Polygons read;         // counts so far
     int corner_count;
+    int skipped; // UVs and faces that are bad, as the second reading finds them
+    int first_skipped_line;
 } Reader;
 
 // Bytes of the line ending here, or 0.
@@ -51,69 +53,101 @@ static bool refuse(const Reader *reader, const char *expected) {
                         *quote ? reader->word : "the end of the line", quote, expected);
 }
 
-// Those after the first `needed` may be missing.
-static bool read_numbers(Reader *reader, float *numbers, int needed, int count) {
-    for (int i = 0; i < count && (take_word(reader) || i < needed); i++) {
-        char *end = NULL;
-        double number = reader->length > 0 ? strtod(reader->word, &end) : NAN;
-        if (end != reader->at || !(fabs(number) <= LARGEST_NUMBER))
-            return refuse(reader, "a number up to 1e15, with a point for decimals");
-        numbers[i] = (float)number + 0.0F; // never -0
-    }
-    return true;
+static bool read_number(const Reader *reader, float *number) {
+    char *end = NULL;
+    double value = reader->length > 0 ? strtod(reader->word, &end) : NAN;
+    bool ok = end == reader->at && fabs(value) <= LARGEST_NUMBER;
+    *number = ok ? (float)value + 0.0F : 0; // never -0
+    return ok;
+}
+
+static void note_skipped(Reader *reader) {
+    if (reader->skipped++ == 0)
+        reader->first_skipped_line = reader->line;
 }
 
 static bool read_vertex(Reader *reader) {
     int index = reader->read.vertex_count++;
-    return !reader->whole || read_numbers(reader, (float *)&reader->whole->positions[index], 3, 3);
-}
-
-static bool read_uv(Reader *reader) {
-    int index = reader->read.uv_count++;
-    return !reader->whole || read_numbers(reader, (float *)&reader->whole->uvs[index], 1, 2);
-}
-
-// A negative index counts back from the items so far.
-static bool read_index(const Reader *reader, const char **at, int so_far, int total,
-                       const char *kind, int32_t *index) {
-    char *end = (char *)*at;
-    long number = *at < reader->at ? strtol(*at, &end, 10) : 0;
-    if (end == *at || (end != reader->at && *end != '/'))
-        return refuse(reader, "a corner such as 7, 7/2, 7//3 or 7/2/3");
-    *at = end;
-    if (number == 0 || number > total || number < -so_far)
-        return report_error(reader->report, STATUS_BAD_INPUT,
-                            "%s, line %d: there is no %s %ld; the file has %d, counted from 1",
-                            reader->name, reader->line, kind, number, number < 0 ? so_far : total);
-    *index = (int32_t)(number < 0 ? so_far + number : number - 1);
+    for (int i = 0; i < 3 && reader->whole; i++) {
+        take_word(reader);
+        if (!read_number(reader, (float *)&reader->whole->positions[index] + i))
+            return refuse(reader, "a number up to 1e15, with a point for decimals");
+    }
     return true;
 }
 
-static bool read_corner(const Reader *reader, PolygonCorner *corner) {
-    const char *at = reader->word;
-    corner->uv = -1;
-    if (!read_index(reader, &at, reader->read.vertex_count, reader->whole->vertex_count, "vertex",
-                    &corner->vertex))
-        return false;
-    bool has_uv = ++at < reader->at && *at != '/' && reader->whole->uv_count > 0;
-    return !has_uv || read_index(reader, &at, reader->read.uv_count, reader->whole->uv_count, "UV",
-                                 &corner->uv);
+// The second number may be missing. One that is bad counts as 0.
+static bool read_uv(Reader *reader) {
+    int index = reader->read.uv_count++;
+    if (!reader->whole)
+        return true;
+    Float2 *uv = &reader->whole->uvs[index];
+    take_word(reader);
+    bool ok = read_number(reader, &uv->u);
+    if ((take_word(reader) && !read_number(reader, &uv->v)) || !ok)
+        note_skipped(reader);
+    return true;
 }
 
+// Reads the number that `at` points to in a corner, and moves past it. False if there is none.
+static bool take_index(const Reader *reader, const char **at, long *number) {
+    const char *start = *at;
+    char *end = (char *)start;
+    *number = start < reader->at ? strtol(start, &end, 10) : 0;
+    *at = end;
+    return end != start && (end == reader->at || *end == '/');
+}
+
+// A negative number counts back from the items so far. Gives -1 if there is no such item.
+static int32_t resolve_index(long number, int so_far, int total) {
+    return number == 0 || number > total || number < -so_far
+               ? -1
+               : (int32_t)(number < 0 ? so_far + number : number - 1);
+}
+
+static bool read_corner(const Reader *reader, PolygonCorner *corner, bool *has_bad_uv) {
+    const char *at = reader->word;
+    long number = 0;
+    if (!take_index(reader, &at, &number))
+        return refuse(reader, "a corner such as 7, 7/2, 7//3 or 7/2/3");
+    *corner = (PolygonCorner){
+        resolve_index(number, reader->read.vertex_count, reader->whole->vertex_count), -1};
+    if (corner->vertex < 0)
+        return report_error(reader->report, STATUS_BAD_INPUT,
+                            "%s, line %d: there is no vertex %ld; the file has %d, counted from 1",
+                            reader->name, reader->line, number,
+                            number < 0 ? reader->read.vertex_count : reader->whole->vertex_count);
+    if (++at < reader->at && *at != '/' && reader->whole->uv_count > 0) {
+        if (take_index(reader, &at, &number))
+            corner->uv = resolve_index(number, reader->read.uv_count, reader->whole->uv_count);
+        *has_bad_uv |= corner->uv < 0;
+    }
+    return true;
+}
+
+// A face with under three corners is skipped, and one with a bad UV loses them all.
 static bool read_polygon(Reader *reader) {
+    PolygonCorner corners[MAX_POLYGON_CORNERS];
+    bool has_bad_uv = false;
     int count = 0;
     for (; take_word(reader); count++) {
         if (count == MAX_POLYGON_CORNERS)
             return refuse(reader, "at most 1024 corners; triangulate this face");
-        if (reader->whole &&
-            !read_corner(reader, &reader->whole->corners[reader->corner_count + count]))
+        if (reader->whole && !read_corner(reader, &corners[count], &has_bad_uv))
             return false;
     }
+    if (count < 3 || has_bad_uv)
+        note_skipped(reader);
+    if (count < 3)
+        return true;
+    for (int i = 0; i < count && reader->whole; i++)
+        reader->whole->corners[reader->corner_count + i] =
+            (PolygonCorner){corners[i].vertex, has_bad_uv ? -1 : corners[i].uv};
     reader->corner_count += count;
     reader->read.count++;
     if (reader->whole)
         reader->whole->starts[reader->read.count] = reader->corner_count;
-    return count >= 3 || refuse(reader, "a face with at least 3 corners");
+    return true;
 }
 
 static bool is_word(const Reader *reader, const char *word) {
@@ -155,9 +189,16 @@ static bool read_twice(Reader start, Polygons *polygons, Arena *arena) {
     if (arena->failed)
         return report_no_memory(start.report);
     start.whole = polygons;
-    return read_statements(&start) &&
-           (polygons->count > 0 || report_error(start.report, STATUS_BAD_INPUT,
-                                                "%s has no faces; is it an OBJ file?", start.name));
+    if (!read_statements(&start))
+        return false;
+    if (start.skipped > 0)
+        report_warning(start.report,
+                       "%s, line %d: skipped a bad UV, or a face with under 3 corners; %d line%s "
+                       "of the file %s such a fault",
+                       start.name, start.first_skipped_line, start.skipped,
+                       start.skipped == 1 ? "" : "s", start.skipped == 1 ? "has" : "have");
+    return polygons->count > 0 || report_error(start.report, STATUS_BAD_INPUT,
+                                               "%s has no faces; is it an OBJ file?", start.name);
 }
 
 bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, Report *report) {

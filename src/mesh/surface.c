@@ -2,6 +2,7 @@
 
 #include "mesh/topology.h"
 #include "mesh/triangulate.h"
+#include "mesh/weld.h"
 
 static const double FLAT_SINE = 1e-7; // of a triangle's corner
 
@@ -11,25 +12,6 @@ typedef struct {
     Triangle *cut; // places in the polygons' corners: of `filed`, and then of `joined`
     Arena scratch;
 } Builder;
-
-static bool weld(Builder *builder) {
-    Surface *surface = builder->surface;
-    const Polygons *polygons = &surface->polygons;
-    const int32_t *places = topology_first_equal(polygons->positions, polygons->vertex_count,
-                                                 sizeof(Float3), &builder->scratch);
-    int32_t *first_used = ARENA_NEW(&builder->scratch, int32_t, polygons->vertex_count); // from 1
-    if (builder->scratch.failed)
-        return false;
-    for (int i = 0; i < polygons->starts[polygons->count]; i++)
-        surface->same_as[polygons->corners[i].vertex] = 1;
-    for (int i = 0; i < polygons->vertex_count; i++) {
-        bool used = surface->same_as[i];
-        if (used && !first_used[places[i]])
-            first_used[places[i]] = i + 1;
-        surface->same_as[i] = used ? first_used[places[i]] - 1 : -1;
-    }
-    return true;
-}
 
 static Triangle sorted(Triangle triangle) {
     const int32_t *c = triangle.corner;
@@ -165,7 +147,7 @@ static bool describe_sides(Builder *builder) {
     return crowded != NULL;
 }
 
-bool surface_build(Surface *surface, const Polygons *polygons, Arena *arena) {
+bool surface_build(Surface *surface, const Polygons *polygons, bool joins_seams, Arena *arena) {
     Builder builder = {.surface = surface};
     int count = 0;
     builder.cut = triangulate(polygons, &builder.scratch, &count);
@@ -178,7 +160,8 @@ bool surface_build(Surface *surface, const Polygons *polygons, Arena *arena) {
     surface->filed.triangle_count = count;
     surface->filed.triangles = ARENA_NEW(arena, Triangle, count);
     surface->joined.triangles = ARENA_NEW(arena, Triangle, count);
-    bool ok = builder.cut && !arena->failed && weld(&builder) && join(&builder) &&
+    bool ok = builder.cut && !arena->failed &&
+              weld_vertices(polygons, joins_seams, surface->same_as) && join(&builder) &&
               count_vertices(&builder) && wind_alike(&builder) &&
               (surface->links = topology_link_sides(&surface->joined, arena)) != NULL &&
               describe_sides(&builder);

@@ -26,7 +26,8 @@ typedef struct {
 } Surface;
 
 // Each returns false if memory ran out.
-bool surface_build(Surface *surface, const Polygons *polygons, Arena *arena);
+// `joins_seams` is as for weld_vertices.
+bool surface_build(Surface *surface, const Polygons *polygons, bool joins_seams, Arena *arena);
 
 // A mesh to draw, which has a vertex for each UV and each normal at a place.
 typedef struct {

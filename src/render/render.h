@@ -16,6 +16,7 @@ typedef struct {
     float ambient, diffuse, specular, shininess;
     float sheen, translucency;
     const Texture *texture;      // may be NULL, unless the shader has NEEDS_TEXTURE
+    bool mirrors_texture;        // its u runs from 1 to 0, so that it reads from behind
     const HeightMap *height_map; // for shaders with NEEDS_HEIGHTS
     float height_scale;          // m for a height of 1
     float normal_scale;

@@ -27,19 +27,23 @@ LANES_INLINE Floats3 toward_eye(const Fragments *in) {
     return unit3(scale3(value3(in, VARYING_POSITION), splat(-1)));
 }
 
-LANES_INLINE Floats3 look_up(const Fragments *in, const Texture *texture, TexelFormat format) {
+LANES_INLINE Floats3 look_up(const Fragments *in, const Texture *texture, TexelFormat format,
+                             Floats u) {
     Floats footprint = splat(0);
     for (int row = FRAGMENT_UV_STEPS; row < FRAGMENT_UV_STEPS + 4; row += 2) {
         Floats across = value(in, row) * (float)texture->levels[0].width;
         Floats down = value(in, row + 1) * (float)texture->levels[0].height;
         footprint = maximum(across * across + down * down, footprint);
     }
-    return trilinear(texture, format, true, splat_int(0), wrapped(value(in, VARYING_UV)),
+    return trilinear(texture, format, true, splat_int(0), wrapped(u),
                      wrapped(value(in, VARYING_UV + 1)), footprint);
 }
 
 static Floats3 shade_texture(const Fragments *in) {
-    return look_up(in, in->material->texture, TEXELS_COLOR);
+    const Material *material = in->material;
+    Floats u = value(in, VARYING_UV);
+    return look_up(in, material->texture, TEXELS_COLOR,
+                   material->mirrors_texture ? material->uv_scale.u - u : u);
 }
 
 LANES_INLINE Floats3 surface_color(const Fragments *in) {
@@ -128,7 +132,7 @@ static Floats3 shade_phong(const Fragments *in) {
 
 static Floats3 shade_bump(const Fragments *in) {
     const Material *material = in->material;
-    Floats3 slope = look_up(in, material->height_map->slopes, TEXELS_SLOPE);
+    Floats3 slope = look_up(in, material->height_map->slopes, TEXELS_SLOPE, value(in, VARYING_UV));
     float scale = -material->height_map->steepest * material->height_scale * material->normal_scale;
     Floats3 smooth = surface_normal(in);
     Floats3 normal = along3(smooth, unit3(value3(in, VARYING_TANGENT)), slope.x * scale);

@@ -1,5 +1,7 @@
 #include "scene/fields.h"
 
+#include "render/shaders.h"
+
 #include <strings.h>
 
 // clang-format off
@@ -35,18 +37,15 @@
 #define COLLIDERS(name, shape, fields, most) \
     .key = (name), .offset = offsetof(Scene, colliders[shape]), LIST(SceneCollider, fields, most)
 
-static const char *const SHADERS[] = {
-    "wireframe", "normal", "diffuse", "phong", "texture", "bump", "displacement", "mirror",
-    "fabric", NULL};
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
 static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", NULL};
 static const char *const SELF_COLLISIONS[] = {"points", "surface", "off", NULL};
 
 static const Field MATERIAL[] = {
-    {KEY(SceneMaterial, shader), CHOICE(SHADERS),
+    {KEY(SceneMaterial, shader), CHOICE(SHADER_NAMES),
      ABOUT(NULL, "How it is drawn. Default: render.shader; for a plane, phong.")},
     {KEY(SceneMaterial, color), COLOR,
-     ABOUT(NULL, "Multiplies the texture. Default: white with a texture; else a colour for each kind of object.")},
+     ABOUT(NULL, "Multiplies the texture, and shows where that is transparent. Default: white with a texture; else a colour for each kind of object.")},
     {KEY(SceneMaterial, ambient), NUMBER(0, 100),
      ABOUT("0.2", "Share of the colour that shows with no light.")},
     {KEY(SceneMaterial, diffuse), NUMBER(0, 100),
@@ -72,7 +71,7 @@ static const Field MATERIAL[] = {
     {KEY(SceneMaterial, back_color), COLOR,
      ABOUT(NULL, "The colour of the cloth's back, which on a grid starts facing down, or toward -z. Default: white with a back_texture; else as the front.")},
     {KEY(SceneMaterial, back_texture), PATH,
-     ABOUT(NULL, "An image for the cloth's back. Default: none with a back_color; else as the front.")},
+     ABOUT(NULL, "An image for the cloth's back, as it is seen from behind. Default: none with a back_color; else as the front.")},
     {0},
 };
 
@@ -97,7 +96,7 @@ static const Field FABRIC[] = {
     {KEY(SceneFabric, preset), CHOICE(PRESETS), ABOUT("\"cotton\"", "Supplies the keys that are left out.")},
     {KEY(SceneFabric, density), NUMBER(1e-4, 1e4), ABOUT(NULL, "Kilograms per square metre.")},
     {KEY(SceneFabric, stretch), NUMBERS(2, 1e-3, 1e9), .flags = ONE_FOR_ALL,
-     ABOUT(NULL, "N/m along the weft and the warp: a grid's width and height, or around and along a file's y axis.")},
+     ABOUT(NULL, "N/m along the weft and the warp: a grid's width and height, or around and along a mesh's upright axis.")},
     {KEY(SceneFabric, shear), NUMBER(0, 1e9), ABOUT(NULL, "N/m, against a change of the angle between them.")},
     {KEY(SceneFabric, bend), NUMBER(0, 1e6), ABOUT(NULL, "N·m.")},
     {0},
@@ -172,7 +171,7 @@ static const Field MESH[] = {
     {KEY(SceneCollider, translate), VECTOR, ABOUT("[0, 0, 0]", "Metres that it is moved by.")},
     {KEY(SceneCollider, cache), PATH,
      ABOUT(NULL, "A PC2 point cache that deforms it, with the file's vertices and coordinates.")},
-    {KEY(SceneCollider, cache_fps), NUMBER(0.01, 100000), ABOUT(NULL, "The cache's frames in a second. Default: simulation.fps.")},
+    {KEY(SceneCollider, cache_fps), NUMBER(0.01, 100000), ABOUT(NULL, "The cache's frames in a second. Default: 24, as in Blender.")},
     COLLIDER("0.3", "its translate"),
     {0},
 };
@@ -232,7 +231,7 @@ static const Field RENDER[] = {
     {KEY(SceneRender, width), INTEGER(1, SCENE_MAX_SIDE), ABOUT("1280", "Pixels.")},
     {KEY(SceneRender, height), INTEGER(1, SCENE_MAX_SIDE), ABOUT("720", "Pixels.")},
     {KEY(SceneRender, samples), INTEGER(1, 4), .flags = MIN_OR_MAX, ABOUT("4", "Samples a pixel; 4 smooths edges.")},
-    {KEY(SceneRender, shader), CHOICE(SHADERS),
+    {KEY(SceneRender, shader), CHOICE(SHADER_NAMES),
      ABOUT("\"phong\"", "For every object, except planes, that names none.")},
     {KEY(SceneRender, background), .kind = FIELD_BACKGROUND, .choices = BACKGROUNDS,
      .count = 3, .max = 1, .flags = HEX_COLOR, ABOUT("\"#dde1e7\"", "What shows where there is nothing.")},
@@ -275,6 +274,27 @@ const Field *field_named(const Field *fields, const char *key) {
             return fields;
     }
     return NULL;
+}
+
+static void visit_paths(const Field *fields, const char *object, PathVisitor *visit,
+                        void *context) {
+    for (const Field *field = fields; field->key; field++) {
+        const void *value = object + field->offset;
+        const SceneList *list = value;
+        if (field->kind == FIELD_PATH && *(const char *const *)value)
+            visit(context, *(const char *const *)value);
+        if (field->kind == FIELD_OBJECT)
+            visit_paths(field->members, value, visit, context);
+        for (int i = 0; field->kind == FIELD_LIST && i < list->count; i++)
+            visit_paths(field->members, (const char *)list->items + (size_t)i * field->item_size,
+                        visit, context);
+    }
+}
+
+void scene_visit_paths(const Scene *scene, PathVisitor *visit, void *context) {
+    Scene read = *scene;
+    read.schema = NULL; // only editors read it
+    visit_paths(SCENE_FIELDS, (const char *)&read, visit, context);
 }
 
 static Phrase numbers_allowed(const Field *field) {

@@ -48,6 +48,11 @@ extern const Field SCENE_FIELDS[];
 // In any letter case. NULL if there is no such field, or no table.
 const Field *field_named(const Field *fields, const char *key);
 
+// The default of a field that has one. NULL if memory ran out.
+static inline Json *field_parse_default(const Field *field) {
+    return json_parse_start(field->fallback, &(const char *){NULL});
+}
+
 // What a field allows, such as "a number from 0 to 1".
 Phrase field_allows(const Field *field);
 
@@ -57,5 +62,6 @@ bool field_read_numbers(const Field *field, const Json *json, double *numbers);
 // Reads each field by itself. The rules that join several fields are scene_read's.
 void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report);
 
-// A cloth that has no keys, before those rules.
+// A cloth or a material that has no keys, before those rules.
+SceneMaterial fields_plain_material(Arena *arena);
 SceneCloth fields_plain_cloth(Arena *arena);

@@ -9,6 +9,10 @@ typedef struct cJSON Json;
 Json *json_parse(Bytes text, const char *name, Report *report);
 void json_free(Json *json);
 
+// Parses the value that the text starts with, or returns NULL. Sets `end` to the first mark after
+// the value, or to the error; or to NULL if memory ran out.
+Json *json_parse_start(const char *text, const char **end);
+
 // The last member with this key in any letter case. NULL if there is none, or no object.
 Json *json_member(const Json *object, const char *key);
 
@@ -17,7 +21,8 @@ const char *json_member_string(const Json *object, const char *key);
 double json_member_number(const Json *object, const char *key);
 bool json_member_is_true(const Json *object, const char *key);
 
-// Numbers may differ in their last bit, and keys in their order and letter case.
+// Numbers may differ in their last bit, and keys in their order and letter case. Of a repeated key,
+// only the last counts.
 bool json_equal(const Json *a, const Json *b);
 
 // Free it with free(). NULL if memory ran out.

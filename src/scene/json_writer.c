@@ -1,5 +1,7 @@
 #include "scene/json_writer.h"
 
+#include "base/utf8.h"
+
 #include <stdlib.h>
 
 static void new_line(const JsonWriter *writer) {
@@ -49,10 +51,21 @@ JsonWriter *json_key(JsonWriter *writer, const char *key) {
     return writer;
 }
 
+static void write_escaped(FILE *file, const char *text) {
+    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
+        fprintf(file, *c < ' ' ? "\\u%04x" : *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+}
+
 void json_string(JsonWriter *writer, const char *text) {
     json_raw(writer, "\"");
-    for (const unsigned char *c = (const unsigned char *)text; *c; c++)
-        fprintf(writer->file, *c < ' ' ? "\\u%04x" : *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    while (*text)
+        write_escaped(writer->file, utf8_next(&text).text);
+    fputc('"', writer->file);
+}
+
+void json_byte_string(JsonWriter *writer, const char *bytes) {
+    json_raw(writer, "\"");
+    write_escaped(writer->file, bytes);
     fputc('"', writer->file);
 }
 
@@ -70,5 +83,6 @@ void json_bool(JsonWriter *writer, bool value) { json_raw(writer, value ? "true"
 
 void json_raw(JsonWriter *writer, const char *json) {
     start_item(writer);
-    fputs(json, writer->file);
+    while (*json)
+        fputs(utf8_next(&json).text, writer->file);
 }

@@ -26,3 +26,7 @@ void json_string(JsonWriter *writer, const char *text);
 void json_number(JsonWriter *writer, double number);
 void json_bool(JsonWriter *writer, bool value);
 void json_raw(JsonWriter *writer, const char *json);
+
+// Unlike the functions above, this keeps bytes that are not UTF-8, as a path needs if it is to
+// work.
+void json_byte_string(JsonWriter *writer, const char *bytes);

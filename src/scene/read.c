@@ -3,7 +3,6 @@
 #include "scene/fields.h"
 
 #include <cJSON.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -216,7 +215,7 @@ static bool read_value(const Reader *reader, const Field *field, const char *pat
 
 static void read_default(const Reader *reader, const Field *field, const char *path, void *value) {
     if (field->fallback) {
-        cJSON *json = cJSON_Parse(field->fallback);
+        cJSON *json = field_parse_default(field);
         if (json)
             read_value(reader, field, path, json, value);
         else
@@ -234,10 +233,26 @@ static void read_default(const Reader *reader, const Field *field, const char *p
     }
 }
 
-static void report_unknown_key(const Reader *reader, const Field *fields, const char *path,
-                               const char *key) {
+// Other programs' words for what a scene holds.
+static const char *find_synonym(const char *key) {
+    static const char *const synonyms[][2] = {
+        {"cube", "box"},     {"cuboid", "box"}, {"ball", "sphere"},      {"floor", "plane"},
+        {"ground", "plane"}, {"wall", "plane"}, {"cylinder", "capsule"}, {"rod", "capsule"},
+        {"body", "mesh"},    {"model", "mesh"}, {"obj", "mesh"},         {"garment", "cloth"},
+        {"fabric", "cloth"}, {"lamp", "lights"}};
+    for (int i = 0; i < COUNT_OF(synonyms); i++) {
+        size_t length = strlen(synonyms[i][0]);
+        if (strncasecmp(key, synonyms[i][0], length) == 0 &&
+            !key[length + strspn(key + length, "sS_0123456789")])
+            return synonyms[i][1];
+    }
+    return NULL;
+}
+
+// NULL if no key is spelt nearly the same.
+static const char *find_close_key(const Field *fields, const char *key) {
     const char *nearest = NULL;
-    int least = INT_MAX;
+    int least = CLOSE_SPELLING;
     for (const Field *field = fields; field->key; field++) {
         int distance = spelling_distance(key, field->key);
         if (distance < least) {
@@ -245,15 +260,29 @@ static void report_unknown_key(const Reader *reader, const Field *fields, const 
             nearest = field->key;
         }
     }
-    const Field *match = field_named(fields, nearest);
+    return nearest;
+}
+
+static void refuse_top_level_key(const char *key, Report *report) {
+    const char *meant = find_synonym(key) ? find_synonym(key) : find_close_key(SCENE_FIELDS, key);
+    Phrase advice = {""};
+    if (meant)
+        PHRASE_ADD(advice, "the nearest known key is \"%s\"%s", meant,
+                   field_named(SCENE_FIELDS, meant)->kind == FIELD_LIST ? ", which may be a list"
+                                                                        : "");
+    for (const Field *field = SCENE_FIELDS; field->key && !meant; field++)
+        PHRASE_ADD(advice, "%s%s", field == SCENE_FIELDS ? "a scene has " : ", ", field->key);
+    report_error(report, STATUS_BAD_INPUT, "unknown key \"%.80s\"; %s", key, advice.text);
+}
+
+static void report_unknown_key(const Reader *reader, const Field *fields, const char *path,
+                               const char *key) {
+    const char *close = find_close_key(fields, key);
     if (fields == SCENE_FIELDS)
-        report_error(reader->report, STATUS_BAD_INPUT,
-                     "unknown key \"%.80s\"; the nearest known key is \"%s\"%s", key, nearest,
-                     match->kind == FIELD_LIST && least < CLOSE_SPELLING ? ", which may be a list"
-                                                                         : "");
-    else if (least < CLOSE_SPELLING)
+        refuse_top_level_key(key, reader->report);
+    else if (close)
         report_warning(reader->report, "%s: unknown key, ignored; did you mean \"%s\"?",
-                       path_to(path, key).text, nearest);
+                       path_to(path, key).text, close);
     else
         report_warning(reader->report, "%s: unknown key, ignored", path_to(path, key).text);
 }
@@ -302,6 +331,13 @@ static void read_object(const Reader *reader, const Field *fields, const char *p
 void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report) {
     *scene = (Scene){0};
     read_object(&(Reader){arena, report}, SCENE_FIELDS, "", root, (char *)scene);
+}
+
+SceneMaterial fields_plain_material(Arena *arena) {
+    SceneMaterial material = {0};
+    const Field *field = field_named(field_named(SCENE_FIELDS, "cloth")->members, "material");
+    read_object(&(Reader){arena, NULL}, field->members, "", &NO_KEYS, (char *)&material);
+    return material;
 }
 
 SceneCloth fields_plain_cloth(Arena *arena) {

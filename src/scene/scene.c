@@ -1,19 +1,10 @@
 // The rules and defaults that depend on more than one key.
 #include "scene/cloth.h"
 #include "scene/fields.h"
+#include "scene/material.h"
 
 static const double STEPS_PER_SECOND = 2700;
-
-static void complete_material(SceneMaterial *material, Vec3 levels, double specular) {
-    if (!is_given(material->color))
-        material->color = material->texture
-                              ? (Vec3){1, 1, 1}
-                              : (Vec3){levels.x / 255, levels.y / 255, levels.z / 255};
-    if (!is_given(material->back_color) && material->back_texture)
-        material->back_color = (Vec3){1, 1, 1};
-    if (isnan(material->specular))
-        material->specular = specular;
-}
+static const double CACHE_FPS = 24; // Blender's default
 
 const char *scene_shape_name(SceneShape shape) {
     static const char *const names[] = {"sphere", "box", "capsule", "mesh", "plane"};
@@ -44,7 +35,10 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
     for (int i = 0; i < scene->cloth.count; i++) {
         SceneMaterial *material = &scene_cloth(scene, i)->material;
         cloth_complete(scene_cloth(scene, i), scene_cloth_path(scene, i).text, arena, report);
-        complete_material(material, colors[i % COUNT_OF(colors)], 0.06);
+        material_complete(material,
+                          (MaterialOwner){scene_cloth_path(scene, i).text, scene->render.shader,
+                                          colors[i % COUNT_OF(colors)], 0.06, true},
+                          arena, report);
         if (strcmp(material->shader ? material->shader : scene->render.shader, "fabric") == 0)
             ground = 0x80 / 255.0;
     }
@@ -52,19 +46,22 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
         scene->render.ground = (Vec3){ground, ground, ground};
 }
 
-static void complete_collider(Scene *scene, SceneShape shape, int index, Report *report) {
+static void complete_collider(Scene *scene, SceneShape shape, int index, double cache_fps,
+                              Arena *arena, Report *report) {
     SceneCollider *collider = scene_collider(scene, shape, index);
     Phrase path = scene_collider_path(scene, shape, index);
-    if (shape == SHAPE_PLANE)
-        complete_material(&collider->material, (Vec3){0xd6, 0xd8, 0xdc}, 0);
-    else
-        complete_material(&collider->material, (Vec3){0xe8, 0x9a, 0x45}, 0.4);
+    material_complete(
+        &collider->material,
+        shape == SHAPE_PLANE
+            ? (MaterialOwner){path.text, "phong", {0xd6, 0xd8, 0xdc}, 0, false}
+            : (MaterialOwner){path.text, scene->render.shader, {0xe8, 0x9a, 0x45}, 0.4, false},
+        arena, report);
     motion_complete(&collider->motion, path.text, report);
     if (shape == SHAPE_MESH && !collider->file)
         report_error(report, STATUS_BAD_INPUT, "%s: expected a \"file\", the path of an OBJ mesh",
                      path.text);
     if (collider->cache && isnan(collider->cache_fps))
-        collider->cache_fps = scene->simulation.fps;
+        collider->cache_fps = cache_fps;
     for (int i = 0; i < scene->cloth.count && collider->friction > 1; i++) {
         if (!scene_cloth(scene, i)->fabric) {
             report_error(
@@ -119,7 +116,8 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
     complete_cloths(scene, arena, report);
     for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
         for (int i = 0; i < scene->colliders[shape].count; i++)
-            complete_collider(scene, shape, i, report);
+            complete_collider(scene, shape, i, source->began_in_1_0 ? simulation->fps : CACHE_FPS,
+                              arena, report);
     }
     if (scene->wind.gustiness > 0 && vec3_length(scene->wind.velocity) == 0)
         report_warning(report, "wind.gustiness: it is a share of wind.velocity, which is zero");

@@ -166,6 +166,10 @@ Phrase scene_collider_path(const Scene *scene, SceneShape shape, int index);
 // look for faults of its own, unless the arena has failed.
 void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *report);
 
+// Calls `visit` with the path of each file or folder that a run of the scene reads.
+typedef void PathVisitor(void *context, const char *path);
+void scene_visit_paths(const Scene *scene, PathVisitor *visit, void *context);
+
 // Writes JSON that reads back as the same scene. With `portable`, an absolute path is cut down to
 // its last name.
 void scene_write(const Scene *scene, bool portable, JsonWriter *writer);

@@ -2,7 +2,6 @@
 #include "scene/fields.h"
 
 #include <cJSON.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,7 +56,7 @@ static cJSON *as_object(const char *key, const char *text) {
 static cJSON *enter(cJSON *parent, const char *key, cJSON *child, const Field *field,
                     bool indexed) {
     if (!child && field && field->fallback &&
-        !(child = put(parent, key, NULL, cJSON_Parse(field->fallback))))
+        !(child = put(parent, key, NULL, field_parse_default(field))))
         return NULL;
     double numbers[3];
     if (indexed && field && field->count > 1 && (cJSON_IsNumber(child) || cJSON_IsString(child)) &&
@@ -94,9 +93,12 @@ static const char *find(Place *place, const char *step, cJSON **child) {
 }
 
 static cJSON *parse_value(const char *text) {
-    errno = 0;
-    cJSON *value = cJSON_ParseWithOpts(text, NULL, true);
-    return value || errno == ENOMEM ? value : cJSON_CreateString(text);
+    const char *end = NULL;
+    cJSON *value = json_parse_start(text, &end);
+    if (!end || (value && !*end))
+        return value;
+    cJSON_Delete(value);
+    return cJSON_CreateString(text);
 }
 
 bool source_set(SceneSource *source, const char *path, const char *value, Report *report) {

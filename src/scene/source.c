@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool refuse_size(const char *name, Report *report) {
     return report_error(report, STATUS_BAD_INPUT,
@@ -60,9 +61,20 @@ bool source_parse(SceneSource *source, const char *text, const char *folder, Rep
     return adopt(source, bytes, "scene", folder, (int)strlen(folder), report);
 }
 
+const char *source_path(const SceneSource *source, const char *path, Arena *arena) {
+    const char *folder = path[0] == '/' ? "" : source->folder;
+    char *full = arena_format(arena, "%s%s", folder, path);
+    if (full && strchr(path, '\\') && access(full, F_OK) != 0) {
+        for (char *c = full + strlen(folder); (c = strchr(c, '\\'));)
+            *c = '/';
+    }
+    return full;
+}
+
 bool source_copy(SceneSource *source, const SceneSource *original, Report *report) {
     source_free(source);
-    *source = (SceneSource){cJSON_Duplicate(original->root, true), strdup(original->folder)};
+    *source = (SceneSource){cJSON_Duplicate(original->root, true), strdup(original->folder),
+                            original->began_in_1_0};
     return (source->root && source->folder) || report_no_memory(report);
 }
 

@@ -9,6 +9,9 @@ enum { MAX_SCENE_BYTES = 16 << 20 };
 typedef struct {
     Json *root;
     char *folder; // that paths in the scene start from; empty, or ending in a slash
+    // Set to go on with a run that version 1.0 began. The cloth must then move as it did so far:
+    // with that version's `cache_fps`, joining of seams and direction of the warp.
+    bool began_in_1_0;
 } SceneSource;
 
 // On success each replaces what the source held. With no folder, paths start from the current one.
@@ -17,6 +20,10 @@ bool source_parse(SceneSource *source, const char *text, const char *folder, Rep
 
 // Changes or adds the key at a path such as sphere.1.origin. The value is JSON, or else a string.
 bool source_set(SceneSource *source, const char *path, const char *value, Report *report);
+
+// A path that the scene names, from the current folder. Backslashes part its folders, as on
+// Windows, unless a file has them in its name. NULL if memory ran out.
+const char *source_path(const SceneSource *source, const char *path, Arena *arena);
 
 bool source_copy(SceneSource *source, const SceneSource *original, Report *report);
 void source_free(SceneSource *source);

@@ -54,7 +54,7 @@ static void write_path(const Writer *writer, const char *path) {
             end--;
         path = (const char *)memrchr(path, '/', (size_t)(end - path)) + 1;
     }
-    json_string(writer->json, path);
+    (writer->portable ? json_string : json_byte_string)(writer->json, path);
 }
 
 static void write_bounds(JsonWriter *json, const Bounds *bounds) {

@@ -95,3 +95,25 @@ void body_correct(Body *body, int slot, Float3 change) {
     if (body->cloth->is_fabric)
         body->shell.probes[slot] += quad_from(change) * (float)(1 + SHELL_LEAD);
 }
+
+Stretch body_max_stretch(const Body *body) {
+    const Mesh *mesh = &body->cloth->mesh;
+    const Firmness *firmness = body->cloth->pace.firmness;
+    float most = 1; // squared stretch
+    int vertex = 0;
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        for (int k = 0; k < 3 && (!firmness || firmness[i].membrane > SOFTENED); k++) {
+            int a = mesh->triangles[i].corner[k];
+            int b = mesh->triangles[i].corner[(k + 1) % 3];
+            Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);
+            Float3 span = float3_sub(field3_get(body->state.position, body->slot_of[a]),
+                                     field3_get(body->state.position, body->slot_of[b]));
+            if (float3_dot(span, span) > most * float3_dot(rest, rest) &&
+                float3_dot(rest, rest) > 0) {
+                most = float3_dot(span, span) / float3_dot(rest, rest);
+                vertex = a;
+            }
+        }
+    }
+    return (Stretch){sqrtf(most) - 1, vertex};
+}

@@ -41,6 +41,7 @@ struct Sim {
     Body *bodies;        // one for each cloth
     struct Clash *clash; // NULL if no cloth has a whole surface
     int64_t steps;
+    Overstretch overstretch;
     Courtesy courtesy;
 };
 
@@ -53,6 +54,13 @@ Float3 body_start(const Body *body, int vertex);
 static inline double body_round_seconds(const Body *body) {
     return body->substep_seconds * body->cloth->pace.substeps;
 }
+
+// The triangle edge that is most stretched, leaving out softened triangles.
+typedef struct {
+    double strain;
+    int vertex; // at one end
+} Stretch;
+Stretch body_max_stretch(const Body *body);
 
 // For the whole team: if the body is animated, sets up the round that starts at this time.
 void body_begin_round(Body *body, double time, const Worker *worker);

@@ -118,7 +118,6 @@ typedef struct Clash {
     Crossings at_start;
     int64_t step; // that is being taken, from 1
     Breach breach;
-    bool breach_taken;
     _Atomic bool out_of_memory;
 } Clash;
 

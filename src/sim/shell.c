@@ -107,21 +107,3 @@ void shell_take_substeps(Body *body, int count, Isa isa, const Worker *worker) {
 void shell_close_round(Body *body, Isa isa, const Worker *worker) {
     schedule_run(body, &(BandPass){ALL_BANDS, {STAGE(shell_finish)}}, 1, 1, worker);
 }
-
-double shell_max_strain(const Body *body) {
-    const Mesh *mesh = &body->cloth->mesh;
-    float most = 1; // squared stretch
-    for (int i = 0; i < mesh->triangle_count; i++) {
-        for (int k = 0; k < 3 && body->cloth->pace.firmness[i].membrane > SOFTENED; k++) {
-            int a = mesh->triangles[i].corner[k];
-            int b = mesh->triangles[i].corner[(k + 1) % 3];
-            Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);
-            Float3 span = float3_sub(field3_get(body->state.position, body->slot_of[a]),
-                                     field3_get(body->state.position, body->slot_of[b]));
-            if (float3_dot(span, span) > most * float3_dot(rest, rest) &&
-                float3_dot(rest, rest) > 0)
-                most = float3_dot(span, span) / float3_dot(rest, rest);
-        }
-    }
-    return sqrtf(most) - 1;
-}

@@ -75,9 +75,6 @@ void shell_open_round(Body *body, double time, Isa isa, const Worker *worker);
 void shell_take_substeps(Body *body, int count, Isa isa, const Worker *worker);
 void shell_close_round(Body *body, Isa isa, const Worker *worker);
 
-// Of the edges of triangles that are not softened.
-double shell_max_strain(const Body *body);
-
 // These reach into the band before their own.
 ISA_DECLARE(Stage, membrane_begin);
 ISA_DECLARE(Stage, membrane_pull);

@@ -6,6 +6,10 @@
 
 enum { BANDS_PER_THREAD = 6 }; // with fewer, waiting costs more than a thread gives
 
+static const double STRETCH_INTERVAL = 0.02; // s between looks at the strain
+static const double TEARING_FABRIC = 0.5;    // strains that are reported
+static const double TEARING_SPRINGS = 1;
+
 Sim *sim_create(const SimSpec *spec) {
     Arena arena = {0};
     Sim *sim = ARENA_NEW(&arena, Sim, 1);
@@ -63,6 +67,27 @@ static void step_alone(Body *body, double time, Isa isa, const Worker *worker) {
     }
 }
 
+static Float3 position_of(const Body *body, int vertex) {
+    int slot = body->slot_of[vertex];
+    return slot < 0 ? body->cloth->mesh.positions[vertex]
+                    : float3_add(field3_get(body->state.position, slot), float3_from(body->origin));
+}
+
+// Springs have a strain limit, which only moving pins or colliders can overcome.
+static void look_for_overstretch(Sim *sim) {
+    for (int i = 0; i < sim->spec->cloth_count && sim->overstretch.step == 0; i++) {
+        const Body *body = &sim->bodies[i];
+        const ClothSpec *cloth = body->cloth;
+        if (!cloth->is_fabric && !(body->animated && cloth->grid.enabled[SPRING_STRUCTURAL]))
+            continue;
+        Stretch most = body_max_stretch(body);
+        if (most.strain > (cloth->is_fabric ? TEARING_FABRIC : TEARING_SPRINGS) &&
+            isfinite(most.strain))
+            sim->overstretch = (Overstretch){sim->steps, i, most.strain,
+                                             vec3_from(position_of(body, most.vertex))};
+    }
+}
+
 static void advance_job(void *context, const Worker *worker) {
     const Advance *job = context;
     Sim *sim = job->sim;
@@ -75,15 +100,10 @@ static void advance_job(void *context, const Worker *worker) {
         }
         if (sim->clash)
             clash_step(sim, job->first_step + i, job->isa, worker);
-        if (worker->index == 0)
-            sim->steps++;
+        if (worker->index == 0 &&
+            ++sim->steps % (int64_t)ceil(STRETCH_INTERVAL / sim->spec->step_seconds) == 0)
+            look_for_overstretch(sim);
     }
-}
-
-static Float3 position_of(const Body *body, int vertex) {
-    int slot = body->slot_of[vertex];
-    return slot < 0 ? body->cloth->mesh.positions[vertex]
-                    : float3_add(field3_get(body->state.position, slot), float3_from(body->origin));
 }
 
 static bool report_divergence(const Sim *sim, const Body *body, Report *report) {
@@ -136,8 +156,8 @@ static void add_measures(SimMeasures *measures, const Body *body, Isa isa) {
         largest = squared > largest ? squared : largest;
     }
     double dt = body->substep_seconds;
-    double strain =
-        body->cloth->is_fabric ? shell_max_strain(body) : ISA_PICK(springs_max_strain, isa)(body);
+    double strain = body->cloth->is_fabric ? body_max_stretch(body).strain
+                                           : ISA_PICK(springs_max_strain, isa)(body);
     measures->max_strain = fmax(measures->max_strain, strain);
     measures->kinetic_energy += 0.5 * body->unit_mass * sum / (dt * dt);
     measures->max_speed = fmax(measures->max_speed, sqrt(largest) / dt);
@@ -159,9 +179,6 @@ Crossings sim_starting_touches(const Sim *sim) {
     return sim->clash ? tangles_find_touches(sim->clash, isa_best()) : (Crossings){0};
 }
 
-Breach sim_take_breach(Sim *sim) {
-    if (!sim->clash || sim->clash->breach_taken)
-        return (Breach){0};
-    sim->clash->breach_taken = sim->clash->breach.step > 0;
-    return sim->clash->breach;
-}
+Breach sim_breach(const Sim *sim) { return sim->clash ? sim->clash->breach : (Breach){0}; }
+
+Overstretch sim_overstretch(const Sim *sim) { return sim->overstretch; }

@@ -107,6 +107,14 @@ typedef struct {
     bool forced; // by pins or colliders; or else it was too close to tell the sides apart
 } Breach;
 
+// The first time that cloth was found stretched far past what real cloth survives.
+typedef struct {
+    int64_t step; // 0 if it has not been
+    int cloth;
+    double strain;
+    Vec3 place;
+} Overstretch;
+
 typedef struct Sim Sim;
 
 // Each returns how many substeps a step needs to be stable, and sets the cloth's pace unless that
@@ -135,8 +143,8 @@ SimMeasures sim_measure(Sim *sim, Isa isa);
 Crossings sim_starting_crossings(const Sim *sim);
 Crossings sim_starting_touches(const Sim *sim);
 
-// It is given once.
-Breach sim_take_breach(Sim *sim);
+Breach sim_breach(const Sim *sim);
+Overstretch sim_overstretch(const Sim *sim);
 
 // Of every vertex of each cloth in turn.
 void sim_positions(const Sim *sim, Float3 *positions);

@@ -1,10 +1,15 @@
 #include "world/assets.h"
 
 #include "base/maths.h"
+#include "base/phrase.h"
+#include "base/utf8.h"
 #include "image/image.h"
 #include "render/patterns.h"
 
+#include <ctype.h>
 #include <dirent.h>
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,12 +17,15 @@
 
 enum { DEEP_MAX = 65535, MAX_FACE = 4096 };
 
-typedef const void *Loader(Assets *assets, const char *path, const char *key);
+static const double MAX_HDR = 1000; // keeps a height map from throwing vertices out of range
+
+typedef const void *Loader(Assets *assets, const char *path, Float3 backing, const char *key);
 
 struct Asset {
     struct Asset *next;
     Loader *loader;
     const char *path;
+    Float3 backing;
     const void *content;
 };
 
@@ -25,6 +33,7 @@ struct Asset {
 typedef struct {
     DeepImage faces[CUBE_FACES];
     float *linear; // NULL to take levels as they are
+    Vec3 backing;  // what shows through transparent pixels
 } Pictures;
 
 static double level_value(const Pictures *pictures, uint16_t level) {
@@ -35,11 +44,18 @@ static double level_value(const Pictures *pictures, uint16_t level) {
     return pictures->linear[level];
 }
 
+// Alpha is applied before any filtering, so the colours of hidden pixels leave no fringe.
 static Vec3 pixel_at(const Pictures *pictures, int face, int x, int y) {
     const DeepImage *image = &pictures->faces[face];
-    const uint16_t *pixel = image->pixels + 3 * ((ptrdiff_t)y * image->width + x);
-    return (Vec3){level_value(pictures, pixel[0]), level_value(pictures, pixel[1]),
+    const uint16_t *pixel = image->pixels + image->channels * ((ptrdiff_t)y * image->width + x);
+    if (image->is_hdr)
+        return vec3_min((Vec3){hdr_value(pixel[0]), hdr_value(pixel[1]), hdr_value(pixel[2])},
+                        (Vec3){MAX_HDR, MAX_HDR, MAX_HDR});
+    Vec3 color = {level_value(pictures, pixel[0]), level_value(pictures, pixel[1]),
                   level_value(pictures, pixel[2])};
+    return image->channels == 4
+               ? vec3_mix(color, pictures->backing, 1 - (double)pixel[3] / DEEP_MAX)
+               : color;
 }
 
 static Vec3 picture_source(const void *context, int face, double u, double v) {
@@ -66,26 +82,81 @@ static Vec3 panorama_source(const void *context, int face, double u, double v) {
     return vec3_mix(rows[0], rows[1], y - floor(y));
 }
 
-const char *assets_path(Assets *assets, const char *path) {
-    return path[0] == '/' ? path : arena_format(assets->arena, "%s%s", assets->folder, path);
+static Phrase find_other_case(const char *path) {
+    const char *slash = strrchr(path, '/');
+    char parent[PATH_MAX];
+    snprintf(parent, sizeof parent, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    Phrase hint = {""};
+    DIR *folder = opendir(parent);
+    for (const struct dirent *entry; folder && !*hint.text && (entry = readdir(folder));) {
+        if (strcasecmp(entry->d_name, slash ? slash + 1 : path) == 0)
+            PHRASE_ADD(hint, "; letter case counts, and the folder has \"%.100s\"", entry->d_name);
+    }
+    if (folder)
+        closedir(folder);
+    return hint;
+}
+
+// Why a path that worked on another system may name no file here.
+static Phrase explain_missing(const char *path) {
+    for (const char *c = path; *c; c++) {
+        if ((unsigned char)*c < ' ')
+            return (Phrase){"; in JSON a backslash starts an escape such as \\t or \\n, so write / "
+                            "between folders"};
+        if (isalpha((unsigned char)*c) && strncmp(c + 1, ":/", 2) == 0 &&
+            (c == path || c[-1] == '/'))
+            return (Phrase){
+                "; it names a Windows drive, so give the path from the scene's folder instead"};
+    }
+    return utf8_is_valid(path) ? find_other_case(path)
+                               : (Phrase){"; the name is not UTF-8, so save the scene as UTF-8"};
+}
+
+const char *assets_read(Assets *assets, const char *key, const char *path, size_t limit,
+                        Arena *arena, Bytes *bytes) {
+    int error = path ? file_read(path, limit, arena, bytes) : ENOMEM;
+    if (error == ENOMEM)
+        report_no_memory(assets->report);
+    else if (error == EFBIG)
+        report_error(assets->report, STATUS_BAD_INPUT, "%s: \"%s\" is past the limit of %zu GiB",
+                     key, path, (limit + 1) >> 30);
+    else if (error)
+        report_error(assets->report, STATUS_BAD_INPUT, "%s: cannot read \"%s\": %s%s", key, path,
+                     strerror(error), error == ENOENT ? explain_missing(path).text : "");
+    return error ? NULL : arena_format(assets->arena, "%s: \"%s\"", key, path);
 }
 
 void assets_note(Assets *assets, const void *content, size_t size) {
     assets->hash = XXH3_64bits_withSeed(content, size, assets->hash);
 }
 
-static bool load_image(Assets *assets, const char *path, const char *key, DeepImage *image) {
-    if (!image_load(path, key, 3, image, assets->report))
-        return false;
+static void note_image(Assets *assets, const DeepImage *image) {
     assets_note(assets, &image->width, sizeof image->width);
     assets_note(assets, image->pixels, deep_image_count(image) * sizeof *image->pixels);
-    return true;
 }
 
-static Pictures color_pictures(Assets *assets) {
+static bool load_image(Assets *assets, const char *path, const char *key, DeepImage *image) {
+    Arena scratch = {0};
+    Bytes file = {0};
+    const char *name = assets_read(assets, key, path, INT_MAX, &scratch, &file);
+    bool ok = name && image_decode(file, name, 0, image, assets->report);
+    if (ok && assets->source->began_in_1_0) {
+        DeepImage hashed = image_decode_as_1_0(file);
+        assets->arena->failed |= !hashed.pixels;
+        if (hashed.pixels)
+            note_image(assets, &hashed);
+        free(hashed.pixels);
+    } else if (ok) {
+        note_image(assets, image);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+static Pictures color_pictures(Assets *assets, Float3 backing) {
     if (assets->srgb && !assets->linear)
         assets->linear = ARENA_NEW(assets->arena, float, DEEP_MAX + 1);
-    return (Pictures){.linear = assets->linear};
+    return (Pictures){.linear = assets->linear, .backing = vec3_from(backing)};
 }
 
 static void free_pictures(Pictures *pictures) {
@@ -93,10 +164,10 @@ static void free_pictures(Pictures *pictures) {
         free(pictures->faces[face].pixels);
 }
 
-static const void *load_texture(Assets *assets, const char *path, const char *key) {
+static const void *load_texture(Assets *assets, const char *path, Float3 backing, const char *key) {
     if (!path)
         return pattern_tartan(assets->arena, assets->srgb);
-    Pictures pictures = color_pictures(assets);
+    Pictures pictures = color_pictures(assets, backing);
     DeepImage *image = &pictures.faces[0];
     if (!load_image(assets, path, key, image))
         return NULL;
@@ -106,10 +177,11 @@ static const void *load_texture(Assets *assets, const char *path, const char *ke
     return texture;
 }
 
-static const void *load_height_map(Assets *assets, const char *path, const char *key) {
+static const void *load_height_map(Assets *assets, const char *path, Float3 backing,
+                                   const char *key) {
     if (!path)
         return pattern_quilt(assets->arena);
-    Pictures pictures = {0};
+    Pictures pictures = {.backing = vec3_from(backing)};
     DeepImage *image = &pictures.faces[0];
     if (!load_image(assets, path, key, image))
         return NULL;
@@ -160,10 +232,11 @@ static bool load_faces(Assets *assets, DIR *folder, const char *path, const char
     return ok;
 }
 
-static const void *load_environment(Assets *assets, const char *path, const char *key) {
+static const void *load_environment(Assets *assets, const char *path, Float3 backing,
+                                    const char *key) {
     if (!path)
         return pattern_landscape(assets->arena, assets->srgb);
-    Pictures pictures = color_pictures(assets);
+    Pictures pictures = color_pictures(assets, backing);
     DIR *folder = opendir(path);
     const Texture *cube = NULL;
     if (folder ? load_faces(assets, folder, path, key, &pictures)
@@ -180,27 +253,29 @@ static const void *load_environment(Assets *assets, const char *path, const char
     return cube;
 }
 
-static const void *load_once(Assets *assets, Loader *loader, const char *path, const char *key) {
+static const void *load_once(Assets *assets, Loader *loader, const char *path, Float3 backing,
+                             const char *key) {
     for (const struct Asset *asset = assets->loaded; asset; asset = asset->next) {
-        if (asset->loader == loader && strcmp(asset->path, path ? path : "") == 0)
+        if (asset->loader == loader && strcmp(asset->path, path ? path : "") == 0 &&
+            (!path || vec3_distance(vec3_from(asset->backing), vec3_from(backing)) == 0))
             return asset->content;
     }
     struct Asset *asset = ARENA_NEW(assets->arena, struct Asset, 1);
-    const char *full_path = path ? assets_path(assets, path) : NULL;
+    const char *full_path = path ? source_path(assets->source, path, assets->arena) : NULL;
     if (assets->arena->failed)
         return NULL;
-    *asset =
-        (struct Asset){assets->loaded, loader, path ? path : "", loader(assets, full_path, key)};
+    *asset = (struct Asset){assets->loaded, loader, path ? path : "", backing,
+                            loader(assets, full_path, backing, key)};
     assets->loaded = asset;
     return asset->content;
 }
 
-const Texture *assets_texture(Assets *assets, const char *path, const char *key) {
-    return load_once(assets, load_texture, path, key);
+const Texture *assets_texture(Assets *assets, const char *path, Float3 backing, const char *key) {
+    return load_once(assets, load_texture, path, backing, key);
 }
 const HeightMap *assets_height_map(Assets *assets, const char *path, const char *key) {
-    return load_once(assets, load_height_map, path, key);
+    return load_once(assets, load_height_map, path, (Float3){0}, key);
 }
 const Texture *assets_environment(Assets *assets, const char *path, const char *key) {
-    return load_once(assets, load_environment, path, key);
+    return load_once(assets, load_environment, path, WHITE, key);
 }

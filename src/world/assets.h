@@ -2,12 +2,15 @@
 #pragma once
 
 #include "render/texture.h"
+#include "scene/source.h"
+
+static const Float3 WHITE = {1, 1, 1};
 
 // Set the first four members and leave the rest at zero.
 typedef struct {
     Arena *arena;
     Report *report;
-    const char *folder; // that relative paths start from
+    const SceneSource *source;
     bool srgb;
     struct Asset *loaded;
     float *linear;     // by 16-bit level; 0 until first used
@@ -15,14 +18,17 @@ typedef struct {
     uint64_t hash;     // of all that was loaded, however its files were encoded
 } Assets;
 
-// A path of the scene, from the current folder. NULL if memory ran out.
-const char *assets_path(Assets *assets, const char *path);
+// Reads a file into `arena`, given its path from the current folder. `key` says what asked for it.
+// Returns what messages about the file start with, or NULL on failure.
+const char *assets_read(Assets *assets, const char *key, const char *path, size_t limit,
+                        Arena *arena, Bytes *bytes);
 
 // Adds to the hash.
 void assets_note(Assets *assets, const void *content, size_t size);
 
-// With no path, each gives the built-in one. `key` is for messages. Each returns NULL if the file
-// is bad, which it reports once, or if the arena has failed.
-const Texture *assets_texture(Assets *assets, const char *path, const char *key);
+// Each takes a path as the scene has it. With none, each gives the built-in one. `key` is for
+// messages. Each returns NULL if the file is bad, which it reports once, or if the arena has
+// failed. A texture is laid over `backing`, a colour in the space of the lighting.
+const Texture *assets_texture(Assets *assets, const char *path, Float3 backing, const char *key);
 const HeightMap *assets_height_map(Assets *assets, const char *path, const char *key);
 const Texture *assets_environment(Assets *assets, const char *path, const char *key);

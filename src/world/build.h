@@ -18,12 +18,15 @@ void materials_load_assets(const Scene *scene, Assets *assets);
 // Fills in the rest of the cloths, and `cloth`.
 bool cloths_place(World *world, Report *report);
 
+// Warns of a scaled mesh that is out of all proportion to the rest of the scene.
+void units_check_proportions(const World *world, Report *report);
+
 // These warn of cloth that starts inside a collider, and of threats to surface contact.
 void colliders_check_start(const World *world, Report *report);
 bool crossings_check_start(const World *world, Report *report);
 
 // Fills in what the scene leaves out of its camera and lights.
-bool staging_complete(World *world, const Outline *outline, Report *report);
+bool staging_complete(World *world, const Outline *own, const Framing *framing, Report *report);
 
 // Fills in `looks` and `animations`.
 bool looks_build(World *world, const Outline *outline, Assets *assets);
@@ -47,10 +50,20 @@ Surface *meshes_load(Assets *assets, const Placing *placing);
 PointCache meshes_load_cache(Assets *assets, const Placing *placing, const SceneCollider *from,
                              const Surface *surface);
 
+// These warn of a mesh that seems to be in other units, and of a placed cache that does not fit its
+// placed mesh. Messages start with `name`.
+void units_check_mesh(const Surface *surface, const Placing *placing, const char *name,
+                      Report *report);
+void units_check_cache(const PointCache *cache, const Surface *surface, const char *name,
+                       Report *report);
+
 static inline Track track_of(const SceneMotion *motion, Vec3 default_pivot) {
     return (Track){motion->keyframes.items, motion->keyframes.count,
                    is_given(motion->pivot) ? motion->pivot : default_pivot};
 }
+
+// When a cloth's pins last move or let go, in seconds.
+double cloth_last_event(const ClothSpec *cloth);
 
 // Metres across a cloth.
 double cloth_size(const ClothSpec *cloth);

@@ -26,10 +26,19 @@ static SpringGrid grid_of(const SceneCloth *cloth) {
     };
 }
 
-static Fabric fabric_of(const SceneFabric *from, const Rigid *frame) {
-    return (Fabric){from->density, {from->stretch[0], from->stretch[1]},
-                    from->shear,   from->bend,
-                    frame->y,      frame->z};
+// The warp follows the file's axis that is nearest to vertical once placed; y wins a tie.
+static Fabric fabric_of(const SceneFabric *from, const Rigid *frame, bool finds_upright) {
+    Fabric fabric = {from->density, {from->stretch[0], from->stretch[1]},
+                     from->shear,   from->bend,
+                     frame->y,      frame->z};
+    double rise = fabs(frame->y.y) + 1e-9;
+    if (finds_upright && fabs(frame->z.y) > rise && fabs(frame->z.y) >= fabs(frame->x.y)) {
+        fabric.warp = frame->z;
+        fabric.level_warp = frame->y;
+    } else if (finds_upright && fabs(frame->x.y) > rise) {
+        fabric.warp = frame->x;
+    }
+    return fabric;
 }
 
 static void check_substeps(World *world, int index, double substeps, Report *report) {
@@ -55,7 +64,8 @@ static void describe(World *world, int index, ClothSpec *cloth, Assets *assets) 
                          .whole_surface = strcmp(from->self_collision, "surface") == 0,
                          .friction = from->friction};
     if (from->fabric)
-        cloth->fabric = fabric_of(from->fabric, &placing.frame);
+        cloth->fabric =
+            fabric_of(from->fabric, &placing.frame, from->file && !assets->source->began_in_1_0);
     if (!from->file)
         cloth->grid = grid_of(from);
     if (!from->fabric)
@@ -94,8 +104,11 @@ static bool lay_out_grid(ClothSpec *cloth, const SceneCloth *from, int seed, Are
         double u = i % grid->columns * grid->width / (grid->columns - 1);
         double v = row * grid->height / (grid->rows - 1);
         Vec3 flat = {u, scale_of(from), v};
-        if (from->orientation == 1)
+        if (from->orientation == 1) {
             flat = (Vec3){u, v, roughness * (2 * maths_random((uint64_t)seed, (uint64_t)i) - 1)};
+            mesh->uvs[i].v =
+                1 - mesh->uvs[i].v; // row 0 is at the bottom, and a picture stands upright
+        }
         mesh->positions[i] = float3_from(rigid_apply(&frame, flat));
     }
     if (cloth->is_fabric) {

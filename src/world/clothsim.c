@@ -2,6 +2,7 @@
 #include "clothsim.h"
 
 #include "base/cpu.h"
+#include "world/incidents.h"
 #include "world/painter.h"
 
 #include <locale.h>
@@ -22,6 +23,7 @@ struct clothsim {
     Sim *sim;
     Float3 *positions;
     double time;
+    Incidents incidents;
     Painter *painter; // made when first needed
 };
 
@@ -45,6 +47,7 @@ static void stop(clothsim *cloth) {
     cloth->painter = NULL;
     cloth->positions = NULL;
     cloth->time = 0;
+    cloth->incidents = (Incidents){0};
     cloth->sim = NULL;
     cloth->world = NULL;
 }
@@ -135,7 +138,7 @@ clothsim_status clothsim_step(clothsim *cloth, int64_t steps) {
               cloth->sim ? "clothsim_step takes 0 or more steps"
                          : "clothsim_step needs clothsim_start first") &&
         sim_advance(cloth->sim, steps, &cloth->machine, &cloth->report))
-        world_check_breach(cloth->world, cloth->sim, false, &cloth->report);
+        incidents_check(&cloth->incidents, cloth->world, cloth->sim, false, &cloth->report);
     if (cloth->sim)
         cloth->time = world_time(cloth->world, sim_steps_done(cloth->sim));
     return finish(cloth);

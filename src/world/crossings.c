@@ -1,17 +1,9 @@
-// Warns of cloth that passes through something, or is likely to.
+// Warns of cloth that starts through something, or is likely to pass through it.
 #include "world/build.h"
+#include "world/incidents.h"
 
 // Thicknesses from the origin at which a float's rounding is too coarse for the gap.
 static const double FARTHEST = 2e5;
-
-static double to_millimetres(double metres) { return round(1000 * metres) / 1000 + 0.0; }
-
-static Phrase describe_place(Vec3 place) {
-    Phrase text = {""};
-    PHRASE_ADD(text, "[%.10g, %.10g, %.10g]", to_millimetres(place.x), to_millimetres(place.y),
-               to_millimetres(place.z));
-    return text;
-}
 
 static void check_cloth(const World *world, int index, Report *report) {
     const ClothSpec *cloth = &world->physics.cloths[index];
@@ -51,15 +43,4 @@ bool crossings_check_start(const World *world, Report *report) {
                        "two cloths start in touch, as at %s, so they may cross; leave a gap",
                        describe_place(touches.place).text);
     return true;
-}
-
-bool world_check_breach(const World *world, Sim *sim, bool strict, Report *report) {
-    Breach breach = sim_take_breach(sim);
-    if (breach.step == 0)
-        return true;
-    report_warning(report, "at %.4g s, %s at %s", world_time(world, breach.step),
-                   breach.forced ? "pins or colliders forced the cloth through something"
-                                 : "the cloth slipped through something that it was touching",
-                   describe_place(breach.place).text);
-    return !strict || report_strictly(report, STATUS_SIMULATION_FAILED);
 }

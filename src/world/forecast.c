@@ -146,11 +146,6 @@ static void add_fall(const Forecast *forecast) {
     }
 }
 
-// When the last keyframe is, or 0.
-static double end_of(const Track *track) {
-    return track->count > 0 ? track->keys[track->count - 1].time : 0;
-}
-
 static void add_pin(Forecast *forecast, int vertex, const Rigid *pose) {
     if (forecast->pin_count == COUNT_OF(forecast->pins))
         return;
@@ -204,7 +199,7 @@ static void add_solids(const Forecast *forecast) {
             continue;
         added++;
         for (int moment = 0; moment <= (solid->track.count > 0 ? MOMENTS : 0); moment++) {
-            Rigid pose = collider_pose(solid, end_of(&solid->track) * moment / MOMENTS);
+            Rigid pose = collider_pose(solid, track_end(&solid->track) * moment / MOMENTS);
             for (int k = 0; k < 27; k++) {
                 int place[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
                 add(forecast, outline_farthest_of(solid, &pose,
@@ -239,6 +234,8 @@ static void take_samples(Forecast *forecast) {
 void outline_predict(Outline *outline, const World *world) {
     const SimSpec *physics = &world->physics;
     outline->count = 0;
+    outline->fov = world->scene.camera.fov;
+    outline->aspect = (double)world->scene.render.width / world->scene.render.height;
     for (const ClothSpec *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
          cloth++) {
         Forecast forecast = {.outline = outline,
@@ -247,10 +244,7 @@ void outline_predict(Outline *outline, const World *world) {
                              .down = vec3_unit(physics->gravity),
                              .size = cloth_size(cloth),
                              .stretch = cloth->is_fabric ? 1 : SPRING_STRETCH};
-        double end = 0;
-        for (const Handle *handle = cloth->handles; handle < cloth->handles + cloth->handle_count;
-             handle++)
-            end = fmax(end, isinf(handle->release) ? end_of(&handle->track) : handle->release);
+        double end = cloth_last_event(cloth);
         take_samples(&forecast);
         for (int moment = 0; moment <= (end > 0 ? MOMENTS : 0); moment++)
             add_moment(&forecast, end * moment / MOMENTS);

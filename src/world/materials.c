@@ -5,10 +5,10 @@ static void load_material(const SceneMaterial *material, const char *owner, Asse
     char key[256];
     snprintf(key, sizeof key, "%s.material.texture", owner);
     if (material->texture)
-        assets_texture(assets, material->texture, key);
+        assets_texture(assets, material->texture, WHITE, key);
     snprintf(key, sizeof key, "%s.material.back_texture", owner);
     if (material->back_texture)
-        assets_texture(assets, material->back_texture, key);
+        assets_texture(assets, material->back_texture, WHITE, key);
     snprintf(key, sizeof key, "%s.material.height_map", owner);
     if (material->height_map)
         assets_height_map(assets, material->height_map, key);
@@ -31,29 +31,25 @@ Float3 materials_decode_color(Vec3 color, bool srgb) {
         srgb ? (Vec3){srgb_decode(color.x), srgb_decode(color.y), srgb_decode(color.z)} : color);
 }
 
-static Shader shader_named(const char *name) {
-    Shader shader = 0;
-    while (shader < SHADER_COUNT - 1 && strcmp(shader_name(shader), name) != 0)
-        shader++;
-    return shader;
-}
-
 static Material make_material(const SceneMaterial *from, const char *default_shader, bool has_lines,
                               Assets *assets) {
     Shader shader = shader_named(from->shader ? from->shader : default_shader);
     if (shader_has(shader, DRAWS_LINES) && !has_lines)
         shader = SHADER_PHONG;
     bool textured = shader_has(shader, from->texture ? TAKES_TEXTURE : NEEDS_TEXTURE);
+    Float3 color = materials_decode_color(from->color, assets->srgb);
+    // Transparent texels show the material's colour, whether or not the shader multiplies by it.
+    Float3 backing = shader_has(shader, TAKES_COLOR) ? WHITE : color;
     return (Material){
         .shader = shader,
-        .color = materials_decode_color(from->color, assets->srgb),
+        .color = color,
         .ambient = (float)from->ambient,
         .diffuse = (float)from->diffuse,
         .specular = (float)from->specular,
         .shininess = (float)from->shininess,
         .sheen = (float)from->sheen,
         .translucency = (float)from->translucency,
-        .texture = textured ? assets_texture(assets, from->texture, "") : NULL,
+        .texture = textured ? assets_texture(assets, from->texture, backing, "") : NULL,
         .height_map = shader_has(shader, NEEDS_HEIGHTS)
                           ? assets_height_map(assets, from->height_map, "")
                           : NULL,
@@ -71,8 +67,10 @@ static Material *make_back(const SceneMaterial *front, const char *default_shade
     from.color = front->back_color;
     from.texture = front->back_texture;
     Material *back = ARENA_NEW(assets->arena, Material, 1);
-    if (back)
+    if (back) {
         *back = make_material(&from, default_shader, true, assets);
+        back->mirrors_texture = front->back_texture != NULL;
+    }
     return back;
 }
 

@@ -1,28 +1,16 @@
 // Loads and places the meshes and point caches that a scene names.
 #include "world/build.h"
 
-#include <errno.h>
-
-static const double FARTHEST = 1e7;        // m
-static const double USUAL_SMALLEST = 0.02; // m along a mesh's longest side
-static const double USUAL_LARGEST = 4;
-
+static const double FARTHEST = 1e7; // m
 static const size_t MAX_CACHE_BYTES = (size_t)8 << 30;
 
 // Returns what messages about the file start with, or NULL on failure.
 static const char *read_file(Assets *assets, const char *owner, const char *key, const char *file,
                              size_t limit, Arena *arena, Bytes *bytes) {
-    const char *path = assets_path(assets, file);
-    int error = path ? file_read(path, limit, arena, bytes) : ENOMEM;
-    if (error == ENOMEM)
-        report_no_memory(assets->report);
-    else if (error == EFBIG)
-        report_error(assets->report, STATUS_BAD_INPUT, "%s.%s: \"%s\" is past the limit of %zu GiB",
-                     owner, key, path, limit >> 30);
-    else if (error)
-        report_error(assets->report, STATUS_BAD_INPUT, "%s.%s: cannot read \"%s\": %s", owner, key,
-                     path, strerror(error));
-    return error ? NULL : arena_format(assets->arena, "%s.%s: \"%s\"", owner, key, path);
+    Phrase full_key = {""};
+    PHRASE_ADD(full_key, "%s.%s", owner, key);
+    return assets_read(assets, full_key.text, source_path(assets->source, file, assets->arena),
+                       limit, arena, bytes);
 }
 
 static bool place(Float3 *points, size_t count, const Placing *placing, const char *name,
@@ -49,17 +37,6 @@ static void note_polygons(Assets *assets, const Polygons *polygons) {
                 (size_t)polygons->starts[polygons->count] * sizeof(PolygonCorner));
 }
 
-static void check_units(const Surface *surface, const Placing *placing, const char *name,
-                        Report *report) {
-    Vec3 size = bounds_size(mesh_bounds(&surface->joined));
-    double longest = fmax(size.x, fmax(size.y, size.z));
-    if (isnan(placing->scale) && (longest < USUAL_SMALLEST || longest > USUAL_LARGEST))
-        report_warning(report,
-                       "%s is %.3g x %.3g x %.3g m, so it may be in other units; set %s.scale, "
-                       "such as to 0.01 for centimetres, or to 1 if it is right",
-                       name, size.x, size.y, size.z, placing->key);
-}
-
 static bool build(Surface *surface, Assets *assets, const Polygons *polygons,
                   const Placing *placing, const char *name) {
     assets->mesh_vertices += polygons->vertex_count;
@@ -68,7 +45,7 @@ static bool build(Surface *surface, Assets *assets, const Polygons *polygons,
                             "%s takes the scene's meshes past the limit of %d vertices in all",
                             name, 2 * MAX_OBJ_VERTICES);
     note_polygons(assets, polygons);
-    if (!surface_build(surface, polygons, assets->arena))
+    if (!surface_build(surface, polygons, !assets->source->began_in_1_0, assets->arena))
         return false;
     if (surface->repairs.flat == surface->filed.triangle_count)
         return report_error(assets->report, STATUS_BAD_INPUT, "%s has no face with any area", name);
@@ -89,7 +66,7 @@ Surface *meshes_load(Assets *assets, const Placing *placing) {
     Surface *surface = parsed ? ARENA_NEW(assets->arena, Surface, 1) : NULL;
     if (!surface || !build(surface, assets, &polygons, placing, name))
         return NULL;
-    check_units(surface, placing, name, assets->report);
+    units_check_mesh(surface, placing, name, assets->report);
     return surface;
 }
 
@@ -107,8 +84,9 @@ PointCache meshes_load_cache(Assets *assets, const Placing *placing, const Scene
               report_error(assets->report, STATUS_BAD_INPUT,
                            "%s has %d points; expected the %d vertices of the mesh", name,
                            cache.point_count, needed);
-    return ok && place(cache.poses, (size_t)needed * (size_t)cache.sample_count, placing, name,
-                       assets->report)
-               ? cache
-               : (PointCache){0};
+    if (!ok || !place(cache.poses, (size_t)needed * (size_t)cache.sample_count, placing, name,
+                      assets->report))
+        return (PointCache){0};
+    units_check_cache(&cache, surface, name, assets->report);
+    return cache;
 }

@@ -40,6 +40,29 @@ void outline_close(Outline *outline) {
     outline->radius = fmax(vec3_length(bounds_size(bounds)) / 2, 1e-6);
 }
 
+static bool has_same_points(const Outline *a, const Outline *b) {
+    bool same = a->count == b->count;
+    for (int i = 0; same && i < a->count; i++)
+        same = vec3_distance(a->points[i], b->points[i]) == 0;
+    return same;
+}
+
+bool outline_equal(const Outline *a, const Outline *b) {
+    return has_same_points(a, b) && a->fov == b->fov && a->aspect == b->aspect;
+}
+
+// Equal outlines stay as they are, so that runs with the same motion keep the camera of a lone run.
+void outline_merge(Outline *outline, const Outline *other) {
+    if (outline->count == 0)
+        *outline = *other;
+    bool same = has_same_points(outline, other);
+    for (int i = 0; !same && i < other->count; i++)
+        outline_add(outline, other->points[i]);
+    outline->fov = fmin(outline->fov, other->fov);
+    outline->aspect = fmin(outline->aspect, other->aspect);
+    outline_close(outline);
+}
+
 Ball outline_ball_around(const Collider *solid) {
     Bounds extent = collider_extent(solid);
     Rigid pose = collider_pose(solid, 0);

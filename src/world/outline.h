@@ -11,11 +11,19 @@ struct Outline {
     int count;
     Vec3 centre;
     double radius; // m
+    // The narrowest view that must hold it: vertical degrees, and width over height. They are 0 in
+    // an outline of actual poses.
+    double fov, aspect;
 };
 
 // An estimate from the scene's geometry alone, so that runs that differ only in stiffness,
 // damping or length share a camera.
 void outline_predict(Outline *outline, const World *world);
+
+bool outline_equal(const Outline *a, const Outline *b);
+
+// Extends an outline, which may be empty, by another.
+void outline_merge(Outline *outline, const Outline *other);
 
 // Adds an actual pose of the world's cloth, with the solids near it, to an outline that may be
 // empty.

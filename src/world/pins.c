@@ -122,3 +122,11 @@ bool pins_choose(ClothSpec *cloth, const SceneCloth *from, const char *path, Are
     arena_free(&scratch);
     return ok;
 }
+
+double cloth_last_event(const ClothSpec *cloth) {
+    double end = 0;
+    for (const Handle *handle = cloth->handles; handle < cloth->handles + cloth->handle_count;
+         handle++)
+        end = fmax(end, isinf(handle->release) ? track_end(&handle->track) : handle->release);
+    return end;
+}

@@ -55,12 +55,12 @@ static double orbit_distance(const Outline *outline, Vec3 target, Basis view, Ve
     return distance;
 }
 
-static void frame(SceneCamera *camera, const Outline *outline, double aspect) {
+static void frame(SceneCamera *camera, const Outline *outline, double fov, double aspect) {
     Vec3 up = vec3_unit(camera->up);
     Vec3 right = vec3_perpendicular(up);
     Basis view =
         basis_from(bearing((Basis){right, up, vec3_cross(right, up)}, AZIMUTH, ELEVATION), up);
-    double slope = FILL * maths_tan(camera->fov / 2);
+    double slope = FILL * maths_tan(fov / 2);
     const Vec3 sides[] = {view.right, view.up};
     const double slopes[] = {slope * aspect, slope};
     Vec3 target = is_given(camera->target) ? camera->target : outline->centre;
@@ -127,12 +127,17 @@ static void complete_keyframes(const SceneCamera *camera, Report *report) {
     }
 }
 
-bool staging_complete(World *world, const Outline *outline, Report *report) {
+static bool has_points(const Outline *outline) { return outline && outline->count > 0; }
+
+bool staging_complete(World *world, const Outline *own, const Framing *framing, Report *report) {
     Scene *scene = &world->scene;
     SceneCamera *camera = &scene->camera;
     world->default_camera = !is_given(camera->position) && camera->keyframes.count == 0;
-    if (!is_given(camera->position))
-        frame(camera, outline, (double)scene->render.width / scene->render.height);
+    const Outline *outline = has_points(framing->motion) ? framing->motion : own;
+    if (!is_given(camera->position) && has_points(framing->close_up))
+        frame(camera, framing->close_up, outline->fov, own->aspect);
+    else if (!is_given(camera->position))
+        frame(camera, outline, outline->fov, outline->aspect);
     if (!is_given(camera->target))
         camera->target = tidy(outline->centre);
     check_aim(camera->position, camera->target, -1, report);

@@ -5,12 +5,24 @@ _Static_assert((int)SCENE_MAX_MESHES <= MAX_MESH_COLLIDERS && (int)SCENE_MAX_LIG
                    (int)SCENE_MAX_SIDE <= MAX_IMAGE_SIDE,
                "a scene may ask for more than can be built");
 
-// Returns false if memory ran out; faults of the scene are in the report.
-static bool build(World *world, const SceneSource *source, const Outline *view, Report *report) {
-    int earlier_errors = report->errors;
-    scene_read(&world->scene, source, &world->arena, report);
-    if (world->arena.failed)
-        return false;
+static double end_of_motion(const World *world) {
+    const SimSpec *physics = &world->physics;
+    const SceneList *camera_keys = &world->scene.camera.keyframes;
+    double end = camera_keys->count > 0
+                     ? ((const SceneKeyframe *)camera_keys->items)[camera_keys->count - 1].time
+                     : 0;
+    for (const ClothSpec *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
+         cloth++)
+        end = fmax(end, cloth_last_event(cloth));
+    for (const Collider *collider = physics->colliders;
+         collider < physics->colliders + physics->collider_count; collider++)
+        end = fmax(end, fmax(track_end(&collider->track),
+                             (collider->cache.sample_count - 1) * collider->cache.sample_seconds));
+    return end;
+}
+
+// These return false if memory ran out; faults of the scene are in the report.
+static bool describe_physics(World *world, Assets *assets) {
     const Scene *scene = &world->scene;
     world->physics = (SimSpec){
         .gravity = scene->simulation.gravity,
@@ -18,29 +30,37 @@ static bool build(World *world, const SceneSource *source, const Outline *view, 
                  (uint64_t)scene->simulation.seed},
         .step_seconds = 1 / world_steps_per_second(world),
     };
+    return cloths_describe(world, assets) && colliders_describe(world, assets);
+}
+
+static bool build(World *world, const SceneSource *source, const Framing *framing, Report *report) {
+    int earlier_errors = report->errors;
+    scene_read(&world->scene, source, &world->arena, report);
     Assets assets = {.arena = &world->arena,
                      .report = report,
-                     .folder = source->folder,
-                     .srgb = scene->render.srgb};
-    if (!cloths_describe(world, &assets) || !colliders_describe(world, &assets))
+                     .source = source,
+                     .srgb = world->scene.render.srgb};
+    if (world->arena.failed || !describe_physics(world, &assets))
         return false;
-    materials_load_assets(scene, &assets);
+    materials_load_assets(&world->scene, &assets);
     world->assets_hash = assets.hash;
+    world->began_in_1_0 = source->began_in_1_0 && assets.hash != 0;
     if (report->errors == earlier_errors && !cloths_place(world, report))
         return false;
     if (report->errors > earlier_errors || world->arena.failed)
         return !world->arena.failed;
+    world->last_event = end_of_motion(world);
+    units_check_proportions(world, report);
     colliders_check_start(world, report);
     if (!crossings_check_start(world, report))
         return false;
     Outline outline;
     outline_predict(&outline, world);
-    return staging_complete(
-               world, view && !is_given(world->scene.camera.position) ? view : &outline, report) &&
+    return staging_complete(world, &outline, framing ? framing : &(Framing){0}, report) &&
            looks_build(world, &outline, &assets);
 }
 
-World *world_create(const SceneSource *source, const Outline *view, Report *report) {
+World *world_create(const SceneSource *source, const Framing *framing, Report *report) {
     int earlier_errors = report->errors;
     Arena arena = {0};
     World *world = ARENA_NEW(&arena, World, 1);
@@ -50,13 +70,36 @@ World *world_create(const SceneSource *source, const Outline *view, Report *repo
     }
     world->arena = arena;
     FloatMode mode = cpu_set_float_mode();
-    if (!build(world, source, view, report))
+    if (!build(world, source, framing, report))
         report_no_memory(report);
     cpu_restore_float_mode(mode);
     if (report->errors == earlier_errors)
         return world;
     world_destroy(world);
     return NULL;
+}
+
+void world_extend_outline(const SceneSource *source, Outline *outline, Report *report) {
+    int earlier_errors = report->errors;
+    World world = {0};
+    Assets assets = {.arena = &world.arena, .report = report, .source = source};
+    FloatMode mode = cpu_set_float_mode();
+    scene_read(&world.scene, source, &world.arena, report);
+    bool needs_default =
+        !is_given(world.scene.camera.position) || !is_given(world.scene.camera.target);
+    bool ok =
+        !world.arena.failed &&
+        (!needs_default || (describe_physics(&world, &assets) &&
+                            (report->errors > earlier_errors || cloths_place(&world, report))));
+    if (!ok) {
+        report_no_memory(report);
+    } else if (needs_default && report->errors == earlier_errors) {
+        Outline own;
+        outline_predict(&own, &world);
+        outline_merge(outline, &own);
+    }
+    cpu_restore_float_mode(mode);
+    arena_free(&world.arena);
 }
 
 void world_destroy(World *world) {

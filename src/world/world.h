@@ -40,17 +40,28 @@ typedef struct {
     Animation *animations; // by item of `looks`
     bool default_camera;   // the scene gave it no position and no keyframes
     uint64_t assets_hash;  // of what the files that the scene names hold; 0 if it names none
+    bool began_in_1_0;     // as its source says, if it names any file; or else that changes nothing
+    double last_event;     // s: the last keyframe, release or sample of a cache
 } World;
 
 typedef struct Outline Outline;
 
-// A default camera holds `view`, or with NULL the whole motion. Returns NULL if the scene has
-// faults, or memory ran out.
-World *world_create(const SceneSource *source, const Outline *view, Report *report);
+// What a default camera is to hold in place of the world's own motion. Each may be NULL or empty.
+typedef struct {
+    const Outline *motion;   // of all the runs that share the camera
+    const Outline *close_up; // used instead if the scene gives the camera no position
+} Framing;
+
+// `framing` may be NULL. Returns NULL if the scene has faults, or memory ran out.
+World *world_create(const SceneSource *source, const Framing *framing, Report *report);
 void world_destroy(World *world);
 
-// Warns the first time that cloth has gone through something; or with `strict`, fails.
-bool world_check_breach(const World *world, Sim *sim, bool strict, Report *report);
+// Extends an outline, which may be empty, by a scene's predicted motion. A scene that has faults or
+// needs no default camera adds nothing.
+void world_extend_outline(const SceneSource *source, Outline *outline, Report *report);
+
+// Why a run of this many steps will be slow, and what would help; or nothing.
+Phrase world_explain_slowness(const World *world, int64_t steps);
 
 // Where in the scene an item of `looks` comes from, such as "sphere.0".
 Phrase world_item_name(const World *world, int item);

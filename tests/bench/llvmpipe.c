@@ -35,7 +35,7 @@ static void attach_shader(GLuint program, GLenum stage, const DrawList *list, Sh
             "no shaders.glsl");
     const char *text = arena_format(
         &gl.arena, "#version 330\n#define %s\n#define LIGHTS %d\n#define SHADER_%s\n%s",
-        stage == GL_VERTEX_SHADER ? "VERTEX" : "FRAGMENT", list->light_count, shader_name(shader),
+        stage == GL_VERTEX_SHADER ? "VERTEX" : "FRAGMENT", list->light_count, SHADER_NAMES[shader],
         body.data);
     GLuint object = glCreateShader(stage);
     glShaderSource(object, 1, &text, NULL);

@@ -13,6 +13,7 @@ from PIL import Image
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("CLOTHSIM", str(ROOT / "out/bin/clothsim-batch"))
 EMULATOR = os.environ.get("EMULATOR", "").split()
+LEDGERS = [".clothsim-ledger", ".clothsim-sweep-ledger"]
 STOCK = ["pinned2", "pinned4", "sphere", "plane", "selfCollision"]
 
 
@@ -66,7 +67,8 @@ class Folder:
 
     @property
     def names(self):
-        return sorted(entry.name for entry in self.path.iterdir())
+        """Of all its files but the ledger."""
+        return sorted(entry.name for entry in self.path.iterdir() if entry.name not in LEDGERS)
 
     @property
     def manifest(self):
@@ -83,7 +85,7 @@ class Folder:
 
     @property
     def contents(self):
-        return {name: content(self.path / name) for name in self.names}
+        return {path.name: content(path) for path in self.path.iterdir()}
 
     def column(self, name):
         return np.array([float(row[name]) for row in self.rows])
@@ -96,6 +98,7 @@ class Program:
     def __init__(self, folder):
         self.folder = folder
         self.numbers = itertools.count()
+        self.scenes = {}
 
     def __call__(self, *words, code=0, under=EMULATOR, timeout=300, **options):
         """`under` is a command to run it with. With `code` None, any exit code will do."""
@@ -109,11 +112,12 @@ class Program:
         return subprocess.Popen([BINARY, *map(str, words)], cwd=self.folder, **options)
 
     def save(self, scene):
-        """A scene may be a path already, JSON as text or bytes, or a dict."""
+        """A scene may be a path already, JSON as text or bytes, or a dict. Equal scenes get one
+        file."""
         if isinstance(scene, Path):
             return scene
         text = json.dumps(scene) if isinstance(scene, dict) else scene
-        path = self.folder / f"scene{next(self.numbers)}.json"
+        path = self.scenes.setdefault(text, self.folder / f"scene{next(self.numbers)}.json")
         path.write_bytes(text.encode() if isinstance(text, str) else text)
         return path
 

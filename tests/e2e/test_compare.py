@@ -140,7 +140,7 @@ def test_update_loses_nothing_unasked(app, golden):
     (golden.path / "frame_00050.png").unlink()
     repaint(app.folder / "new/frame_00001.png", nudge((1, 1, 1, 1)))
     compare(app, "--update", "--hashes-only", code=2)
-    render(app, "new", "--no-render")
+    render(app, "new", "--no-render", "--force")
     compare(app, "--update", code=2)
     assert golden.contents.items() < before.items()
     compare(app, "--update", "--force", code=0)

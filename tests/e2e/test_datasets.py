@@ -113,7 +113,7 @@ def test_bad_samples_fail_alone_and_the_status_tells(app):
     assert [row["crossings"] for row in table] == ["0" * (is_ == "complete") for is_ in expected]
     counts = json.loads(sweep(app, "--status", "--json", code=1).stdout)
     assert (counts["runs"], counts["failed"]) == (40, expected.count("failed"))
-    assert sweep(app, "--random", "cloth.damping=0:1").returncode == 0
+    sweep(app, "--random", "cloth.damping=0:1", "--force")
     assert Folder(app.folder / "s").names == ["00000", "index.csv", "sweep.json"]
 
 
@@ -215,5 +215,6 @@ def test_a_million_runs_start_without_being_listed(app):
     finally:
         process.kill()
         process.wait()
-    assert "--force to remove" in sweep(app, code=3).stderr
+    again = [*RANDOM, "--count", 10 ** 6, "--set", "cloth.width=2"]
+    assert "--force to remove" in sweep(app, *again, code=2).stderr
     assert (app.folder / "s/00003").exists()

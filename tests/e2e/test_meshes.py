@@ -43,7 +43,7 @@ def test_forms_of_one_file(app, text):
     (CLEAN.replace("v 1 1 1", "v 1,5 1 1"), "line 3"),
     (CLEAN.replace("v 2 1 0", "v nan 1 0"), "line 6"),
     (CLEAN + "f 1 2 7\n", "line 12"), (CLEAN + "f 0 1 2\n", "line 12"),
-    (CLEAN + "\nf 1 2\n", "line 13"), (CLEAN + "f 1 2 \\\n 3/9\n", "line 13"),
+    (CLEAN + "\nf 1 -9 2\n", "line 13"), (CLEAN + "f 1 2 \\\n 9/3\n", "line 13"),
     (CLEAN + "f 1 2 x\n", "line 12"), (CLEAN + "f" + " 1" * 1025, "1024 corners"),
     ("", "no faces"), (CLEAN.encode("utf-16"), "UTF-16"),
     ("v 0 0 0\nv 1 0 0\nv 2 0 0\nf 1 2 3", "any area"),
@@ -51,6 +51,39 @@ def test_forms_of_one_file(app, text):
 def test_broken_files(app, text, reason):
     message = app.refusal(scene_of(app, text))
     assert "m.obj" in message and reason in message
+
+
+def test_bad_uvs_and_stray_faces_are_skipped_with_one_warning(app):
+    text = CLEAN.replace("f 4/1", "vt nan nan\nf 1 2\nf 3\nf 4/0")
+    run = app.simulate(scene_of(app, text), 60, "--export", "obj")
+    assert run.process.stderr.count("warning") == 1 and "line 11" in run.process.stderr
+    assert run.rows == app.simulate(scene_of(app, CLEAN), 60).rows
+    _, uvs, faces = meshes.read_obj(run.path / "cloth_00000.obj")
+    assert np.isfinite(uvs).all() and faces == [["1/1", "2/2", "3/3", "4/1"], ["4", "3", "5", "6"]]
+
+
+@pytest.mark.parametrize("unit, gap, joined", [(1, 1e-7, True), (1, 1e-6, True), (1000, 1e-7, True),
+                                               (1, 1e-4, False), (1e-5, 0.01, False)])
+def test_seams_that_differ_by_rounding_are_joined(app, unit, gap, joined):
+    points, faces = meshes.sheet(3, 3, 0.2, 0.2)
+    both = np.vstack([points, points + [0.2 + gap, 0, 0]]) * unit, [*faces, *np.add(faces, 9)]
+    scene = scene_of(app, meshes.obj_text(*both), scale=1 / unit, self_collision="off")
+    end = app.final(scene, 1500)
+    assert (end[[2, 5, 8]] == end[[9, 12, 15]]).all() == joined == (end[:, 1].min() > 0.55)
+
+
+def test_a_mesh_with_another_axis_up_has_the_same_grain(app):
+    points, faces = meshes.tube(0.1, 1, 0.5)
+    fabric = {"stretch": [500, 10], "density": 0.3}
+
+    def sag(axes, rotate):
+        scene = scene_of(app, meshes.obj_text(points @ np.array(axes), faces), rotate=rotate,
+                         fabric=fabric, pinned=[{"box": [[-1, 0.999, -1], [1, 2, 1]]}], damping=0.5)
+        return 0.5 - app.final(scene, 4000)[-25:, 1]
+    expected = 0.3 * 9.8 * 0.5 ** 2 / (2 * 10)
+    for axes, rotate in [(np.eye(3), [0, 0, 0]), ([[1, 0, 0], [0, 0, 1], [0, -1, 0]], [-90, 0, 0]),
+                         ([[0, -1, 0], [1, 0, 0], [0, 0, 1]], [0, 0, 90])]:
+        assert sag(axes, rotate) == pytest.approx(expected, rel=0.1)
 
 
 def test_fuzzed_files(app):
@@ -65,8 +98,8 @@ def test_fuzzed_files(app):
             at = rng.choice([rng.randrange(len(data)), len(data)])
             data[at:at + rng.randint(0, 2)] = rng.choice(scraps)
         scene = {**scene_of(app, bytes(data), pinned=[]), "mesh": {"file": "m.obj"}}
-        codes.add(app.run(scene, "--steps", 60, "--size", "16x16", "--export", "obj,pc2", out="f",
-                          code=None).process.returncode)
+        codes.add(app.run(scene, "--steps", 60, "--size", "16x16", "--export", "obj,pc2", "--force",
+                          out="f", code=None).process.returncode)
     assert codes == {0, 2}
 
 
@@ -181,6 +214,22 @@ def test_blender_plays_the_export(app):
     assert (seen["faces"], seen["uvs"]) == (10, [[0, 0], [0, 1], [1, 1]])
     assert seen["fps"] == pytest.approx(29.97)
     assert (meshes.read_obj(run.path / "rest.obj")[0] == used[0]).all()
+
+
+FROM_THE_TEXT_EDITOR = """
+import bpy, sys
+with bpy.context.temp_override(edit_text=bpy.data.texts.load(sys.argv[-1])):
+    bpy.ops.text.run_script()
+assert len(bpy.data.objects["Cloth"].data.vertices) == 9 and "Cube" in bpy.data.objects
+"""
+
+
+@pytest.mark.unsanitized
+def test_the_script_runs_from_blenders_text_editor(app):
+    run = app.run({"cloth": grid(3)}, "--steps", 30, "--no-render", "--export", "pc2")
+    subprocess.run(["blender", "-b", "--factory-startup", "--python-exit-code", "1",
+                    "--python-expr", FROM_THE_TEXT_EDITOR, "--", run.path / "import_blender.py"],
+                   cwd=app.folder, check=True, timeout=120)
 
 
 def test_the_stock_meshes_are_what_their_script_makes(app):

@@ -1,4 +1,6 @@
 """Colliders of every shape, keyframes, point caches and pins."""
+import re
+
 import numpy as np
 import pytest
 
@@ -156,3 +158,35 @@ def test_colliders_are_drawn_where_they_are(app, shape, solid, area):
     centre = [(cover.sum(axis) * (np.arange(200) + 0.5)).sum() / cover.sum() for axis in (0, 1)]
     assert centre == pytest.approx(
         Lens(run.manifest["scene"]).project(np.array([0.2, 0.1, 0])), abs=0.5)
+
+
+RISING = [{"time": 1}, {"time": 1.5, "translate": [0, 0.2, 0]}]
+
+
+@pytest.mark.parametrize("later, end", [
+    ({"cloth": {"pinned": [{"vertices": [0, 1, 2, 3], "release": 1}]}}, 1),
+    ({"cloth": {"pinned": [{"vertices": [0], "keyframes": RISING}]}}, 1.5),
+    ({"plane": {"point": [0, 0.99, 0], "keyframes": RISING}}, 1.5),
+    ({"mesh": {"file": "m.obj", "cache": "c.pc2"}}, 2)])
+def test_rest_counts_only_after_the_last_event(app, later, end):
+    points, faces = meshes.sheet(2, 2, y=0)
+    meshes.save(app, (points, faces), "m.obj")
+    meshes.write_pc2(app.folder / "c.pc2", [points] * 49)
+    scene = {"plane": {"point": [0, 0.99, 0]}, **later, "cloth": grid(2, **later.get("cloth", {}))}
+    run = app.run(scene, "--until-rest", "--seconds", 9, "--no-render")
+    assert end + 0.25 <= run.column("time")[-1] < 9
+
+
+@pytest.mark.parametrize("cloth", [{"fabric": "cotton"}, {}])
+@pytest.mark.parametrize("words", [[], ["--last"]])
+def test_overstretched_cloth_gets_one_warning(app, cloth, words):
+    """A pin drags one edge out to 11 times the cloth's width by 1 s, and lets go."""
+    pins = [{"vertices": [0, 2]},
+            {"vertices": [1, 3], "keyframes": [{"time": 1, "translate": [10, 0, 0]}], "release": 1}]
+    scene = {"cloth": grid(2, pinned=pins, damping=1, **cloth)}
+    words = ["--no-render", *words]
+    said = app.run(scene, *words, out="a").process.stderr
+    time, strain = map(float, re.search(r"at (\S+) s, cloth is stretched by (\d+)% at \[", said).groups())
+    assert said.count("warning") == 1 and time < 0.15 and strain == pytest.approx(1000 * time, abs=3)
+    app.run(scene, *words, "--strict", code=4)
+    app.run(scene, *words, "--strict", "--resume", "--seconds", 3, out="a", code=4)

@@ -93,6 +93,25 @@ def test_the_default_thread_count(app):
     assert threads(env=plain, preexec_fn=lambda: os.sched_setaffinity(0, one_core)) == 1
 
 
+@pytest.mark.parametrize("threads", [1, 2])
+def test_omp_proc_bind_does_not_crowd_jobs_onto_one_cpu(app, threads):
+    process = app.start(app.save(SMALL), "--seconds", 1e4, "--threads", threads, "--out", "a",
+                        env={**os.environ, "OMP_PROC_BIND": "true"})
+    try:
+        wait_for(app.folder / "a/frame_00009.png")
+        allowed = [os.sched_getaffinity(int(task)) for task in os.listdir(f"/proc/{process.pid}/task")]
+    finally:
+        process.kill()
+        process.wait()
+    assert allowed == [os.sched_getaffinity(0)] * threads
+
+
+def test_make_prints_no_compiler_commands(app):
+    assert len(subprocess.check_output(
+        ["make", "-C", ROOT, "--no-print-directory", f"BUILD={app.folder}",
+         f"{app.folder}/obj/src/base/file.o"], env={"PATH": os.environ["PATH"]})) == 0
+
+
 def test_records_hold_no_absolute_paths(app):
     texture = app.folder / app.save_image("t.png", np.zeros((2, 2), np.uint8))
     run = app.run(SMALL, "--steps", 0, "--set", f"cloth.material.texture={texture}")
@@ -134,7 +153,7 @@ def test_a_rerun_that_cannot_write_leaves_no_false_record(app):
 def test_a_removal_that_was_cut_short_is_finished_by_the_next_run(app):
     run = app.run(SMALL, "--steps", 90, out="same")
     (run.path / "checkpoint.bin").unlink()
-    (run.path / "run.json").rename(run.path / ".clothsim-retired.json")
+    (run.path / "run.json").unlink()
     assert app.run(SMALL, "--steps", 0, out="same").names == files(1)
 
 
@@ -169,7 +188,7 @@ def test_signals(app, number):
 
 
 def test_progress_on_a_terminal_and_in_a_log(app):
-    words = [app.save(stock("pinned2")), "--seconds", 1e5, "--last", "--threads", 1]
+    words = [app.save(stock("pinned2")), "--seconds", 1e3, "--last", "--threads", 1]
     ours, theirs = pty.openpty()
     terminal = app.start(*words, "--out", "a", stderr=theirs, env={**os.environ, "TERM": "xterm"})
     log = app.start(*words, "--out", "b", stderr=subprocess.PIPE)

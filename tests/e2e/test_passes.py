@@ -140,7 +140,7 @@ def test_a_pass_that_is_cut_short_stops_a_resume_and_a_new_run_removes_them_all(
     path = app.run(SCENE, *ALL, out="a").path / "uv_00001.npy"
     path.write_bytes(path.read_bytes()[:-1])
     assert path.name in app.run(SCENE, *ALL, "--resume", out="a", code=2).process.stderr
-    assert app.run(SCENE, out="a").names == app.run(SCENE).names
+    assert app.run(SCENE, "--force", out="a").names == app.run(SCENE).names
 
 
 def test_bad_usage(app):
@@ -173,7 +173,7 @@ def test_compare(app, golden, words):
     said = app("compare", "g", "a", code=1).stdout
     assert re.findall(r"(\d)(?:\.png)?: (\w+) .*passes: (.*)", said) == [
         ("1", "changed", "depth"), ("2", "changed", "mask"), ("3", "missing", "uv")]
-    app.run(SCENE, *words, out="a")
+    app.run(SCENE, *words, "--force", out="a")
     app("compare", "g", "a", code=1)
     assert "lacks passes" in app("compare", "g", "a", "--update", code=2).stderr
 

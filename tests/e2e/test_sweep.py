@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from harness import Folder, grid, pixels, wait_for
+from optics import Lens, decode
 
 SCENE = {"cloth": grid(6, pinned=[[0, 0]], material={"color": [0, 0, 1], "specular": 0}),
          "simulation": {"seconds": 0.1},
@@ -41,9 +42,11 @@ def test_every_combination_is_the_run_that_set_would_give(app):
     rows = index(folder)
     assert [(row["cloth.ks"], row["cloth.pinned"]) for row in rows] == [
         ("500", "[]"), ("500", "[[0,0],[5,0]]"), ("5e3", "[]"), ("5e3", "[[0,0],[5,0]]")]
+    camera = Folder(folder.path / "00000").manifest["scene"]["camera"]
     for number, row in enumerate(rows):
         alone = app.run(SCENE, "--set", "cloth.damping=1", "--set", "cloth.ks=" + row["cloth.ks"],
-                        "--set", "cloth.pinned=" + row["cloth.pinned"])
+                        "--set", "cloth.pinned=" + row["cloth.pinned"],
+                        "--set", "camera=" + json.dumps(camera))
         assert Folder(folder.path / f"{number:05d}").rows == alone.rows
         assert (row["run"], row["status"], row["frames"]) == (str(number), "complete", "10")
 
@@ -97,6 +100,34 @@ def test_a_sheet_has_one_camera_and_a_label_for_each_cell(app):
     assert (rows[0][0][1] != rows[1][0][1]).any()
 
 
+@pytest.mark.parametrize("words", [[], ["--random", "cloth.damping=0:1"]])
+def test_the_runs_share_a_default_camera_that_holds_them_all(app, words):
+    folder = sweep(app, *words, "--vary", "cloth.width=0.5,2,1", "--steps", 0, "--strict")
+    runs = [Folder(folder.path / f"{number:05d}") for number in range(3)]
+    assert all(run.manifest["scene"]["camera"] == runs[0].manifest["scene"]["camera"]
+               for run in runs)
+    for run, width in zip(runs, [0.5, 2, 1]):
+        corners = [[0, 1, 0], [width, 1, 0], [width, 1, 1], [0, 1, 1]]
+        x, y = Lens(run.manifest["scene"]).project(corners).T
+        area = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+        assert (1 - decode(run.picture()[..., 0] / 255)).sum() == pytest.approx(area, rel=0.05)
+
+
+def test_a_varied_field_of_view_shows(app):
+    folder = sweep(app, "--vary", "camera.fov=20,40", "--steps", 0)
+    narrow, wide = ((Folder(folder.path / name).picture()[..., 0] == 0).sum()
+                    for name in ("00000", "00001"))
+    zoom = np.tan(np.radians(20)) / np.tan(np.radians(10))
+    assert narrow / wide == pytest.approx(zoom ** 2, rel=0.2)
+
+
+def test_a_sweep_that_grows_keeps_its_camera(app):
+    sweep(app, "--vary", "cloth.width=1,0.5", "--steps", 0)
+    folder = sweep(app, "--vary", "cloth.width=1,0.5,1.1", "--steps", 0, "--resume")
+    first, added = (Folder(folder.path / name).manifest["scene"] for name in ("00000", "00002"))
+    assert added["camera"] == first["camera"]
+
+
 def test_times_are_columns_and_show_that_very_step(app):
     scene = {**SCENE, "camera": {"position": [2, 2, 3], "orbit": 90}}
     sweep(app, "--vary", "cloth.damping=0,2", "--times", "0,0.0437,0.1", "--no-render",
@@ -110,7 +141,7 @@ def test_times_are_columns_and_show_that_very_step(app):
 def test_a_new_sweep_replaces_the_earlier_one_and_nothing_else(app):
     folder = sweep(app, "--vary", "cloth.ks=1,2,3", "--sheet", "s/sheet.png")
     (folder.path / "00001/notes.txt").write_text("mine")
-    assert sweep(app, "--vary", "cloth.ks=4").names == [
+    assert sweep(app, "--vary", "cloth.ks=4", "--force").names == [
         "00000", "00001", "index.csv", "sheet.png", "sweep.json"]
     assert Folder(folder.path / "00001").names == ["notes.txt"]
 

@@ -35,7 +35,18 @@ def test_real_time_true_colours_and_odd_sizes(app, ending):
     assert probe(path)["nb_read_frames"] in (("50", "51") if ending == "gif" else ("91",))
     assert abs(first_frame(path)[-1, -1] - [0xd0, 0x30, 0x20, 255]).max() <= 3
     if ending != "gif":
-        assert (probe(path)["pix_fmt"], probe(path)["color_space"]) == ("yuv420p", "bt709")
+        tags = [probe(path)[key]
+                for key in ("pix_fmt", "color_space", "color_primaries", "color_transfer")]
+        assert tags == ["yuv420p", "bt709", "bt709", "iec61966-2-1"]
+
+
+def test_the_filters_suit_old_and_new_ffmpegs(app):
+    """Version 4 has no source_fps, and from version 7 only setparams sets the tags."""
+    env = with_ffmpeg(app, 'echo "$@" >>words; cat >/dev/null; echo video >&3')
+    for name in "v.gif", "v.mp4":
+        app.run(SCENE, "--steps", 0, "--video", name, env=env)
+    gif, mp4 = (app.folder / "words").read_text().splitlines()
+    assert " fps=50," in gif and "setparams" in mp4
 
 
 def test_transparency(app):

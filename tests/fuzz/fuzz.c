@@ -1,6 +1,7 @@
 // libFuzzer targets, one for each parser. FUZZ_TARGET names it, and run.sh prepares the folder.
 // What a parser accepts is also used, as that is where a missing check would show.
 #include "batch/checkpoint.h"
+#include "batch/draft.h"
 #include "batch/table.h"
 #include "cli/options.h"
 #include "cli/shard.h"

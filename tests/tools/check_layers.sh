@@ -18,7 +18,7 @@ only_in() {
 may_include base base
 may_include mesh base
 may_include image base
-may_include scene base
+may_include scene 'base|render'
 may_include sim 'base|mesh'
 may_include render 'base|mesh|image'
 may_include world 'base|mesh|image|scene|sim|render'

@@ -4,7 +4,7 @@ set -eu
 
 packages_for() {
     case $1 in
-    build) echo gcc libc6-dev pkg-config libcjson-dev libstb-dev libisal-dev libxxhash-dev ;;
+    build) echo gcc libc6-dev pkg-config libcjson-dev libstb-dev libisal-dev libxxhash-dev libexif-dev ;;
     test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-pil python3-jsonschema ffmpeg strace blender locales ;;
     bench) echo g++ python3 libbullet-dev libosmesa6-dev blender python3-matplotlib python3-pil ;;
     builds) echo clang libomp-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;
@@ -31,4 +31,4 @@ echo "Installing$missing"
 as_root=
 [ "$(id -u)" = 0 ] || as_root=sudo
 $as_root apt-get update -qq
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends $missing >/dev/null

@@ -5,9 +5,12 @@
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static clothsim *started(const char *json) {
     clothsim *cloth = clothsim_create();
@@ -135,6 +138,47 @@ TEST(two_threads_simulate_at_once) {
     check_usual(&results[1]);
 }
 
+TEST(a_forked_child_can_use_threads) {
+    static uint8_t pixels[720][1280][4];
+    clothsim *cloth = started("{\"cloth\": {}}");
+    assert_int_equal(clothsim_use(cloth, 2, NULL), CLOTHSIM_OK);
+    assert_int_equal(clothsim_render(cloth, &pixels[0][0][0], sizeof pixels), CLOTHSIM_OK);
+    pid_t child = fork();
+    if (child == 0) {
+        alarm(20);
+        _exit((int)clothsim_render(cloth, &pixels[0][0][0], sizeof pixels));
+    }
+    int status = -1;
+    waitpid(child, &status, 0);
+    assert_int_equal(status, 0);
+    assert_int_equal(clothsim_render(cloth, &pixels[0][0][0], sizeof pixels), CLOTHSIM_OK);
+    clothsim_destroy(cloth);
+}
+
+static void *ask_for_decimal_commas(void *stop) {
+    locale_t turkish = newlocale(LC_ALL_MASK, "tr_TR", NULL);
+    uselocale(turkish);
+    while (!*(atomic_bool *)stop)
+        localeconv();
+    uselocale(LC_GLOBAL_LOCALE);
+    freelocale(turkish);
+    return NULL;
+}
+
+TEST(another_threads_locale_spoils_no_number) {
+    atomic_bool stop = false;
+    pthread_t host;
+    assert_int_equal(pthread_create(&host, NULL, ask_for_decimal_commas, &stop), 0);
+    clothsim *cloth = clothsim_create();
+    int refused = 0;
+    for (int i = 0; i < 50000; i++)
+        refused += clothsim_load_json(cloth, BUSY_SCENE, NULL) != CLOTHSIM_OK;
+    stop = true;
+    pthread_join(host, NULL);
+    clothsim_destroy(cloth);
+    assert_int_equal(refused, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cloth_falls_by_verlets_formula),
@@ -143,6 +187,8 @@ int main(void) {
         cmocka_unit_test(the_callers_rounding_mode_neither_matters_nor_changes),
         cmocka_unit_test(the_callers_locale_neither_matters_nor_changes),
         cmocka_unit_test(two_threads_simulate_at_once),
+        cmocka_unit_test(a_forked_child_can_use_threads),
+        cmocka_unit_test(another_threads_locale_spoils_no_number),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

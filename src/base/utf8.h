@@ -1,0 +1,19 @@
+// Users' text, such as a file name, may be in Latin-1, but the records that we write are UTF-8.
+// These functions take any byte that is not part of a valid UTF-8 character as Latin-1.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// One character, as UTF-8.
+typedef struct {
+    char text[5];
+} Utf8Character;
+
+// Takes the next character from text that has not ended.
+Utf8Character utf8_next(const char **text);
+
+bool utf8_is_valid(const char *text);
+
+// Whether two texts have the same characters.
+bool utf8_equal(const char *a, const char *b);

@@ -1,0 +1,56 @@
+#include "world/incidents.h"
+
+static double to_millimetres(double metres) { return round(1000 * metres) / 1000 + 0.0; }
+
+Phrase describe_place(Vec3 place) {
+    Phrase text = {""};
+    PHRASE_ADD(text, "[%.10g, %.10g, %.10g]", to_millimetres(place.x), to_millimetres(place.y),
+               to_millimetres(place.z));
+    return text;
+}
+
+bool incidents_add(Incidents *incidents, IncidentKind kind, Phrase warning, bool strict,
+                   Report *report) {
+    if (!*warning.text || *incidents->warnings[kind].text)
+        return true;
+    incidents->warnings[kind] = warning;
+    report_warning(report, "%s", warning.text);
+    return !strict || report_strictly(report, STATUS_SIMULATION_FAILED);
+}
+
+static Phrase describe_breach(const World *world, Breach breach) {
+    Phrase text = {""};
+    if (breach.step > 0)
+        PHRASE_ADD(text, "at %.4g s, %s at %.80s", world_time(world, breach.step),
+                   breach.forced ? "pins or colliders forced the cloth through something"
+                                 : "the cloth slipped through something that it was touching",
+                   describe_place(breach.place).text);
+    return text;
+}
+
+static Phrase describe_overstretch(const World *world, Overstretch overstretch) {
+    Phrase text = {""};
+    if (overstretch.step > 0)
+        PHRASE_ADD(text,
+                   "at %.4g s, %.16s is stretched by %.0f%% at %.60s, which would tear real cloth; "
+                   "check its pins and colliders",
+                   world_time(world, overstretch.step),
+                   scene_cloth_path(&world->scene, overstretch.cloth).text,
+                   100 * overstretch.strain, describe_place(overstretch.place).text);
+    return text;
+}
+
+bool incidents_check(Incidents *incidents, const World *world, const Sim *sim, bool strict,
+                     Report *report) {
+    return incidents_add(incidents, INCIDENT_BREACH, describe_breach(world, sim_breach(sim)),
+                         strict, report) &&
+           incidents_add(incidents, INCIDENT_OVERSTRETCH,
+                         describe_overstretch(world, sim_overstretch(sim)), strict, report);
+}
+
+bool incidents_any(const Incidents *incidents) {
+    bool any = false;
+    for (IncidentKind kind = 0; kind < INCIDENT_KINDS; kind++)
+        any |= *incidents->warnings[kind].text != '\0';
+    return any;
+}
