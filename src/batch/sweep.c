@@ -163,8 +163,9 @@ SweepResult sweep_run(const SweepOptions *given, Preview *preview, Report *repor
     SweepOptions options = *given;
     SceneSource source = *given->plan.source;
     options.plan.source = &source;
+    Outline outline;
     Sweep sweep = {&options,
-                   plan_is_random(&options.plan) ? NULL : &(Outline){0},
+                   plan_is_random(&options.plan) ? NULL : &outline,
                    PTHREAD_MUTEX_INITIALIZER,
                    preview,
                    .result.runs = sweep_own_count(given),

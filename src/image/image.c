@@ -38,10 +38,9 @@ Image image_from_deep(const DeepImage *deep, int channels, Arena *arena) {
     for (size_t i = 0; to && i < deep_image_count(deep); i += (size_t)deep->channels) {
         for (size_t k = 0; k < (size_t)channels; k++)
             *to++ = deep->is_hdr
-                        ? (uint8_t)(fmin(deep_image_display_level(deep, deep->pixels[i + k]),
-                                         UINT16_MAX) /
-                                        257 +
-                                    0.5)
+                        ? (uint8_t)lround(fmin(deep_image_display_level(deep, deep->pixels[i + k]),
+                                               UINT16_MAX) /
+                                          257)
                         : (uint8_t)(deep->pixels[i + k] >> 8);
     }
     return image;

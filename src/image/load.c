@@ -184,8 +184,15 @@ bool image_load(const char *path, const char *key, int channels, DeepImage *imag
 }
 
 DeepImage image_decode_as_1_0(Bytes file) {
-    DeepImage image = {.channels = RGB};
-    image.pixels = stbi_load_16_from_memory((const stbi_uc *)file.data, (int)file.size,
-                                            &image.width, &image.height, &(int){0}, RGB);
+    Report ignored = {0}; // only memory can fail
+    Stored stored = {0};
+    bool ok = read_header(&stored, file, "", &ignored);
+    stored.sample_bytes = stored.sample_bytes == 2 ? 2 : 1;
+    ok = ok && read_samples(&stored, file, "", &ignored);
+    DeepImage image = {stored.width, stored.height, RGB, false, NULL};
+    image.pixels = ok ? malloc(deep_image_count(&image) * sizeof *image.pixels) : NULL;
+    if (image.pixels)
+        copy_upright(&stored, 1, false, &image);
+    free(stored.samples);
     return image;
 }
