@@ -14,8 +14,9 @@ def warnings(app, scene, *words):
     return app("check", app.save(scene), *words).stderr
 
 
-@pytest.mark.parametrize("size, advice", [(1700, "0.001 for millimetres"), (9, "0.1 for decimetres"),
-                                          (170, "0.01 for centimetres"), (0.007, "to 100,")])
+@pytest.mark.parametrize("size, advice", [
+    (1700, "0.001 for millimetres"), (9, "0.1 for decimetres"),
+    (170, "0.01 for centimetres"), (0.007, "to 100,")])
 def test_the_unit_warning_suggests_the_likely_scale(app, size, advice):
     assert advice in warnings(app, {"cloth": {"file": meshes.save(app, meshes.sheet(
         2, 2, size, size / 2, 0))}})
@@ -100,7 +101,8 @@ def cached_body(app, change):
 
 
 @pytest.mark.parametrize("change, named", [
-    (lambda poses: poses * 100, "scale is 100 times"), (lambda poses: poses - [0, 0.85, 0], "place"),
+    (lambda poses: poses * 100, "scale is 100 times"),
+    (lambda poses: poses - [0, 0.85, 0], "place"),
     (lambda poses: poses[..., [0, 2, 1]] * [1, -1, 1], "axes"),
     (lambda poses: poses * [-1, 1, -1], "axes"), (lambda poses: poses[12:], None),
     (lambda poses: poses + np.arange(-12, 13)[:, None, None] * [0, 0, 0.2], None)])
@@ -112,4 +114,5 @@ def test_a_cache_that_does_not_fit_its_mesh(app, change, named):
 @pytest.mark.parametrize("fps", [30, 90])
 def test_check_prints_a_caches_box_and_its_length_at_24_frames_a_second(app, fps):
     said = app("check", app.save(cached_body(app, lambda poses: 2 * poses)), "--fps", fps).stdout
-    assert "25 cached poses over 1 s" in said and "first pose: 1 x 3.4 x 1 m, from [-0.5, 0," in said
+    assert "25 cached poses over 1 s" in said
+    assert "first pose: 1 x 3.4 x 1 m, from [-0.5, 0," in said

@@ -131,7 +131,8 @@ def test_compare_tells_hdr_values_apart(app):
 
 def blank_png(side, depth, colour_type, rows=True):
     def chunk(name, data):
-        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+        checksum = zlib.crc32(name + data)
+        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", checksum)
     return (b"\x89PNG\r\n\x1a\n"
             + chunk(b"IHDR", struct.pack(">IIBBBBB", side, side, depth, colour_type, 0, 0, 0))
             + chunk(b"IDAT", zlib.compress(bytes((side * depth // 8 + 1) * side * rows), 1))

@@ -186,7 +186,9 @@ def test_overstretched_cloth_gets_one_warning(app, cloth, words):
     scene = {"cloth": grid(2, pinned=pins, damping=1, **cloth)}
     words = ["--no-render", *words]
     said = app.run(scene, *words, out="a").process.stderr
-    time, strain = map(float, re.search(r"at (\S+) s, cloth is stretched by (\d+)% at \[", said).groups())
-    assert said.count("warning") == 1 and time < 0.15 and strain == pytest.approx(1000 * time, abs=3)
+    found = re.search(r"at (\S+) s, cloth is stretched by (\d+)% at \[", said)
+    time, strain = map(float, found.groups())
+    assert said.count("warning") == 1 and time < 0.15
+    assert strain == pytest.approx(1000 * time, abs=3)
     app.run(scene, *words, "--strict", code=4)
     app.run(scene, *words, "--strict", "--resume", "--seconds", 3, out="a", code=4)

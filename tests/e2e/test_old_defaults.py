@@ -1,7 +1,7 @@
 """Runs that version 1.0 began go on as they began, though their scenes now have other defaults.
 
-tests/stored/ was written by 1.0.0, from the commands in its commands.txt. Its scene has a cache with
-no cache_fps, a z-up mesh with a rounded seam, a turned and transparent PNG, and an HDR file.
+tests/stored/ was written by 1.0.0, from the commands in its commands.txt. Its scene has a cache
+with no cache_fps, a z-up mesh with a rounded seam, a turned and transparent PNG, and an HDR file.
 """
 import os
 import shutil

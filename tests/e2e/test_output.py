@@ -99,7 +99,8 @@ def test_omp_proc_bind_does_not_crowd_jobs_onto_one_cpu(app, threads):
                         env={**os.environ, "OMP_PROC_BIND": "true"})
     try:
         wait_for(app.folder / "a/frame_00009.png")
-        allowed = [os.sched_getaffinity(int(task)) for task in os.listdir(f"/proc/{process.pid}/task")]
+        tasks = os.listdir(f"/proc/{process.pid}/task")
+        allowed = [os.sched_getaffinity(int(task)) for task in tasks]
     finally:
         process.kill()
         process.wait()
