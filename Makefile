@@ -38,7 +38,7 @@ FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl
 SOURCES := $(wildcard src/*/*.c)
 objects_of = $(patsubst %.c,$(BUILD)/obj/%.o,$(filter-out %.simd.c,$1)) \
     $(foreach isa,$(ISAS),$(patsubst %.simd.c,$(BUILD)/obj/%.$(isa).o,$(filter %.simd.c,$1)))
-CORE := $(call objects_of,$(filter-out src/batch/% src/compare/% src/cli/%,$(SOURCES)))
+CORE := $(call objects_of,$(filter-out src/store/% src/export/% src/run/% src/sweep/% src/compare/% src/cli/%,$(SOURCES)))
 
 PROGRAM := $(BUILD)/bin/clothsim-batch
 SONAME  := libclothsim.so.1
@@ -64,7 +64,7 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(BUILD)/obj/src/cli/example.o: $(wildcard scenes/*.json)
-$(BUILD)/obj/src/batch/exports.o: src/batch/import_blender.py
+$(BUILD)/obj/src/export/exports.o: src/export/import_blender.py
 
 # One object in which only the public names are global, so that ours cannot clash with a user's.
 $(BUILD)/obj/clothsim.o: $(CORE)

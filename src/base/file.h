@@ -1,7 +1,7 @@
 // Reading and hashing whole files.
 #pragma once
 
-#include "base/memory.h"
+#include "base/arena.h"
 
 #include <sys/types.h>
 

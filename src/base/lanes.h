@@ -13,8 +13,8 @@
 //   pack(a, packing_for(bits))      moves the chosen lanes to the front
 //   unpack(a, bits)                 moves them back; either leaves the other lanes unspecified
 // and, unless it is scalar:
-//   weave_low, weave_high           a0 b0 a1 b1, or a2 b2 a3 b3, in each group of four lanes
-//   join_quads(base, index)         base[index[0]], base[index[4]] and so on, side by side
+//   interleave_low, interleave_high           a0 b0 a1 b1, or a2 b2 a3 b3, in each group of four
+//   lanes join_float4s(base, index)         base[index[0]], base[index[4]] and so on, side by side
 #pragma once
 
 #include "base/isa.h"
@@ -167,8 +167,8 @@ LANES_INLINE Float3 lane_of3(Floats3 a, int lane) {
 }
 
 // a + b*s
-LANES_INLINE Floats3 along3(Floats3 a, Floats3 b, Floats s) { return add3(a, scale3(b, s)); }
-LANES_INLINE Floats3 mix3(Floats3 a, Floats3 b, Floats t) { return along3(a, sub3(b, a), t); }
+LANES_INLINE Floats3 mul_add3(Floats3 a, Floats3 b, Floats s) { return add3(a, scale3(b, s)); }
+LANES_INLINE Floats3 mix3(Floats3 a, Floats3 b, Floats t) { return mul_add3(a, sub3(b, a), t); }
 
 LANES_INLINE Floats3 choose3(Mask mask, Floats3 a, Floats3 b) {
     return (Floats3){choose(mask, a.x, b.x), choose(mask, a.y, b.y), choose(mask, a.z, b.z)};

@@ -33,9 +33,9 @@ LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
     return (Ints){base[index[0]], base[index[1]], base[index[2]], base[index[3]]};
 }
 
-LANES_INLINE Floats weave_low(Floats a, Floats b) { return (Floats){a[0], b[0], a[1], b[1]}; }
-LANES_INLINE Floats weave_high(Floats a, Floats b) { return (Floats){a[2], b[2], a[3], b[3]}; }
-LANES_INLINE Floats join_quads(const Quad *base, const int32_t *index) { return base[*index]; }
+LANES_INLINE Floats interleave_low(Floats a, Floats b) { return (Floats){a[0], b[0], a[1], b[1]}; }
+LANES_INLINE Floats interleave_high(Floats a, Floats b) { return (Floats){a[2], b[2], a[3], b[3]}; }
+LANES_INLINE Floats join_float4s(const Float4 *base, const int32_t *index) { return base[*index]; }
 
 LANES_INLINE Floats pack(Floats a, Packing bits) {
     if (bits == ALL_LANES)

@@ -39,9 +39,9 @@ LANES_INLINE Floats unpack(Floats a, unsigned bits) {
     return _mm512_mask_expand_ps(a, (Mask)bits, a);
 }
 
-LANES_INLINE Floats weave_low(Floats a, Floats b) { return _mm512_unpacklo_ps(a, b); }
-LANES_INLINE Floats weave_high(Floats a, Floats b) { return _mm512_unpackhi_ps(a, b); }
-LANES_INLINE Floats join_quads(const Quad *base, const int32_t *index) {
+LANES_INLINE Floats interleave_low(Floats a, Floats b) { return _mm512_unpacklo_ps(a, b); }
+LANES_INLINE Floats interleave_high(Floats a, Floats b) { return _mm512_unpackhi_ps(a, b); }
+LANES_INLINE Floats join_float4s(const Float4 *base, const int32_t *index) {
     __m512 a =
         _mm512_mask_broadcast_f32x4(_mm512_castps128_ps512(base[index[0]]), 0xf0, base[index[4]]);
     a = _mm512_mask_broadcast_f32x4(a, 0xf00, base[index[8]]);
@@ -71,9 +71,9 @@ LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
            16;
 }
 
-LANES_INLINE Floats weave_low(Floats a, Floats b) { return _mm256_unpacklo_ps(a, b); }
-LANES_INLINE Floats weave_high(Floats a, Floats b) { return _mm256_unpackhi_ps(a, b); }
-LANES_INLINE Floats join_quads(const Quad *base, const int32_t *index) {
+LANES_INLINE Floats interleave_low(Floats a, Floats b) { return _mm256_unpacklo_ps(a, b); }
+LANES_INLINE Floats interleave_high(Floats a, Floats b) { return _mm256_unpackhi_ps(a, b); }
+LANES_INLINE Floats join_float4s(const Float4 *base, const int32_t *index) {
     return _mm256_set_m128(base[index[4]], base[index[0]]);
 }
 

@@ -56,9 +56,9 @@ double maths_pow(double base, double exponent) {
 }
 
 Vec3 maths_rotate(Vec3 point, Vec3 axis, double degrees) {
-    Vec3 across = vec3_across(point, axis);
-    Vec3 turned = vec3_along(vec3_scale(across, maths_cos(degrees)), vec3_cross(axis, across),
-                             maths_sin(degrees));
+    Vec3 across = vec3_reject(point, axis);
+    Vec3 turned = vec3_mul_add(vec3_scale(across, maths_cos(degrees)), vec3_cross(axis, across),
+                               maths_sin(degrees));
     return vec3_add(vec3_sub(point, across), turned);
 }
 

@@ -20,8 +20,8 @@ struct Barrier {
 
 static const double SPIN_SECONDS = 20e-6; // about what sleeping and waking cost
 
-static const double SHORTEST_TRIAL = 1e-3; // s; starting threads spoils a shorter one
-static const double CROWDED_SHARE = 0.65;  // of a core for each thread
+static const double SHORTEST_TRIAL = 1e-3;   // s; starting threads spoils a shorter one
+static const double CROWDED_FRACTION = 0.65; // of a core for each thread
 static const double PATIENCE = 12; // lengths of the crowded job, before all threads are tried again
 
 static bool spin_until_open(struct Barrier *barrier, unsigned round) {
@@ -33,7 +33,7 @@ static bool spin_until_open(struct Barrier *barrier, unsigned round) {
     return true;
 }
 
-void team_wait(const Worker *worker) {
+void team_barrier(const Worker *worker) {
     if (worker->count == 1)
         return;
     struct Barrier *barrier = worker->barrier;
@@ -87,14 +87,14 @@ static double work(TeamJob *job, void *context, Worker worker) {
     FloatMode mode = cpu_set_float_mode();
     job(context, &worker);
     cpu_restore_float_mode(mode);
-    team_wait(&worker); // so that nobody waits long in OpenMP's closing barrier
+    team_barrier(&worker); // so that nobody waits long in OpenMP's closing barrier
     return cpu_thread_time() - start;
 }
 
-void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context) {
-    int threads = min_int(machine->threads, useful_threads);
+void team_run(ExecContext *exec, int useful_threads, TeamJob *job, void *context) {
+    int threads = min_int(exec->threads, useful_threads);
     if (threads <= 1) {
-        machine->cpu_seconds += work(job, context, (Worker){.count = 1});
+        exec->cpu_seconds += work(job, context, (Worker){.count = 1});
         return;
     }
     static pthread_once_t once = PTHREAD_ONCE_INIT;
@@ -104,23 +104,23 @@ void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context)
     double seconds = 0;
 #pragma omp parallel num_threads(threads) reduction(+ : seconds)
     seconds += work(job, context, (Worker){omp_get_thread_num(), omp_get_num_threads(), &barrier});
-    machine->cpu_seconds += seconds;
+    exec->cpu_seconds += seconds;
 }
 
-void team_run_politely(Courtesy *courtesy, Machine *machine, int useful_threads, TeamJob *job,
+void team_run_adaptive(ThreadBackoff *backoff, ExecContext *exec, int useful_threads, TeamJob *job,
                        void *context) {
     double start = cpu_wall_time();
-    double cpu_start = machine->cpu_seconds;
+    double cpu_start = exec->cpu_seconds;
     int threads =
-        min_int(machine->threads, start < courtesy->until ? courtesy->threads : useful_threads);
-    team_run(machine, threads, job, context);
+        min_int(exec->threads, start < backoff->until ? backoff->threads : useful_threads);
+    team_run(exec, threads, job, context);
     double elapsed = cpu_wall_time() - start;
-    double cores = (machine->cpu_seconds - cpu_start) / elapsed;
-    if (threads > 1 && elapsed > SHORTEST_TRIAL && cores < CROWDED_SHARE * threads)
-        *courtesy = (Courtesy){max_int(1, (int)(cores + 0.5)), start + PATIENCE * elapsed};
+    double cores = (exec->cpu_seconds - cpu_start) / elapsed;
+    if (threads > 1 && elapsed > SHORTEST_TRIAL && cores < CROWDED_FRACTION * threads)
+        *backoff = (ThreadBackoff){max_int(1, (int)(cores + 0.5)), start + PATIENCE * elapsed};
 }
 
-Range team_share(const Worker *worker, int count) {
+Range team_partition(const Worker *worker, int count) {
     int64_t total = count;
     return (Range){(int)(total * worker->index / worker->count),
                    (int)(total * (worker->index + 1) / worker->count)};

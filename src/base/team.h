@@ -8,7 +8,7 @@ typedef struct {
     Isa isa;
     int threads;
     double cpu_seconds; // each team adds the time of all its threads
-} Machine;
+} ExecContext;
 
 // One thread's place in its team.
 typedef struct {
@@ -29,22 +29,22 @@ typedef void TeamJob(void *context, const Worker *worker);
 void team_ignore_binding(void);
 
 // Uses at least one thread, and at most `useful_threads` of the machine's.
-void team_run(Machine *machine, int useful_threads, TeamJob *job, void *context);
+void team_run(ExecContext *exec, int useful_threads, TeamJob *job, void *context);
 
 // What a series of teams has learnt of the cores that are free. Starts as all zeros.
 typedef struct {
     int threads;  // to keep to
     double until; // wall time
-} Courtesy;
+} ThreadBackoff;
 
 // As team_run, for a job that is repeated and has many barriers. Such a job crawls when its threads
 // must share cores, so once a team has got fewer cores than it has threads, the next ones make do
 // with that many for a while.
-void team_run_politely(Courtesy *courtesy, Machine *machine, int useful_threads, TeamJob *job,
+void team_run_adaptive(ThreadBackoff *backoff, ExecContext *exec, int useful_threads, TeamJob *job,
                        void *context);
 
 // Returns once the whole team has called it.
-void team_wait(const Worker *worker);
+void team_barrier(const Worker *worker);
 
 // This worker's part of `count` items. The parts are contiguous, and in the workers' order.
-Range team_share(const Worker *worker, int count);
+Range team_partition(const Worker *worker, int count);

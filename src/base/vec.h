@@ -16,7 +16,7 @@ typedef struct {
 } Float2;
 
 // A point in its first three members.
-typedef float Quad __attribute__((vector_size(16)));
+typedef float Float4 __attribute__((vector_size(16)));
 
 static inline int min_int(int a, int b) { return a < b ? a : b; }
 static inline int max_int(int a, int b) { return a > b ? a : b; }
@@ -45,8 +45,8 @@ static inline Vec3 vec3_max(Vec3 a, Vec3 b) {
 }
 
 // a + b*s
-static inline Vec3 vec3_along(Vec3 a, Vec3 b, double s) { return vec3_add(a, vec3_scale(b, s)); }
-static inline Vec3 vec3_mix(Vec3 a, Vec3 b, double t) { return vec3_along(a, vec3_sub(b, a), t); }
+static inline Vec3 vec3_mul_add(Vec3 a, Vec3 b, double s) { return vec3_add(a, vec3_scale(b, s)); }
+static inline Vec3 vec3_mix(Vec3 a, Vec3 b, double t) { return vec3_mul_add(a, vec3_sub(b, a), t); }
 
 static inline Vec3 vec3_cross(Vec3 a, Vec3 b) {
     return (Vec3){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
@@ -59,13 +59,13 @@ static inline Vec3 vec3_unit(Vec3 a) {
 }
 
 // The part of `a` at right angles to a unit vector.
-static inline Vec3 vec3_across(Vec3 a, Vec3 unit) {
-    return vec3_along(a, unit, -vec3_dot(a, unit));
+static inline Vec3 vec3_reject(Vec3 a, Vec3 unit) {
+    return vec3_mul_add(a, unit, -vec3_dot(a, unit));
 }
 
 // Some unit vector at right angles to a unit vector: +x where that is possible.
 static inline Vec3 vec3_perpendicular(Vec3 unit) {
-    return vec3_unit(vec3_across(fabs(unit.x) < 0.9 ? (Vec3){1, 0, 0} : (Vec3){0, 0, 1}, unit));
+    return vec3_unit(vec3_reject(fabs(unit.x) < 0.9 ? (Vec3){1, 0, 0} : (Vec3){0, 0, 1}, unit));
 }
 
 static inline Float3 float3_from(Vec3 a) { return (Float3){(float)a.x, (float)a.y, (float)a.z}; }
@@ -88,11 +88,11 @@ static inline Float3 float3_unit(Float3 a) {
     return squared > 0 ? float3_scale(a, 1 / sqrtf(squared)) : a;
 }
 
-static inline Quad quad_from(Float3 a) { return (Quad){a.x, a.y, a.z, 0}; }
-static inline Float3 float3_of(Quad a) { return (Float3){a[0], a[1], a[2]}; }
-static inline Vec3 vec3_of(Quad a) { return (Vec3){a[0], a[1], a[2]}; }
-static inline float quad_dot(Quad a, Quad b) {
-    Quad products = a * b;
+static inline Float4 float4_from(Float3 a) { return (Float4){a.x, a.y, a.z, 0}; }
+static inline Float3 float3_of(Float4 a) { return (Float3){a[0], a[1], a[2]}; }
+static inline Vec3 vec3_of(Float4 a) { return (Vec3){a[0], a[1], a[2]}; }
+static inline float float4_dot(Float4 a, Float4 b) {
+    Float4 products = a * b;
     return products[0] + products[1] + products[2];
 }
 

@@ -48,7 +48,7 @@ World *load_world(const SceneSource *source, const char *path, const Options *op
     return world;
 }
 
-void show_slowness(const Options *options, Phrase slowness) {
+void show_slowness(const Options *options, ShortString slowness) {
     if (*slowness.text && !options->quiet)
         fprintf(stderr, "note: %s\n", slowness.text);
 }

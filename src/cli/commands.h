@@ -25,7 +25,7 @@ World *load_world(const SceneSource *source, const char *path, const Options *op
                   int *exit_code);
 
 // Says why a run will be slow, if the phrase is not empty.
-void show_slowness(const Options *options, Phrase slowness);
+void show_slowness(const Options *options, ShortString slowness);
 
 // Prints what `check` says of a scene.
 void describe_world(const char *path, const World *world);

@@ -1,9 +1,9 @@
 // The compare command.
-#include "batch/draft.h"
-#include "batch/seal.h"
 #include "cli/commands.h"
-#include "compare/findings.h"
+#include "compare/summary.h"
 #include "compare/update.h"
+#include "store/atomic_file.h"
+#include "store/seal.h"
 
 #include <unistd.h>
 
@@ -19,7 +19,7 @@ static void print_line(const char *subject, const char *joint, const char *text)
 }
 
 static void print_findings(const Comparison *comparison) {
-    const Side *sides[] = {&comparison->golden, &comparison->actual};
+    const RunReader *sides[] = {&comparison->golden, &comparison->actual};
     for (int i = 0; i < COUNT_OF(sides); i++) {
         if (*sides[i]->fault.text)
             print_line(sides[i]->path, " ", sides[i]->fault.text);
@@ -46,13 +46,13 @@ typedef bool DocumentWriter(FILE *file, const Comparison *comparison);
 static bool publish(const char *path, DocumentWriter *write, const Comparison *comparison,
                     bool force, Report *report) {
     Folder folder = {.descriptor = -1};
-    Draft draft = {0};
+    AtomicFile draft = {0};
     bool ok = file_check_replaceable(path, force, report) &&
               folder_open_parent(&folder, path, report) &&
-              draft_open(&draft, &folder, path_name(path), report) &&
+              atomic_file_open(&draft, &folder, path_name(path), report) &&
               (write(draft.stream, comparison) || report_no_memory(report)) &&
-              draft_publish(&draft, report);
-    draft_discard(&draft);
+              atomic_file_commit(&draft, report);
+    atomic_file_discard(&draft);
     folder_close(&folder);
     return ok;
 }
@@ -97,7 +97,7 @@ int command_compare(const Options *options) {
                            .actual = options->operands[1],
                            .golden_may_be_missing = options->update,
                            .allowance = options->allowance,
-                           .threads = options->run.machine.threads};
+                           .threads = options->run.exec.threads};
     Comparison comparison;
     Report report = {0};
     bool ok = compare_sides(&comparison, &what, &report);

@@ -1,14 +1,15 @@
 // What `check` prints.
 #include "cli/commands.h"
 
-static void describe_surface(const Surface *surface) {
-    Vec3 size = bounds_size(mesh_bounds(&surface->filed));
+static void describe_surface(const RepairedMesh *repaired) {
+    Vec3 size = bounds_size(mesh_bounds(&repaired->original));
     printf("%.4g x %.4g x %.4g m, %d vertices, %d triangles from %d faces", size.x, size.y, size.z,
-           surface->filed.vertex_count, surface->filed.triangle_count, surface->polygons.count);
+           repaired->original.vertex_count, repaired->original.triangle_count,
+           repaired->polygons.count);
 }
 
-static void describe_repairs(const Surface *surface) {
-    const Repairs *repairs = &surface->repairs;
+static void describe_repairs(const RepairedMesh *repaired) {
+    const Repairs *repairs = &repaired->repairs;
     const struct {
         int count;
         const char *what;
@@ -16,7 +17,7 @@ static void describe_repairs(const Surface *surface) {
         {repairs->pieces > 1 ? repairs->pieces : 0, "pieces that share no plain edge"},
         {repairs->welded, "duplicate vertices joined"},
         {repairs->unused, "unused vertices left in place"},
-        {surface->polygons.loose_edges, "loose edges ignored"},
+        {repaired->polygons.loose_edges, "loose edges ignored"},
         {repairs->flat, "zero-area triangles"},
         {repairs->repeated, "repeated triangles ignored"},
         {repairs->flipped, "triangles turned to match their neighbours"},
@@ -30,24 +31,24 @@ static void describe_repairs(const Surface *surface) {
 
 static void describe_cloth(const World *world, int index) {
     const SceneCloth *from = scene_cloth(&world->scene, index);
-    const ClothSpec *cloth = &world->physics.cloths[index];
-    const Surface *surface = world->pieces[index].surface;
+    const ClothDef *cloth = &world->physics.cloths[index];
+    const RepairedMesh *repaired = world->cloth_sources[index].repaired;
     printf("  %-11s", scene_cloth_path(&world->scene, index).text);
-    if (surface)
-        describe_surface(surface);
+    if (repaired)
+        describe_surface(repaired);
     else
         printf("%g x %g m, %d x %d = %d points", cloth->grid.width, cloth->grid.height,
                cloth->grid.columns, cloth->grid.rows, cloth->mesh.vertex_count);
     int pinned = cloth->pin_count;
-    for (int i = 0; i < cloth->handle_count; i++)
-        pinned += cloth->handles[i].count;
+    for (int i = 0; i < cloth->attachment_count; i++)
+        pinned += cloth->attachments[i].count;
     printf(", %d pinned, self collision %s\n", pinned, from->self_collision);
     if (cloth->is_fabric)
         printf("%13sfabric of %g kg/m², stretch %g and %g N/m, shear %g N/m, bend %g N·m\n", "",
                cloth->fabric.density, cloth->fabric.stretch[0], cloth->fabric.stretch[1],
                cloth->fabric.shear, cloth->fabric.bend);
-    if (surface)
-        describe_repairs(surface);
+    if (repaired)
+        describe_repairs(repaired);
     int softened = 0;
     for (int i = 0; cloth->is_fabric && i < cloth->mesh.triangle_count; i++)
         softened += cloth->pace.firmness[i].membrane <= SOFTENED;
@@ -62,7 +63,8 @@ static void describe_box(const Mesh *mesh) {
            size.z, box.low.x, box.low.y, box.low.z, box.high.x, box.high.y, box.high.z);
 }
 
-static void describe_cache(const PointCache *cache, const Mesh *first_pose, const Mesh *from_file) {
+static void describe_cache(const VertexCache *cache, const Mesh *first_pose,
+                           const Mesh *from_file) {
     printf("%13s%d cached poses over %.4g s\n", "", cache->sample_count,
            (cache->sample_count - 1) * cache->sample_seconds);
     printf("%13sthe cache's first pose: ", "");
@@ -85,16 +87,16 @@ static void describe_colliders(const World *world) {
     }
     putchar('\n');
     for (int i = 0; i < world->physics.collider_count; i++) {
-        const Prop *prop = &world->props[i];
-        const PointCache *cache = &world->physics.colliders[i].cache;
-        if (!prop->surface)
+        const ColliderSource *source = &world->collider_sources[i];
+        const VertexCache *cache = &world->physics.colliders[i].cache;
+        if (!source->repaired)
             continue;
-        printf("  %-11s", scene_collider_path(scene, prop->shape, prop->index).text);
-        describe_surface(prop->surface);
+        printf("  %-11s", scene_collider_path(scene, source->shape, source->index).text);
+        describe_surface(source->repaired);
         putchar('\n');
         if (cache->poses)
-            describe_cache(cache, &world->physics.colliders[i].mesh, &prop->surface->filed);
-        describe_repairs(prop->surface);
+            describe_cache(cache, &world->physics.colliders[i].mesh, &source->repaired->original);
+        describe_repairs(source->repaired);
     }
 }
 

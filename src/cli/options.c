@@ -2,7 +2,7 @@
 
 #include "base/cpu.h"
 #include "base/spelling.h"
-#include "batch/folder.h"
+#include "store/folder.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -113,14 +113,14 @@ static bool set_threads(Options *options, const Option *option, const char *valu
     int64_t threads = 0;
     if (!parse_integer(value, 1, MAX_THREADS, &threads))
         return refuse(option, value, "a whole number from 1 to 1024", report);
-    options->run.machine.threads = (int)threads;
+    options->run.exec.threads = (int)threads;
     options->threads_given = true;
     return true;
 }
 
 static bool set_simd(Options *options, const Option *option, const char *value, Report *report) {
     (void)option;
-    return isa_find(value, &options->run.machine.isa, report);
+    return isa_find(value, &options->run.exec.isa, report);
 }
 
 static bool set_path(Options *options, const Option *option, const char *value, Report *report) {
@@ -169,10 +169,10 @@ static bool set_passes(Options *options, const Option *option, const char *value
            refuse(option, value, "depth, normal, mask, uv or flow, or several with commas", report);
 }
 
-static bool add_variation(Options *options, const Option *option, const char *value,
+static bool add_parameter(Options *options, const Option *option, const char *value,
                           Report *report) {
     Plan *plan = &options->sweep.plan;
-    return variation_parse(&plan->variations[plan->variation_count++], value,
+    return parameter_parse(&plan->parameters[plan->parameter_count++], value,
                            strcmp(option->name, "random") == 0, &options->arena, report);
 }
 
@@ -235,8 +235,8 @@ enum {
 #define TAKES(value, apply) value, apply, NULL, 0
 
 static const Option OPTIONS[] = {
-    {"vary", 0, SWEEP, TAKES("PATH=V1,V2", add_variation), "run with each value; repeat it for every combination"},
-    {"random", 0, SWEEP, TAKES("PATH=LO:HI", add_variation), "draw it from a range; or log:LO:HI; or one of V1,V2"},
+    {"vary", 0, SWEEP, TAKES("PATH=V1,V2", add_parameter), "run with each value; repeat it for every combination"},
+    {"random", 0, SWEEP, TAKES("PATH=LO:HI", add_parameter), "draw it from a range; or log:LO:HI; or one of V1,V2"},
     {"count", 0, SWEEP, TAKES("N", set_count), "how many samples to draw (default: 1)"},
     {"seed", 0, SWEEP, TAKES("S", set_seed), "which samples to draw (default: 0)"},
     {"shard", 0, SWEEP, SETS("I/N", set_text, shard), "take every Nth run, from run I; or `slurm`, in a job array"},
@@ -410,12 +410,12 @@ bool options_parse(Options *options, int argc, char **argv, Report *report) {
                 .seconds = -1,
                 .outputs.pictures = true,
                 .checkpoint_seconds = 30,
-                .machine = {.isa = isa_best(), .threads = cpu_default_threads()}},
+                .exec = {.isa = isa_best(), .threads = cpu_default_threads()}},
         .sweep.plan.samples = 1,
     };
     options->operands = ARENA_NEW(&options->arena, const char *, argc);
     options->settings = ARENA_NEW(&options->arena, Setting, 2 * argc);
-    options->sweep.plan.variations = ARENA_NEW(&options->arena, Variation, argc);
+    options->sweep.plan.parameters = ARENA_NEW(&options->arena, SweepParameter, argc);
     if (options->arena.failed)
         return report_no_memory(report);
     int skipped = argc > 1 && strcmp(argv[1], "help") == 0 && access(argv[1], F_OK) != 0;

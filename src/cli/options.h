@@ -1,8 +1,8 @@
 // The command line.
 #pragma once
 
-#include "batch/sweep.h"
 #include "compare/pixels.h"
+#include "sweep/sweep.h"
 
 typedef enum {
     COMMAND_RUN,

@@ -1,7 +1,7 @@
 #include "cli/progress.h"
 
+#include "base/arena.h"
 #include "base/cpu.h"
-#include "base/memory.h"
 #include "base/signals.h"
 #include "base/vec.h"
 
@@ -51,13 +51,13 @@ static int terminal_width(void) {
 }
 
 static void show(Progress *progress, int64_t done, double elapsed) {
-    double share = (double)done / (double)progress->total;
+    double fraction = (double)done / (double)progress->total;
     double rate = (double)(done - progress->first) / elapsed;
     int64_t left = (int64_t)fmin((double)(progress->total - done) / rate + 0.5, 1e9);
     char figures[128];
     int length = snprintf(figures, sizeof figures,
                           "%3d%%  %" PRId64 "/%" PRId64 " %s  %.*f %s/s  %" PRId64 ":%02d left",
-                          (int)(100 * share), done, progress->total, progress->unit,
+                          (int)(100 * fraction), done, progress->total, progress->unit,
                           rate < 100 ? 1 : 0, rate, progress->unit, left / 60, (int)(left % 60));
     if (!progress->terminal) {
         fprintf(stderr, "%s\n", figures);
@@ -65,7 +65,7 @@ static void show(Progress *progress, int64_t done, double elapsed) {
     }
     int room = terminal_width() - 1;
     int width = clamp_int(room - length - 3, 0, sizeof BAR - 1);
-    fprintf(stderr, "%s[%-*.*s] %.*s", CLEAR_LINE, width, (int)(share * width), BAR,
+    fprintf(stderr, "%s[%-*.*s] %.*s", CLEAR_LINE, width, (int)(fraction * width), BAR,
             max_int(0, room - width - 3), figures);
     progress->bar_shown = true;
 }

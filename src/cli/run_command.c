@@ -1,8 +1,8 @@
 // The main command: run a scene, and say how it went.
-#include "batch/resume.h"
-#include "batch/video.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
+#include "export/video.h"
+#include "run/resume.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -24,7 +24,9 @@ static void print_ffmpeg_command(const World *world, const char *folder, int fra
     fprintf(stderr, "ffmpeg -y -framerate %.10g -i ", world->scene.simulation.fps);
     print_ffmpeg_path(folder, "frame_%05d.png", true);
     fprintf(stderr, " -frames:v %d -vf '%s" BT709 "yuv420p' " COLOR_TAGS, frames,
-            (world->looks.width | world->looks.height) & 1 ? "pad=ceil(iw/2)*2:ceil(ih/2)*2," : "");
+            (world->draw_list.width | world->draw_list.height) & 1
+                ? "pad=ceil(iw/2)*2:ceil(ih/2)*2,"
+                : "");
     print_ffmpeg_path(folder, "video.mp4", false);
     fputc('\n', stderr);
 }
@@ -42,8 +44,8 @@ static void print_summary(const World *world, const RunOptions *run, const RunRe
             " steps (%.3g simulated s%s) of %d points, %d thread%s, %s\n",
             result->frames, plural(result->frames),
             run->outputs.pictures ? "" : ", without pictures,", run->folder, seconds, result->steps,
-            world_time(world, result->steps), ending, world->cloth.vertex_count,
-            run->machine.threads, plural(run->machine.threads), isa_name(run->machine.isa));
+            world_time(world, result->steps), ending, world->cloth.vertex_count, run->exec.threads,
+            plural(run->exec.threads), isa_name(run->exec.isa));
     if (run->outputs.exports & EXPORT_PC2)
         fputs("To open the cloth in Blender, run blender -P on that folder's " SCRIPT_NAME "\n",
               stderr);
@@ -62,8 +64,8 @@ static void print_json(const World *world, const RunOptions *run, const RunResul
     json_number(json_key(&json, "substeps"), world->substeps);
     json_number(json_key(&json, "frames"), result->frames);
     json_number(json_key(&json, "points"), world->cloth.vertex_count);
-    json_number(json_key(&json, "threads"), run->machine.threads);
-    json_string(json_key(&json, "simd"), isa_name(run->machine.isa));
+    json_number(json_key(&json, "threads"), run->exec.threads);
+    json_string(json_key(&json, "simd"), isa_name(run->exec.isa));
     json_open(json_key(&json, "cpu_seconds"), '{');
     json_number(json_key(&json, "simulate"), microseconds_only(result->simulate_seconds));
     json_number(json_key(&json, "render"), microseconds_only(result->render_seconds));

@@ -1,9 +1,9 @@
 // The sweep command.
-#include "batch/index.h"
-#include "batch/roster.h"
 #include "cli/commands.h"
 #include "cli/progress.h"
 #include "cli/shard.h"
+#include "sweep/index.h"
+#include "sweep/sweep_manifest.h"
 
 enum { EXIT_RUNS_FAILED = 1 };
 
@@ -18,8 +18,8 @@ static void print_summary(const Options *options, SweepResult result, double sec
                 plural(result.runs), options->run.folder, seconds);
         if (result.skipped > 0)
             fprintf(stderr, "; %d were complete already", result.skipped);
-        if (result.restless > 0)
-            fprintf(stderr, "; %d not yet at rest", result.restless);
+        if (result.not_at_rest > 0)
+            fprintf(stderr, "; %d not yet at rest", result.not_at_rest);
         if (result.busy > 0)
             fprintf(stderr, "; another process had %d", result.busy);
         if (result.failed > 0)
@@ -44,8 +44,8 @@ static int sweep_and_tell(const Options *options, SweepOptions sweep, Inputs *in
     sweep.run.watcher = progress_watch;
     sweep.run.watcher_context = &progress;
     Report report = {0};
-    Preview preview = {0};
-    if (!sweep_preview(&sweep, &preview, &report))
+    SweepValidation validation = {0};
+    if (!sweep_validate(&sweep, &validation, &report))
         return show_report(&report, NULL);
     if (options->dry_run) {
         index_list_plan(stdout, &sweep);
@@ -55,9 +55,9 @@ static int sweep_and_tell(const Options *options, SweepOptions sweep, Inputs *in
     if (!inputs_finish(inputs, &report))
         return show_report(&report, NULL);
     sweep.run.inputs = inputs;
-    show_slowness(options, preview.slowness);
-    progress = progress_start("steps", preview.steps * sweep_own_count(&sweep), options->quiet);
-    SweepResult result = sweep_run(&sweep, &preview, &report);
+    show_slowness(options, validation.slowness);
+    progress = progress_start("steps", validation.steps * sweep_own_count(&sweep), options->quiet);
+    SweepResult result = sweep_run(&sweep, &validation, &report);
     double seconds = progress_end(&progress);
     if (result.replaced && !options->quiet)
         fprintf(stderr, "Replaced the earlier sweep in %s\n", options->run.folder);
@@ -69,12 +69,12 @@ static int sweep_and_tell(const Options *options, SweepOptions sweep, Inputs *in
                               : STATUS_OK;
 }
 
-static void print_tally(const Options *options, int runs, const Tally *tally) {
+static void print_counts(const Options *options, int runs, const StatusCounts *counts) {
     if (!options->quiet) {
         fprintf(stderr, "%s has %d run%s", options->run.folder, runs, plural(runs));
         for (RunStatus status = 0; status < RUN_STATUSES; status++) {
-            if (tally->runs[status] > 0)
-                fprintf(stderr, "; %d %s", tally->runs[status], run_status_name(status));
+            if (counts->runs[status] > 0)
+                fprintf(stderr, "; %d %s", counts->runs[status], run_status_name(status));
         }
         fputc('\n', stderr);
     }
@@ -83,7 +83,7 @@ static void print_tally(const Options *options, int runs, const Tally *tally) {
         json_open_flat(&json, '{');
         json_number(json_key(&json, "runs"), runs);
         for (RunStatus status = 0; status < RUN_STATUSES; status++)
-            json_number(json_key(&json, run_status_name(status)), tally->runs[status]);
+            json_number(json_key(&json, run_status_name(status)), counts->runs[status]);
         json_close(&json, '}');
     }
 }
@@ -91,15 +91,15 @@ static void print_tally(const Options *options, int runs, const Tally *tally) {
 static int show_status(const Options *options, SweepOptions sweep) {
     Arena arena = {0};
     Report report = {0};
-    Tally tally = {0};
+    StatusCounts counts = {0};
     if (roster_read_plan(&sweep.plan, sweep.run.folder, &arena, &report) &&
-        index_list_status(options->json ? NULL : stdout, &sweep, &tally, &report) &&
+        index_list_status(options->json ? NULL : stdout, &sweep, &counts, &report) &&
         !ferror(stdout))
-        print_tally(options, sweep_own_count(&sweep), &tally);
+        print_counts(options, sweep_own_count(&sweep), &counts);
     arena_free(&arena);
-    return report.errors            ? show_report(&report, NULL)
-           : tally.runs[RUN_FAILED] ? EXIT_RUNS_FAILED
-                                    : STATUS_OK;
+    return report.errors             ? show_report(&report, NULL)
+           : counts.runs[RUN_FAILED] ? EXIT_RUNS_FAILED
+                                     : STATUS_OK;
 }
 
 int command_sweep(const Options *options) {
@@ -109,7 +109,7 @@ int command_sweep(const Options *options) {
     if (options->shard && !shard_parse(options->shard, &sweep.shard, &report))
         return show_report(&report, NULL);
     if (options->shard && !options->threads_given)
-        sweep.run.machine.threads = min_int(sweep.run.machine.threads, shard_cpus());
+        sweep.run.exec.threads = min_int(sweep.run.exec.threads, shard_cpus());
     if (options->status && options->operand_count <= 1)
         return sweep.run.folder ? show_status(options, sweep)
                                 : refuse_usage("--status needs the sweep's folder, as --out DIR");

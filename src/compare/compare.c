@@ -4,22 +4,23 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool has_frame(const Side *side, int frame) {
+static bool has_frame(const RunReader *side, int frame) {
     return side_row(side, frame) || side_has_picture(side, frame);
 }
 
-static bool has_pixel_hash(const Side *side, int frame) {
+static bool has_pixel_hash(const RunReader *side, int frame) {
     return side_row(side, frame) && side_row(side, frame)->drawn;
 }
 
-static Size recorded_size(const Side *side) {
+static Size recorded_size(const RunReader *side) {
     const Json *render = json_member(json_member(side->record, "scene"), "render");
     return (Size){(int)clamp(json_member_number(render, "width"), 0, MAX_IMAGE_SIDE),
                   (int)clamp(json_member_number(render, "height"), 0, MAX_IMAGE_SIDE)};
 }
 
 // Leaves the image empty, with the size that run.json gives, if the side has no such picture.
-static bool load(const Side *side, Verdict *verdict, DeepImage *image, Size *size, Report *report) {
+static bool load(const RunReader *side, Verdict *verdict, DeepImage *image, Size *size,
+                 Report *report) {
     *size = recorded_size(side);
     if (!side_has_picture(side, verdict->frame))
         return true;
@@ -57,7 +58,7 @@ static Outcome judge_pixels(const Comparison *comparison, Verdict *verdict, cons
 
 // A hash stands in for a picture only on a side that keeps none: the golden one by choice, or a run
 // that wrote just a video.
-static bool has_pixels(const Comparison *comparison, const Side *side, int frame) {
+static bool has_pixels(const Comparison *comparison, const RunReader *side, int frame) {
     bool hashes_count = side == &comparison->golden ||
                         !json_member_is_true(json_member(side->record, "outputs"), "png");
     return side_has_picture(side, frame) ||
@@ -65,8 +66,8 @@ static bool has_pixels(const Comparison *comparison, const Side *side, int frame
 }
 
 static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *report) {
-    const Side *golden = &comparison->golden;
-    const Side *actual = &comparison->actual;
+    const RunReader *golden = &comparison->golden;
+    const RunReader *actual = &comparison->actual;
     int frame = verdict->frame;
     if (!has_frame(golden, frame))
         return FRAME_EXTRA;
@@ -91,7 +92,7 @@ static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *rep
 
 // They must be the same to the bit. The golden hash stands in for a golden file that is not kept.
 static void judge_passes(const Comparison *comparison, Verdict *verdict, Report *report) {
-    const Side *golden = &comparison->golden;
+    const RunReader *golden = &comparison->golden;
     int frame = verdict->frame;
     for (PassKind kind = 0; kind < PASS_COUNT && side_row(golden, frame); kind++) {
         if (!has_pass(golden->table.passes, kind))
@@ -129,7 +130,7 @@ static void judge_job(void *context, const Worker *worker) {
 }
 
 static bool judge_frames(Comparison *comparison, int threads, Report *report) {
-    const Side *sides[] = {&comparison->golden, &comparison->actual};
+    const RunReader *sides[] = {&comparison->golden, &comparison->actual};
     comparison->verdicts = ARENA_NEW(&comparison->arena, Verdict,
                                      max_int(sides[0]->table.count, sides[1]->table.count) +
                                          sides[0]->picture_count + sides[1]->picture_count);
@@ -144,37 +145,37 @@ static bool judge_frames(Comparison *comparison, int threads, Report *report) {
         comparison->verdicts[comparison->frame_count++].frame = frame;
     }
     Judging judging = {.comparison = comparison};
-    team_run(&(Machine){.threads = threads}, comparison->frame_count, judge_job, &judging);
+    team_run(&(ExecContext){.threads = threads}, comparison->frame_count, judge_job, &judging);
     for (int i = 0; i < comparison->frame_count; i++)
         comparison->failed_count += comparison->verdicts[i].outcome != FRAME_MATCHES;
     return !judging.out_of_memory || report_no_memory(report);
 }
 
 static bool judge_cameras(Comparison *comparison, Report *report) {
-    Side *actual = &comparison->actual;
+    RunReader *actual = &comparison->actual;
     if (!comparison->golden.table.passes || !actual->table.passes || *actual->fault.text)
         return true;
     Json *was = side_read_cameras(&comparison->golden, report);
     Json *is = side_read_cameras(actual, report);
     if (json_item_count(is) != actual->table.count ||
         (was && comparison->failed_count == 0 && !json_equal(was, is)))
-        actual->fault = (Phrase){"has a " CAMERAS_NAME " that is missing, damaged or changed"};
+        actual->fault = (ShortString){"has a " CAMERAS_NAME " that is missing, damaged or changed"};
     json_free(was);
     json_free(is);
     return !report_lacks_memory(report);
 }
 
-static Phrase *new_note(Comparison *comparison) {
+static ShortString *new_note(Comparison *comparison) {
     return &comparison->notes[comparison->note_count++];
 }
 
 static bool add_notes(Comparison *comparison, Report *report) {
-    const Side *golden = &comparison->golden;
-    const Side *actual = &comparison->actual;
+    const RunReader *golden = &comparison->golden;
+    const RunReader *actual = &comparison->actual;
     for (int frame = 0; side_row(golden, frame) && side_row(actual, frame); frame++) {
         if (side_row(golden, frame)->geometry_hash != side_row(actual, frame)->geometry_hash) {
-            Phrase *note = new_note(comparison);
-            PHRASE_ADD(*note, "the geometry first differs at frame %d", frame);
+            ShortString *note = new_note(comparison);
+            STRING_APPEND(*note, "the geometry first differs at frame %d", frame);
             break;
         }
     }
@@ -183,15 +184,15 @@ static bool add_notes(Comparison *comparison, Report *report) {
     const char *was = json_member_string(golden->record, "version");
     const char *is = json_member_string(actual->record, "version");
     if (strcmp(was, is) != 0) {
-        Phrase *note = new_note(comparison);
-        PHRASE_ADD(*note, "the runs had different versions: it was %.30s and is %.30s", was, is);
+        ShortString *note = new_note(comparison);
+        STRING_APPEND(*note, "the runs had different versions: it was %.30s and is %.30s", was, is);
     }
-    Phrase difference;
+    ShortString difference;
     if (!manifest_world_difference(golden->record, actual->record, &difference))
         return report_no_memory(report);
     if (*difference.text) {
-        Phrase *note = new_note(comparison);
-        PHRASE_ADD(*note, "the runs had different scenes: %.165s", difference.text);
+        ShortString *note = new_note(comparison);
+        STRING_APPEND(*note, "the runs had different scenes: %.165s", difference.text);
     }
     return true;
 }
@@ -201,8 +202,8 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
                                .actual.folder.descriptor = -1,
                                .allowance = options->allowance,
                                .by_golden_hashes = options->by_golden_hashes};
-    Side *golden = &comparison->golden;
-    Side *actual = &comparison->actual;
+    RunReader *golden = &comparison->golden;
+    RunReader *actual = &comparison->actual;
     if (!side_open(actual, options->actual, false, &comparison->arena, report))
         return false;
     if (!side_open(golden, options->golden, options->golden_may_be_missing, &comparison->arena,
@@ -219,7 +220,7 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
                             "compare takes two folders or two images, not one of each");
     if (!judge_frames(comparison, options->threads, report) || !judge_cameras(comparison, report))
         return false;
-    const Side *unreadable = actual->is_image ? comparison->verdicts[0].unreadable : NULL;
+    const RunReader *unreadable = actual->is_image ? comparison->verdicts[0].unreadable : NULL;
     if (unreadable) {
         DeepImage image = {0};
         side_load_picture(unreadable, 0, &image, report); // for its reason

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/pixels.h"
-#include "compare/side.h"
+#include "compare/run_reader.h"
 
 typedef enum {
     FRAME_MATCHES,
@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
     int frame;
     Outcome outcome;
-    const Side *unreadable;
+    const RunReader *unreadable;
     Size golden_size, actual_size;
     PixelDifference difference;
     unsigned changed_passes, missing_passes; // sets
@@ -35,13 +35,13 @@ enum { MAX_NOTES = 3 };
 // It holds pointers to itself, so do not copy it.
 typedef struct {
     Arena arena;
-    Side golden, actual;
+    RunReader golden, actual;
     Allowance allowance;
     bool by_golden_hashes;
     Verdict *verdicts; // for each frame that either side has, in order
     int frame_count;
     int failed_count;
-    Phrase notes[MAX_NOTES]; // what may explain a failure, and is none itself
+    ShortString notes[MAX_NOTES]; // what may explain a failure, and is none itself
     int note_count;
 } Comparison;
 

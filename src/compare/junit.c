@@ -1,6 +1,6 @@
 // JUnit XML: a test for each frame, and one for each side that fails as a whole.
-#include "batch/seal.h"
-#include "compare/findings.h"
+#include "compare/summary.h"
+#include "store/seal.h"
 
 // It passes if `failure` is empty.
 static void write_case(FILE *file, const Comparison *comparison, const char *name,

@@ -9,23 +9,23 @@
 enum { RGBA = 4, ALPHA = 3, DEEP_LEVEL = 257, BOX_MARGIN = 6 };
 
 static int hdr_levels_apart(const DeepImage *a, const DeepImage *b, ptrdiff_t pixel) {
-    double most = 0;
+    double max = 0;
     for (ptrdiff_t i = RGBA * pixel; i < RGBA * (pixel + 1); i++) {
         if (a->is_hdr != b->is_hdr || a->pixels[i] != b->pixels[i])
-            most = fmax(most, fabs(deep_image_display_level(a, a->pixels[i]) -
-                                   deep_image_display_level(b, b->pixels[i])));
+            max = fmax(max, fabs(deep_image_display_level(a, a->pixels[i]) -
+                                 deep_image_display_level(b, b->pixels[i])));
     }
-    return (int)fmin(ceil(most / DEEP_LEVEL), UINT8_MAX);
+    return (int)fmin(ceil(max / DEEP_LEVEL), UINT8_MAX);
 }
 
 // Rounded up, so that 16-bit pictures are compared exactly too.
 static int levels_apart(const DeepImage *a, const DeepImage *b, ptrdiff_t pixel) {
     if (a->is_hdr || b->is_hdr)
         return hdr_levels_apart(a, b, pixel);
-    int most = 0;
+    int max = 0;
     for (ptrdiff_t i = RGBA * pixel; i < RGBA * (pixel + 1); i++)
-        most = max_int(most, abs(a->pixels[i] - b->pixels[i]));
-    return ceil_div(most, DEEP_LEVEL);
+        max = max_int(max, abs(a->pixels[i] - b->pixels[i]));
+    return ceil_div(max, DEEP_LEVEL);
 }
 
 PixelDifference pixels_compare(const DeepImage *golden, const DeepImage *actual,

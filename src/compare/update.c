@@ -1,8 +1,8 @@
 #include "compare/update.h"
 
-#include "batch/draft.h"
-#include "batch/occupant.h"
-#include "compare/findings.h"
+#include "compare/summary.h"
+#include "store/atomic_file.h"
+#include "store/occupant.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -51,19 +51,18 @@ static bool copy(const char *from_folder, const char *from_name, const Folder *t
 }
 
 // A picture that the golden records do not list is somebody else's.
-static bool check_pictures_listed(const Side *golden, const Folder *folder, Report *report) {
+static bool check_pictures_listed(const RunReader *golden, const Folder *folder, Report *report) {
     int last = golden->picture_count > 0 ? golden->pictures[golden->picture_count - 1] : 0;
     return last < golden->table.count || golden->picture_count == 0 ||
            folder_check_free(folder, picture_name(last).text, report);
 }
 
 // Leaves the golden folder with none of the frames or records that it had.
-static bool clear(const Side *golden, Folder *folder, bool force, Report *report) {
-    bool ok = force ||
-              (golden->record
-                   ? check_pictures_listed(golden, folder, report)
-                   : (folder_check_free(folder, MANIFEST_NAME, report) &&
-                      (golden->table.count > 0 || folder_check_free(folder, TABLE_NAME, report))));
+static bool clear(const RunReader *golden, Folder *folder, bool force, Report *report) {
+    bool ok = force || (golden->record ? check_pictures_listed(golden, folder, report)
+                                       : (folder_check_free(folder, MANIFEST_NAME, report) &&
+                                          (golden->table.count > 0 ||
+                                           folder_check_free(folder, FRAME_LOG_NAME, report))));
     Occupant occupant = {0};
     ok = ok && occupant_read(&occupant, folder, NULL, report) &&
          (force || !occupant.ledger.exists || occupant_check_unchanged(&occupant, NULL, report)) &&
@@ -71,15 +70,17 @@ static bool clear(const Side *golden, Folder *folder, bool force, Report *report
     occupant_free(&occupant);
     for (int i = 0; ok && i < golden->picture_count; i++)
         ok = folder_remove(folder, picture_name(golden->pictures[i]).text, report);
-    return ok && folder_remove(folder, TABLE_NAME, report) &&
+    return ok && folder_remove(folder, FRAME_LOG_NAME, report) &&
            folder_remove(folder, MANIFEST_NAME, report);
 }
 
 // The records come first, so that a copy which is cut short lacks frames that they list, and fails.
-static bool copy_run(const Side *actual, const Folder *folder, bool hashes_only, Report *report) {
+static bool copy_run(const RunReader *actual, const Folder *folder, bool hashes_only,
+                     Report *report) {
     bool ok =
         (!actual->record || copy(actual->path, MANIFEST_NAME, folder, MANIFEST_NAME, report)) &&
-        (actual->table.count == 0 || copy(actual->path, TABLE_NAME, folder, TABLE_NAME, report));
+        (actual->table.count == 0 ||
+         copy(actual->path, FRAME_LOG_NAME, folder, FRAME_LOG_NAME, report));
     for (int i = 0; ok && !hashes_only && i < actual->picture_count; i++) {
         FileName name = picture_name(actual->pictures[i]);
         ok = copy(actual->path, name.text, folder, name.text, report);
@@ -95,7 +96,7 @@ static bool copy_run(const Side *actual, const Folder *folder, bool hashes_only,
     return ok;
 }
 
-static bool keeps_hashes_only(const Side *golden) {
+static bool keeps_hashes_only(const RunReader *golden) {
     unsigned passes = golden->table.passes;
     return golden->picture_count == 0 && side_row(golden, 0) &&
            (passes ? !side_has_file(golden, (FrameFile)__builtin_ctz(passes), 0)
@@ -104,15 +105,15 @@ static bool keeps_hashes_only(const Side *golden) {
 
 bool update_golden(const Comparison *comparison, bool hashes_only, bool force, int threads,
                    Report *report) {
-    const Side *golden = &comparison->golden;
-    const Side *actual = &comparison->actual;
+    const RunReader *golden = &comparison->golden;
+    const RunReader *actual = &comparison->actual;
     hashes_only |= keeps_hashes_only(golden);
     if (is_same_file(golden->path, actual->path))
         return report_error(report, STATUS_BAD_INPUT, "not updated: GOLDEN and ACTUAL are both %s",
                             actual->path);
     if (hashes_only && actual->table.count == 0)
         return report_error(report, STATUS_BAD_INPUT,
-                            "not updated: %s has no " TABLE_NAME " to take hashes from",
+                            "not updated: %s has no " FRAME_LOG_NAME " to take hashes from",
                             actual->path);
     if (!force && side_is_drawn(golden) && !side_is_drawn(actual) && side_row(actual, 0))
         return report_error(report, STATUS_BAD_INPUT,

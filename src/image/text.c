@@ -72,9 +72,9 @@ void image_draw_text(Image *image, PixelRect place, const char *text) {
         uint8_t *row =
             image->pixels + ((ptrdiff_t)(place.top + y) * image->width + left) * image->channels;
         for (int x = 0; x < width; x++, row += image->channels) {
-            double share = coverage(&stencil, scale, x, y);
+            double fraction = coverage(&stencil, scale, x, y);
             for (int i = 0; i < 3; i++)
-                row[i] = (uint8_t)(row[i] + (INK - row[i]) * share + 0.5);
+                row[i] = (uint8_t)(row[i] + (INK - row[i]) * fraction + 0.5);
         }
     }
 }

@@ -57,7 +57,7 @@ bool bvh_build(Bvh *bvh, const Mesh *mesh, Arena *arena) {
     return true;
 }
 
-void bvh_refit(Bvh *bvh, Blend pose) {
+void bvh_refit(Bvh *bvh, InterpolatedPose pose) {
     bvh->pose = pose;
     for (int i = bvh->node_count - 1; i >= 0; i--) {
         BvhNode *node = &bvh->nodes[i];
@@ -78,7 +78,7 @@ void bvh_refit(Bvh *bvh, Blend pose) {
 }
 
 // How far along from a to b the nearest place to a point is.
-static double share_along(Vec3 a, Vec3 b, Vec3 point) {
+static double fraction_along(Vec3 a, Vec3 b, Vec3 point) {
     Vec3 span = vec3_sub(b, a);
     return clamp(vec3_dot(vec3_sub(point, a), span) / vec3_dot(span, span), 0, 1);
 }
@@ -93,19 +93,19 @@ Vec3 triangle_nearest(const Vec3 corners[3], Vec3 point) {
                          vec3_dot(vec3_cross(side_1, offset), normal) * scale};
     weights[0] = 1 - weights[1] - weights[2];
     double best[3] = {weights[0], weights[1], weights[2]};
-    double least = INFINITY;
+    double min = INFINITY;
     for (int k = 0; k < 3; k++) {
         if (weights[k] >= 0 && isfinite(scale)) // it is not beyond the side opposite this corner
             continue;
         int a = (k + 1) % 3;
         int b = (k + 2) % 3;
-        double share = share_along(corners[a], corners[b], point);
-        Vec3 apart = vec3_sub(vec3_mix(corners[a], corners[b], share), point);
-        if (vec3_dot(apart, apart) < least) {
-            least = vec3_dot(apart, apart);
+        double fraction = fraction_along(corners[a], corners[b], point);
+        Vec3 apart = vec3_sub(vec3_mix(corners[a], corners[b], fraction), point);
+        if (vec3_dot(apart, apart) < min) {
+            min = vec3_dot(apart, apart);
             best[k] = 0;
-            best[a] = 1 - share;
-            best[b] = share;
+            best[a] = 1 - fraction;
+            best[b] = fraction;
         }
     }
     return (Vec3){best[0], best[1], best[2]};

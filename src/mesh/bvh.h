@@ -1,8 +1,8 @@
 // A tree of boxes around a mesh's triangles, to find the surface near a point.
 #pragma once
 
+#include "animation/vertex_cache.h"
 #include "mesh/mesh.h"
-#include "mesh/pc2.h"
 
 typedef struct {
     Float3 low, high;
@@ -15,14 +15,14 @@ typedef struct {
     int node_count;
     Triangle *triangles; // in the leaves' order
     int triangle_count;
-    Blend pose; // its share may change at any time
+    InterpolatedPose pose; // its share may change at any time
 } Bvh;
 
 // Keeps a pointer to the mesh's positions. False if memory ran out.
 bool bvh_build(Bvh *bvh, const Mesh *mesh, Arena *arena);
 
 // Makes the boxes hold every blend of two other poses.
-void bvh_refit(Bvh *bvh, Blend pose);
+void bvh_refit(Bvh *bvh, InterpolatedPose pose);
 
 typedef struct {
     int triangle; // of the tree's
@@ -41,11 +41,11 @@ bool bvh_encloses(const Bvh *bvh, Vec3 point);
 Vec3 triangle_nearest(const Vec3 corners[3], Vec3 point);
 
 static inline Vec3 triangle_at(const Vec3 corners[3], Vec3 weights) {
-    return vec3_along(vec3_along(vec3_scale(corners[0], weights.x), corners[1], weights.y),
-                      corners[2], weights.z);
+    return vec3_mul_add(vec3_mul_add(vec3_scale(corners[0], weights.x), corners[1], weights.y),
+                        corners[2], weights.z);
 }
 
 static inline void bvh_corners(const Bvh *bvh, int triangle, Vec3 corners[3]) {
     for (int k = 0; k < 3; k++)
-        corners[k] = blend_at(&bvh->pose, bvh->triangles[triangle].corner[k]);
+        corners[k] = interpolated_point(&bvh->pose, bvh->triangles[triangle].corner[k]);
 }

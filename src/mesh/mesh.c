@@ -84,7 +84,7 @@ void mesh_update_normals(Mesh *mesh) {
 
 enum { CREASE_BLURS = 3 }; // each widens a crease by about a ring of vertices
 
-void mesh_update_creases(Mesh *mesh, float *scratch) {
+void mesh_update_cavity(Mesh *mesh, float *scratch) {
     float *sums = scratch;
     float *counts = scratch + mesh->vertex_count;
     for (int pass = 0; pass <= CREASE_BLURS; pass++) {
@@ -94,7 +94,7 @@ void mesh_update_creases(Mesh *mesh, float *scratch) {
             for (int k = 0; k < 3; k++) {
                 int from = normal_of(mesh, corner[k]);
                 int to = normal_of(mesh, corner[(k + 1) % 3]);
-                sums[from] += pass > 0 ? (mesh->creases[from] + 2 * mesh->creases[to]) / 3
+                sums[from] += pass > 0 ? (mesh->cavity[from] + 2 * mesh->cavity[to]) / 3
                                        : float3_dot(mesh->normals[from],
                                                     float3_unit(float3_sub(mesh->positions[to],
                                                                            mesh->positions[from])));
@@ -102,7 +102,7 @@ void mesh_update_creases(Mesh *mesh, float *scratch) {
             }
         }
         for (int i = 0; i < mesh->vertex_count; i++)
-            mesh->creases[i] =
-                counts[i] > 0 ? sums[i] / counts[i] : mesh->creases[normal_of(mesh, i)];
+            mesh->cavity[i] =
+                counts[i] > 0 ? sums[i] / counts[i] : mesh->cavity[normal_of(mesh, i)];
     }
 }

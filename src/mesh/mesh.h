@@ -1,7 +1,7 @@
 // Triangle meshes.
 #pragma once
 
-#include "base/memory.h"
+#include "base/arena.h"
 #include "base/vec.h"
 
 typedef struct {
@@ -22,7 +22,7 @@ typedef struct {
     Float3 *normals;    // unit
     Float3 *tangents;   // unit, along +u; NULL where no shader needs them
     Float3 *bitangents; // unit, along +v; likewise
-    float *creases;     // how far the surface rises around each vertex, as a sine; may be NULL
+    float *cavity;      // how far the surface rises around each vertex, as a sine; may be NULL
     // By vertex: the first that shares its normal, as across a UV seam. NULL if none do.
     int32_t *normal_of;
 } Mesh;
@@ -42,4 +42,4 @@ void mesh_update_normals(Mesh *mesh);
 
 // Sets the creases from the positions and normals. They are positive in a valley of the front.
 // The scratch has two floats a vertex.
-void mesh_update_creases(Mesh *mesh, float *scratch);
+void mesh_update_cavity(Mesh *mesh, float *scratch);

@@ -81,7 +81,7 @@ bool shape_capsule(Mesh *mesh, Arena *arena, int latitudes, int longitudes, doub
         Vec3 tangent = {maths_cos(around), 0, -maths_sin(around)};
         Vec3 normal = {-maths_sin(down) * tangent.z, maths_cos(down), maths_sin(down) * tangent.x};
         mesh->positions[vertex] = float3_from(
-            vec3_along((Vec3){0, row <= half ? half_length : -half_length, 0}, normal, radius));
+            vec3_mul_add((Vec3){0, row <= half ? half_length : -half_length, 0}, normal, radius));
         mesh->normals[vertex] = float3_from(normal);
         mesh->tangents[vertex] = float3_from(tangent);
         mesh->bitangents[vertex] = float3_from(vec3_cross(tangent, normal));

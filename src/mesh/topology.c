@@ -23,7 +23,7 @@ int32_t *topology_first_equal(const void *items, int count, size_t size, Arena *
     return firsts;
 }
 
-int32_t *topology_link_sides(const Mesh *mesh, Arena *arena) {
+int32_t *topology_twin_edges(const Mesh *mesh, Arena *arena) {
     int count = 3 * mesh->triangle_count;
     Arena scratch = {0};
     Edge *edges = ARENA_NEW(&scratch, Edge, count);
@@ -33,13 +33,13 @@ int32_t *topology_link_sides(const Mesh *mesh, Arena *arena) {
         int end = side_vertex(mesh, side, 2);
         edges[side] = (Edge){{min_int(start, end), max_int(start, end)}};
     }
-    int32_t *links = edges ? topology_first_equal(edges, count, sizeof *edges, arena) : NULL;
-    for (int side = 0; links && side < count; side++) {
-        if (links[side] == side)
-            links[side] = -1;
-        else if (links[links[side]] < 0)
-            links[links[side]] = side;
+    int32_t *twin_edges = edges ? topology_first_equal(edges, count, sizeof *edges, arena) : NULL;
+    for (int side = 0; twin_edges && side < count; side++) {
+        if (twin_edges[side] == side)
+            twin_edges[side] = -1;
+        else if (twin_edges[twin_edges[side]] < 0)
+            twin_edges[twin_edges[side]] = side;
     }
     arena_free(&scratch);
-    return links;
+    return twin_edges;
 }

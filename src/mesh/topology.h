@@ -9,7 +9,7 @@ int32_t *topology_first_equal(const void *items, int count, size_t size, Arena *
 // Side 3*t + k is the one opposite corner k of triangle t. For each, another triangle's side on the
 // same edge, or -1. Where more than two meet, the later ones name the first, which names the
 // second.
-int32_t *topology_link_sides(const Mesh *mesh, Arena *arena);
+int32_t *topology_twin_edges(const Mesh *mesh, Arena *arena);
 
 // A vertex of a side's triangle: 0 is the opposite one, 1 the side's start, and 2 its end.
 static inline int32_t side_vertex(const Mesh *mesh, int side, int which) {

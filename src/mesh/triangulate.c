@@ -56,14 +56,14 @@ static void flatten(Vertex *ring, const Float3 *positions, const PolygonCorner *
 // crosses itself, may have none; then it is the corner that loses the least.
 static int choose_tip(const Vertex *ring, int first) {
     int best = first;
-    double least = INFINITY;
+    double min = INFINITY;
     for (int i = first, looked = 0; !looked || i != first; i = ring[i].after, looked++) {
         const Vertex *a = &ring[ring[i].before];
         const Vertex *c = &ring[ring[i].after];
         double cost = ring[i].is_ear ? squared_distance(a, c) : fabs(turn(a, &ring[i], c));
-        if (ring[i].is_ear != ring[best].is_ear ? ring[i].is_ear : cost < least) {
+        if (ring[i].is_ear != ring[best].is_ear ? ring[i].is_ear : cost < min) {
             best = i;
-            least = cost;
+            min = cost;
         }
     }
     return best;

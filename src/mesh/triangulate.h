@@ -1,7 +1,7 @@
 // Cuts polygons into triangles.
 #pragma once
 
-#include "mesh/obj.h"
+#include "mesh/polygons.h"
 
 // A polygon of n corners gives n - 2 triangles, which keep its winding. Their corners are places in
 // `polygons->corners`. NULL if memory ran out.

@@ -7,30 +7,30 @@
 // Exporters round to six decimals, and to float32. This covers both, in units of the file or of its
 // largest coordinate, whichever is more.
 static const double ROUNDING = 2e-6;
-static const double MAX_EDGE_SHARE = 0.01; // of the mean border edge, for files in tiny units
+static const double MAX_EDGE_FRACTION = 0.01; // of the mean border edge, for files in tiny units
 
 // Vertices are sorted along this unit vector, which no real border is at right angles to.
 static const Vec3 SWEEP_AXIS = {0.5702, 0.3113, 0.7602};
 enum { MAX_NEIGHBOURS = 1024 }; // that one vertex is compared with; it bounds the time
 
-static void join_equal(const Polygons *polygons, int32_t *same_as, Arena *scratch) {
+static void join_equal(const Polygons *polygons, int32_t *weld_map, Arena *scratch) {
     const int32_t *places =
         topology_first_equal(polygons->positions, polygons->vertex_count, sizeof(Float3), scratch);
     int32_t *first_used = ARENA_NEW(scratch, int32_t, polygons->vertex_count); // from 1
     if (scratch->failed)
         return;
     for (int i = 0; i < polygons->starts[polygons->count]; i++)
-        same_as[polygons->corners[i].vertex] = 1;
+        weld_map[polygons->corners[i].vertex] = 1;
     for (int i = 0; i < polygons->vertex_count; i++) {
-        bool used = same_as[i];
+        bool used = weld_map[i];
         if (used && !first_used[places[i]])
             first_used[places[i]] = i + 1;
-        same_as[i] = used ? first_used[places[i]] - 1 : -1;
+        weld_map[i] = used ? first_used[places[i]] - 1 : -1;
     }
 }
 
 // Marks the ends of the edges that only one polygon has, and returns those edges' mean length.
-static double find_borders(const Polygons *polygons, const int32_t *same_as, bool *on_border,
+static double find_borders(const Polygons *polygons, const int32_t *weld_map, bool *on_border,
                            Arena *scratch) {
     int count = polygons->starts[polygons->count];
     Edge *edges = ARENA_NEW(scratch, Edge, count);
@@ -38,8 +38,8 @@ static double find_borders(const Polygons *polygons, const int32_t *same_as, boo
     for (int i = 0; !scratch->failed && i < polygons->count; i++) {
         for (int k = polygons->starts[i], before = polygons->starts[i + 1] - 1;
              k < polygons->starts[i + 1]; before = k++) {
-            int a = same_as[polygons->corners[before].vertex];
-            int b = same_as[polygons->corners[k].vertex];
+            int a = weld_map[polygons->corners[before].vertex];
+            int b = weld_map[polygons->corners[k].vertex];
             edges[k] = (Edge){{min_int(a, b), max_int(a, b)}};
         }
     }
@@ -73,16 +73,16 @@ static int by_sweep(const void *first, const void *second) {
     return a->along != b->along ? (a->along > b->along ? 1 : -1) : a->vertex - b->vertex;
 }
 
-static int find_first(int32_t *same_as, int vertex) {
-    while (same_as[vertex] != vertex)
-        vertex = same_as[vertex] = same_as[same_as[vertex]];
+static int find_first(int32_t *weld_map, int vertex) {
+    while (weld_map[vertex] != vertex)
+        vertex = weld_map[vertex] = weld_map[weld_map[vertex]];
     return vertex;
 }
 
-static void join_seams(const Polygons *polygons, int32_t *same_as, Arena *scratch) {
+static void join_seams(const Polygons *polygons, int32_t *weld_map, Arena *scratch) {
     bool *on_border = ARENA_NEW(scratch, bool, polygons->vertex_count);
     BorderVertex *border = ARENA_NEW(scratch, BorderVertex, polygons->vertex_count);
-    double mean_edge = find_borders(polygons, same_as, on_border, scratch);
+    double mean_edge = find_borders(polygons, weld_map, on_border, scratch);
     if (scratch->failed)
         return;
     int count = 0;
@@ -95,27 +95,27 @@ static void join_seams(const Polygons *polygons, int32_t *same_as, Arena *scratc
         }
     }
     qsort(border, (size_t)count, sizeof *border, by_sweep);
-    double reach = fmin(ROUNDING * largest, MAX_EDGE_SHARE * mean_edge);
+    double reach = fmin(ROUNDING * largest, MAX_EDGE_FRACTION * mean_edge);
     for (int i = 0; i < count; i++) {
         for (int k = i + 1;
              k < min_int(count, i + MAX_NEIGHBOURS) && border[k].along - border[i].along <= reach;
              k++) {
             if (vec3_distance(border[i].place, border[k].place) > reach)
                 continue;
-            int a = find_first(same_as, border[i].vertex);
-            int b = find_first(same_as, border[k].vertex);
-            same_as[max_int(a, b)] = min_int(a, b);
+            int a = find_first(weld_map, border[i].vertex);
+            int b = find_first(weld_map, border[k].vertex);
+            weld_map[max_int(a, b)] = min_int(a, b);
         }
     }
     for (int i = 0; i < polygons->vertex_count; i++)
-        same_as[i] = same_as[i] < 0 ? -1 : same_as[same_as[i]];
+        weld_map[i] = weld_map[i] < 0 ? -1 : weld_map[weld_map[i]];
 }
 
-bool weld_vertices(const Polygons *polygons, bool joins_seams, int32_t *same_as) {
+bool weld_vertices(const Polygons *polygons, bool joins_seams, int32_t *weld_map) {
     Arena scratch = {0};
-    join_equal(polygons, same_as, &scratch);
+    join_equal(polygons, weld_map, &scratch);
     if (joins_seams && !scratch.failed)
-        join_seams(polygons, same_as, &scratch);
+        join_seams(polygons, weld_map, &scratch);
     bool ok = !scratch.failed;
     arena_free(&scratch);
     return ok;

@@ -1,6 +1,6 @@
 // Turns a tile's samples into fragments, has them shaded, and sums their light by pixel.
-#include "render/paint.h"
 #include "render/patch_lanes.h"
+#include "render/shading.h"
 
 enum { CACHED_INTERPOLANTS = 256 };
 
@@ -22,8 +22,8 @@ typedef struct {
 } Span;
 
 typedef struct {
-    const Painting *painting;
-    TileLight *light;
+    const ShadeContext *shading;
+    TileColor *light;
     FragmentQueue queue;
     Span spans[QUEUE_LENGTH];
     int span_count;
@@ -60,7 +60,7 @@ static void flush(Gatherer *gatherer) {
     FragmentQueue *queue = &gatherer->queue;
     if (queue->count == 0)
         return;
-    KERNEL(paint_shade)(gatherer->painting, queue);
+    KERNEL(shade_fragments)(gatherer->shading, queue);
     int next = 0;
     for (int i = 0; i < gatherer->span_count; i++) {
         Span span = gatherer->spans[i];
@@ -125,9 +125,9 @@ LANES_INLINE void put_varyings(float *end, const Interpolant *interpolant, Float
         return;
     for (int i = 0; i < 2 && varying_count > VARYING_UV; i++)
         put(end, VARYING_UV + i, interpolate(interpolant, VARYING_UV + i, weights), packing);
-    if (varying_count > VARYING_CREASE)
-        put(end, VARYING_CREASE,
-            interpolate(interpolant, VARYING_CREASE, weights) * interpolant->side, packing);
+    if (varying_count > VARYING_CAVITY)
+        put(end, VARYING_CAVITY,
+            interpolate(interpolant, VARYING_CAVITY, weights) * interpolant->side, packing);
     if (varying_count > VARYING_TANGENT) {
         put_vector(end, interpolant, VARYING_TANGENT, weights, 1, packing);
         put_vector(end, interpolant, VARYING_BITANGENT, weights, 1, packing);
@@ -189,14 +189,14 @@ LANES_INLINE void gather_patch(Gatherer *gatherer, const Tile *tile, int x, int 
         place.y += to_floats(lane_rows() + y) * place.z;
         Interpolant *interpolant = &gatherer->interpolants[(uint32_t)primitive * 2654435769U >> 24];
         if (interpolant->primitive != primitive)
-            set_up(interpolant, gatherer->painting->raster, tile, primitive);
+            set_up(interpolant, gatherer->shading->raster, tile, primitive);
         enqueue(gatherer, interpolant, (Span){positive(place.z), patch}, place, samples);
     }
 }
 
-void KERNEL(paint_gather)(const Painting *painting, const Tile *tile, TileLight *light) {
+void KERNEL(shade_tile)(const ShadeContext *shading, const Tile *tile, TileColor *light) {
     Gatherer gatherer; // too large to clear
-    gatherer.painting = painting;
+    gatherer.shading = shading;
     gatherer.light = light;
     gatherer.queue.material = NULL;
     gatherer.queue.count = gatherer.span_count = 0;
@@ -205,7 +205,7 @@ void KERNEL(paint_gather)(const Painting *painting, const Tile *tile, TileLight 
     memset(light, 0, sizeof *light);
     for (int y = 0; y < tile->height; y += PATCH_HEIGHT) {
         for (int x = 0; x < tile->width; x += PATCH_WIDTH) {
-            if (painting->list->samples == 1)
+            if (shading->list->samples == 1)
                 gather_patch(&gatherer, tile, x, y, 1);
             else
                 gather_patch(&gatherer, tile, x, y, MAX_SAMPLES);

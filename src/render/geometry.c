@@ -3,9 +3,9 @@
 static int count_varyings(const DrawItem *item) {
     if (shader_has(item->material.shader, NEEDS_HEIGHTS))
         return VARYING_COUNT;
-    if (shader_has(item->material.shader, TAKES_CREASES))
+    if (shader_has(item->material.shader, TAKES_CAVITY))
         return VARYING_TANGENT;
-    return item->material.texture || (item->back && item->back->texture) ? VARYING_CREASE
+    return item->material.texture || (item->back && item->back->texture) ? VARYING_CAVITY
                                                                          : VARYING_UV;
 }
 
@@ -29,7 +29,7 @@ bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
 }
 
 static Vec3 turned(const Placement *placement, Float3 a) {
-    return rigid_turn(&placement->frame, vec3_from(a));
+    return transform_vector(&placement->frame, vec3_from(a));
 }
 
 static void put(float *varyings, Vec3 value) {
@@ -46,7 +46,8 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
     bool displaced = shader_has(material->shader, MOVES_VERTICES);
     for (int i = vertices.begin; i < vertices.end; i++) {
         float *out = part->varyings + (ptrdiff_t)i * part->varying_count;
-        Vec3 position = vec3_along(origin, turned(&placement, mesh->positions[i]), placement.scale);
+        Vec3 position =
+            vec3_mul_add(origin, turned(&placement, mesh->positions[i]), placement.scale);
         Vec3 normal = turned(&placement, mesh->normals[i]);
         if (part->varying_count > VARYING_UV) {
             Float2 uv = {mesh->uvs[i].u * material->uv_scale.u,
@@ -54,12 +55,12 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
             out[VARYING_UV] = uv.u;
             out[VARYING_UV + 1] = uv.v;
             if (displaced)
-                position = vec3_along(position, normal,
-                                      height_map_sample(material->height_map, uv) *
-                                          material->height_scale);
+                position = vec3_mul_add(position, normal,
+                                        height_map_sample(material->height_map, uv) *
+                                            material->height_scale);
         }
-        if (part->varying_count > VARYING_CREASE)
-            out[VARYING_CREASE] = mesh->creases ? mesh->creases[i] : 0;
+        if (part->varying_count > VARYING_CAVITY)
+            out[VARYING_CAVITY] = mesh->cavity ? mesh->cavity[i] : 0;
         if (part->varying_count > VARYING_TANGENT) {
             put(out + VARYING_TANGENT, turned(&placement, mesh->tangents[i]));
             put(out + VARYING_BITANGENT, turned(&placement, mesh->bitangents[i]));
@@ -72,6 +73,6 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
 void geometry_shade_vertices(const Geometry *geometry, Vec3 eye, const Worker *worker) {
     for (int i = 0; i < geometry->part_count; i++) {
         const Part *part = &geometry->parts[i];
-        shade_vertices(part, eye, team_share(worker, part->item->mesh->vertex_count));
+        shade_vertices(part, eye, team_partition(worker, part->item->mesh->vertex_count));
     }
 }

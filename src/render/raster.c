@@ -7,22 +7,22 @@ bool raster_init(Raster *raster, const Geometry *geometry, int width, int height
     raster->clip = ARENA_NEW(arena, ClipPoint, geometry->vertex_count);
     raster->screen = ARENA_NEW(arena, ScreenPoint, geometry->vertex_count);
     raster->bins_per_slice = ceil_div(width, TILE_WIDTH) * ceil_div(height, TILE_HEIGHT);
-    raster->bins = ARENA_NEW(arena, IntList, MAX_SLICES * raster->bins_per_slice);
+    raster->bins = ARENA_NEW(arena, IntArray, MAX_SLICES * raster->bins_per_slice);
     return !arena->failed;
 }
 
 void raster_free(Raster *raster) {
     for (int i = 0; raster->bins && i < MAX_SLICES * raster->bins_per_slice; i++) {
         if (raster->bins[i].items) // leaves the pages of unused slices untouched
-            list_free(&raster->bins[i]);
+            ARRAY_FREE(&raster->bins[i]);
     }
 }
 
 static void project_vertices(const Raster *raster, const View *view, const Worker *worker) {
     for (int i = 0; i < raster->geometry->part_count; i++) {
         const Part *part = &raster->geometry->parts[i];
-        Range share = team_share(worker, part->vertices.end - part->vertices.begin);
-        view_project(view, part, share, raster->clip + part->vertices.begin,
+        Range fraction = team_partition(worker, part->vertices.end - part->vertices.begin);
+        view_project(view, part, fraction, raster->clip + part->vertices.begin,
                      raster->screen + part->vertices.begin);
     }
 }
@@ -51,7 +51,7 @@ static inline PixelBox box_around(const View *view, const Part *part, const Scre
     return pixels_under(corners, count, view->samples, view->width, view->height);
 }
 
-static bool bin_primitive(const Raster *raster, const Part *part, int primitive, IntList *bins) {
+static bool bin_primitive(const Raster *raster, const Part *part, int primitive, IntArray *bins) {
     const ScreenPoint *corners[3];
     PixelBox box;
     if (raster_plain_triangle(raster, part, primitive, corners)) {
@@ -66,8 +66,8 @@ static bool bin_primitive(const Raster *raster, const Part *part, int primitive,
         return true;
     for (int row = box.top / TILE_HEIGHT; row <= box.bottom / TILE_HEIGHT; row++) {
         for (int column = box.left / TILE_WIDTH; column <= box.right / TILE_WIDTH; column++) {
-            IntList *bin = &bins[row * raster->tile_columns + column];
-            if (!list_reserve(bin, 1))
+            IntArray *bin = &bins[row * raster->tile_columns + column];
+            if (!ARRAY_RESERVE(bin, 1))
                 return false;
             bin->items[bin->count++] = primitive;
         }
@@ -76,17 +76,17 @@ static bool bin_primitive(const Raster *raster, const Part *part, int primitive,
 }
 
 static bool fill_slice(const Raster *raster, int slice) {
-    IntList *bins = raster->bins + slice * raster->bins_per_slice;
+    IntArray *bins = raster->bins + slice * raster->bins_per_slice;
     for (int i = 0; i < raster->tile_count; i++)
         bins[i].count = 0;
-    Range share = team_share(&(Worker){.index = slice, .count = raster->slice_count},
-                             raster->geometry->primitive_count);
+    Range fraction = team_partition(&(Worker){.index = slice, .count = raster->slice_count},
+                                    raster->geometry->primitive_count);
     for (int i = 0; i < raster->geometry->part_count; i++) {
         const Part *part = &raster->geometry->parts[i];
         if (raster->view.casters_only && !part->item->casts_shadows)
             continue;
-        int end = min_int(share.end, part->primitives.end);
-        for (int primitive = max_int(share.begin, part->primitives.begin); primitive < end;
+        int end = min_int(fraction.end, part->primitives.end);
+        for (int primitive = max_int(fraction.begin, part->primitives.begin); primitive < end;
              primitive++) {
             if (!bin_primitive(raster, part, primitive, bins))
                 return false;
@@ -96,7 +96,7 @@ static bool fill_slice(const Raster *raster, int slice) {
 }
 
 void raster_prepare(Raster *raster, const View *view, const Worker *worker) {
-    team_wait(worker); // for the vertex stage, and for the tiles of any earlier view
+    team_barrier(worker); // for the vertex stage, and for the tiles of any earlier view
     if (worker->index == 0) {
         raster->view = *view;
         raster->tile_columns = ceil_div(view->width, TILE_WIDTH);
@@ -105,10 +105,10 @@ void raster_prepare(Raster *raster, const View *view, const Worker *worker) {
         raster->next_tile = 0;
     }
     project_vertices(raster, view, worker);
-    team_wait(worker);
+    team_barrier(worker);
     if (worker->index < raster->slice_count && !fill_slice(raster, worker->index))
         raster->out_of_memory = true;
-    team_wait(worker);
+    team_barrier(worker);
 }
 
 int raster_take_tile(Raster *raster, Tile *tile) {

@@ -2,6 +2,7 @@
 // sample of a tile.
 #pragma once
 
+#include "base/array.h"
 #include "render/geometry.h"
 #include "render/view.h"
 
@@ -22,7 +23,7 @@ typedef struct {
     ScreenPoint *screen; // likewise; with closeness 0 if it needs clipping
     int tile_columns, tile_count;
     // The primitives that may touch each tile, in order. A few workers fill a slice of bins each.
-    IntList *bins;
+    IntArray *bins;
     int bins_per_slice, slice_count;
     atomic_int next_tile;
     atomic_bool out_of_memory;
@@ -31,7 +32,7 @@ typedef struct {
 // Which primitive each sample of a tile sees. Pixels are grouped in patches of one vector, and
 // the order is patch, sample, lane.
 typedef struct {
-    _Alignas(64) float closeness[TILE_PIXELS * MAX_SAMPLES]; // 0 where there is nothing
+    _Alignas(64) float inv_depth[TILE_PIXELS * MAX_SAMPLES]; // 0 where there is nothing
     int32_t primitive[TILE_PIXELS * MAX_SAMPLES];
     int left, top; // pixels
     int width, height;
@@ -65,7 +66,7 @@ static inline bool raster_plain_triangle(const Raster *raster, const Part *part,
     const int32_t *corner = part->item->mesh->triangles[primitive - part->primitives.begin].corner;
     for (int i = 0; i < 3; i++)
         corners[i] = &raster->screen[part->vertices.begin + corner[i]];
-    return (corners[0]->closeness > 0) & (corners[1]->closeness > 0) & (corners[2]->closeness > 0);
+    return (corners[0]->inv_depth > 0) & (corners[1]->inv_depth > 0) & (corners[2]->inv_depth > 0);
 }
 
 // Any primitive's outline on the screen.

@@ -9,7 +9,7 @@ typedef struct {
     int count;
     int primitive[LANES];
     int32_t x[3][LANES], y[3][LANES]; // subpixels from the tile's corner; clockwise on the screen
-    float closeness[3][LANES];
+    float inv_depth[3][LANES];
     float area[LANES]; // twice it
 
     int32_t left[LANES], top[LANES], right[LANES], bottom[LANES]; // as in PixelBox
@@ -69,7 +69,7 @@ LANES_INLINE void set_up_depth(Batch *batch, int samples) {
     Floats3 corner[3];
     for (int i = 0; i < 3; i++)
         corner[i] = (Floats3){to_floats(load_ints(batch->x[i])), to_floats(load_ints(batch->y[i])),
-                              load(batch->closeness[i])};
+                              load(batch->inv_depth[i])};
     Floats3 side_1 = sub3(corner[1], corner[0]);
     Floats3 side_2 = sub3(corner[2], corner[0]);
     Floats scale = (float)SUBPIXELS / load(batch->area);
@@ -118,10 +118,10 @@ LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, 
                 Ints signs = (edge[0] + batch->edge_start[0][i][t]) |
                              (edge[1] + batch->edge_start[1][i][t]) |
                              (edge[2] + batch->edge_start[2][i][t]);
-                Floats closeness = pixel_closeness + batch->depth_start[i][t];
-                Floats before = load(tile->closeness + at);
-                Mask wins = less_ints(splat_int(-1), signs) & less(before, closeness);
-                store(tile->closeness + at, choose(wins, closeness, before));
+                Floats inv_depth = pixel_closeness + batch->depth_start[i][t];
+                Floats before = load(tile->inv_depth + at);
+                Mask wins = less_ints(splat_int(-1), signs) & less(before, inv_depth);
+                store(tile->inv_depth + at, choose(wins, inv_depth, before));
                 store_ints(tile->primitive + at, choose_ints(wins, splat_int(batch->primitive[t]),
                                                              load_ints(tile->primitive + at)));
             }
@@ -160,16 +160,16 @@ LANES_INLINE void add_triangle(Batch *batch, const Tile *tile, const ScreenPoint
     for (int i = 0; i < 3; i++) {
         batch->x[i][t] = corners[i]->x - tile->left * SUBPIXELS;
         batch->y[i][t] = corners[i]->y - tile->top * SUBPIXELS;
-        batch->closeness[i][t] = corners[i]->closeness;
+        batch->inv_depth[i][t] = corners[i]->inv_depth;
     }
     batch->area[t] = fabsf((float)area);
     batch->primitive[t] = primitive;
     batch->count += area != 0;
 }
 
-static void draw_bin(const Raster *raster, const IntList *bin, Tile *tile, Batch *batch) {
+static void draw_bin(const Raster *raster, const IntArray *bin, Tile *tile, Batch *batch) {
     const Part *part = raster->geometry->parts;
-    for (size_t i = 0; i < bin->count; i++) {
+    for (int i = 0; i < bin->count; i++) {
         int primitive = bin->items[i];
         while (primitive >= part->primitives.end)
             part++;
@@ -192,14 +192,14 @@ static void draw_bin(const Raster *raster, const IntList *bin, Tile *tile, Batch
 }
 
 bool KERNEL(raster_tile)(const Raster *raster, int number, Tile *tile) {
-    const IntList *bins = raster->bins + number;
-    size_t primitives = 0;
+    const IntArray *bins = raster->bins + number;
+    int primitives = 0;
     for (int slice = 0; slice < raster->slice_count; slice++)
         primitives += bins[slice * raster->bins_per_slice].count;
     if (primitives == 0)
         return false;
     size_t samples = (size_t)raster->view.samples * TILE_PIXELS;
-    memset(tile->closeness, 0, samples * sizeof(float));
+    memset(tile->inv_depth, 0, samples * sizeof(float));
     memset(tile->primitive, NO_PRIMITIVE, samples * sizeof(int32_t));
     Batch batch = {0};
     for (int slice = 0; slice < raster->slice_count; slice++)

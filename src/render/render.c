@@ -1,4 +1,4 @@
-#include "render/paint.h"
+#include "render/shading.h"
 
 struct Renderer {
     Arena arena;
@@ -40,14 +40,14 @@ typedef struct {
     Isa isa;
 } Draw;
 
-static void paint_tiles(const Painting *painting, Raster *raster, Isa isa) {
+static void paint_tiles(const ShadeContext *shading, Raster *raster, Isa isa) {
     Tile tile;
-    TileLight light;
+    TileColor light;
     for (int number; (number = raster_take_tile(raster, &tile)) >= 0;) {
         bool occupied = ISA_PICK(raster_tile, isa)(raster, number, &tile);
         if (occupied)
-            ISA_PICK(paint_gather, isa)(painting, &tile, &light);
-        ISA_PICK(paint_resolve, isa)(painting, &tile, occupied ? &light : NULL);
+            ISA_PICK(shade_tile, isa)(shading, &tile, &light);
+        ISA_PICK(resolve_tile, isa)(shading, &tile, occupied ? &light : NULL);
     }
 }
 
@@ -58,22 +58,23 @@ static void draw_job(void *context, const Worker *worker) {
     shadows_draw(&renderer->shadows, job->list, &renderer->raster, job->isa, worker);
     View view = view_from_camera(job->list);
     raster_prepare(&renderer->raster, &view, worker);
-    Painting painting = {job->list, &renderer->raster, &renderer->shadows,
-                         .image = &renderer->image};
+    ShadeContext shading = {job->list, &renderer->raster, &renderer->shadows,
+                            .image = &renderer->image};
     for (int i = 0; i < job->list->light_count; i++) {
         const Light *light = &job->list->lights[i];
         Vec3 place = light->directional ? vec3_scale(light->direction, -1)
                                         : vec3_sub(light->position, job->list->camera.position);
-        painting.lamps[i] = (Lamp){light->directional, float3_from(place), light->intensity};
+        shading.view_lights[i] =
+            (ViewLight){light->directional, float3_from(place), light->intensity};
     }
-    paint_tiles(&painting, &renderer->raster, job->isa);
+    paint_tiles(&shading, &renderer->raster, job->isa);
 }
 
-const Image *renderer_draw(Renderer *renderer, const DrawList *list, Machine *machine) {
+const Image *renderer_draw(Renderer *renderer, const DrawList *list, ExecContext *exec) {
     for (int i = 0; i < list->item_count; i++)
         renderer->geometry.parts[i].item = &list->items[i];
     renderer->raster.out_of_memory = false;
-    Draw job = {renderer, list, machine->isa};
-    team_run(machine, raster_useful_threads(list), draw_job, &job);
+    Draw job = {renderer, list, exec->isa};
+    team_run(exec, raster_useful_threads(list), draw_job, &job);
     return renderer->raster.out_of_memory ? NULL : &renderer->image;
 }

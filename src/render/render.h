@@ -1,11 +1,11 @@
 // Turns a draw list into pixels. docs/rendering.md describes the result.
 #pragma once
 
-#include "base/motion.h"
 #include "base/team.h"
+#include "base/transform.h"
 #include "image/image.h"
 #include "mesh/mesh.h"
-#include "render/shaders.h"
+#include "render/shader_list.h"
 #include "render/texture.h"
 
 // Colours here are in the space that light is summed in: linear, if the draw list says `srgb`.
@@ -25,11 +25,11 @@ typedef struct {
 
 // It scales a mesh, and then puts it in the frame.
 typedef struct {
-    Rigid frame;
+    Transform frame;
     double scale;
 } Placement;
 
-#define PLACEMENT_IDENTITY ((Placement){RIGID_IDENTITY, 1})
+#define PLACEMENT_IDENTITY ((Placement){TRANSFORM_IDENTITY, 1})
 
 typedef struct {
     const Mesh *mesh;
@@ -86,7 +86,7 @@ typedef struct {
 Pinhole render_pinhole(const DrawList *list);
 
 // The share of these points that the list's camera has in view.
-double render_share_in_view(const DrawList *list, const Float3 *points, int count);
+double render_fraction_in_view(const DrawList *list, const Float3 *points, int count);
 
 // Working memory for drawing one frame at a time.
 typedef struct Renderer Renderer;
@@ -97,4 +97,4 @@ Renderer *renderer_create(const DrawList *list);
 void renderer_destroy(Renderer *renderer);
 
 // The image is the renderer's, and lasts until the next call. NULL if memory ran out.
-const Image *renderer_draw(Renderer *renderer, const DrawList *list, Machine *machine);
+const Image *renderer_draw(Renderer *renderer, const DrawList *list, ExecContext *exec);

@@ -1,6 +1,6 @@
 // Turns a tile's light into 8-bit pixels.
-#include "render/paint.h"
 #include "render/patch_lanes.h"
+#include "render/shading.h"
 #include "render/texture_lanes.h"
 
 LANES_INLINE Ints level(Floats light, bool srgb) {
@@ -42,15 +42,15 @@ static void write_rows(Image *image, const Tile *tile, const int32_t *pixels, bo
 }
 
 // What the environment shows behind the patch at (x, y) of the image.
-static Floats3 environment_behind(const Painting *painting, int x, int y) {
-    const View *view = &painting->raster->view;
+static Floats3 environment_behind(const ShadeContext *shading, int x, int y) {
+    const View *view = &shading->raster->view;
     Vec3 corner = vec3_cross(view->x.along, view->y.along);
     Vec3 across = vec3_cross(view->y.along, view->w.along);
     Vec3 down = vec3_cross(view->w.along, view->x.along);
-    Floats3 ray = along3(splat3(float3_from(corner)), splat3(float3_from(across)),
-                         to_floats(lane_columns() + x) + 0.5F);
-    ray = along3(ray, splat3(float3_from(down)), to_floats(lane_rows() + y) + 0.5F);
-    return sample_cube(painting->list->environment, ray,
+    Floats3 ray = mul_add3(splat3(float3_from(corner)), splat3(float3_from(across)),
+                           to_floats(lane_columns() + x) + 0.5F);
+    ray = mul_add3(ray, splat3(float3_from(down)), to_floats(lane_rows() + y) + 0.5F);
+    return sample_cube(shading->list->environment, ray,
                        (float)vec3_dot(across, across) / dot3(ray, ray));
 }
 
@@ -61,9 +61,9 @@ LANES_INLINE Ints pack_with_alpha(Floats3 color, Floats covered, bool srgb) {
     return pack_pixels(scale3(color, scale), srgb) | (Ints)((Unsigneds)alpha << 24);
 }
 
-void KERNEL(paint_resolve)(const Painting *painting, const Tile *tile, const TileLight *light) {
+void KERNEL(resolve_tile)(const ShadeContext *shading, const Tile *tile, const TileColor *light) {
     static const float darkness[RGBA * LANES];
-    const DrawList *list = painting->list;
+    const DrawList *list = shading->list;
     Floats3 background = splat3(list->background);
     Ints bare = pack_pixels(background, list->srgb);
     _Alignas(64) int32_t pixels[TILE_PIXELS];
@@ -74,15 +74,15 @@ void KERNEL(paint_resolve)(const Painting *painting, const Tile *tile, const Til
             Floats3 color = {load(sums), load(sums + LANES), load(sums + 2 * LANES)};
             Floats covered = load(sums + 3 * LANES);
             if (list->backdrop == BACKDROP_ENVIRONMENT && any(less(covered, splat(1))))
-                background = environment_behind(painting, tile->left + x, tile->top + y);
+                background = environment_behind(shading, tile->left + x, tile->top + y);
             Ints patch = bare;
             if (list->backdrop == BACKDROP_TRANSPARENT)
                 patch = pack_with_alpha(color, covered, list->srgb);
             else if (list->backdrop == BACKDROP_ENVIRONMENT || any(positive(covered)))
-                patch = pack_pixels(along3(color, background, maximum(1.0F - covered, splat(0))),
+                patch = pack_pixels(mul_add3(color, background, maximum(1.0F - covered, splat(0))),
                                     list->srgb);
             store_patch(pixels, x, y, patch);
         }
     }
-    write_rows(painting->image, tile, pixels, all_alike);
+    write_rows(shading->image, tile, pixels, all_alike);
 }

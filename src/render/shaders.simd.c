@@ -1,10 +1,10 @@
 // The fragment stage. Each shader gives the colours of one vector of fragments.
-#include "render/paint.h"
+#include "render/shading.h"
 #include "render/shadow_lanes.h"
 #include "render/texture_lanes.h"
 
 typedef struct {
-    const Painting *painting;
+    const ShadeContext *shading;
     const DrawItem *item;
     const Material *material;
     const float *values; // of the first fragment, in rows of QUEUE_PITCH
@@ -60,29 +60,29 @@ typedef struct {
 // `smooth` is the normal without bumps. Light from behind counts only if `translucent`.
 LANES_INLINE Beam beam_from(const Fragments *in, int index, Floats3 smooth, Floats3 normal,
                             bool translucent) {
-    const Lamp *lamp = &in->painting->lamps[index];
+    const ViewLight *view_light = &in->shading->view_lights[index];
     Floats3 position = value3(in, VARYING_POSITION);
-    Floats3 offset = splat3(lamp->place);
-    Beam beam = {offset, splat3(lamp->intensity)};
-    if (!lamp->directional) {
+    Floats3 offset = splat3(view_light->place);
+    Beam beam = {offset, splat3(view_light->intensity)};
+    if (!view_light->directional) {
         offset = sub3(offset, position);
         Floats nearness = 1.0F / length_from(dot3(offset, offset));
         beam = (Beam){scale3(offset, nearness), scale3(beam.strength, nearness * nearness)};
     }
-    const Shadow *shadow = &in->painting->shadows->by_light[index];
+    const Shadow *shadow = &in->shading->shadows->by_light[index];
     if (shadow->map_count == 0)
         return beam;
     Mask in_front = positive(dot3(normal, beam.toward));
     Mask wanted = translucent ? positive(splat(1)) : in_front;
     Floats3 lit_side = choose3(in_front, smooth, scale3(smooth, splat(-1)));
-    Floats share = light_reaching(in->painting->shadows, shadow, wanted, position, lit_side, offset,
-                                  in->item->casts_shadows ? CASTER_LIFT : GROUND_LIFT);
-    beam.strength = scale3(beam.strength, share);
+    Floats fraction = light_reaching(in->shading->shadows, shadow, wanted, position, lit_side,
+                                     offset, in->item->casts_shadows ? CASTER_LIFT : GROUND_LIFT);
+    beam.strength = scale3(beam.strength, fraction);
     return beam;
 }
 
 LANES_INLINE Floats3 ambient_light(const Fragments *in, Floats3 normal, float ambient) {
-    const DrawList *list = in->painting->list;
+    const DrawList *list = in->shading->list;
     return scale3(mix3(splat3(list->ground), splat3(list->sky), 0.5F + 0.5F * normal.y),
                   splat(ambient));
 }
@@ -94,17 +94,18 @@ LANES_INLINE Floats3 blinn_phong(const Fragments *in, Floats3 smooth, Floats3 no
     Floats3 highlight = splat3((Float3){0});
     Floats3 eye = specular > 0 ? toward_eye(in) : highlight;
     Floats eye_facing = dot3(normal, eye);
-    for (int i = 0; i < in->painting->list->light_count; i++) {
+    for (int i = 0; i < in->shading->list->light_count; i++) {
         Beam beam = beam_from(in, i, smooth, normal, false);
         Floats facing = maximum(dot3(normal, beam.toward), splat(0));
-        scattered = along3(scattered, beam.strength, material->diffuse * facing);
+        scattered = mul_add3(scattered, beam.strength, material->diffuse * facing);
         if (specular > 0 && any(positive(facing))) {
             // The square of n·h, with no need for the half vector or its length.
             Floats sum = maximum(facing + eye_facing, splat(0));
             Floats squared =
                 sum * sum / maximum(2.0F + 2.0F * dot3(beam.toward, eye), splat(1e-6F));
             Floats glint = power(minimum(squared, splat(1)), material->shininess / 2);
-            highlight = along3(highlight, beam.strength, only(positive(facing), specular * glint));
+            highlight =
+                mul_add3(highlight, beam.strength, only(positive(facing), specular * glint));
         }
     }
     return add3(mul3(surface_color(in), scattered), highlight);
@@ -113,8 +114,8 @@ LANES_INLINE Floats3 blinn_phong(const Fragments *in, Floats3 smooth, Floats3 no
 static Floats3 shade_flat(const Fragments *in) { return splat3(in->material->color); }
 
 static Floats3 shade_normal(const Fragments *in) {
-    Floats3 color = along3(splat3((Float3){0.5F, 0.5F, 0.5F}), surface_normal(in), splat(0.5F));
-    if (!in->painting->list->srgb)
+    Floats3 color = mul_add3(splat3((Float3){0.5F, 0.5F, 0.5F}), surface_normal(in), splat(0.5F));
+    if (!in->shading->list->srgb)
         return color;
     return (Floats3){from_srgb(color.x), from_srgb(color.y),
                      from_srgb(color.z)}; // to come out as it is
@@ -135,8 +136,8 @@ static Floats3 shade_bump(const Fragments *in) {
     Floats3 slope = look_up(in, material->height_map->slopes, TEXELS_SLOPE, value(in, VARYING_UV));
     float scale = -material->height_map->steepest * material->height_scale * material->normal_scale;
     Floats3 smooth = surface_normal(in);
-    Floats3 normal = along3(smooth, unit3(value3(in, VARYING_TANGENT)), slope.x * scale);
-    normal = along3(normal, unit3(value3(in, VARYING_BITANGENT)), slope.y * scale);
+    Floats3 normal = mul_add3(smooth, unit3(value3(in, VARYING_TANGENT)), slope.x * scale);
+    normal = mul_add3(normal, unit3(value3(in, VARYING_BITANGENT)), slope.y * scale);
     return blinn_phong(in, smooth, unit3(normal), material->ambient, material->specular);
 }
 
@@ -145,7 +146,7 @@ static Floats3 shade_mirror(const Fragments *in) {
     Floats3 eye = toward_eye(in);
     Floats3 reflected = sub3(scale3(normal, 2.0F * dot3(normal, eye)), eye);
     // A reflection turns twice as fast as its mirror.
-    return sample_cube(in->painting->list->environment, reflected, 4.0F * value(in, FRAGMENT_TURN));
+    return sample_cube(in->shading->list->environment, reflected, 4.0F * value(in, FRAGMENT_TURN));
 }
 
 // Loose fibres catch the light where cloth turns away from the eye, some light passes through, and
@@ -153,29 +154,29 @@ static Floats3 shade_mirror(const Fragments *in) {
 static Floats3 shade_fabric(const Fragments *in) {
     const Material *material = in->material;
     Floats3 normal = surface_normal(in);
-    Floats openness = 1.0F / (1.0F + 10.0F * maximum(value(in, VARYING_CREASE), splat(0)));
+    Floats openness = 1.0F / (1.0F + 10.0F * maximum(value(in, VARYING_CAVITY), splat(0)));
     Floats3 front = scale3(ambient_light(in, normal, material->ambient), openness);
     Floats3 through = splat3((Float3){0});
-    for (int i = 0; i < in->painting->list->light_count; i++) {
+    for (int i = 0; i < in->shading->list->light_count; i++) {
         Beam beam = beam_from(in, i, normal, normal, material->translucency > 0);
         Floats facing = dot3(normal, beam.toward);
-        if (!in->painting->list->lights[i].casts_shadows)
+        if (!in->shading->list->lights[i].casts_shadows)
             facing *= openness;
-        front = along3(front, beam.strength, material->diffuse * maximum(facing, splat(0)));
+        front = mul_add3(front, beam.strength, material->diffuse * maximum(facing, splat(0)));
         through =
-            along3(through, beam.strength, material->translucency * maximum(-facing, splat(0)));
+            mul_add3(through, beam.strength, material->translucency * maximum(-facing, splat(0)));
     }
     Floats grazing = 1.0F - clamped(dot3(normal, toward_eye(in)), 0, 1);
     Floats3 color = surface_color(in);
     Floats3 fibres = mix3(color, splat3((Float3){1, 1, 1}), splat(0.25F));
-    return add3(mul3(along3(color, fibres, material->sheen * grazing * grazing * grazing), front),
+    return add3(mul3(mul_add3(color, fibres, material->sheen * grazing * grazing * grazing), front),
                 mul3(color, through));
 }
 
 // Falls smoothly from 1, well inside the item's fade radius, to 0 at it.
 LANES_INLINE Floats opacity(const Fragments *in) {
     const DrawItem *item = in->item;
-    Vec3 origin = vec3_sub(item->placement.frame.origin, in->painting->list->camera.position);
+    Vec3 origin = vec3_sub(item->placement.frame.origin, in->shading->list->camera.position);
     Floats3 offset = sub3(value3(in, VARYING_POSITION), splat3(float3_from(origin)));
     Floats t =
         clamped(1.25F - square_root(dot3(offset, offset)) * (1.25F / item->fade_radius), 0, 1);
@@ -186,18 +187,18 @@ LANES_INLINE Floats opacity(const Fragments *in) {
 // with the vector's width, cannot change a pixel.
 LANES_INLINE Floats exactly_summable(Floats a) { return (a + 64.0F) - 64.0F; }
 
-void KERNEL(paint_shade)(const Painting *painting, FragmentQueue *queue) {
+void KERNEL(shade_fragments)(const ShadeContext *shading, FragmentQueue *queue) {
 #define SHADER_FUNCTION(constant, name, function, needs) function,
     static Floats3 (*const shaders[])(const Fragments *) = {SHADER_TABLE(SHADER_FUNCTION)};
     for (int i = 0; i < queue->count; i += LANES) {
-        Fragments in = {painting, queue->item, queue->material, &queue->values[0][0] + i};
+        Fragments in = {shading, queue->item, queue->material, &queue->values[0][0] + i};
         Floats3 color = shaders[queue->material->shader](&in);
-        Floats share = value(&in, FRAGMENT_COVERAGE);
+        Floats fraction = value(&in, FRAGMENT_COVERAGE);
         if (queue->item->fade_radius > 0)
-            share *= opacity(&in);
-        store(queue->colors[0] + i, exactly_summable(clamped(color.x, 0, 1) * share));
-        store(queue->colors[1] + i, exactly_summable(clamped(color.y, 0, 1) * share));
-        store(queue->colors[2] + i, exactly_summable(clamped(color.z, 0, 1) * share));
-        store(queue->colors[3] + i, exactly_summable(share));
+            fraction *= opacity(&in);
+        store(queue->colors[0] + i, exactly_summable(clamped(color.x, 0, 1) * fraction));
+        store(queue->colors[1] + i, exactly_summable(clamped(color.y, 0, 1) * fraction));
+        store(queue->colors[2] + i, exactly_summable(clamped(color.z, 0, 1) * fraction));
+        store(queue->colors[3] + i, exactly_summable(fraction));
     }
 }

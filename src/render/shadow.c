@@ -85,7 +85,7 @@ static void choose_levels(ShadowMap *map, double farthest, double range, double 
     double scale =
         fmin(MAX_LEVELS_PER_TEXEL / texel_depth, LEVEL_NEAREST / fmax(range, texel_depth));
     map->farthest = (float)farthest;
-    map->levels_per_closeness = (float)scale;
+    map->levels_per_inv_depth = (float)scale;
     map->levels_per_texel = (float)fmax(scale * texel_depth, 2);
 }
 
@@ -139,9 +139,9 @@ static void fit_face(ShadowMap *map, const Geometry *geometry, const DrawList *l
     Vec3 corner = open_window(map, window, list->shadow_texel / distance);
     View *view = &map->view;
     view->x = axis_through(
-        vec3_along(vec3_scale(map->right, 1 / map->texel), map->forward, -corner.x), origin);
+        vec3_mul_add(vec3_scale(map->right, 1 / map->texel), map->forward, -corner.x), origin);
     view->y = axis_through(
-        vec3_along(vec3_scale(map->down, 1 / map->texel), map->forward, -corner.y), origin);
+        vec3_mul_add(vec3_scale(map->down, 1 / map->texel), map->forward, -corner.y), origin);
     view->z = (Axis){.offset = 1};
     view->w = axis_through(map->forward, origin);
     view->near = near;
@@ -157,8 +157,8 @@ static void prepare_lookups(ShadowMap *map) {
     map->y = ruler_from(map->view.y);
     map->z = ruler_from(map->view.z);
     map->w = ruler_from(map->view.w);
-    map->rise_x = float3_from(vec3_scale(map->right, map->levels_per_closeness * map->texel));
-    map->rise_y = float3_from(vec3_scale(map->down, map->levels_per_closeness * map->texel));
+    map->rise_x = float3_from(vec3_scale(map->right, map->levels_per_inv_depth * map->texel));
+    map->rise_y = float3_from(vec3_scale(map->down, map->levels_per_inv_depth * map->texel));
 }
 
 // A point light's first face looks at the action, so that the others are mostly empty.
@@ -191,18 +191,18 @@ static void draw_map(const ShadowMap *map, uint8_t *scratch, Raster *raster, Isa
     for (int number; (number = raster_take_tile(raster, &tile)) >= 0;)
         ISA_PICK(shadow_store_tile, isa)
     (map, &tile, ISA_PICK(raster_tile, isa)(raster, number, &tile));
-    team_wait(worker);
+    team_barrier(worker);
     if (worker->index == 0)
         ISA_PICK(shadow_mark_edges, isa)(map, scratch);
 }
 
 void shadows_draw(Shadows *shadows, const DrawList *list, Raster *raster, Isa isa,
                   const Worker *worker) {
-    team_wait(worker);
-    Range lights = team_share(worker, list->light_count);
+    team_barrier(worker);
+    Range lights = team_partition(worker, list->light_count);
     for (int i = lights.begin; i < lights.end; i++)
         fit_maps(&shadows->by_light[i], raster->geometry, list, &list->lights[i]);
-    team_wait(worker);
+    team_barrier(worker);
     for (int i = 0; i < list->light_count; i++) {
         const Shadow *shadow = &shadows->by_light[i];
         for (int k = 0; k < shadow->map_count; k++) {

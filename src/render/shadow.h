@@ -38,7 +38,7 @@ typedef struct {
     Ruler x, y, z, w;      // the view's
     Float3 rise_x, rise_y; // right and down, in levels for a texel's width of closeness
     double texel; // its width: in metres, or for a point light in metres per metre of distance
-    float farthest, levels_per_closeness;
+    float farthest, levels_per_inv_depth;
     float levels_per_texel; // in a depth of one texel's width
     int16_t *levels;        // rows of view.width
 } ShadowMap;

@@ -10,11 +10,11 @@ void KERNEL(shadow_store_tile)(const ShadowMap *map, const Tile *tile, bool occu
     _Alignas(64) int32_t levels[TILE_PIXELS];
     for (int y = 0; y < tile->height && occupied; y += PATCH_HEIGHT) {
         for (int x = 0; x < tile->width; x += PATCH_WIDTH) {
-            Floats closeness = load(tile->closeness + patch_at(x, y) * LANES);
+            Floats inv_depth = load(tile->inv_depth + patch_at(x, y) * LANES);
             Floats level =
-                clamped((closeness - map->farthest) * map->levels_per_closeness, 0, LEVEL_NEAREST);
+                clamped((inv_depth - map->farthest) * map->levels_per_inv_depth, 0, LEVEL_NEAREST);
             store_patch(levels, x, y,
-                        to_ints(choose(positive(closeness), level, splat(LEVEL_NOTHING))) &
+                        to_ints(choose(positive(inv_depth), level, splat(LEVEL_NOTHING))) &
                             ~NEAR_EDGE);
         }
     }

@@ -116,8 +116,9 @@ LANES_INLINE Floats measure(Ruler ruler, Floats3 position) {
 LANES_INLINE Floats look_in_map(const Shadows *shadows, const ShadowMap *map, bool parallel,
                                 Mask wanted, Floats3 position, Floats3 normal, Floats3 offset,
                                 float lift) {
-    position = along3(position, normal,
-                      lift * (float)map->texel * (parallel ? splat(1) : measure(map->w, position)));
+    position =
+        mul_add3(position, normal,
+                 lift * (float)map->texel * (parallel ? splat(1) : measure(map->w, position)));
     Floats scale = parallel ? splat(1) : 1.0F / measure(map->w, position);
     Floats x = measure(map->x, position) * scale - 0.5F;
     Floats y = measure(map->y, position) * scale - 0.5F;
@@ -126,7 +127,7 @@ LANES_INLINE Floats look_in_map(const Shadows *shadows, const ShadowMap *map, bo
               less(y, splat((float)(map->view.height - FILTER_REACH - 1)));
     if (!any(wanted))
         return splat(1);
-    Floats level = (measure(map->z, position) * scale - map->farthest) * map->levels_per_closeness;
+    Floats level = (measure(map->z, position) * scale - map->farthest) * map->levels_per_inv_depth;
     Floats tilt = -1.0F / dot3(normal, offset);
     MapPlaces at = {
         only(wanted, x),

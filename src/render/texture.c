@@ -125,11 +125,11 @@ float height_map_sample(const HeightMap *map, Float2 uv) {
     float y = (uv.v - floorf(uv.v)) * (float)map->height - 0.5F;
     int left = (int)floorf(x);
     int top = (int)floorf(y);
-    float right_share = x - (float)left;
+    float right_fraction = x - (float)left;
     float rows[2];
     for (int i = 0; i < 2; i++)
-        rows[i] = height_at(map, left, top + i) * (1 - right_share) +
-                  height_at(map, left + 1, top + i) * right_share;
+        rows[i] = height_at(map, left, top + i) * (1 - right_fraction) +
+                  height_at(map, left + 1, top + i) * right_fraction;
     return rows[0] + (rows[1] - rows[0]) * (y - (float)top);
 }
 

@@ -1,7 +1,7 @@
 // Textures with their mipmaps. A texel is 32 bits, so that one gather fetches all of it.
 #pragma once
 
-#include "base/memory.h"
+#include "base/arena.h"
 #include "base/vec.h"
 
 enum { MAX_LEVELS = 15, CUBE_FACES = 6 };

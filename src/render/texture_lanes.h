@@ -17,7 +17,7 @@ LANES_INLINE Floats3 fetch(const TextureLevel *level, TexelFormat format, Ints i
 // The two texels that a coordinate from 0 to 1 lies between.
 typedef struct {
     Ints first, second;
-    Floats share; // of the second
+    Floats fraction; // of the second
 } Between;
 
 LANES_INLINE Between between(Floats coordinate, int size, bool repeats) {
@@ -38,10 +38,10 @@ LANES_INLINE Floats3 bilinear(const TextureLevel *level, TexelFormat format, boo
     Ints upper = (face * level->height + y.first) * level->width;
     Ints lower = (face * level->height + y.second) * level->width;
     return mix3(mix3(fetch(level, format, upper + x.first), fetch(level, format, upper + x.second),
-                     x.share),
+                     x.fraction),
                 mix3(fetch(level, format, lower + x.first), fetch(level, format, lower + x.second),
-                     x.share),
-                y.share);
+                     x.fraction),
+                y.fraction);
 }
 
 // u and v are from 0 to 1. `footprint` is the square of a pixel's width in texels.
@@ -54,8 +54,8 @@ LANES_INLINE Floats3 trilinear(const Texture *texture, TexelFormat format, bool 
     for (int level = 0; any(less(splat((float)level - 1), detail)); level++) {
         Floats weight = maximum(1.0F - absolute(detail - (float)level), splat(0));
         if (any(positive(weight)))
-            sum =
-                along3(sum, bilinear(&texture->levels[level], format, repeats, face, u, v), weight);
+            sum = mul_add3(sum, bilinear(&texture->levels[level], format, repeats, face, u, v),
+                           weight);
     }
     Float3 unit = {1.0F / (RED_MAX * RED_MAX), 1.0F / (GREEN_MAX * GREEN_MAX),
                    1.0F / (BLUE_MAX * BLUE_MAX)};

@@ -6,8 +6,8 @@
 // keeps its function within 32 bits across a tile.
 static const double GUARD_BAND = 8000;
 
-static const double NEAR_SHARE = 1e-3;                      // of the distance to the target
-static const double LINE_SHARE = 1.0 / 1000;                // of the image's height
+static const double NEAR_FRACTION = 1e-3;                   // of the distance to the target
+static const double LINE_FRACTION = 1.0 / 1000;             // of the image's height
 static const double THINNEST_LINE[] = {[1] = 1, [4] = 0.6}; // pixels, by samples, to leave no gaps
 
 enum { CLIP_PLANES = 5 };
@@ -25,17 +25,17 @@ View view_from_camera(const DrawList *list) {
     Pinhole eye = render_pinhole(list);
     double distance = vec3_distance(list->camera.target, list->camera.position);
     return (View){
-        .x = {vec3_along(vec3_scale(eye.right, eye.focal_length), eye.forward, 0.5 * list->width),
+        .x = {vec3_mul_add(vec3_scale(eye.right, eye.focal_length), eye.forward, 0.5 * list->width),
               0},
-        .y = {vec3_along(vec3_scale(eye.down, eye.focal_length), eye.forward, 0.5 * list->height),
+        .y = {vec3_mul_add(vec3_scale(eye.down, eye.focal_length), eye.forward, 0.5 * list->height),
               0},
         .z = {{0, 0, 0}, 1},
         .w = {eye.forward, 0},
         .width = list->width,
         .height = list->height,
         .samples = list->samples,
-        .near = NEAR_SHARE * fmin(distance, 10),
-        .line_width = fmax(LINE_SHARE * list->height, THINNEST_LINE[list->samples]),
+        .near = NEAR_FRACTION * fmin(distance, 10),
+        .line_width = fmax(LINE_FRACTION * list->height, THINNEST_LINE[list->samples]),
     };
 }
 
@@ -172,7 +172,7 @@ void view_clip_line(const View *view, ClipPoint from, ClipPoint to, Polygon *pol
     clip(view, all, 4, polygon);
 }
 
-double render_share_in_view(const DrawList *list, const Float3 *points, int count) {
+double render_fraction_in_view(const DrawList *list, const Float3 *points, int count) {
     View view = view_from_camera(list);
     int seen = 0;
     int tested = 0;

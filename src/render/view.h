@@ -28,7 +28,7 @@ typedef struct {
 
 typedef struct {
     int32_t x, y; // subpixels
-    float closeness;
+    float inv_depth;
 } ScreenPoint;
 
 // Convex.

@@ -79,8 +79,8 @@ static void complete_pins(SceneCloth *cloth, const char *cloth_path, Report *rep
     ScenePin *pins = cloth->pinned.items;
     int kept = 0;
     for (int i = 0; i < cloth->pinned.count; i++) {
-        Phrase path = {""};
-        PHRASE_ADD(path, "%s.pinned.%d", cloth_path, i);
+        ShortString path = {""};
+        STRING_APPEND(path, "%s.pinned.%d", cloth_path, i);
         if (!pins[i].is_pair)
             complete_pin(&pins[i], path.text, report);
         if (!pins[i].is_pair || check_pair(&pins[i], cloth, path.text, report))

@@ -17,32 +17,33 @@ static Json *essence_of(const Json *json) {
     return essence;
 }
 
-static Phrase shown(const cJSON *value) {
-    Phrase phrase = {"not given"};
-    if (value && !cJSON_PrintPreallocated((cJSON *)value, phrase.text, SHOWN_BYTES, false))
-        return (Phrase){""};
-    return phrase;
+static ShortString shown(const cJSON *value) {
+    ShortString string = {"not given"};
+    if (value && !cJSON_PrintPreallocated((cJSON *)value, string.text, SHOWN_BYTES, false))
+        return (ShortString){""};
+    return string;
 }
 
 enum { MAX_NAMED = 3 };
 
 typedef struct {
-    Phrase *text;
+    ShortString *text;
     int count;
 } Changes;
 
 // Only the first is given with its values.
-static void add_change(Changes *changes, Phrase path, const cJSON *before, const cJSON *after) {
-    Phrase was = shown(before);
-    Phrase is = shown(after);
+static void add_change(Changes *changes, ShortString path, const cJSON *before,
+                       const cJSON *after) {
+    ShortString was = shown(before);
+    ShortString is = shown(after);
     int place = changes->count++;
     if (place > 0 && place <= MAX_NAMED)
-        PHRASE_ADD(*changes->text, "%s%.60s", place == 1 ? "; also " : ", ",
-                   place < MAX_NAMED ? path.text : "...");
+        STRING_APPEND(*changes->text, "%s%.60s", place == 1 ? "; also " : ", ",
+                      place < MAX_NAMED ? path.text : "...");
     else if (place == 0 && *was.text && *is.text)
-        PHRASE_ADD(*changes->text, "%.60s was %.64s and is %.64s", path.text, was.text, is.text);
+        STRING_APPEND(*changes->text, "%.60s was %.64s and is %.64s", path.text, was.text, is.text);
     else if (place == 0)
-        PHRASE_ADD(*changes->text, "%.60s has changed", path.text);
+        STRING_APPEND(*changes->text, "%.60s has changed", path.text);
 }
 
 // Our own text has each key once, and in one order. cJSON_Compare lets close numbers pass.
@@ -60,22 +61,24 @@ static bool is_same(const cJSON *a, const cJSON *b) {
     return !x && !y && a->valuedouble == b->valuedouble;
 }
 
-static void find_changes(Changes *changes, Phrase path, const cJSON *before, const cJSON *after);
+static void find_changes(Changes *changes, ShortString path, const cJSON *before,
+                         const cJSON *after);
 
-static void find_changed_members(Changes *changes, Phrase path, const cJSON *before,
+static void find_changed_members(Changes *changes, ShortString path, const cJSON *before,
                                  const cJSON *after) {
     for (int side = 0; side < 2; side++) {
         for (const cJSON *member = (side ? before : after)->child; member; member = member->next) {
             const cJSON *is = json_member(after, member->string);
-            Phrase inner = path;
-            PHRASE_ADD(inner, "%s%s", *path.text ? "." : "", member->string);
+            ShortString inner = path;
+            STRING_APPEND(inner, "%s%s", *path.text ? "." : "", member->string);
             if (side == 0 || !is)
                 find_changes(changes, inner, json_member(before, member->string), is);
         }
     }
 }
 
-static void find_changes(Changes *changes, Phrase path, const cJSON *before, const cJSON *after) {
+static void find_changes(Changes *changes, ShortString path, const cJSON *before,
+                         const cJSON *after) {
     if (is_same(before, after))
         return;
     bool both = before && after;
@@ -86,8 +89,8 @@ static void find_changes(Changes *changes, Phrase path, const cJSON *before, con
         before = before->child;
         after = after->child;
         for (int index = 0; before || after; index++) {
-            Phrase inner = path;
-            PHRASE_ADD(inner, ".%d", index);
+            ShortString inner = path;
+            STRING_APPEND(inner, ".%d", index);
             find_changes(changes, inner, before, after);
             before = before ? before->next : NULL;
             after = after ? after->next : NULL;
@@ -97,17 +100,17 @@ static void find_changes(Changes *changes, Phrase path, const cJSON *before, con
     }
 }
 
-bool scene_difference(const Json *before, const Json *after, Phrase *difference) {
-    *difference = (Phrase){""};
+bool scene_difference(const Json *before, const Json *after, ShortString *difference) {
+    *difference = (ShortString){""};
     if (!cJSON_IsObject(before) || !cJSON_IsObject(after)) {
-        *difference = (Phrase){"one of them is not recorded"};
+        *difference = (ShortString){"one of them is not recorded"};
         return true;
     }
     Json *was = essence_of(before);
     Json *is = essence_of(after);
     bool ok = was && is;
     if (ok)
-        find_changes(&(Changes){difference, 0}, (Phrase){""}, was, is);
+        find_changes(&(Changes){difference, 0}, (ShortString){""}, was, is);
     json_free(was);
     json_free(is);
     return ok;

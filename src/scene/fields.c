@@ -1,6 +1,6 @@
 #include "scene/fields.h"
 
-#include "render/shaders.h"
+#include "render/shader_list.h"
 
 #include <strings.h>
 
@@ -17,7 +17,7 @@
 #define CHOICE(names) .kind = FIELD_CHOICE, .choices = (names)
 #define PATH .kind = FIELD_PATH
 #define OBJECT(fields) .kind = FIELD_OBJECT, .members = (fields)
-#define LIST(Item, fields, most) .kind = FIELD_LIST, .members = (fields), .item_size = sizeof(Item), .max = (most)
+#define LIST(Item, fields, limit) .kind = FIELD_LIST, .members = (fields), .item_size = sizeof(Item), .max = (limit)
 #define ABOUT(json, text) .fallback = (json), .help = (text)
 
 #define FAR 1e6 // m
@@ -34,8 +34,8 @@
     MOTION(SceneCollider, pivot_help), \
     {KEY(SceneCollider, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")}
 
-#define COLLIDERS(name, shape, fields, most) \
-    .key = (name), .offset = offsetof(Scene, colliders[shape]), LIST(SceneCollider, fields, most)
+#define COLLIDERS(name, shape, fields, max) \
+    .key = (name), .offset = offsetof(Scene, colliders[shape]), LIST(SceneCollider, fields, max)
 
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
 static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", NULL};
@@ -297,69 +297,69 @@ void scene_visit_paths(const Scene *scene, PathVisitor *visit, void *context) {
     visit_paths(SCENE_FIELDS, (const char *)&read, visit, context);
 }
 
-static Phrase numbers_allowed(const Field *field) {
-    Phrase phrase = {""};
+static ShortString numbers_allowed(const Field *field) {
+    ShortString string = {""};
     if (field->count == 1)
-        PHRASE_ADD(phrase, "a number");
+        STRING_APPEND(string, "a number");
     else
-        PHRASE_ADD(phrase, "%sa list of %d numbers",
-                   field->flags & HEX_COLOR     ? "\"#rrggbb\" or "
-                   : field->flags & ONE_FOR_ALL ? "a number or "
-                                                : "",
-                   field->count);
-    PHRASE_ADD(phrase, field->flags & ABOVE_MIN ? " above %g, up to %g" : " from %g to %g",
-               field->min, field->max);
+        STRING_APPEND(string, "%sa list of %d numbers",
+                      field->flags & HEX_COLOR     ? "\"#rrggbb\" or "
+                      : field->flags & ONE_FOR_ALL ? "a number or "
+                                                   : "",
+                      field->count);
+    STRING_APPEND(string, field->flags & ABOVE_MIN ? " above %g, up to %g" : " from %g to %g",
+                  field->min, field->max);
     if (field->flags & NOT_ALL_ZERO)
-        PHRASE_ADD(phrase, ", not all zero");
-    return phrase;
+        STRING_APPEND(string, ", not all zero");
+    return string;
 }
 
-static Phrase choices_allowed(const Field *field) {
-    Phrase phrase = {""};
+static ShortString choices_allowed(const Field *field) {
+    ShortString string = {""};
     for (int i = 0; field->choices[i]; i++)
-        PHRASE_ADD(phrase, "%s%s",
-                   i == 0                  ? ""
-                   : field->choices[i + 1] ? ", "
-                                           : " or ",
-                   field->choices[i]);
-    return phrase;
+        STRING_APPEND(string, "%s%s",
+                      i == 0                  ? ""
+                      : field->choices[i + 1] ? ", "
+                                              : " or ",
+                      field->choices[i]);
+    return string;
 }
 
-Phrase field_allows(const Field *field) {
-    Phrase phrase = {""};
+ShortString field_allows(const Field *field) {
+    ShortString string = {""};
     switch (field->kind) {
     case FIELD_NUMBERS:
         return numbers_allowed(field);
     case FIELD_INTEGER:
-        PHRASE_ADD(phrase,
-                   field->flags & MIN_OR_MAX ? "%.0f or %.0f" : "a whole number from %.0f to %.0f",
-                   field->min, field->max);
+        STRING_APPEND(
+            string, field->flags & MIN_OR_MAX ? "%.0f or %.0f" : "a whole number from %.0f to %.0f",
+            field->min, field->max);
         break;
     case FIELD_BOOL:
-        return (Phrase){"true or false"};
+        return (ShortString){"true or false"};
     case FIELD_CHOICE:
         return choices_allowed(field);
     case FIELD_PRESET:
-        PHRASE_ADD(phrase, "%.120s; or an object", choices_allowed(field->members).text);
+        STRING_APPEND(string, "%.120s; or an object", choices_allowed(field->members).text);
         break;
     case FIELD_BOUNDS:
-        return (Phrase){"two opposite corners: [[x, y, z], [x, y, z]]"};
+        return (ShortString){"two opposite corners: [[x, y, z], [x, y, z]]"};
     case FIELD_INDICES:
-        return (Phrase){"a list of whole numbers from 0"};
+        return (ShortString){"a list of whole numbers from 0"};
     case FIELD_BACKGROUND:
-        PHRASE_ADD(phrase, "%s, %s, %.120s", field->choices[0], field->choices[1],
-                   numbers_allowed(field).text);
+        STRING_APPEND(string, "%s, %s, %.120s", field->choices[0], field->choices[1],
+                      numbers_allowed(field).text);
         break;
     case FIELD_PATH:
-        return (Phrase){"a path"};
+        return (ShortString){"a path"};
     case FIELD_PINS:
-        return (Phrase){"a list of [column, row] pairs and objects"};
+        return (ShortString){"a list of [column, row] pairs and objects"};
     case FIELD_OBJECT:
-        return (Phrase){"an object"};
+        return (ShortString){"an object"};
     case FIELD_LIST:
-        PHRASE_ADD(phrase, "an object, or a list of %s to %.0f", field->min > 0 ? "1" : "up",
-                   field->max);
+        STRING_APPEND(string, "an object, or a list of %s to %.0f", field->min > 0 ? "1" : "up",
+                      field->max);
         break;
     }
-    return phrase;
+    return string;
 }

@@ -54,7 +54,7 @@ static inline Json *field_parse_default(const Field *field) {
 }
 
 // What a field allows, such as "a number from 0 to 1".
-Phrase field_allows(const Field *field);
+ShortString field_allows(const Field *field);
 
 // Reads its `count` numbers, in any form that it allows.
 bool field_read_numbers(const Field *field, const Json *json, double *numbers);

@@ -1,6 +1,6 @@
 #include "scene/material.h"
 
-#include "render/shaders.h"
+#include "render/shader_list.h"
 #include "scene/fields.h"
 
 static void fill_in(SceneMaterial *material, bool textured, MaterialOwner owner) {
@@ -42,10 +42,10 @@ static void warn_of_ignored_keys(const SceneMaterial *own, const SceneMaterial *
         {"back_color", is_given(own->back_color) && !own->back_texture, NEEDS_LIGHTS},
         {"back_texture", own->back_texture, TAKES_TEXTURE},
     };
-    Phrase ignored = {""};
+    ShortString ignored = {""};
     for (int i = 0; i < COUNT_OF(keys); i++) {
         if (keys[i].is_set && !shader_has(shader, keys[i].users))
-            PHRASE_ADD(ignored, "%s%s", *ignored.text ? ", " : "", keys[i].key);
+            STRING_APPEND(ignored, "%s%s", *ignored.text ? ", " : "", keys[i].key);
     }
     if (*ignored.text)
         report_warning(report, "%s.material: the %s shader ignores %s", owner.path,

@@ -16,28 +16,28 @@ typedef struct {
     Report *report;
 } Reader;
 
-static Phrase path_to(const char *parent, const char *key) {
-    Phrase path;
+static ShortString path_to(const char *parent, const char *key) {
+    ShortString path;
     snprintf(path.text, sizeof path.text, "%.100s%s%.80s", parent, *parent ? "." : "", key);
     return path;
 }
 
-static Phrase path_to_item(const char *parent, int index) {
+static ShortString path_to_item(const char *parent, int index) {
     char number[16];
     snprintf(number, sizeof number, "%d", index);
     return path_to(parent, number);
 }
 
 static void refuse(const Reader *reader, const char *path, const cJSON *json, const char *allowed) {
-    Phrase found = {""};
+    ShortString found = {""};
     if (cJSON_IsNumber(json) && !isfinite(json->valuedouble))
-        found = (Phrase){"a number too large to hold"};
+        found = (ShortString){"a number too large to hold"};
     else if (cJSON_PrintPreallocated((cJSON *)json, found.text, SHOWN_BYTES, false))
         found.text[SHOWN_BYTES] = '\0';
     else if (cJSON_IsArray(json))
         snprintf(found.text, sizeof found.text, "a list of %d", cJSON_GetArraySize(json));
     else
-        found = cJSON_IsObject(json) ? (Phrase){"an object"} : (Phrase){"a long string"};
+        found = cJSON_IsObject(json) ? (ShortString){"an object"} : (ShortString){"a long string"};
     report_error(reader->report, STATUS_BAD_INPUT, "%s: found %s; expected %s", path, found.text,
                  allowed);
 }
@@ -160,7 +160,7 @@ static bool read_list(const Reader *reader, const Field *field, const char *path
     *list = (SceneList){.items = items};
     const cJSON *item = alone ? json : json->child;
     for (int i = 0; i < count && items && item; i++, item = item->next) {
-        Phrase item_path = path_to_item(path, i);
+        ShortString item_path = path_to_item(path, i);
         if (!cJSON_IsObject(item))
             refuse(reader, item_path.text, item, "an object");
         if (cJSON_IsObject(item) || field->min > 0)
@@ -252,11 +252,11 @@ static const char *find_synonym(const char *key) {
 // NULL if no key is spelt nearly the same.
 static const char *find_close_key(const Field *fields, const char *key) {
     const char *nearest = NULL;
-    int least = CLOSE_SPELLING;
+    int min = CLOSE_SPELLING;
     for (const Field *field = fields; field->key; field++) {
         int distance = spelling_distance(key, field->key);
-        if (distance < least) {
-            least = distance;
+        if (distance < min) {
+            min = distance;
             nearest = field->key;
         }
     }
@@ -265,13 +265,13 @@ static const char *find_close_key(const Field *fields, const char *key) {
 
 static void refuse_top_level_key(const char *key, Report *report) {
     const char *meant = find_synonym(key) ? find_synonym(key) : find_close_key(SCENE_FIELDS, key);
-    Phrase advice = {""};
+    ShortString advice = {""};
     if (meant)
-        PHRASE_ADD(advice, "the nearest known key is \"%s\"%s", meant,
-                   field_named(SCENE_FIELDS, meant)->kind == FIELD_LIST ? ", which may be a list"
-                                                                        : "");
+        STRING_APPEND(advice, "the nearest known key is \"%s\"%s", meant,
+                      field_named(SCENE_FIELDS, meant)->kind == FIELD_LIST ? ", which may be a list"
+                                                                           : "");
     for (const Field *field = SCENE_FIELDS; field->key && !meant; field++)
-        PHRASE_ADD(advice, "%s%s", field == SCENE_FIELDS ? "a scene has " : ", ", field->key);
+        STRING_APPEND(advice, "%s%s", field == SCENE_FIELDS ? "a scene has " : ", ", field->key);
     report_error(report, STATUS_BAD_INPUT, "unknown key \"%.80s\"; %s", key, advice.text);
 }
 
@@ -318,7 +318,7 @@ static void read_object(const Reader *reader, const Field *fields, const char *p
     check_keys(reader, fields, path, json);
     for (const Field *field = fields; field->key; field++) {
         const cJSON *member = json_member(json, field->key);
-        Phrase member_path = path_to(path, field->key);
+        ShortString member_path = path_to(path, field->key);
         void *value = object + field->offset;
         if (member && read_value(reader, field, member_path.text, member, value))
             continue;

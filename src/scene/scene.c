@@ -11,17 +11,17 @@ const char *scene_shape_name(SceneShape shape) {
     return names[shape];
 }
 
-static Phrase item_path(const char *key, const SceneList *list, int index) {
-    Phrase path = {""};
-    PHRASE_ADD(path, list->count > 1 ? "%s.%d" : "%s", key, index);
+static ShortString item_path(const char *key, const SceneList *list, int index) {
+    ShortString path = {""};
+    STRING_APPEND(path, list->count > 1 ? "%s.%d" : "%s", key, index);
     return path;
 }
 
-Phrase scene_cloth_path(const Scene *scene, int index) {
+ShortString scene_cloth_path(const Scene *scene, int index) {
     return item_path("cloth", &scene->cloth, index);
 }
 
-Phrase scene_collider_path(const Scene *scene, SceneShape shape, int index) {
+ShortString scene_collider_path(const Scene *scene, SceneShape shape, int index) {
     return item_path(scene_shape_name(shape), &scene->colliders[shape], index);
 }
 
@@ -49,7 +49,7 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
 static void complete_collider(Scene *scene, SceneShape shape, int index, double cache_fps,
                               Arena *arena, Report *report) {
     SceneCollider *collider = scene_collider(scene, shape, index);
-    Phrase path = scene_collider_path(scene, shape, index);
+    ShortString path = scene_collider_path(scene, shape, index);
     material_complete(
         &collider->material,
         shape == SHAPE_PLANE

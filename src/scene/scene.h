@@ -2,11 +2,11 @@
 // An optional number that was left out is NaN, and an optional name or path is NULL.
 #pragma once
 
-#include "base/memory.h"
-#include "base/motion.h"
-#include "base/phrase.h"
+#include "animation/track.h"
+#include "base/arena.h"
+#include "base/short_string.h"
 #include "base/vec.h"
-#include "scene/json_writer.h"
+#include "formats/json_writer.h"
 #include "scene/source.h"
 
 enum { MAX_POINTS = 4194304, SCENE_MAX_MESHES = 32, SCENE_MAX_LIGHTS = 64, SCENE_MAX_SIDE = 16384 };
@@ -159,8 +159,8 @@ static inline SceneCollider *scene_collider(const Scene *scene, SceneShape shape
 const char *scene_shape_name(SceneShape shape);
 
 // Paths for messages, such as "cloth.1"; or just "cloth" if there is one.
-Phrase scene_cloth_path(const Scene *scene, int index);
-Phrase scene_collider_path(const Scene *scene, SceneShape shape, int index);
+ShortString scene_cloth_path(const Scene *scene, int index);
+ShortString scene_collider_path(const Scene *scene, SceneShape shape, int index);
 
 // Reports every fault that it finds. A bad value gets its default, so that the caller can go on to
 // look for faults of its own, unless the arena has failed.
@@ -180,7 +180,7 @@ Json *scene_to_json(const Scene *scene);
 // The first differences between two scenes that could change a frame, such as "cloth.ks was 5000
 // and is 500"; or nothing. A key that one of them lacks counts as its default, so that scenes which
 // earlier versions recorded still match. Returns false if memory ran out.
-bool scene_difference(const Json *before, const Json *after, Phrase *difference);
+bool scene_difference(const Json *before, const Json *after, ShortString *difference);
 
 // Whether each step of a path, such as sphere.1.origin, is a known key or an item number.
 bool scene_knows_path(const char *path);

@@ -16,14 +16,14 @@ static void write_range(JsonWriter *json, const Field *field) {
     json_number(json_key(json, "maximum"), field->max);
 }
 
-static Phrase pattern_of(const Field *field) {
-    Phrase pattern = {"^("};
+static ShortString pattern_of(const Field *field) {
+    ShortString pattern = {"^("};
     if (field->flags & HEX_COLOR)
-        PHRASE_ADD(pattern, "#[0-9a-fA-F]{6}");
+        STRING_APPEND(pattern, "#[0-9a-fA-F]{6}");
     for (int i = 0; field->choices && field->choices[i]; i++)
-        PHRASE_ADD(pattern, "%s%s", i > 0 || field->flags & HEX_COLOR ? "|" : "",
-                   field->choices[i]);
-    PHRASE_ADD(pattern, ")$");
+        STRING_APPEND(pattern, "%s%s", i > 0 || field->flags & HEX_COLOR ? "|" : "",
+                      field->choices[i]);
+    STRING_APPEND(pattern, ")$");
     return pattern;
 }
 
@@ -167,7 +167,7 @@ static void write_table(FILE *file, const char *title, const Field *fields) {
 void scene_write_reference(FILE *file) {
     fputs("# Scene keys\n\nPrinted by `clothsim-batch schema --markdown`.\n", file);
     const Field *tables[MAX_TABLES] = {SCENE_FIELDS};
-    Phrase titles[MAX_TABLES] = {{"Top level"}};
+    ShortString titles[MAX_TABLES] = {{"Top level"}};
     for (int count = 1, i = 0; i < count; i++) {
         write_table(file, titles[i].text, tables[i]);
         for (const Field *field = tables[i]; field->key; field++) {
@@ -178,9 +178,9 @@ void scene_write_reference(FILE *file) {
                 is_namesake |= strcmp(titles[k].text, field->key) == 0;
             }
             if (is_new && count < MAX_TABLES) {
-                Phrase parent = titles[i];
-                PHRASE_ADD(titles[count], "%.80s%s%s", is_namesake ? parent.text : "",
-                           is_namesake ? "." : "", field->key);
+                ShortString parent = titles[i];
+                STRING_APPEND(titles[count], "%.80s%s%s", is_namesake ? parent.text : "",
+                              is_namesake ? "." : "", field->key);
                 tables[count++] = field->members;
             }
         }

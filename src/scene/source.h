@@ -1,7 +1,7 @@
 // A scene as JSON: parsed, open to changes, and not yet checked.
 #pragma once
 
-#include "scene/json.h"
+#include "formats/json.h"
 
 enum { MAX_SCENE_BYTES = 16 << 20 };
 

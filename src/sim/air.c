@@ -27,7 +27,7 @@ static void add_gusts(Body *body, const Wind *wind) {
     for (int i = 0; i < GUSTS; i++) {
         uint64_t draw = 5 * (uint64_t)i;
         Vec3 heading =
-            vec3_unit(vec3_along(vec3_unit(wind->velocity), random_direction(seed, draw), 0.7));
+            vec3_unit(vec3_mul_add(vec3_unit(wind->velocity), random_direction(seed, draw), 0.7));
         Vec3 cycles = vec3_scale(heading, 1 / (SHORTEST_GUST * maths_pow(GUST_RATIO, i)));
         body->air.gusts[body->air.gust_count++] = (Gust){
             .amplitude =
@@ -41,7 +41,7 @@ static void add_gusts(Body *body, const Wind *wind) {
 }
 
 void air_init(Body *body, const Wind *wind) {
-    const ClothSpec *cloth = body->cloth;
+    const ClothDef *cloth = body->cloth;
     bool blows = vec3_length(wind->velocity) > 0;
     if (!blows && !cloth->is_fabric)
         return;

@@ -21,13 +21,13 @@ LANES_INLINE Floats3 air_push(const Body *body, int slot, Floats3 normal) {
     Floats3 position = load3(body->state.position, slot);
     Floats3 flow = sub3(splat3(air->velocity), load3(body->state.motion, slot));
     for (const Gust *gust = air->gusts; gust < air->gusts + air->gust_count; gust++)
-        flow = along3(flow, splat3(gust->amplitude),
-                      wave(dot3(position, splat3(gust->cycles)) + gust->phase));
+        flow = mul_add3(flow, splat3(gust->amplitude),
+                        wave(dot3(position, splat3(gust->cycles)) + gust->phase));
     Floats speed = square_root(dot3(flow, flow));
     Floats across = air->drag * PLATE_DRAG * (speed + air->creep);
     Floats along = air->drag * SKIN_DRAG * speed;
     Floats3 push =
-        along3(scale3(flow, along), normal,
-               across * dot3(flow, normal) / maximum(dot3(normal, normal), splat(1e-30F)));
+        mul_add3(scale3(flow, along), normal,
+                 across * dot3(flow, normal) / maximum(dot3(normal, normal), splat(1e-30F)));
     return scale3(push, 1.0F / (1.0F + (float)body->cloth->pace.substeps * (across + along)));
 }

@@ -1,11 +1,11 @@
 // Fabric's bending, from the angles at each triangle's edges. element.c has the energy.
 //
 // It is worked out for the round's end, not its start: a force that lagged would feed vibrations.
-#include "base/lanes_quads.h"
+#include "base/lanes_float4.h"
 #include "sim/field_lanes.h"
 
 static const float PI = 3.14159265F;
-static const float LEAST_SIZE =
+static const float MIN_SIZE =
     0.5F; // of a triangle's squared area over its rest area's, as a divisor
 
 // Within 1e-4 radians, for any length of (cosine, sine).
@@ -26,14 +26,14 @@ typedef struct {
 
 LANES_INLINE Face face_of(Floats3 side_1, Floats3 side_2, Floats scale) {
     Floats3 normal = scale3(cross3(side_1, side_2), scale);
-    return (Face){normal, scale3(normal, scale / maximum(dot3(normal, normal), splat(LEAST_SIZE)))};
+    return (Face){normal, scale3(normal, scale / maximum(dot3(normal, normal), splat(MIN_SIZE)))};
 }
 
 typedef struct {
     Floats3 flap_tilt;
     Floats length;
-    Floats own_share, flap_share; // of the way along the edge, of each opposite vertex
-    Floats angle;                 // positive in a valley of the front
+    Floats own_fraction, flap_fraction; // of the way along the edge, of each opposite vertex
+    Floats angle;                       // positive in a valley of the front
 } Hinge;
 
 typedef struct {
@@ -41,17 +41,18 @@ typedef struct {
     Hinge hinges[3];
 } Bends;
 
-LANES_INLINE void measure(Bends *bends, const BendingBlock *block, int column, const Quad *points) {
+LANES_INLINE void measure(Bends *bends, const BendingBlock *block, int column,
+                          const Float4 *points) {
     Floats3 at[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        at[k] = gather_quads(points, block->slots[k] + column);
+        at[k] = gather_float4s(points, block->slots[k] + column);
     bends->face = face_of(sub3(at[1], at[0]), sub3(at[2], at[0]), load(block->scales[3] + column));
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         Floats3 start = at[(k + 1) % 3];
         Floats3 edge = sub3(at[(k + 2) % 3], start);
-        Floats3 to_flap = sub3(gather_quads(points, block->slots[3 + k] + column), start);
+        Floats3 to_flap = sub3(gather_float4s(points, block->slots[3 + k] + column), start);
         Floats scale = load(block->scales[k] + column);
         Face flap = face_of(to_flap, edge, scale);
         Floats squared = maximum(dot3(edge, edge), splat(1e-20F));
@@ -76,8 +77,8 @@ void KERNEL(bending_take_rest_angles)(Body *body, int band) {
     }
 }
 
-LANES_INLINE void find_forces(Quads forces[STENCIL], const Bends *bends, const BendingBlock *block,
-                              int column) {
+LANES_INLINE void find_forces(Float4Lanes forces[STENCIL], const Bends *bends,
+                              const BendingBlock *block, int column) {
     Floats bent[3];
     Floats3 corners[3] = {0};
 #pragma GCC unroll 3
@@ -94,15 +95,15 @@ LANES_INLINE void find_forces(Quads forces[STENCIL], const Bends *bends, const B
             moment -= load(block->hinges[hinge_index(k, other)] + column) * bent[other];
         Floats3 own = scale3(bends->face.tilt, moment * hinge->length);
         Floats3 flap = scale3(hinge->flap_tilt, moment * hinge->length);
-        Floats3 at_end = along3(scale3(own, hinge->own_share), flap, hinge->flap_share);
+        Floats3 at_end = mul_add3(scale3(own, hinge->own_fraction), flap, hinge->flap_fraction);
         corners[k] = add3(corners[k], own);
         corners[(k + 1) % 3] = add3(corners[(k + 1) % 3], sub3(at_end, add3(own, flap)));
         corners[(k + 2) % 3] = sub3(corners[(k + 2) % 3], at_end);
-        forces[3 + k] = to_quads(flap);
+        forces[3 + k] = to_float4s(flap);
     }
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        forces[k] = to_quads(corners[k]);
+        forces[k] = to_float4s(corners[k]);
 }
 
 // Also sums the normals that the air needs.
@@ -112,13 +113,13 @@ void KERNEL(bending_push)(Body *body, int band) {
         const BendingBlock *block = &shell.bending[i];
         for (int column = 0; column < MAX_LANES; column += LANES) {
             Bends bends;
-            Quads forces[STENCIL];
+            Float4Lanes forces[STENCIL];
             measure(&bends, block, column, shell.ends);
             find_forces(forces, &bends, block, column);
-            add_to_quads(shell.forces, block->slots[0] + column, forces, STENCIL);
-            Quads normal = to_quads(bends.face.normal);
-            add_to_quads(shell.normals, block->slots[0] + column, (Quads[]){normal, normal, normal},
-                         3);
+            add_to_float4s(shell.forces, block->slots[0] + column, forces, STENCIL);
+            Float4Lanes normal = to_float4s(bends.face.normal);
+            add_to_float4s(shell.normals, block->slots[0] + column,
+                           (Float4Lanes[]){normal, normal, normal}, 3);
         }
     }
 }

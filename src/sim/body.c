@@ -17,7 +17,7 @@ Float3 body_start(const Body *body, int vertex) {
 }
 
 static bool add_points(Body *body, Arena *arena) {
-    const ClothSpec *cloth = body->cloth;
+    const ClothDef *cloth = body->cloth;
     body->mass = ARENA_NEW(arena, float, body->slot_count);
     body->mobility = ARENA_NEW(arena, float, body->slot_count);
     body->state = (State){field3_new(arena, body->slot_count), field3_new(arena, body->slot_count)};
@@ -33,16 +33,16 @@ static bool add_points(Body *body, Arena *arena) {
     }
     for (int i = 0; i < cloth->pin_count; i++)
         body->mobility[body->slot_of[cloth->pins[i]]] = 0;
-    for (const Handle *handle = cloth->handles; handle < cloth->handles + cloth->handle_count;
-         handle++) {
-        for (int i = 0; i < handle->count; i++)
-            body->mobility[body->slot_of[handle->vertices[i]]] = 0;
+    for (const Attachment *attachment = cloth->attachments;
+         attachment < cloth->attachments + cloth->attachment_count; attachment++) {
+        for (int i = 0; i < attachment->count; i++)
+            body->mobility[body->slot_of[attachment->vertices[i]]] = 0;
     }
 
     return true;
 }
 
-bool body_build(Body *body, const ClothSpec *cloth, const SimSpec *spec, Arena *arena) {
+bool body_build(Body *body, const ClothDef *cloth, const SimDef *spec, Arena *arena) {
     double dt = spec->step_seconds / (cloth->pace.rounds * cloth->pace.substeps);
     *body = (Body){
         .cloth = cloth,
@@ -52,7 +52,7 @@ bool body_build(Body *body, const ClothSpec *cloth, const SimSpec *spec, Arena *
         .retention =
             (float)fmax(maths_pow(1 - cloth->damping / 100, dt / REFERENCE_SECONDS), MIN_RETENTION),
         .fall = float3_from(vec3_scale(spec->gravity, dt * dt)),
-        .animated = cloth->handle_count > 0,
+        .animated = cloth->attachment_count > 0,
     };
     if (!body->slot_of)
         return false;
@@ -74,7 +74,7 @@ void body_begin_round(Body *body, double time, const Worker *worker) {
         obstacles_update(body, time);
         air_update(body, time);
     }
-    team_wait(worker);
+    team_barrier(worker);
 }
 
 void body_correct(Body *body, int slot, Float3 change) {
@@ -93,13 +93,13 @@ void body_correct(Body *body, int slot, Float3 change) {
     field3_add(place, slot, change);
     field3_add(body->state.motion, slot, change);
     if (body->cloth->is_fabric)
-        body->shell.probes[slot] += quad_from(change) * (float)(1 + SHELL_LEAD);
+        body->shell.probes[slot] += float4_from(change) * (float)(1 + SHELL_LEAD);
 }
 
 Stretch body_max_stretch(const Body *body) {
     const Mesh *mesh = &body->cloth->mesh;
     const Firmness *firmness = body->cloth->pace.firmness;
-    float most = 1; // squared stretch
+    float max = 1; // squared stretch
     int vertex = 0;
     for (int i = 0; i < mesh->triangle_count; i++) {
         for (int k = 0; k < 3 && (!firmness || firmness[i].membrane > SOFTENED); k++) {
@@ -108,12 +108,12 @@ Stretch body_max_stretch(const Body *body) {
             Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);
             Float3 span = float3_sub(field3_get(body->state.position, body->slot_of[a]),
                                      field3_get(body->state.position, body->slot_of[b]));
-            if (float3_dot(span, span) > most * float3_dot(rest, rest) &&
+            if (float3_dot(span, span) > max * float3_dot(rest, rest) &&
                 float3_dot(rest, rest) > 0) {
-                most = float3_dot(span, span) / float3_dot(rest, rest);
+                max = float3_dot(span, span) / float3_dot(rest, rest);
                 vertex = a;
             }
         }
     }
-    return (Stretch){sqrtf(most) - 1, vertex};
+    return (Stretch){sqrtf(max) - 1, vertex};
 }

@@ -14,7 +14,7 @@ typedef struct {
 } State;
 
 struct Body {
-    const ClothSpec *cloth;
+    const ClothDef *cloth;
     double substep_seconds;
     Vec3 origin; // near the cloth, so that it keeps its precision far off
 
@@ -37,16 +37,16 @@ struct Body {
 
 struct Sim {
     Arena arena;
-    const SimSpec *spec;
+    const SimDef *spec;
     Body *bodies;        // one for each cloth
     struct Clash *clash; // NULL if no cloth has a whole surface
     int64_t steps;
     Overstretch overstretch;
-    Courtesy courtesy;
+    ThreadBackoff backoff;
 };
 
 // False if memory ran out.
-bool body_build(Body *body, const ClothSpec *cloth, const SimSpec *spec, Arena *arena);
+bool body_build(Body *body, const ClothDef *cloth, const SimDef *spec, Arena *arena);
 
 // Where a vertex starts, from the body's origin.
 Float3 body_start(const Body *body, int vertex);

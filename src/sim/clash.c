@@ -25,7 +25,7 @@ static int lay_out_chunks(Clash *clash) {
 static void look_for_tangles(Clash *clash, Isa isa) {
     int before = clash->tangles.count;
     clash->tangles.count = 0;
-    Crossings found = tangles_find(clash, &clash->tangles, isa);
+    Intersections found = tangles_find(clash, &clash->tangles, isa);
     tangles_mark_knots(clash);
     if (clash->step == 0)
         clash->at_start = found;
@@ -43,14 +43,14 @@ bool clash_build(Sim *sim) {
     const Body *first = clash->features.parts->body;
     int count = clash->features.point_count;
     int chunk_count = lay_out_chunks(clash);
-    clash->rounds = sim->spec->clash_rounds;
+    clash->rounds = sim->spec->contact_steps;
     clash->substeps = first->cloth->pace.rounds * first->cloth->pace.substeps / clash->rounds;
     clash->substep_seconds = first->substep_seconds;
     clash->chunks = ARENA_NEW(arena, Chunk, chunk_count);
-    Quad **arrays[] = {&clash->listed_at, &clash->velocity, &clash->horizon,
-                       &clash->motion,    &clash->loads,    &clash->ways};
+    Float4 **arrays[] = {&clash->listed_at, &clash->velocity, &clash->horizon,
+                         &clash->motion,    &clash->loads,    &clash->ways};
     for (int i = 0; i < COUNT_OF(arrays); i++)
-        *arrays[i] = ARENA_NEW(arena, Quad, count);
+        *arrays[i] = ARENA_NEW(arena, Float4, count);
     clash->is_pressed = ARENA_NEW(arena, bool, count);
     clash->is_held = ARENA_NEW(arena, bool, count);
     clash->zones = ARENA_NEW(arena, Zone, count);
@@ -68,14 +68,14 @@ void clash_free(Clash *clash) {
         return;
     for (Chunk *chunk = clash->chunks; chunk && chunk < clash->chunks + clash->chunk_count;
          chunk++) {
-        pile_free(&chunk->blocks);
-        pile_free(&chunk->presses);
-        pile_free(&chunk->hits);
+        ARRAY_FREE(&chunk->blocks);
+        ARRAY_FREE(&chunk->presses);
+        ARRAY_FREE(&chunk->hits);
     }
-    pile_free(&clash->memories);
-    pile_free(&clash->pressed);
-    pile_free(&clash->zoned);
-    pile_free(&clash->tangles);
+    ARRAY_FREE(&clash->memories);
+    ARRAY_FREE(&clash->pressed);
+    ARRAY_FREE(&clash->zoned);
+    ARRAY_FREE(&clash->tangles);
 }
 
 static double round_time(const Sim *sim, int64_t step, int round) {
@@ -102,7 +102,7 @@ static void look_ahead(Clash *clash, double end_time) {
          part++) {
         if (part->moves)
             memcpy(features->start + part->first_point, features->end + part->first_point,
-                   (size_t)part->point_count * sizeof(Quad));
+                   (size_t)part->point_count * sizeof(Float4));
         const Body *body = part->body;
         float scale = body ? (float)(1 / body->unit_mass) : 0;
         for (int slot = 0; body && slot < part->point_count; slot++)
@@ -128,12 +128,12 @@ static void find_presses(Clash *clash, Isa isa, const Worker *worker) {
     pairs_update(clash, isa, worker);
     for (int i = worker->index; i < clash->chunk_count; i += worker->count)
         ISA_PICK(pairs_find_presses, isa)(clash, &clash->chunks[i]);
-    team_wait(worker);
+    team_barrier(worker);
     if (worker->index == 0) {
         tangles_press(clash, &clash->chunks[clash->chunk_count - 1].presses);
         presses_begin(clash);
     }
-    team_wait(worker);
+    team_barrier(worker);
 }
 
 // Returns false if some position is not finite.
@@ -151,7 +151,7 @@ static bool take_round(Clash *clash, double time, double end_time, Isa isa, cons
         take_substeps(clash, together, time + i * clash->substep_seconds, isa, worker);
         if (worker->index == 0)
             presses_apply(clash, i + together == clash->substeps);
-        team_wait(worker);
+        team_barrier(worker);
     }
     bool finite = true;
     for (int i = 0; i < clash->features.cloth_count; i++) {
@@ -176,5 +176,5 @@ void clash_step(Sim *sim, int64_t step, Isa isa, const Worker *worker) {
     if (worker->index == 0 &&
         (clash->gave_up || (due && (clash->unsure || clash->tangles.count > 0))))
         look_for_tangles(clash, isa);
-    team_wait(worker);
+    team_barrier(worker);
 }

@@ -30,15 +30,15 @@ typedef struct {
 
 // A pair in contact, as a plane that the weighted sum of its points may not pass.
 typedef struct {
-    Quad normal;
-    Quad spin; // motion that a turning sphere or capsule adds at its surface
-    Quad load; // the change of relative motion that it has needed in each substep of late
+    Float4 normal;
+    Float4 spin; // motion that a turning sphere or capsule adds at its surface
+    Float4 load; // the change of relative motion that it has needed in each substep of late
     int32_t points[4];
     float weights[4];
-    float shares[4]; // each point's motion for a unit of that change
-    float clearance; // m
+    float fractions[4]; // each point's motion for a unit of that change
+    float clearance;    // m
     float friction;
-    float most;      // of that change
+    float max;       // of that change
     bool unyielding; // whatever stops them closing comes on top of that
     uint64_t order;
 } Press;
@@ -50,22 +50,12 @@ typedef struct {
     int32_t spare; // padding, so that a checkpoint has no unset bytes
 } Memory;
 
-// The pairs whose first features are in a few leaves. It is one thread's work.
-typedef struct {
-    Range leaves;
-    Kind kind;    // of those
-    Pile blocks;  // of PairBlock
-    Pile presses; // of Press
-    Pile hits;    // of Hit
-    bool touched; // some pair was too close to tell its sides apart
-} Chunk;
-
 // A pair that came too close, or a point that did so to a plane.
 typedef struct {
     int32_t points[4];
     double weights[4];
     Vec3 normal;
-    double least; // m that the weighted sum of its points should reach along the normal
+    double min;   // m that the weighted sum of its points should reach along the normal
     double solid; // m; with less than this, it has gone through
     bool by_plane;
     Vec3 plane_move;
@@ -76,6 +66,21 @@ typedef struct {
     int32_t feature;
     int32_t other; // -1 for the last
 } Tangle;
+
+typedef Array(PairBlock) BlockArray;
+typedef Array(Press) PressArray;
+typedef Array(Hit) HitArray;
+typedef Array(Tangle) TangleArray;
+
+// The pairs whose first features are in a few leaves. It is one thread's work.
+typedef struct {
+    Range leaves;
+    Kind kind; // of those
+    BlockArray blocks;
+    PressArray presses;
+    HitArray hits;
+    bool touched; // some pair was too close to tell its sides apart
+} Chunk;
 
 enum { KNOTTED = 1, SUNK = 2 };
 
@@ -97,27 +102,27 @@ typedef struct Clash {
     Chunk *chunks;
     int chunk_count;
     // The list holds while each point is within its leeway of listed_at + age*velocity.
-    Quad *listed_at, *velocity, *horizon;
+    Float4 *listed_at, *velocity, *horizon;
     int age, lifetime; // rounds
     bool stale;
 
-    Pile memories;              // of Memory, in order
-    Pile pressed;               // of int32_t: the points that have presses
+    Array(Memory) memories;     // in order
+    IntArray pressed;           // the points that have presses
     bool *is_pressed, *is_held; // by point; the second by friction, in this substep
-    Quad *motion, *loads;       // by point
+    Float4 *motion, *loads;     // by point
 
-    Zone *zones;   // by point
-    Pile zoned;    // of int32_t: the points that are in one
-    bool guarding; // another pass is needed
+    Zone *zones;    // by point
+    IntArray zoned; // the points that are in one
+    bool guarding;  // another pass is needed
     bool gave_up;
 
-    Pile tangles;   // of Tangle
+    TangleArray tangles;
     uint8_t *knots; // by point: KNOTTED and SUNK
-    Quad *ways;     // by knotted point: where it should go to come free
+    Float4 *ways;   // by knotted point: where it should go to come free
     bool unsure;    // something may have crossed since they were found
-    Crossings at_start;
+    Intersections at_start;
     int64_t step; // that is being taken, from 1
-    Breach breach;
+    PenetrationEvent breach;
     _Atomic bool out_of_memory;
 } Clash;
 
@@ -133,7 +138,7 @@ void clash_resume(Sim *sim);
 
 static inline void clash_note_breach(Clash *clash, Vec3 place, bool forced) {
     if (clash->breach.step == 0)
-        clash->breach = (Breach){clash->step, place, forced};
+        clash->breach = (PenetrationEvent){clash->step, place, forced};
 }
 
 // For the whole team: makes the list cover the paths from `start` to `end`.
@@ -151,15 +156,15 @@ static inline Pair pair_in(const PairBlock *block, int column) {
 bool tangles_excuse(const Clash *clash, const Pair *pair);
 
 // Counts what crosses at `end`, and lists it if there is a list.
-Crossings tangles_find(Clash *clash, Pile *list, Isa isa);
-Crossings tangles_find_touches(const Clash *clash, Isa isa);
+Intersections tangles_find(Clash *clash, TangleArray *list, Isa isa);
+Intersections tangles_find_touches(const Clash *clash, Isa isa);
 void tangles_mark_knots(Clash *clash);
 
 // Adds presses that shorten the lines along which surfaces cross.
-void tangles_press(Clash *clash, Pile *presses);
+void tangles_press(Clash *clash, PressArray *presses);
 
 // Fills in its shares, and adds it unless nothing in it can move.
-void presses_add(const Clash *clash, Pile *presses, Press press);
+void presses_add(const Clash *clash, PressArray *presses, Press press);
 
 // Takes a pair that is or will be near, with the weights and the span of its nearest points.
 void presses_consider(const Clash *clash, Chunk *chunk, const Pair *pair, const float weights[4],

@@ -5,15 +5,15 @@
 static const double ON_SURFACE = 1e-6; // m
 static const double ROOM_DEPTH = 0.05; // of a mesh's diagonal
 
-Rigid collider_pose(const Collider *collider, double time) {
-    Rigid moved = track_at(&collider->track, time);
-    return rigid_combine(&moved, &collider->frame);
+Transform collider_pose(const Collider *collider, double time) {
+    Transform moved = track_at(&collider->track, time);
+    return transform_compose(&moved, &collider->frame);
 }
 
 Bounds collider_extent(const Collider *collider) {
     if (collider->shape == COLLIDER_MESH)
         return (Bounds){vec3_from(collider->bvh.nodes->low), vec3_from(collider->bvh.nodes->high)};
-    Vec3 half = vec3_along(collider->half_extents, (Vec3){1, 1, 1}, collider->radius);
+    Vec3 half = vec3_mul_add(collider->half_extents, (Vec3){1, 1, 1}, collider->radius);
     return (Bounds){vec3_scale(half, -1), half};
 }
 
@@ -32,16 +32,17 @@ double collider_height(const Collider *collider, Vec3 point) {
            fmin(fmax(beyond.x, fmax(beyond.y, beyond.z)), 0) - collider->radius;
 }
 
-Census collider_census(const Collider *collider, const Mesh *cloth, const int32_t *same_as,
+Census collider_census(const Collider *collider, const Mesh *cloth, const int32_t *weld_map,
                        int8_t *places) {
-    Rigid pose = collider_pose(collider, 0);
+    Transform pose = collider_pose(collider, 0);
     Census census = {0};
     double deepest = 0;
     for (int i = 0; i < cloth->vertex_count; i++) {
         double height =
-            same_as && same_as[i] < 0
+            weld_map && weld_map[i] < 0
                 ? 0
-                : collider_height(collider, rigid_undo(&pose, vec3_from(cloth->positions[i])));
+                : collider_height(collider,
+                                  transform_inverse_point(&pose, vec3_from(cloth->positions[i])));
         census.outside += height > ON_SURFACE;
         census.inside += height < -ON_SURFACE;
         deepest = fmax(deepest, -height);

@@ -1,7 +1,7 @@
 // The solid things that cloth meets.
 #pragma once
 
-#include "base/motion.h"
+#include "animation/track.h"
 #include "mesh/bvh.h"
 
 enum { MAX_MESH_COLLIDERS = 32 }; // each point has one word, with a bit for each
@@ -18,20 +18,20 @@ typedef enum {
 typedef struct {
     ColliderShape shape;
     // About its centre, with y along a plane's normal or a capsule. A mesh has the identity.
-    Rigid frame;
+    Transform frame;
     Vec3 half_extents;
     double radius;
     // Coulomb's coefficient for fabric. For springs, the share of a touching point's motion that is
     // lost in 1/2700 s.
     double friction;
     Track track;
-    Mesh mesh;        // of a mesh, at time 0
-    Bvh bvh;          // likewise
-    PointCache cache; // that deforms it, or all zeros
+    Mesh mesh;         // of a mesh, at time 0
+    Bvh bvh;           // likewise
+    VertexCache cache; // that deforms it, or all zeros
 } Collider;
 
 // Its frame after this many seconds.
-Rigid collider_pose(const Collider *collider, double time);
+Transform collider_pose(const Collider *collider, double time);
 
 // Of anything but a plane, and in its own frame.
 Bounds collider_extent(const Collider *collider);
@@ -52,5 +52,5 @@ typedef struct {
 } Census;
 
 // `places` may be NULL; it gets 1 for each vertex outside, -1 inside, and 0 on the surface.
-Census collider_census(const Collider *collider, const Mesh *cloth, const int32_t *same_as,
+Census collider_census(const Collider *collider, const Mesh *cloth, const int32_t *weld_map,
                        int8_t *places);

@@ -37,10 +37,10 @@ bool contacts_init(Contacts *contacts, const Body *body, Arena *arena) {
         return true;
     const Lattice *lattice = &body->springs.lattice;
     float radius = LIST_SPACINGS * body->springs.spacing;
-    contacts->skin = SKIN_MARGIN * (radius - body->springs.contact_distance);
+    contacts->render_mesh = SKIN_MARGIN * (radius - body->springs.contact_distance);
     hash_init(&contacts->hash, lattice, radius, arena);
     contacts->chunk_count = ceil_div(point_count(lattice), CHUNK_POINTS);
-    contacts->pairs = ARENA_NEW(arena, IntList, contacts->chunk_count);
+    contacts->pairs = ARENA_NEW(arena, IntArray, contacts->chunk_count);
     contacts->listed_at = field3_new(arena, lattice->slot_count);
     contacts->drifts = ARENA_NEW(arena, Bounds, lattice->band_count);
     contacts->push_x = ARENA_NEW(arena, int32_t, lattice->slot_count);
@@ -52,7 +52,7 @@ bool contacts_init(Contacts *contacts, const Body *body, Arena *arena) {
 
 void contacts_free(Contacts *contacts) {
     for (int i = 0; contacts->pairs && i < contacts->chunk_count; i++)
-        list_free(&contacts->pairs[i]);
+        ARRAY_FREE(&contacts->pairs[i]);
 }
 
 // No two points have moved against each other by more than the diagonal of the box around all
@@ -62,7 +62,7 @@ static bool pairs_are_stale(const Contacts *contacts, int band_count) {
     for (int band = 1; band < band_count; band++)
         all = (Bounds){vec3_min(all.low, contacts->drifts[band].low),
                        vec3_max(all.high, contacts->drifts[band].high)};
-    return !contacts->listed || vec3_distance(all.low, all.high) > contacts->skin;
+    return !contacts->listed || vec3_distance(all.low, all.high) > contacts->render_mesh;
 }
 
 // A counting sort.
@@ -91,16 +91,16 @@ static void sort_by_bucket(SpatialHash *hash, const Lattice *lattice, Field3 pos
 static void list_pairs(Body *body, Isa isa, const Worker *worker) {
     Contacts *contacts = &body->springs.contacts;
     const Lattice *lattice = &body->springs.lattice;
-    Range bands = team_share(worker, lattice->band_count);
+    Range bands = team_partition(worker, lattice->band_count);
     for (int band = bands.begin; band < bands.end; band++)
         ISA_PICK(contacts_hash_band, isa)(body, band);
-    team_wait(worker);
+    team_barrier(worker);
     if (worker->index == 0) {
         sort_by_bucket(&contacts->hash, lattice, body->state.position);
         contacts->listed = true;
     }
-    team_wait(worker);
-    Range chunks = team_share(worker, contacts->chunk_count);
+    team_barrier(worker);
+    Range chunks = team_partition(worker, contacts->chunk_count);
     for (int i = chunks.begin; i < chunks.end; i++) {
         Range points = {i * CHUNK_POINTS, min_int((i + 1) * CHUNK_POINTS, point_count(lattice))};
         if (!ISA_PICK(contacts_find_pairs, isa)(&contacts->hash, points, &contacts->pairs[i]))
@@ -115,11 +115,11 @@ static void add_push(int32_t *sum, int32_t push, bool shared) {
         *sum = (int32_t)((uint32_t)*sum + (uint32_t)push);
 }
 
-static void push_apart(Body *body, const IntList *pairs, bool shared) {
+static void push_apart(Body *body, const IntArray *pairs, bool shared) {
     const Contacts *contacts = &body->springs.contacts;
     Field3 position = body->state.position;
     float distance = body->springs.contact_distance;
-    for (size_t i = 0; i < pairs->count; i += 2) {
+    for (int i = 0; i < pairs->count; i += 2) {
         const int32_t *slots = &pairs->items[i];
         Float3 span = float3_sub(field3_get(position, slots[0]), field3_get(position, slots[1]));
         float squared = float3_dot(span, span);
@@ -140,7 +140,7 @@ void contacts_push_pairs(Body *body, Isa isa, const Worker *worker) {
     Contacts *contacts = &body->springs.contacts;
     if (pairs_are_stale(contacts, body->springs.lattice.band_count))
         list_pairs(body, isa, worker);
-    Range chunks = team_share(worker, contacts->chunk_count);
+    Range chunks = team_partition(worker, contacts->chunk_count);
     for (int i = chunks.begin; i < chunks.end; i++)
         push_apart(body, &contacts->pairs[i], worker->count > 1);
 }

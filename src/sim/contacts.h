@@ -28,9 +28,9 @@ typedef struct {
 } SpatialHash;
 
 typedef struct {
-    float skin; // m
+    float render_mesh; // m
     SpatialHash hash;
-    IntList *pairs; // of slots; a list for each chunk of the sorted points
+    IntArray *pairs; // of slots; a list for each chunk of the sorted points
     int chunk_count;
     bool listed;
     _Atomic bool out_of_memory;
@@ -54,5 +54,5 @@ typedef void HashBand(Body *body, int band);
 ISA_DECLARE(HashBand, contacts_hash_band);
 
 // Lists each near pair that has its first point among these sorted points. False if memory ran out.
-typedef bool FindPairs(const SpatialHash *hash, Range points, IntList *pairs);
+typedef bool FindPairs(const SpatialHash *hash, Range points, IntArray *pairs);
 ISA_DECLARE(FindPairs, contacts_find_pairs);

@@ -105,7 +105,7 @@ void KERNEL(contacts_hash_band)(Body *body, int band) {
 
 // Pairs one sorted point with those in a stretch that are near it, and more than two steps from
 // it along the grid. The nearer twelve are the ones that the lattice tests.
-LANES_INLINE bool pair_with(const SpatialHash *hash, int point, Range stretch, IntList *pairs) {
+LANES_INLINE bool pair_with(const SpatialHash *hash, int point, Range stretch, IntArray *pairs) {
     Floats3 position = splat3(field3_get(hash->position, point));
     for (int other = stretch.begin; other < stretch.end; other += LANES) {
         Floats3 span = sub3(load3(hash->position, other), position);
@@ -114,7 +114,7 @@ LANES_INLINE bool pair_with(const SpatialHash *hash, int point, Range stretch, I
         unsigned found = mask_bits(less(dot3(span, span), splat(hash->voxel * hash->voxel)) &
                                    less(splat(2), steps) &
                                    less_ints(lane_numbers(), splat_int(stretch.end - other)));
-        if (found && !list_reserve(pairs, 2 * LANES))
+        if (found && !ARRAY_RESERVE(pairs, 2 * LANES))
             return false;
         for (; found; found &= found - 1) {
             pairs->items[pairs->count++] = hash->slot[point];
@@ -126,7 +126,7 @@ LANES_INLINE bool pair_with(const SpatialHash *hash, int point, Range stretch, I
 
 // The same for the sorted points from `first` up to a bucket, which may lie round the table's end.
 LANES_INLINE bool pair_up_to(const SpatialHash *hash, int point, int first, int end_bucket,
-                             IntList *pairs) {
+                             IntArray *pairs) {
     int wrapped = end_bucket - hash->bucket_count;
     Range stretch = {first, hash->starts[min_int(end_bucket, hash->bucket_count)]};
     return pair_with(hash, point, stretch, pairs) &&
@@ -134,7 +134,7 @@ LANES_INLINE bool pair_up_to(const SpatialHash *hash, int point, int first, int 
 }
 
 // Each point searches its own voxel and half of the 26 around it, so a pair is found once.
-bool KERNEL(contacts_find_pairs)(const SpatialHash *hash, Range points, IntList *pairs) {
+bool KERNEL(contacts_find_pairs)(const SpatialHash *hash, Range points, IntArray *pairs) {
     const int rows_ahead[] = {hash->y_step, hash->z_step - hash->y_step, hash->z_step,
                               hash->z_step + hash->y_step};
     pairs->count = 0;

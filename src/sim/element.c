@@ -7,23 +7,23 @@ static const double SMALLEST = 1e-14; // m²
 static const double LEVEL_SINE =
     0.25; // between the normal and the warp, under which the other serves
 
-bool *element_find_clamped(const ClothSpec *cloth, Arena *arena) {
+bool *element_find_clamped(const ClothDef *cloth, Arena *arena) {
     bool *clamped = ARENA_NEW(arena, bool, cloth->mesh.vertex_count);
     for (int i = 0; clamped && i < cloth->pin_count; i++)
         clamped[cloth->pins[i]] = true;
-    for (int i = 0; clamped && i < cloth->handle_count; i++) {
-        for (int k = 0; k < cloth->handles[i].count; k++)
-            clamped[cloth->handles[i].vertices[k]] = isinf(cloth->handles[i].release);
+    for (int i = 0; clamped && i < cloth->attachment_count; i++) {
+        for (int k = 0; k < cloth->attachments[i].count; k++)
+            clamped[cloth->attachments[i].vertices[k]] = isinf(cloth->attachments[i].release);
     }
     return clamped;
 }
 
-void element_stencil(const ClothSpec *cloth, int triangle, int32_t vertex[STENCIL]) {
+void element_stencil(const ClothDef *cloth, int triangle, int32_t vertex[STENCIL]) {
     for (int k = 0; k < 3; k++) {
         int side = 3 * triangle + k;
         vertex[k] = side_vertex(&cloth->mesh, side, 0);
-        vertex[3 + k] =
-            side_vertex(&cloth->mesh, cloth->links[side] < 0 ? side : cloth->links[side], 0);
+        vertex[3 + k] = side_vertex(
+            &cloth->mesh, cloth->twin_edges[side] < 0 ? side : cloth->twin_edges[side], 0);
     }
 }
 
@@ -35,7 +35,7 @@ static double usable_area(Vec3 a, Vec3 b, Vec3 c) {
 
 // Voronoi areas, which give a grid's points equal masses however its cells are cut. An obtuse
 // corner takes half.
-static void share_area(Element *element, const Vec3 *at) {
+static void divide_area(Element *element, const Vec3 *at) {
     double dots[3];
     for (int k = 0; k < 3; k++)
         dots[k] = vec3_dot(vec3_sub(at[(k + 1) % 3], at[k]), vec3_sub(at[(k + 2) % 3], at[k]));
@@ -51,9 +51,9 @@ static void share_area(Element *element, const Vec3 *at) {
 
 static void weave(Element *element, const Vec3 *at, const Fabric *fabric) {
     Vec3 normal = vec3_unit(vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0])));
-    Vec3 warp = vec3_across(fabric->warp, normal);
+    Vec3 warp = vec3_reject(fabric->warp, normal);
     warp =
-        vec3_unit(vec3_length(warp) > LEVEL_SINE ? warp : vec3_across(fabric->level_warp, normal));
+        vec3_unit(vec3_length(warp) > LEVEL_SINE ? warp : vec3_reject(fabric->level_warp, normal));
     for (int k = 0; k < 3; k++) {
         Vec3 gradient = vec3_scale(vec3_cross(normal, vec3_sub(at[(k + 2) % 3], at[(k + 1) % 3])),
                                    0.5 / element->area);
@@ -67,11 +67,11 @@ static void add_slopes(Element *element, const Vec3 *at, int edge, int tip, doub
     int a = (edge + 1) % 3;
     int b = (edge + 2) % 3;
     Vec3 span = vec3_sub(at[b], at[a]);
-    double share = vec3_dot(vec3_sub(at[tip], at[a]), span) / vec3_dot(span, span);
+    double fraction = vec3_dot(vec3_sub(at[tip], at[a]), span) / vec3_dot(span, span);
     double slope = vec3_length(span) / (2 * area);
     element->slopes[edge][tip] += slope;
-    element->slopes[edge][a] -= (1 - share) * slope;
-    element->slopes[edge][b] -= share * slope;
+    element->slopes[edge][a] -= (1 - fraction) * slope;
+    element->slopes[edge][b] -= fraction * slope;
 }
 
 // A free edge takes whatever angle costs least.
@@ -126,11 +126,11 @@ static void open_up(Vec3 at[3]) {
             tip = k;
     }
     Vec3 base = vec3_sub(at[(tip + 2) % 3], at[(tip + 1) % 3]);
-    at[tip] =
-        vec3_along(at[tip], vec3_perpendicular(vec3_unit(base)), 3 * THINNEST * vec3_length(base));
+    at[tip] = vec3_mul_add(at[tip], vec3_perpendicular(vec3_unit(base)),
+                           3 * THINNEST * vec3_length(base));
 }
 
-Element element_make(const ClothSpec *cloth, const bool *clamped, int triangle) {
+Element element_make(const ClothDef *cloth, const bool *clamped, int triangle) {
     Element element = {0};
     element_stencil(cloth, triangle, element.vertex);
     Vec3 at[STENCIL];
@@ -142,7 +142,7 @@ Element element_make(const ClothSpec *cloth, const bool *clamped, int triangle) 
     element.area = usable_area(at[0], at[1], at[2]);
     if (element.area == 0)
         return element;
-    share_area(&element, at);
+    divide_area(&element, at);
     weave(&element, at, &cloth->fabric);
     if (!flat &&
         !(clamped[element.vertex[0]] && clamped[element.vertex[1]] && clamped[element.vertex[2]]))

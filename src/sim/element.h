@@ -17,10 +17,10 @@ typedef struct {
 } Element;
 
 // `clamped` says, by vertex, which are pinned for good.
-Element element_make(const ClothSpec *cloth, const bool *clamped, int triangle);
+Element element_make(const ClothDef *cloth, const bool *clamped, int triangle);
 
 // Only fills in the vertices.
-void element_stencil(const ClothSpec *cloth, int triangle, int32_t vertex[STENCIL]);
+void element_stencil(const ClothDef *cloth, int triangle, int32_t vertex[STENCIL]);
 
 // The pins that never let go. NULL if memory ran out.
-bool *element_find_clamped(const ClothSpec *cloth, Arena *arena);
+bool *element_find_clamped(const ClothDef *cloth, Arena *arena);

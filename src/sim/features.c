@@ -6,13 +6,14 @@ void features_place_colliders(Features *features, double time, bool still_ones_t
          part < features->parts + features->part_count; part++) {
         if (!part->moves && !still_ones_too)
             continue;
-        const PointCache *cache = &part->collider->cache;
-        Blend shape = cache->poses ? pc2_blend(cache, time) : (Blend){part->shape, part->shape, 0};
+        const VertexCache *cache = &part->collider->cache;
+        InterpolatedPose shape = cache->poses ? vertex_cache_at(cache, time)
+                                              : (InterpolatedPose){part->shape, part->shape, 0};
         part->pose = part->next_pose;
         part->next_pose = collider_pose(part->collider, time);
         for (int i = 0; i < part->point_count; i++)
-            features->end[part->first_point + i] =
-                quad_from(float3_from(rigid_apply(&part->next_pose, blend_at(&shape, i))));
+            features->end[part->first_point + i] = float4_from(
+                float3_from(transform_point(&part->next_pose, interpolated_point(&shape, i))));
     }
 }
 
@@ -20,11 +21,11 @@ void features_place_cloths(Features *features, int substeps) {
     for (const ClashPart *part = features->parts; part < features->parts + features->cloth_count;
          part++) {
         State state = part->body->state;
-        Quad origin = quad_from(float3_from(part->body->origin));
-        Quad *end = features->end + part->first_point;
+        Float4 origin = float4_from(float3_from(part->body->origin));
+        Float4 *end = features->end + part->first_point;
         for (int slot = 0; slot < part->point_count; slot++)
-            end[slot] = quad_from(field3_get(state.position, slot)) + origin +
-                        quad_from(field3_get(state.motion, slot)) * (float)substeps;
+            end[slot] = float4_from(field3_get(state.position, slot)) + origin +
+                        float4_from(field3_get(state.motion, slot)) * (float)substeps;
     }
 }
 
@@ -40,9 +41,9 @@ static Box fit_nodes(Box *node, const Leaf *leaves, int count) {
     return *node;
 }
 
-void features_fit(Features *features, const Quad *from, const Quad *to, bool padded, Isa isa,
+void features_fit(Features *features, const Float4 *from, const Float4 *to, bool padded, Isa isa,
                   const Worker *worker) {
-    Range own = team_share(worker, KINDS * features->part_count);
+    Range own = team_partition(worker, KINDS * features->part_count);
     for (int i = own.begin; i < own.end; i++) {
         const ClashPart *part = &features->parts[i % features->part_count];
         const Tree *tree = &part->trees[i / features->part_count];
@@ -55,5 +56,5 @@ void features_fit(Features *features, const Quad *from, const Quad *to, bool pad
             ISA_PICK(features_fit_leaf, isa)(&leaves[k], from, to, padding);
         fit_nodes(tree->nodes, leaves, tree->leaf_count);
     }
-    team_wait(worker);
+    team_barrier(worker);
 }

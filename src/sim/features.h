@@ -38,8 +38,8 @@ typedef struct {
 typedef struct {
     Body *body; // or else
     const Collider *collider;
-    const Float3 *shape;   // a collider's points, in its own frame
-    Rigid pose, next_pose; // its frame at the round's start and end
+    const Float3 *shape;       // a collider's points, in its own frame
+    Transform pose, next_pose; // its frame at the round's start and end
     bool moves;
     int first_point, point_count; // a body's points are its slots
     float radius;
@@ -61,10 +61,10 @@ typedef struct {
     bool fitted; // the parts that stand still have their boxes
 
     // By point.
-    Quad *rest;
-    Quad *start, *end; // of the round
-    float *lightness;  // 1/kg; 0 for a pin or a collider
-    float *sliver;     // m; if it is a corner of a sliver, the most that those are wide. Else 0
+    Float4 *rest;
+    Float4 *start, *end; // of the round
+    float *lightness;    // 1/kg; 0 for a pin or a collider
+    float *sliver;       // m; if it is a corner of a sliver, the most that those are wide. Else 0
     int32_t *point_parts;
 } Features;
 
@@ -77,7 +77,7 @@ void features_place_cloths(Features *features, int substeps);
 
 // For the whole team. The boxes of parts that move then hold the straight paths between two poses;
 // with `padded`, also all that is within their gaps and leeway.
-void features_fit(Features *features, const Quad *from, const Quad *to, bool padded, Isa isa,
+void features_fit(Features *features, const Float4 *from, const Float4 *to, bool padded, Isa isa,
                   const Worker *worker);
 
 static inline const Leaf *leaf_of(const Features *features, int feature) {
@@ -95,7 +95,7 @@ static inline bool boxes_overlap(const Box *a, const Box *b) {
            (b->low[1] <= a->high[1]) & (a->low[2] <= b->high[2]) & (b->low[2] <= a->high[2]);
 }
 
-typedef void FitLeaf(Leaf *leaf, const Quad *from, const Quad *to, float padding);
+typedef void FitLeaf(Leaf *leaf, const Float4 *from, const Float4 *to, float padding);
 ISA_DECLARE(FitLeaf, features_fit_leaf);
 
 typedef void PairVisitor(void *context, int feature, int other);

@@ -1,15 +1,15 @@
 // Fits and searches the boxes of features.
 #include "sim/features.h"
-#include "base/lanes_quads.h"
+#include "base/lanes_float4.h"
 
-void KERNEL(features_fit_leaf)(Leaf *leaf, const Quad *from, const Quad *to, float padding) {
+void KERNEL(features_fit_leaf)(Leaf *leaf, const Float4 *from, const Float4 *to, float padding) {
     leaf->box = (Box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
     for (int column = 0; column < MAX_LANES; column += LANES) {
         Floats3 low = splat3((Float3){INFINITY, INFINITY, INFINITY});
         Floats3 high = scale3(low, splat(-1));
         for (int k = 0; k <= (int)leaf->kind; k++) {
-            Floats3 a = gather_quads(from, leaf->corners[k] + column);
-            Floats3 b = gather_quads(to, leaf->corners[k] + column);
+            Floats3 a = gather_float4s(from, leaf->corners[k] + column);
+            Floats3 b = gather_float4s(to, leaf->corners[k] + column);
             low = minimum3(minimum3(a, b), low);
             high = maximum3(maximum3(a, b), high);
         }
@@ -18,10 +18,10 @@ void KERNEL(features_fit_leaf)(Leaf *leaf, const Quad *from, const Quad *to, flo
         for (int k = 0; k < 3; k++) {
             store(leaf->low[k] + column, lows[k]);
             store(leaf->high[k] + column, highs[k]);
-            float least = -largest_lane(-lows[k]);
-            float most = largest_lane(highs[k]);
-            leaf->box.low[k] = least < leaf->box.low[k] ? least : leaf->box.low[k];
-            leaf->box.high[k] = most > leaf->box.high[k] ? most : leaf->box.high[k];
+            float min = -largest_lane(-lows[k]);
+            float max = largest_lane(highs[k]);
+            leaf->box.low[k] = min < leaf->box.low[k] ? min : leaf->box.low[k];
+            leaf->box.high[k] = max > leaf->box.high[k] ? max : leaf->box.high[k];
         }
     }
 }

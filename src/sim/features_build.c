@@ -56,7 +56,7 @@ typedef struct {
     int counts[KINDS];
 } Inventory;
 
-static void add(Inventory *inventory, Kind kind, Feature feature, const Quad *rest) {
+static void add(Inventory *inventory, Kind kind, Feature feature, const Float4 *rest) {
     for (int k = 0; k < 3; k++)
         feature.place[k] = rest[feature.corners[0]][k] + rest[feature.corners[kind]][k] +
                            rest[feature.corners[kind / 2]][k];
@@ -68,7 +68,7 @@ static int32_t point_at(const ClashPart *part, const Mesh *mesh, int side, int w
     return part->first_point + (part->body ? part->body->slot_of[vertex] : vertex);
 }
 
-static Inventory list_mesh(const ClashPart *part, const Mesh *mesh, const Quad *rest,
+static Inventory list_mesh(const ClashPart *part, const Mesh *mesh, const Float4 *rest,
                            Arena *scratch) {
     int sides = 3 * mesh->triangle_count;
     Inventory inventory = {{ARENA_NEW(scratch, Feature, part->point_count),
@@ -76,7 +76,7 @@ static Inventory list_mesh(const ClashPart *part, const Mesh *mesh, const Quad *
                             ARENA_NEW(scratch, Feature, mesh->triangle_count)},
                            {0}};
     bool *listed = ARENA_NEW(scratch, bool, part->point_count);
-    const int32_t *links = topology_link_sides(mesh, scratch);
+    const int32_t *twin_edges = topology_twin_edges(mesh, scratch);
     for (int side = 0; side < sides && !scratch->failed; side++) {
         int32_t tip = point_at(part, mesh, side, 0);
         int32_t a = point_at(part, mesh, side, 1);
@@ -84,11 +84,12 @@ static Inventory list_mesh(const ClashPart *part, const Mesh *mesh, const Quad *
         if (!listed[tip - part->first_point])
             add(&inventory, VERTICES, (Feature){.corners = {tip, tip, tip}}, rest);
         listed[tip - part->first_point] = true;
-        if (links[side] < 0 || links[side] > side)
+        if (twin_edges[side] < 0 || twin_edges[side] > side)
             add(&inventory, EDGES,
-                (Feature){
-                    .corners = {a, b, b},
-                    .wings = {tip, links[side] < 0 ? -1 : point_at(part, mesh, links[side], 0)}},
+                (Feature){.corners = {a, b, b},
+                          .wings = {tip, twin_edges[side] < 0
+                                             ? -1
+                                             : point_at(part, mesh, twin_edges[side], 0)}},
                 rest);
         if (side % 3 == 0)
             add(&inventory, TRIANGLES, (Feature){.corners = {tip, a, b}}, rest);
@@ -96,7 +97,7 @@ static Inventory list_mesh(const ClashPart *part, const Mesh *mesh, const Quad *
     return inventory;
 }
 
-static Inventory list_features(const ClashPart *part, const Quad *rest, Arena *scratch) {
+static Inventory list_features(const ClashPart *part, const Float4 *rest, Arena *scratch) {
     static Triangle box[] = {{{0, 2, 3}}, {{0, 3, 1}}, {{4, 5, 7}}, {{4, 7, 6}},
                              {{0, 1, 5}}, {{0, 5, 4}}, {{2, 6, 7}}, {{2, 7, 3}},
                              {{0, 4, 6}}, {{0, 6, 2}}, {{1, 3, 7}}, {{1, 7, 5}}};
@@ -152,7 +153,7 @@ static void measure_cloth(Features *features, ClashPart *part, const Inventory *
         mean += vec3_distance(vec3_of(features->rest[edge->corners[0]]),
                               vec3_of(features->rest[edge->corners[1]])) /
                 inventory->counts[EDGES];
-    part->gap = (float)fmax(part->body->cloth->thickness, LEAST_GAP);
+    part->gap = (float)fmax(part->body->cloth->thickness, MIN_GAP);
     part->layer_gap = (float)fmin(part->gap, WIDEST_LAYER * mean);
     part->leeway = (float)(LEEWAY * mean);
     mark_slivers(features, inventory, SLIVER * mean);
@@ -204,7 +205,7 @@ static ClashPart part_for(const Collider *collider, Arena *arena) {
 }
 
 bool features_build(Features *features, Sim *sim, Arena *arena) {
-    const SimSpec *spec = sim->spec;
+    const SimDef *spec = sim->spec;
     ClashPart *parts = ARENA_NEW(arena, ClashPart, spec->cloth_count + spec->collider_count);
     if (!parts)
         return false;
@@ -224,9 +225,9 @@ bool features_build(Features *features, Sim *sim, Arena *arena) {
         features->point_count += parts[i].point_count;
     }
     int count = features->point_count;
-    features->rest = ARENA_NEW(arena, Quad, count);
-    features->start = ARENA_NEW(arena, Quad, count);
-    features->end = ARENA_NEW(arena, Quad, count);
+    features->rest = ARENA_NEW(arena, Float4, count);
+    features->start = ARENA_NEW(arena, Float4, count);
+    features->end = ARENA_NEW(arena, Float4, count);
     features->lightness = ARENA_NEW(arena, float, count);
     features->sliver = ARENA_NEW(arena, float, count);
     features->point_parts = ARENA_NEW(arena, int32_t, count);

@@ -1,6 +1,7 @@
 // The arrays of a simulation. They are indexed by slot: a point's place in memory.
 #pragma once
 
+#include "base/array.h"
 #include "sim/sim.h"
 
 typedef struct Body Body;

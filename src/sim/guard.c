@@ -5,8 +5,8 @@
 
 enum { PUSHING_PASSES = 12 };
 
-static const double PLANE_FLOOR = 2e-5;    // m
-static const double LEAST_LEVERAGE = 0.01; // as for a press, but a crossing is the worse evil
+static const double PLANE_FLOOR = 2e-5;  // m
+static const double MIN_LEVERAGE = 0.01; // as for a press, but a crossing is the worse evil
 
 static Vec3 move_of(const Features *features, int point) {
     return vec3_sub(vec3_of(features->end[point]), vec3_of(features->start[point]));
@@ -17,7 +17,7 @@ static void move_to(Clash *clash, int point, Vec3 place) {
     State state = part->body->state;
     int slot = point - part->first_point;
     Float3 position = float3_from(vec3_sub(place, part->body->origin));
-    Quad end = quad_from(float3_add(position, float3_from(part->body->origin)));
+    Float4 end = float4_from(float3_add(position, float3_from(part->body->origin)));
     field3_set(state.position, slot, position);
     field3_add(state.motion, slot,
                float3_of((end - clash->features.end[point]) / (float)clash->substeps));
@@ -34,7 +34,7 @@ static double reach_of(const Features *features, const Hit *hit) {
 
 static void push_apart(Clash *clash, const Hit *hit) {
     const Features *features = &clash->features;
-    double short_by = hit->least - reach_of(features, hit);
+    double short_by = hit->min - reach_of(features, hit);
     double yield = 0;
     double lightest = 0;
     for (int k = 0; k < 4; k++) {
@@ -42,11 +42,11 @@ static void push_apart(Clash *clash, const Hit *hit) {
         lightest = fmax(lightest, features->lightness[hit->points[k]]);
     }
     for (int k = 0; k < 4 && short_by > 0; k++) {
-        double share = hit->weights[k] * features->lightness[hit->points[k]];
-        if (share != 0)
+        double fraction = hit->weights[k] * features->lightness[hit->points[k]];
+        if (fraction != 0)
             move_to(clash, hit->points[k],
-                    vec3_along(vec3_of(features->end[hit->points[k]]), hit->normal,
-                               short_by * share / fmax(yield, LEAST_LEVERAGE * lightest)));
+                    vec3_mul_add(vec3_of(features->end[hit->points[k]]), hit->normal,
+                                 short_by * fraction / fmax(yield, MIN_LEVERAGE * lightest)));
     }
 }
 
@@ -57,7 +57,7 @@ static Zone *zone_of(Clash *clash, int32_t point) {
         zones[point] = (Zone){.leader = point + 1,
                               .mass = mass,
                               .momentum = vec3_scale(move_of(&clash->features, point), mass)};
-        PILE_PUSH(&clash->zoned, int32_t, point);
+        ARRAY_PUSH(&clash->zoned, point);
     }
     while (zones[point].leader != point + 1)
         point = (zones[point].leader = zones[zones[point].leader - 1].leader) - 1;
@@ -74,7 +74,7 @@ static bool join_zone(Clash *clash, const Hit *hit) {
     for (int k = 0; k < 4; k++) {
         if (clash->features.lightness[hit->points[k]] == 0) {
             double weight = fabs(hit->weights[k]) + 1e-6;
-            driven = vec3_along(driven, move_of(&clash->features, hit->points[k]), weight);
+            driven = vec3_mul_add(driven, move_of(&clash->features, hit->points[k]), weight);
             driving += weight;
             continue;
         }
@@ -106,11 +106,11 @@ static void move_zones(Clash *clash) {
 }
 
 static void find_plane_hits(Clash *clash, const ClashPart *part, const Obstacle *plane,
-                            Pile *hits) {
+                            HitArray *hits) {
     const Features *features = &clash->features;
-    Rigid before =
+    Transform before =
         collider_pose(plane->collider, features->time - clash->substeps * clash->substep_seconds);
-    Rigid now = collider_pose(plane->collider, features->time);
+    Transform now = collider_pose(plane->collider, features->time);
     double level = vec3_dot(now.origin, now.y);
     for (int slot = 0, point = part->first_point; slot < part->point_count; slot++, point++) {
         double side = plane_side(plane, slot);
@@ -118,22 +118,21 @@ static void find_plane_hits(Clash *clash, const ClashPart *part, const Obstacle 
         if (height >= PLANE_FLOOR || part->body->mass[slot] == 0)
             continue;
         Vec3 start = vec3_of(features->start[point]);
-        Vec3 own = rigid_undo(&before, start);
+        Vec3 own = transform_inverse_point(&before, start);
         bool pinned = features->lightness[point] == 0; // it may lie right on the plane
         if (pinned ? height < -SUNK_DEPTH && side * own.y >= -SUNK_DEPTH
                    : height < 0.98 * fmin(side * own.y, PLANE_FLOOR) - 1e-9)
-            PILE_PUSH(hits, Hit,
-                      (Hit){{point, point, point, point},
-                            {1},
-                            vec3_scale(now.y, side),
-                            side * level + 2 * PLANE_FLOOR,
-                            side * level - SUNK_DEPTH,
-                            true,
-                            vec3_sub(rigid_apply(&now, own), start)});
+            ARRAY_PUSH(hits, (Hit){{point, point, point, point},
+                                   {1},
+                                   vec3_scale(now.y, side),
+                                   side * level + 2 * PLANE_FLOOR,
+                                   side * level - SUNK_DEPTH,
+                                   true,
+                                   vec3_sub(transform_point(&now, own), start)});
     }
 }
 
-static void check_planes(Clash *clash, Pile *hits) {
+static void check_planes(Clash *clash, HitArray *hits) {
     for (const ClashPart *part = clash->features.parts;
          part < clash->features.parts + clash->features.cloth_count; part++) {
         const Obstacle *plane = NULL;
@@ -150,8 +149,8 @@ static void note_forced(Clash *clash) {
             const Hit *hit = (const Hit *)chunk->hits.items + i;
             Vec3 place = {0}; // on its second feature, or its only one
             for (int k = 0; k < 4; k++)
-                place = vec3_along(place, vec3_of(features->end[hit->points[k]]),
-                                   hit->by_plane ? hit->weights[k] : -fmin(hit->weights[k], 0));
+                place = vec3_mul_add(place, vec3_of(features->end[hit->points[k]]),
+                                     hit->by_plane ? hit->weights[k] : -fmin(hit->weights[k], 0));
             if (reach_of(features, hit) < hit->solid)
                 clash_note_breach(clash, place, true);
         }
@@ -160,7 +159,7 @@ static void note_forced(Clash *clash) {
 
 // Returns whether another pass is needed.
 static bool mend(Clash *clash, int pass) {
-    Pile *plane_hits = &clash->chunks[clash->chunk_count - 1].hits;
+    HitArray *plane_hits = &clash->chunks[clash->chunk_count - 1].hits;
     check_planes(clash, plane_hits);
     bool any = false;
     bool changed = false;
@@ -201,9 +200,9 @@ void guard_round(Clash *clash, Isa isa, const Worker *worker) {
         pairs_update(clash, isa, worker);
         for (int i = worker->index; i < clash->chunk_count; i += worker->count)
             ISA_PICK(pairs_find_hits, isa)(clash, &clash->chunks[i]);
-        team_wait(worker);
+        team_barrier(worker);
         if (worker->index == 0)
             clash->guarding = mend(clash, pass++);
-        team_wait(worker);
+        team_barrier(worker);
     } while (clash->guarding);
 }

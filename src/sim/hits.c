@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { MOST_ADVANCES = 64 };
+enum { MAX_ADVANCES = 64 };
 
 static const double FLOOR = 0.1;       // of its gap, that a pair must keep
 static const double FLOOR_KEPT = 0.98; // of what it has, if that is less
@@ -19,7 +19,7 @@ Vec3 nearest_span(Kind kind, const Vec3 points[4], double weights[4]) {
             clamp(vec3_dot(vec3_cross(offset, other), normal) / vec3_dot(normal, normal), 0, 1);
         double t = clamp(
             vec3_dot(vec3_sub(vec3_scale(own, s), offset), other) / vec3_dot(other, other), 0, 1);
-        s = clamp(vec3_dot(vec3_along(offset, other, t), own) / vec3_dot(own, own), 0, 1);
+        s = clamp(vec3_dot(vec3_mul_add(offset, other, t), own) / vec3_dot(own, own), 0, 1);
         memcpy(weights, (double[]){1 - s, s, t - 1, -t}, 4 * sizeof *weights);
     } else {
         Vec3 corners = triangle_nearest(points + 1, points[0]);
@@ -27,7 +27,7 @@ Vec3 nearest_span(Kind kind, const Vec3 points[4], double weights[4]) {
     }
     Vec3 span = {0};
     for (int k = 1; k < 4; k++)
-        span = vec3_along(span, vec3_sub(points[k], points[0]), weights[k]);
+        span = vec3_mul_add(span, vec3_sub(points[k], points[0]), weights[k]);
     return span;
 }
 
@@ -65,10 +65,10 @@ void guard_examine(const Clash *clash, Chunk *chunk, const Pair *pair) {
     }
     double floor = fmin(FLOOR * pair->gap, FLOOR_KEPT * room);
     double time = 0;
-    for (int i = 0; i < MOST_ADVANCES; i++) {
+    for (int i = 0; i < MAX_ADVANCES; i++) {
         Vec3 at[4];
         for (int k = 0; k < 4; k++)
-            at[k] = vec3_along(start[k], moves[k], time);
+            at[k] = vec3_mul_add(start[k], moves[k], time);
         Vec3 span = nearest_span(chunk->kind, at, hit.weights);
         hit.normal = vec3_unit(span);
         if (vec3_length(span) < pair->radius + floor)
@@ -78,7 +78,7 @@ void guard_examine(const Clash *clash, Chunk *chunk, const Pair *pair) {
         time = fmin(time + time_apart(chunk->kind, at, moves, hit.normal, pair->radius + floor / 2),
                     1);
     }
-    hit.least = pair->radius + 2 * floor;
+    hit.min = pair->radius + 2 * floor;
     hit.solid = pair->radius + rounding;
-    PILE_PUSH(&chunk->hits, Hit, hit);
+    ARRAY_PUSH(&chunk->hits, hit);
 }

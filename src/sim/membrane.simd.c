@@ -1,6 +1,6 @@
 // Fabric's stretch and shear: the weft and the warp each resist a change of length, and both a
 // change of the angle between them.
-#include "base/lanes_quads.h"
+#include "base/lanes_float4.h"
 #include "sim/field_lanes.h"
 
 // Real cloth gives way to compression in wrinkles finer than a triangle. Without that, a mesh could
@@ -16,13 +16,13 @@ typedef struct {
     Floats3 weft, warp;
 } Threads;
 
-LANES_INLINE Threads weave(const MembraneBlock *block, int column, const Quad *points) {
-    Floats3 first = gather_quads(points, block->slots[0] + column);
-    Floats3 a = sub3(gather_quads(points, block->slots[1] + column), first);
-    Floats3 b = sub3(gather_quads(points, block->slots[2] + column), first);
+LANES_INLINE Threads weave(const MembraneBlock *block, int column, const Float4 *points) {
+    Floats3 first = gather_float4s(points, block->slots[0] + column);
+    Floats3 a = sub3(gather_float4s(points, block->slots[1] + column), first);
+    Floats3 b = sub3(gather_float4s(points, block->slots[2] + column), first);
     return (Threads){
-        along3(scale3(a, load(block->weft[0] + column)), b, load(block->weft[1] + column)),
-        along3(scale3(a, load(block->warp[0] + column)), b, load(block->warp[1] + column))};
+        mul_add3(scale3(a, load(block->weft[0] + column)), b, load(block->weft[1] + column)),
+        mul_add3(scale3(a, load(block->warp[0] + column)), b, load(block->warp[1] + column))};
 }
 
 LANES_INLINE Field3 thread_field(MembraneBlock *block, int which) {
@@ -65,8 +65,8 @@ LANES_INLINE Threads pull_on(Threads threads, const Shell *shell, Floats area, F
     Floats warp =
         area * per_warp *
         (shear * cosine * per_warp - tension(warp_length - 1.0F, shell->stretch[1], buckling));
-    return (Threads){along3(scale3(threads.weft, weft), threads.warp, across),
-                     along3(scale3(threads.warp, warp), threads.weft, across)};
+    return (Threads){mul_add3(scale3(threads.weft, weft), threads.warp, across),
+                     mul_add3(scale3(threads.warp, warp), threads.weft, across)};
 }
 
 void KERNEL(membrane_pull)(Body *body, int band) {
@@ -79,13 +79,14 @@ void KERNEL(membrane_pull)(Body *body, int band) {
                                add3(load3(thread_field(block, 1), column), change.warp)};
             Threads pull = pull_on(threads, &shell, load(block->area + column),
                                    load(block->buckling + column));
-            Quads forces[3];
+            Float4Lanes forces[3];
             for (int k = 0; k < 2; k++)
-                forces[k + 1] = to_quads(along3(scale3(pull.weft, load(block->weft[k] + column)),
-                                                pull.warp, load(block->warp[k] + column)));
+                forces[k + 1] =
+                    to_float4s(mul_add3(scale3(pull.weft, load(block->weft[k] + column)), pull.warp,
+                                        load(block->warp[k] + column)));
             for (int row = 0; row < 4; row++)
                 forces[0].rows[row] = -(forces[1].rows[row] + forces[2].rows[row]);
-            add_to_quads(shell.forces, block->slots[0] + column, forces, 3);
+            add_to_float4s(shell.forces, block->slots[0] + column, forces, 3);
         }
     }
 }

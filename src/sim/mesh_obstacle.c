@@ -17,7 +17,7 @@ bool mesh_obstacle_build(Obstacle *obstacle, const Body *body, Arena *arena) {
                            .room = ARENA_NEW(arena, float, body->slot_count)};
     if (obstacle->collider->cache.poses) {
         mesh->bvh.nodes = ARENA_NEW(arena, BvhNode, shared->node_count);
-        mesh->bvh.pose = (Blend){0};
+        mesh->bvh.pose = (InterpolatedPose){0};
         if (mesh->bvh.nodes)
             memcpy(mesh->bvh.nodes, shared->nodes, (size_t)shared->node_count * sizeof(BvhNode));
     }
@@ -25,28 +25,30 @@ bool mesh_obstacle_build(Obstacle *obstacle, const Body *body, Arena *arena) {
 }
 
 // The farthest that a point of the surface goes from one shape to another.
-static double farthest_move(const Bvh *bvh, const Blend *from, const Blend *to) {
-    double most = 0;
+static double farthest_move(const Bvh *bvh, const InterpolatedPose *from,
+                            const InterpolatedPose *to) {
+    double max = 0;
     for (int i = 0; i < 3 * bvh->triangle_count; i++) {
         int vertex = bvh->triangles[i / 3].corner[i % 3];
-        most = fmax(most, vec3_distance(blend_at(from, vertex), blend_at(to, vertex)));
+        max = fmax(max,
+                   vec3_distance(interpolated_point(from, vertex), interpolated_point(to, vertex)));
     }
-    return most;
+    return max;
 }
 
 // Returns a bound on how far it moves the surface in this round.
-static double deform(MeshObstacle *mesh, const PointCache *cache, double time,
+static double deform(MeshObstacle *mesh, const VertexCache *cache, double time,
                      double round_seconds) {
-    Blend shape = pc2_blend(cache, time);
-    mesh->next_shape = pc2_blend(cache, time + round_seconds);
+    InterpolatedPose shape = vertex_cache_at(cache, time);
+    mesh->next_shape = vertex_cache_at(cache, time + round_seconds);
     if (shape.from != mesh->bvh.pose.from) {
         bvh_refit(&mesh->bvh, shape);
-        mesh->cache_stride = farthest_move(&mesh->bvh, &(Blend){shape.from, shape.to, 0},
-                                           &(Blend){shape.from, shape.to, 1});
+        mesh->cache_stride = farthest_move(&mesh->bvh, &(InterpolatedPose){shape.from, shape.to, 0},
+                                           &(InterpolatedPose){shape.from, shape.to, 1});
     }
     mesh->bvh.pose = shape;
     return mesh->next_shape.from == shape.from
-               ? mesh->cache_stride * (mesh->next_shape.share - shape.share)
+               ? mesh->cache_stride * (mesh->next_shape.fraction - shape.fraction)
                : farthest_move(&mesh->bvh, &shape, &mesh->next_shape);
 }
 
@@ -61,8 +63,8 @@ void mesh_obstacle_update(Obstacle *obstacle, double time, double round_seconds)
     double carried = 0;
     for (int i = 0; i < 8; i++) {
         Vec3 corner = bounds_corner(bounds, i);
-        double move =
-            vec3_distance(rigid_apply(&mesh->pose, corner), rigid_apply(&mesh->next_pose, corner));
+        double move = vec3_distance(transform_point(&mesh->pose, corner),
+                                    transform_point(&mesh->next_pose, corner));
         carried = move > carried ? move : carried; // fmax here crashes gcc 12 for AArch64
     }
     mesh->stride = deformed + carried;
@@ -71,9 +73,10 @@ void mesh_obstacle_update(Obstacle *obstacle, double time, double round_seconds)
 static Vec3 surface_move(const MeshObstacle *mesh, const Nearest *nearest) {
     Vec3 corners[3];
     for (int k = 0; k < 3; k++)
-        corners[k] = blend_at(&mesh->next_shape, mesh->bvh.triangles[nearest->triangle].corner[k]);
-    return vec3_sub(rigid_apply(&mesh->next_pose, triangle_at(corners, nearest->weights)),
-                    rigid_apply(&mesh->pose, nearest->point));
+        corners[k] =
+            interpolated_point(&mesh->next_shape, mesh->bvh.triangles[nearest->triangle].corner[k]);
+    return vec3_sub(transform_point(&mesh->next_pose, triangle_at(corners, nearest->weights)),
+                    transform_point(&mesh->pose, nearest->point));
 }
 
 // For a point that is right on the surface: the triangle's normal, on the side where cloth
@@ -83,8 +86,8 @@ static Vec3 way_off(const MeshObstacle *mesh, const Nearest *nearest, double gap
     bvh_corners(&mesh->bvh, nearest->triangle, corners);
     Vec3 normal =
         vec3_unit(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
-    normal = vec3_scale(normal, rigid_turn(&mesh->pose, normal).y < 0 ? -1 : 1);
-    return vec3_scale(normal, bvh_encloses(&mesh->bvh, vec3_along(nearest->point, normal, gap)) !=
+    normal = vec3_scale(normal, transform_vector(&mesh->pose, normal).y < 0 ? -1 : 1);
+    return vec3_scale(normal, bvh_encloses(&mesh->bvh, vec3_mul_add(nearest->point, normal, gap)) !=
                                       mesh->is_room
                                   ? -1
                                   : 1);
@@ -93,7 +96,7 @@ static Vec3 way_off(const MeshObstacle *mesh, const Nearest *nearest, double gap
 Touch mesh_obstacle_touch(const Obstacle *obstacle, const Body *body, int slot, Float3 position,
                           float reach) {
     const MeshObstacle *mesh = obstacle->mesh;
-    Vec3 point = rigid_undo(&mesh->pose, vec3_add(vec3_from(position), body->origin));
+    Vec3 point = transform_inverse_point(&mesh->pose, vec3_add(vec3_from(position), body->origin));
     int32_t *sides = &obstacle->sides[slot];
     bool inside = *sides & obstacle->side_bit;
     Nearest nearest;
@@ -113,6 +116,6 @@ Touch mesh_obstacle_touch(const Obstacle *obstacle, const Body *body, int slot, 
                       ? vec3_scale(vec3_sub(point, nearest.point), 1 / height)
                       : way_off(mesh, &nearest, obstacle->gap);
     return (Touch){
-        (float)(height - obstacle->gap), float3_from(rigid_turn(&mesh->pose, normal)),
+        (float)(height - obstacle->gap), float3_from(transform_vector(&mesh->pose, normal)),
         float3_from(vec3_scale(surface_move(mesh, &nearest), 1.0 / body->cloth->pace.substeps))};
 }

@@ -1,7 +1,7 @@
 // Where a vertex and a triangle, or two edges, come nearest.
 #pragma once
 
-#include "base/lanes_quads.h"
+#include "base/lanes_float4.h"
 #include "sim/clash.h"
 
 static const float TINY = 1e-30F;
@@ -17,21 +17,21 @@ typedef struct {
     Floats distance;
 } Gaps;
 
-LANES_INLINE Poses gather_poses(const Quad *points, const PairBlock *block, int column) {
-    Floats3 first = gather_quads(points, block->points[0] + column);
+LANES_INLINE Poses gather_poses(const Float4 *points, const PairBlock *block, int column) {
+    Floats3 first = gather_float4s(points, block->points[0] + column);
     Poses poses = {0};
 #pragma GCC unroll 3
     for (int k = 1; k < 4; k++)
-        poses.at[k] = sub3(gather_quads(points, block->points[k] + column), first);
+        poses.at[k] = sub3(gather_float4s(points, block->points[k] + column), first);
     return poses;
 }
 
 LANES_INLINE Floats3 weighted_sum(const Poses *poses, const Floats weights[4]) {
-    return along3(along3(scale3(poses->at[1], weights[1]), poses->at[2], weights[2]), poses->at[3],
-                  weights[3]);
+    return mul_add3(mul_add3(scale3(poses->at[1], weights[1]), poses->at[2], weights[2]),
+                    poses->at[3], weights[3]);
 }
 
-LANES_INLINE Floats share_of(Floats part, Floats whole) {
+LANES_INLINE Floats fraction_of(Floats part, Floats whole) {
     return clamped(part / maximum(whole, splat(TINY)), 0, 1);
 }
 
@@ -39,9 +39,9 @@ LANES_INLINE void weigh_edges(const Poses *poses, Floats weights[4]) {
     Floats3 own = poses->at[1];
     Floats3 other = sub3(poses->at[3], poses->at[2]);
     Floats3 normal = cross3(own, other);
-    Floats s = share_of(dot3(cross3(poses->at[2], other), normal), dot3(normal, normal));
-    Floats t = share_of(dot3(sub3(scale3(own, s), poses->at[2]), other), dot3(other, other));
-    s = share_of(dot3(along3(poses->at[2], other, t), own), dot3(own, own));
+    Floats s = fraction_of(dot3(cross3(poses->at[2], other), normal), dot3(normal, normal));
+    Floats t = fraction_of(dot3(sub3(scale3(own, s), poses->at[2]), other), dot3(other, other));
+    s = fraction_of(dot3(mul_add3(poses->at[2], other, t), own), dot3(own, own));
     weights[0] = 1.0F - s;
     weights[1] = s;
     weights[2] = t - 1.0F;
@@ -54,19 +54,19 @@ LANES_INLINE void weigh_triangle(const Poses *poses, Floats weights[4]) {
     Floats scale = 1.0F / maximum(dot3(normal, normal), splat(TINY));
     Floats inner[3];
     Floats outer[3] = {0};
-    Floats least = splat(INFINITY);
+    Floats min = splat(INFINITY);
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         Floats3 start = corners[(k + 1) % 3];
         Floats3 side = sub3(corners[(k + 2) % 3], start);
         inner[k] = dot3(cross3(start, side), normal) * scale;
-        Floats share = share_of(-dot3(start, side), dot3(side, side));
-        Floats3 place = along3(start, side, share);
-        Mask nearer = less(dot3(place, place), least);
-        least = minimum(dot3(place, place), least);
+        Floats fraction = fraction_of(-dot3(start, side), dot3(side, side));
+        Floats3 place = mul_add3(start, side, fraction);
+        Mask nearer = less(dot3(place, place), min);
+        min = minimum(dot3(place, place), min);
         outer[k] = choose(nearer, splat(0), outer[k]);
-        outer[(k + 1) % 3] = choose(nearer, 1.0F - share, outer[(k + 1) % 3]);
-        outer[(k + 2) % 3] = choose(nearer, share, outer[(k + 2) % 3]);
+        outer[(k + 1) % 3] = choose(nearer, 1.0F - fraction, outer[(k + 1) % 3]);
+        outer[(k + 2) % 3] = choose(nearer, fraction, outer[(k + 2) % 3]);
     }
     inner[0] = 1.0F - inner[1] - inner[2];
     Mask inside = positive(inner[0]) & positive(inner[1]) & positive(inner[2]);

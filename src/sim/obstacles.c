@@ -9,8 +9,8 @@ static const double RECOVERY_SECONDS = 0.01; // for a point to come out of a sha
 // A point that starts on a plane takes the side of most of the cloth. If all of it does, it
 // lies on top.
 static void mark_sides(const Obstacle *obstacle, const Body *body, Vec3 gravity, int8_t *places) {
-    const ClothSpec *cloth = body->cloth;
-    Census census = collider_census(obstacle->collider, &cloth->mesh, cloth->same_as, places);
+    const ClothDef *cloth = body->cloth;
+    Census census = collider_census(obstacle->collider, &cloth->mesh, cloth->weld_map, places);
     if (obstacle->mesh)
         obstacle->mesh->is_room = census.is_room;
     bool mostly_behind = obstacle->shape == COLLIDER_PLANE &&
@@ -24,21 +24,21 @@ static void mark_sides(const Obstacle *obstacle, const Body *body, Vec3 gravity,
 }
 
 static void pose_shape(Obstacle *obstacle, const Body *body, double time) {
-    Rigid pose = collider_pose(obstacle->collider, time);
-    Rigid next = collider_pose(obstacle->collider, time + body_round_seconds(body));
-    double share = 1.0 / body->cloth->pace.substeps;
+    Transform pose = collider_pose(obstacle->collider, time);
+    Transform next = collider_pose(obstacle->collider, time + body_round_seconds(body));
+    double fraction = 1.0 / body->cloth->pace.substeps;
     Vec3 point = vec3_sub(pose.origin, body->origin);
     // A plane's nearest point to the origin gives the most precise heights.
     if (obstacle->shape == COLLIDER_PLANE)
         point = vec3_scale(pose.y, vec3_dot(point, pose.y));
-    Vec3 own = rigid_undo(&pose, vec3_add(point, body->origin));
+    Vec3 own = transform_inverse_point(&pose, vec3_add(point, body->origin));
     obstacle->point = float3_from(point);
-    obstacle->motion =
-        float3_from(vec3_scale(vec3_sub(rigid_apply(&next, own), rigid_apply(&pose, own)), share));
+    obstacle->motion = float3_from(
+        vec3_scale(vec3_sub(transform_point(&next, own), transform_point(&pose, own)), fraction));
     const Vec3 axes[2][3] = {{pose.x, pose.y, pose.z}, {next.x, next.y, next.z}};
     for (int k = 0; k < 3; k++) {
         obstacle->axes[k] = float3_from(axes[0][k]);
-        obstacle->spin[k] = float3_from(vec3_scale(vec3_sub(axes[1][k], axes[0][k]), share));
+        obstacle->spin[k] = float3_from(vec3_scale(vec3_sub(axes[1][k], axes[0][k]), fraction));
     }
 }
 
@@ -64,7 +64,7 @@ static Obstacle describe(const Body *body, const Collider *collider) {
         .half_extents = float3_from(collider->half_extents),
         .radius = (float)collider->radius,
         .gap =
-            (float)fmax(is_course_collider(body, collider) ? 0 : body->cloth->thickness, LEAST_GAP),
+            (float)fmax(is_course_collider(body, collider) ? 0 : body->cloth->thickness, MIN_GAP),
         .friction = (float)(body->cloth->is_fabric ? collider->friction : slip),
     };
 }
@@ -84,7 +84,7 @@ static bool take_bit(Obstacle *obstacle, SideBits *bits, const Body *body, Arena
     return bits->word != NULL;
 }
 
-static bool add_obstacles(Body *body, const SimSpec *spec, int8_t *places, Arena *arena) {
+static bool add_obstacles(Body *body, const SimDef *spec, int8_t *places, Arena *arena) {
     Springs *springs = &body->springs;
     Touches *touches = &body->touches;
     SideBits planes = {0};
@@ -111,7 +111,7 @@ static bool add_obstacles(Body *body, const SimSpec *spec, int8_t *places, Arena
     return true;
 }
 
-bool obstacles_build(Body *body, const SimSpec *spec, Arena *arena) {
+bool obstacles_build(Body *body, const SimDef *spec, Arena *arena) {
     Touches *touches = &body->touches;
     *touches = (Touches){.obstacles = ARENA_NEW(arena, Obstacle, spec->collider_count),
                          .margin = (float)(SUDDEN_SPEED * body_round_seconds(body)),

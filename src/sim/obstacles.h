@@ -15,8 +15,8 @@ static const float SLOP = 1e-5F;
 
 typedef struct {
     Bvh bvh;
-    Rigid pose, next_pose; // at this round's start and end
-    Blend next_shape;
+    Transform pose, next_pose; // at this round's start and end
+    InterpolatedPose next_shape;
     double cache_stride; // m; the farthest that a point goes between the two samples in use
     double stride;       // m; no point goes farther in this round
     bool is_room;        // the cloth belongs inside it
@@ -60,7 +60,7 @@ typedef struct {
 } Touches;
 
 // False if memory ran out.
-bool obstacles_build(Body *body, const SimSpec *spec, Arena *arena);
+bool obstacles_build(Body *body, const SimDef *spec, Arena *arena);
 
 // Poses them for the round that starts at this time.
 void obstacles_update(Body *body, double time);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_IN_ROUND = 8 }; // substeps
+enum { MAX_IN_ROUND = 8 }; // substeps
 
 // Of (frequency*time)²: for the membrane in a substep, where Verlet diverges at 4 and damping adds
 // to the stiffness; and for bending in a round.
@@ -15,19 +15,19 @@ static const double BENDING_LIMIT = 0.8;
 // Tension along one thread stiffens the cloth along the other, by up to this share of its own
 // stiffness.
 // Where shear is so weak that the threads can close up, the two stiffnesses add in full.
-static const double CROSS_SHARE = 0.25;
+static const double CROSS_FRACTION = 0.25;
 static const double WEAK_SHEAR = 0.02; // of the lesser stretch
 
 // The pace suits this share of the cloth's area, with this much to spare.
-static const double USUAL_SHARE = 0.9;
+static const double USUAL_FRACTION = 0.9;
 static const double HEADROOM = 1.5;
 
 // It also suits finely meshed parts, such as a strap, which would turn to rubber: all but this many
 // of the smallest points, and this share of them, as if their triangles were well shaped.
 static const int FEW_POINTS = 12;
-static const double FEW_SHARE = 0.01;
+static const double FEW_FRACTION = 0.01;
 
-static const double LEAST_AREA = 1e-3; // of the mean, for a point whose triangles have none
+static const double MIN_AREA = 1e-3; // of the mean, for a point whose triangles have none
 
 // N/m, along the weft and the warp. Bending uses only the first.
 typedef struct {
@@ -46,7 +46,7 @@ typedef struct {
 } Point;
 
 typedef struct {
-    const ClothSpec *cloth;
+    const ClothDef *cloth;
     Demand *membrane, *bending; // by triangle
     Stiffness *sums;            // by vertex
     Point *points;
@@ -91,11 +91,12 @@ static Demand bending_demand(const Element *element) {
 
 static double frequency_squared(const Audit *audit, Stiffness stiffness, int vertex) {
     const Fabric *fabric = &audit->cloth->fabric;
-    double share =
-        fabric->shear < WEAK_SHEAR * fmin(fabric->stretch[0], fabric->stretch[1]) ? 1 : CROSS_SHARE;
-    double most =
-        fmaxf(stiffness.weft, stiffness.warp) + share * fminf(stiffness.weft, stiffness.warp);
-    return most > 0 ? most / (audit->cloth->fabric.density * audit->cloth->pace.areas[vertex]) : 0;
+    double fraction = fabric->shear < WEAK_SHEAR * fmin(fabric->stretch[0], fabric->stretch[1])
+                          ? 1
+                          : CROSS_FRACTION;
+    double max =
+        fmaxf(stiffness.weft, stiffness.warp) + fraction * fminf(stiffness.weft, stiffness.warp);
+    return max > 0 ? max / (audit->cloth->fabric.density * audit->cloth->pace.areas[vertex]) : 0;
 }
 
 static void sum_demands(const Audit *audit, const Demand *demands) {
@@ -131,7 +132,7 @@ static double frequency_of_fine_parts(const Audit *audit) {
             (Point){actual > 0 ? fmin(actual, frequency_squared(audit, plain, i)) : 0, 0};
     }
     qsort(audit->points, (size_t)count, sizeof(Point), by_frequency);
-    return sqrt(audit->points[max_int(0, count - 1 - FEW_POINTS - (int)(FEW_SHARE * count))]
+    return sqrt(audit->points[max_int(0, count - 1 - FEW_POINTS - (int)(FEW_FRACTION * count))]
                     .frequency_squared);
 }
 
@@ -143,7 +144,7 @@ static double frequency_to_suit(const Audit *audit, const Demand *demands) {
     for (int i = 0; i < count; i++) {
         points[i] =
             (Point){frequency_squared(audit, audit->sums[i], i), audit->cloth->pace.areas[i]};
-        left += USUAL_SHARE * points[i].area;
+        left += USUAL_FRACTION * points[i].area;
     }
     qsort(points, (size_t)count, sizeof *points, by_frequency);
     int usual = 0;
@@ -174,7 +175,7 @@ static void soften(const Audit *audit, Demand *demands, double limit) {
 }
 
 static void take_survey(const Audit *audit, const bool *clamped) {
-    const ClothSpec *cloth = audit->cloth;
+    const ClothDef *cloth = audit->cloth;
     float *areas = cloth->pace.areas;
     double total = 0;
     for (int i = 0; i < cloth->mesh.triangle_count; i++) {
@@ -185,10 +186,10 @@ static void take_survey(const Audit *audit, const bool *clamped) {
             areas[element.vertex[k]] += (float)element.corner_areas[k];
         total += element.area;
     }
-    float least = (float)fmax(LEAST_AREA * total / cloth->mesh.triangle_count, 1e-20);
+    float min = (float)fmax(MIN_AREA * total / cloth->mesh.triangle_count, 1e-20);
     for (int i = 0; i < 3 * cloth->mesh.triangle_count; i++) {
         int vertex = cloth->mesh.triangles[i / 3].corner[i % 3];
-        areas[vertex] = fmaxf(areas[vertex], least);
+        areas[vertex] = fmaxf(areas[vertex], min);
     }
 }
 
@@ -198,7 +199,7 @@ static double choose_pace(const Audit *audit, Pace *pace, double step_seconds) {
     double needed = fmax(1, ceil(step_seconds * frequency / sqrt(MEMBRANE_LIMIT)));
     double rounds =
         fmax(ceil(step_seconds * frequency_to_suit(audit, audit->bending) / sqrt(BENDING_LIMIT)),
-             fmax(ceil(needed / MOST_IN_ROUND), ceil(step_seconds / REFERENCE_SECONDS - 1e-9)));
+             fmax(ceil(needed / MAX_IN_ROUND), ceil(step_seconds / REFERENCE_SECONDS - 1e-9)));
     double substeps = rounds * ceil(needed / rounds);
     if (!(substeps <= MAX_SUBSTEPS))
         return substeps;
@@ -212,7 +213,7 @@ static double choose_pace(const Audit *audit, Pace *pace, double step_seconds) {
     return substeps;
 }
 
-double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena) {
+double sim_pace_fabric(ClothDef *cloth, double step_seconds, Arena *arena) {
     const Mesh *mesh = &cloth->mesh;
     cloth->pace = (Pace){.areas = ARENA_NEW(arena, float, mesh->vertex_count),
                          .firmness = ARENA_NEW(arena, Firmness, mesh->triangle_count)};
@@ -232,17 +233,17 @@ double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena) {
     return substeps;
 }
 
-int sim_share_pace(ClothSpec *cloths, int count, double step_seconds) {
+int sim_share_pace(ClothDef *cloths, int count, double step_seconds) {
     int needed = 0;
     int rounds = (int)fmin(ceil(step_seconds / REFERENCE_SECONDS - 1e-9), MAX_SUBSTEPS);
-    for (const ClothSpec *cloth = cloths; cloth < cloths + count; cloth++) {
+    for (const ClothDef *cloth = cloths; cloth < cloths + count; cloth++) {
         needed =
             max_int(needed, cloth->whole_surface ? cloth->pace.rounds * cloth->pace.substeps : 0);
         rounds = max_int(rounds, cloth->whole_surface && cloth->is_fabric ? cloth->pace.rounds : 1);
     }
-    rounds = max_int(rounds, ceil_div(needed, MOST_IN_ROUND));
+    rounds = max_int(rounds, ceil_div(needed, MAX_IN_ROUND));
     int substeps = (int)ceil((double)needed / rounds);
-    for (ClothSpec *cloth = cloths; cloth < cloths + count; cloth++) {
+    for (ClothDef *cloth = cloths; cloth < cloths + count; cloth++) {
         if (cloth->whole_surface) {
             cloth->pace.rounds = cloth->is_fabric ? rounds : rounds * substeps;
             cloth->pace.substeps = cloth->is_fabric ? substeps : 1;

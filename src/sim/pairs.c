@@ -11,12 +11,12 @@ static bool is_covered(const Clash *clash) {
     bool covered = clash->age <= clash->lifetime;
     for (const ClashPart *part = features->parts;
          covered && part < features->parts + features->part_count; part++) {
-        float most = LEEWAY_USED * part->leeway * LEEWAY_USED * part->leeway;
+        float max = LEEWAY_USED * part->leeway * LEEWAY_USED * part->leeway;
         for (int i = part->first_point; part->moves && i < part->first_point + part->point_count;
              i++) {
-            Quad stray =
+            Float4 stray =
                 features->end[i] - clash->listed_at[i] - clash->velocity[i] * (float)clash->age;
-            covered &= quad_dot(stray, stray) <= most;
+            covered &= float4_dot(stray, stray) <= max;
         }
     }
     return covered;
@@ -30,7 +30,7 @@ static void forecast(Clash *clash) {
     for (int i = 0; i < features->point_count; i++) {
         clash->listed_at[i] = features->start[i];
         clash->velocity[i] = features->end[i] - features->start[i];
-        float squared = quad_dot(clash->velocity[i], clash->velocity[i]);
+        float squared = float4_dot(clash->velocity[i], clash->velocity[i]);
         fastest = squared > fastest ? squared : fastest;
     }
     clash->lifetime = (int)clamp(LONGEST_PATH * features->spacing / sqrtf(fastest), 1,
@@ -46,7 +46,7 @@ void pairs_update(Clash *clash, Isa isa, const Worker *worker) {
         if (clash->stale)
             forecast(clash);
     }
-    team_wait(worker);
+    team_barrier(worker);
     if (!clash->stale)
         return;
     features_fit(&clash->features, clash->listed_at, clash->horizon, true, isa, worker);

@@ -2,9 +2,9 @@
 #include "sim/nearest_lanes.h"
 
 // Within one cloth, a pair's gap is at most this share of its distance at rest.
-static const float REST_SHARE = 0.5F;
+static const float REST_FRACTION = 0.5F;
 
-static const float GUARDED_SHARE = 0.25F; // of a gap; the guard's own floor is well below this
+static const float GUARDED_FRACTION = 0.25F; // of a gap; the guard's own floor is well below this
 
 typedef struct {
     const Clash *clash;
@@ -18,12 +18,12 @@ LANES_INLINE unsigned used_lanes(const PairBlock *block, int column) {
     return ((1U << block->count) - 1) >> column & ALL_LANES;
 }
 
-static void keep(Pile *blocks, const PairBlock *from, int column) {
+static void keep(BlockArray *blocks, const PairBlock *from, int column) {
     PairBlock *block = blocks->count > 0 ? (PairBlock *)blocks->items + blocks->count - 1 : NULL;
     if (!block || block->count == MAX_LANES) {
-        block = pile_add(blocks, sizeof *block);
-        if (!block)
+        if (!ARRAY_RESERVE(blocks, 1))
             return;
+        block = &blocks->items[blocks->count++];
         *block = (PairBlock){0};
     }
     int place = block->count++;
@@ -59,7 +59,7 @@ static void sift(Lister *lister) {
         Poses rest = gather_poses(clash->features.rest, block, column);
         Floats apart = choose(positive(load(lister->same_cloth + column)),
                               find_gaps(kind, &rest).distance, splat(INFINITY));
-        gap = minimum(gap, REST_SHARE * apart);
+        gap = minimum(gap, REST_FRACTION * apart);
         store(block->gap + column, gap);
         for (unsigned near = mask_bits(less(room, PAIR_REACH * gap)) & used_lanes(block, column);
              near; near &= near - 1) {
@@ -104,9 +104,9 @@ void KERNEL(pairs_list)(const Clash *clash, Chunk *chunk) {
 }
 
 // Of pairs that are closing in, those that are near when they should arrive, and do not pass by.
-LANES_INLINE Mask arrives(Kind kind, Poses poses, const Poses *end, Floats share, Floats reach) {
+LANES_INLINE Mask arrives(Kind kind, Poses poses, const Poses *end, Floats fraction, Floats reach) {
     for (int k = 1; k < 4; k++)
-        poses.at[k] = mix3(poses.at[k], end->at[k], share);
+        poses.at[k] = mix3(poses.at[k], end->at[k], fraction);
     return less(find_gaps(kind, &poses).distance, reach);
 }
 
@@ -125,9 +125,9 @@ void KERNEL(pairs_find_presses)(const Clash *clash, Chunk *chunk) {
             unsigned near = mask_bits(less(gaps.distance, reach));
             unsigned closing = mask_bits(less(later, reach)) & ~near;
             if (closing & used_lanes(block, column)) {
-                Floats share = share_of(gaps.distance - load(block->radius + column) - gap,
-                                        gaps.distance - later);
-                near |= closing & mask_bits(arrives(chunk->kind, start, &end, share, reach));
+                Floats fraction = fraction_of(gaps.distance - load(block->radius + column) - gap,
+                                              gaps.distance - later);
+                near |= closing & mask_bits(arrives(chunk->kind, start, &end, fraction, reach));
             }
             for (near &= used_lanes(block, column); near; near &= near - 1) {
                 int lane = __builtin_ctz(near);
@@ -149,7 +149,8 @@ void KERNEL(pairs_find_hits)(const Clash *clash, Chunk *chunk) {
         for (int column = 0; column < block->count; column += LANES) {
             Poses start = gather_poses(clash->features.start, block, column);
             Poses end = gather_poses(clash->features.end, block, column);
-            Floats floor = load(block->radius + column) + GUARDED_SHARE * load(block->gap + column);
+            Floats floor =
+                load(block->radius + column) + GUARDED_FRACTION * load(block->gap + column);
             unsigned safe = mask_bits(less(floor, room_between(chunk->kind, &start, &end)));
             for (unsigned unsure = ~safe & used_lanes(block, column); unsure;
                  unsure &= unsure - 1) {

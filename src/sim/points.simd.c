@@ -2,7 +2,7 @@
 #include "sim/air_lanes.h"
 #include "sim/touch_lanes.h"
 
-static const float PLANE_GAP = (float)LEAST_GAP; // m that points keep from a plane
+static const float PLANE_GAP = (float)MIN_GAP; // m that points keep from a plane
 
 // From the point before to the point after, along a row or a column; at an edge, from the point
 // itself.
@@ -36,7 +36,7 @@ void KERNEL(points_move)(Body *body, int band) {
     for (int colour = 0; colour < COLOURS; colour++) {
         Range run = lattice_run(&body->springs.lattice, band, colour);
         for (int slot = run.begin; slot < run.end; slot += LANES) {
-            Floats3 motion = along3(fall, load3(state.motion, slot), retention);
+            Floats3 motion = mul_add3(fall, load3(state.motion, slot), retention);
             motion = scale3(motion, load(body->mobility + slot));
             store3(state.motion, slot, motion);
             store3(state.position, slot, add3(load3(state.position, slot), motion));
@@ -50,7 +50,7 @@ LANES_INLINE void slide(State state, int slot, Mask touching, Floats3 normal, Fl
                         float slip, float escape_speed) {
     Floats3 motion = load3(state.motion, slot);
     Floats lift = minimum(depth, maximum(escape_speed - dot3(motion, normal), splat(0)));
-    Floats3 slid = choose3(touching, scale3(along3(motion, normal, lift), splat(slip)), motion);
+    Floats3 slid = choose3(touching, scale3(mul_add3(motion, normal, lift), splat(slip)), motion);
     store3(state.motion, slot, slid);
     store3(state.position, slot, add3(load3(state.position, slot), sub3(slid, motion)));
 }
@@ -131,8 +131,8 @@ LANES_INLINE void lift_off_plane(State state, int slot, Mask movable, const Obst
         return;
     Floats3 motion = load3(state.motion, slot);
     Floats braking = minimum(depth, maximum(-dot3(motion, normal), splat(0)));
-    store3(state.position, slot, along3(position, normal, only(sunk, depth)));
-    store3(state.motion, slot, along3(motion, normal, only(sunk, braking)));
+    store3(state.position, slot, mul_add3(position, normal, only(sunk, depth)));
+    store3(state.motion, slot, mul_add3(motion, normal, only(sunk, braking)));
 }
 
 // In a sharp wedge, lifting a point off one plane can push it through another. Such a point stays

@@ -9,39 +9,39 @@ static const double RECOVERY_SECONDS = 0.02; // for a pair to regain its gap
 
 // A vertex beside a triangle keeps this share of the gap, or the edges of a flat layer would be
 // bumps.
-static const float SIDE_SHARE = 0.85F;
+static const float SIDE_FRACTION = 0.85F;
 
 // Near a pin, the free points have little leverage, and must not be flung about to make up for it.
-static const float LEAST_LEVERAGE = 0.05F;
+static const float MIN_LEVERAGE = 0.05F;
 
 // Learned loads lag, and that would keep an undamped pile trembling. So points that friction
 // holds lose any motion that is slower than a crawl.
 static const double CRAWL = 0.03;  // m/s
 static const double SETTLING = 40; // per second
 
-void presses_add(const Clash *clash, Pile *presses, Press press) {
+void presses_add(const Clash *clash, PressArray *presses, Press press) {
     float yield = 0;
     float lightest = 0;
     for (int k = 0; k < 4; k++) {
         float lightness = clash->features.lightness[press.points[k]];
-        press.shares[k] = press.weights[k] * lightness;
-        yield += press.weights[k] * press.shares[k];
+        press.fractions[k] = press.weights[k] * lightness;
+        yield += press.weights[k] * press.fractions[k];
         lightest = press.weights[k] != 0 && lightness > lightest ? lightness : lightest;
     }
     if (!(yield > 0))
         return;
-    yield = yield > LEAST_LEVERAGE * lightest ? yield : LEAST_LEVERAGE * lightest;
+    yield = yield > MIN_LEVERAGE * lightest ? yield : MIN_LEVERAGE * lightest;
     for (int k = 0; k < 4; k++)
-        press.shares[k] /= yield;
-    PILE_PUSH(presses, Press, press);
+        press.fractions[k] /= yield;
+    ARRAY_PUSH(presses, press);
 }
 
-static Quad spin_of(const ClashPart *solid, Quad outward, int substeps) {
-    Vec3 own =
-        rigid_undo(&solid->pose, vec3_along(solid->pose.origin, vec3_of(outward), solid->radius));
-    return quad_from(float3_from(
-        vec3_scale(vec3_sub(rigid_turn(&solid->next_pose, own), rigid_turn(&solid->pose, own)),
-                   1.0 / substeps)));
+static Float4 spin_of(const ClashPart *solid, Float4 outward, int substeps) {
+    Vec3 own = transform_inverse_point(
+        &solid->pose, vec3_mul_add(solid->pose.origin, vec3_of(outward), solid->radius));
+    return float4_from(float3_from(vec3_scale(
+        vec3_sub(transform_vector(&solid->next_pose, own), transform_vector(&solid->pose, own)),
+        1.0 / substeps)));
 }
 
 void presses_consider(const Clash *clash, Chunk *chunk, const Pair *pair, const float weights[4],
@@ -56,12 +56,12 @@ void presses_consider(const Clash *clash, Chunk *chunk, const Pair *pair, const 
         return;
     const ClashPart *solid = !a->body ? a : !b->body ? b : NULL;
     Press press = {
-        .normal = quad_from(span) / distance,
+        .normal = float4_from(span) / distance,
         .clearance =
-            distance - pair->radius - (beside && pair->radius == 0 ? SIDE_SHARE : 1) * pair->gap,
+            distance - pair->radius - (beside && pair->radius == 0 ? SIDE_FRACTION : 1) * pair->gap,
         .friction = (float)(solid ? solid->collider->friction
                                   : (a->body->cloth->friction + b->body->cloth->friction) / 2),
-        .most = INFINITY,
+        .max = INFINITY,
         .order = pair_order(pair->features[0], pair->features[1]),
     };
     for (int k = 0; k < 4; k++) {
@@ -73,9 +73,9 @@ void presses_consider(const Clash *clash, Chunk *chunk, const Pair *pair, const 
     presses_add(clash, &chunk->presses, press);
 }
 
-static void spread(Quad *sums, const Press *press, Quad change) {
+static void spread(Float4 *sums, const Press *press, Float4 change) {
     for (int k = 0; k < 4; k++)
-        sums[press->points[k]] += change * press->shares[k];
+        sums[press->points[k]] += change * press->fractions[k];
 }
 
 static Body *body_at(const Clash *clash, int point, int *slot) {
@@ -90,7 +90,7 @@ static void put_in_loads(Clash *clash) {
         Body *body = body_at(clash, points[i], &slot);
         if (clash->features.lightness[points[i]] > 0)
             field3_add(body->state.motion, slot, float3_of(clash->loads[points[i]]));
-        clash->loads[points[i]] = (Quad){0};
+        clash->loads[points[i]] = (Float4){0};
     }
 }
 
@@ -98,10 +98,10 @@ static void enlist(Clash *clash, int32_t point) {
     if (clash->is_pressed[point])
         return;
     clash->is_pressed[point] = true;
-    clash->loads[point] = (Quad){0};
+    clash->loads[point] = (Float4){0};
     clash->motion[point] =
         (clash->features.end[point] - clash->features.start[point]) / (float)clash->substeps;
-    PILE_PUSH(&clash->pressed, int32_t, point);
+    ARRAY_PUSH(&clash->pressed, point);
 }
 
 void presses_begin(Clash *clash) {
@@ -116,7 +116,7 @@ void presses_begin(Clash *clash) {
             while (next < clash->memories.count && memories[next].order < press->order)
                 next++;
             if (next < clash->memories.count && memories[next].order == press->order)
-                press->load = quad_from(memories[next].load);
+                press->load = float4_from(memories[next].load);
             for (int k = 0; k < 4; k++)
                 enlist(clash, press->points[k]);
             spread(clash->loads, press, press->load);
@@ -130,23 +130,23 @@ typedef struct {
 } Easing;
 
 static void solve(Clash *clash, Press *press, Easing easing) {
-    Quad *motion = clash->motion;
+    Float4 *motion = clash->motion;
     const int32_t *points = press->points;
-    Quad relative =
+    Float4 relative =
         (motion[points[0]] * press->weights[0] + motion[points[1]] * press->weights[1]) +
         (motion[points[2]] * press->weights[2] + motion[points[3]] * press->weights[3]) +
         press->spin;
     float escape = -(press->clearance + SLOP) * easing.recovery;
     escape = escape < 0 ? 0 : escape < easing.escape_speed ? escape : easing.escape_speed;
-    Quad free = relative - press->load; // as it would be without this press
-    float rise = quad_dot(free, press->normal);
+    Float4 free = relative - press->load; // as it would be without this press
+    float rise = float4_dot(free, press->normal);
     float push = escape - (press->clearance > 0 ? press->clearance : 0) - rise;
-    Quad total = {0};
+    Float4 total = {0};
     if (push > 0) {
-        float most = press->unyielding && rise < 0 ? press->most - rise : press->most;
-        push = push < most ? push : most;
-        Quad slide = free - press->normal * rise;
-        float squared = quad_dot(slide, slide);
+        float max = press->unyielding && rise < 0 ? press->max - rise : press->max;
+        push = push < max ? push : max;
+        Float4 slide = free - press->normal * rise;
+        float squared = float4_dot(slide, slide);
         float grip = press->friction * push;
         total = press->normal * push -
                 (squared > grip * grip ? slide * (grip / sqrtf(squared)) : slide);
@@ -155,7 +155,7 @@ static void solve(Clash *clash, Press *press, Easing easing) {
             clash->is_held[points[k]] |= squared <= grip * grip;
     }
     press->clearance += rise;
-    if (push <= 0 && quad_dot(press->load, press->load) == 0)
+    if (push <= 0 && float4_dot(press->load, press->load) == 0)
         return;
     spread(motion, press, total - press->load);
     press->load = push > 0 ? press->load + (total - press->load) * LEARNING : total;
@@ -168,16 +168,15 @@ static void remember(Clash *clash) {
          chunk++) {
         for (int i = 0; i < chunk->presses.count; i++) {
             const Press *press = (const Press *)chunk->presses.items + i;
-            if (quad_dot(press->load, press->load) > 0)
-                PILE_PUSH(&clash->memories, Memory,
-                          (Memory){press->order, float3_of(press->load), 0});
+            if (float4_dot(press->load, press->load) > 0)
+                ARRAY_PUSH(&clash->memories, (Memory){press->order, float3_of(press->load), 0});
         }
     }
 }
 
-static Quad settled(const Clash *clash, Quad motion) {
+static Float4 settled(const Clash *clash, Float4 motion) {
     float crawl = (float)(CRAWL * clash->substep_seconds);
-    float slowness = 1 - quad_dot(motion, motion) / (crawl * crawl);
+    float slowness = 1 - float4_dot(motion, motion) / (crawl * crawl);
     float loss = (float)fmin(SETTLING * clash->substep_seconds, 0.1);
     return slowness > 0 ? motion * (1 - loss * slowness) : motion;
 }
@@ -188,7 +187,7 @@ void presses_apply(Clash *clash, bool is_last) {
     for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
         const Body *body = body_at(clash, points[i], &slot);
         if (lightness[points[i]] > 0)
-            clash->motion[points[i]] = quad_from(field3_get(body->state.motion, slot));
+            clash->motion[points[i]] = float4_from(field3_get(body->state.motion, slot));
     }
     Easing easing = {(float)fmin(clash->substep_seconds / RECOVERY_SECONDS, 0.1),
                      (float)(ESCAPE_SPEED * clash->substep_seconds)};
@@ -198,7 +197,7 @@ void presses_apply(Clash *clash, bool is_last) {
     }
     for (int i = 0, slot = 0; i < clash->pressed.count; i++) {
         Body *body = body_at(clash, points[i], &slot);
-        Quad motion = clash->motion[points[i]];
+        Float4 motion = clash->motion[points[i]];
         if (clash->is_held[points[i]])
             motion = settled(clash, motion);
         clash->is_held[points[i]] = false;

@@ -16,20 +16,20 @@ static void run_pass(Body *body, const BandPass *pass, int band) {
 void schedule_run(Body *body, const BandPass *passes, int pass_count, int repeats,
                   const Worker *worker) {
     int band_count = body->band_count;
-    int most = clamp_int(band_count / worker->count / BANDS_PER_DEPTH, 1, MAX_DEPTH);
-    Range own = team_share(worker, band_count);
-    for (int first = 0; first < pass_count * repeats; first += most) {
-        int depth = min_int(most, pass_count * repeats - first);
+    int max = clamp_int(band_count / worker->count / BANDS_PER_DEPTH, 1, MAX_DEPTH);
+    Range own = team_partition(worker, band_count);
+    for (int first = 0; first < pass_count * repeats; first += max) {
+        int depth = min_int(max, pass_count * repeats - first);
         for (int front = own.begin; front < own.end; front++) {
             for (int i = 0; i < depth && front - i >= own.begin + i; i++)
                 run_pass(body, &passes[(first + i) % pass_count], front - i);
         }
         if (depth > 1)
-            team_wait(worker);
+            team_barrier(worker);
         for (int i = 1; i < depth; i++) {
             for (int band = own.begin - i; band < own.begin + i; band++)
                 run_pass(body, &passes[(first + i) % pass_count], (band + band_count) % band_count);
         }
-        team_wait(worker);
+        team_barrier(worker);
     }
 }

@@ -26,7 +26,7 @@ static void fill_bending(BendingBlock *block, int column, const Element *element
 }
 
 static void fill_band(Body *body, int band, const bool *clamped) {
-    const ClothSpec *cloth = body->cloth;
+    const ClothDef *cloth = body->cloth;
     Shell *shell = &body->shell;
     for (int i = MAX_LANES * shell->bands[band].block; i < MAX_LANES * shell->bands[band + 1].block;
          i++) {
@@ -53,11 +53,11 @@ static void allocate(Shell *shell, int blocks, int slots, Arena *arena) {
     shell->offset = field3_new(arena, slots);
     shell->settled = field3_new(arena, slots);
     shell->steady = field3_new(arena, slots);
-    shell->starts = ARENA_NEW(arena, Quad, slots);
-    shell->ends = ARENA_NEW(arena, Quad, slots);
-    shell->probes = ARENA_NEW(arena, Quad, slots);
-    shell->forces = ARENA_NEW(arena, Quad, slots);
-    shell->normals = ARENA_NEW(arena, Quad, slots);
+    shell->starts = ARENA_NEW(arena, Float4, slots);
+    shell->ends = ARENA_NEW(arena, Float4, slots);
+    shell->probes = ARENA_NEW(arena, Float4, slots);
+    shell->forces = ARENA_NEW(arena, Float4, slots);
+    shell->normals = ARENA_NEW(arena, Float4, slots);
 }
 
 bool shell_build(Body *body, Arena *arena) {

@@ -54,15 +54,15 @@ typedef struct {
     float relaxation;        // share of its way that `settled` goes in a substep
 
     // By slot.
-    float *gain;    // speed gained per newton
-    Field3 offset;  // m; between rounds, only what the position had no digits for
-    Field3 settled; // the speed gained from the membrane of late
-    Field3 steady;  // the speed gained from everything else, in each substep of this round
-    Quad *starts;   // the positions
-    Quad *ends;     // where the present motion leads by the round's end
-    Quad *probes;   // the offsets, with their lead
-    Quad *forces;   // N; zero between stages that sum and take them
-    Quad *normals;  // likewise
+    float *gain;     // speed gained per newton
+    Field3 offset;   // m; between rounds, only what the position had no digits for
+    Field3 settled;  // the speed gained from the membrane of late
+    Field3 steady;   // the speed gained from everything else, in each substep of this round
+    Float4 *starts;  // the positions
+    Float4 *ends;    // where the present motion leads by the round's end
+    Float4 *probes;  // the offsets, with their lead
+    Float4 *forces;  // N; zero between stages that sum and take them
+    Float4 *normals; // likewise
 } Shell;
 
 // Each returns false if memory ran out. The first gives vertices their slots, and triangles their

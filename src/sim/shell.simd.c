@@ -1,5 +1,5 @@
 // The stages that act on each point of fabric by itself.
-#include "base/lanes_quads.h"
+#include "base/lanes_float4.h"
 #include "sim/air_lanes.h"
 #include "sim/touch_lanes.h"
 
@@ -8,7 +8,7 @@ LANES_INLINE Range slots_of(const Shell *shell, int band) {
 }
 
 LANES_INLINE void store_probes(const Shell *shell, int slot, Floats3 offset, Floats3 motion) {
-    store_quads(shell->probes + slot, along3(offset, motion, splat((float)SHELL_LEAD)));
+    store_float4s(shell->probes + slot, mul_add3(offset, motion, splat((float)SHELL_LEAD)));
 }
 
 // Lays the state out for the triangles to read.
@@ -18,9 +18,9 @@ void KERNEL(shell_publish)(Body *body, int band) {
     for (int slot = run.begin; slot < run.end; slot += LANES) {
         Floats3 position = load3(body->state.position, slot);
         Floats3 motion = load3(body->state.motion, slot);
-        store_quads(shell->starts + slot, position);
-        store_quads(shell->ends + slot,
-                    along3(position, motion, splat((float)body->cloth->pace.substeps)));
+        store_float4s(shell->starts + slot, position);
+        store_float4s(shell->ends + slot,
+                      mul_add3(position, motion, splat((float)body->cloth->pace.substeps)));
         store_probes(shell, slot, load3(shell->offset, slot), motion);
     }
 }
@@ -31,9 +31,9 @@ void KERNEL(shell_prepare)(Body *body, int band) {
     Range run = slots_of(shell, band);
     for (int slot = run.begin; slot < run.end; slot += LANES) {
         Floats3 outer =
-            add3(splat3(body->fall), air_push(body, slot, take_quads(shell->normals + slot)));
+            add3(splat3(body->fall), air_push(body, slot, take_float4s(shell->normals + slot)));
         store3(shell->steady, slot,
-               along3(outer, take_quads(shell->forces + slot), load(shell->gain + slot)));
+               mul_add3(outer, take_float4s(shell->forces + slot), load(shell->gain + slot)));
     }
     KERNEL(touches_find)(body, run, false);
 }
@@ -44,15 +44,15 @@ void KERNEL(shell_move)(Body *body, int band) {
     Field3 motions = body->state.motion;
     Range run = slots_of(&shell, band);
     for (int slot = run.begin; slot < run.end; slot += LANES) {
-        Floats3 pull = scale3(take_quads(shell.forces + slot), load(shell.gain + slot));
+        Floats3 pull = scale3(take_float4s(shell.forces + slot), load(shell.gain + slot));
         Floats3 settled = load3(shell.settled, slot);
         Floats3 change = sub3(pull, settled);
-        store3(shell.settled, slot, along3(settled, change, splat(shell.relaxation)));
+        store3(shell.settled, slot, mul_add3(settled, change, splat(shell.relaxation)));
         Floats3 gained =
-            add3(along3(pull, change, splat((float)SHELL_LOSS)), load3(shell.steady, slot));
+            add3(mul_add3(pull, change, splat((float)SHELL_LOSS)), load3(shell.steady, slot));
         Floats3 motion = load3(motions, slot);
         motion =
-            choose3(is_free(body, slot), along3(gained, motion, splat(body->retention)), motion);
+            choose3(is_free(body, slot), mul_add3(gained, motion, splat(body->retention)), motion);
         motion = stop_at_touches(&body->touches, slot, motion, true);
         Floats3 offset = add3(load3(shell.offset, slot), motion);
         store3(motions, slot, motion);

@@ -1,5 +1,5 @@
 // Sorts fabric's points and triangles into the bands that shell.h describes.
-#include "base/groups.h"
+#include "base/buckets.h"
 #include "mesh/topology.h"
 #include "sim/body.h"
 
@@ -10,7 +10,7 @@ enum { BAND_POINTS = 160 }; // at least; a band's triangles should fit in the fi
 // A breadth-first search.
 typedef struct {
     const Mesh *mesh;
-    Groups corners; // by vertex
+    Buckets corners; // by vertex
     bool *found;
     int32_t *queue;
     int count;
@@ -38,7 +38,7 @@ static Range next_ring(Search *search, Range ring) {
 }
 
 static void place_points(Body *body, Search *search) {
-    const ClothSpec *cloth = body->cloth;
+    const ClothDef *cloth = body->cloth;
     BandStart *bands = body->shell.bands;
     int slot = 0;
     int rings = 0; // in the last band
@@ -54,9 +54,9 @@ static void place_points(Body *body, Search *search) {
             body->slot_of[search->queue[i]] = slot++;
     }
     body->slot_count = bands[body->band_count].slot = whole_vectors(slot);
-    for (int i = 0; cloth->same_as && i < cloth->mesh.vertex_count; i++) {
-        if (cloth->same_as[i] >= 0)
-            body->slot_of[i] = body->slot_of[cloth->same_as[i]];
+    for (int i = 0; cloth->weld_map && i < cloth->mesh.vertex_count; i++) {
+        if (cloth->weld_map[i] >= 0)
+            body->slot_of[i] = body->slot_of[cloth->weld_map[i]];
     }
 }
 
@@ -70,7 +70,7 @@ static bool place_triangles(Body *body, Arena *scratch, Arena *arena) {
         for (int k = 0; k < STENCIL; k++)
             last_slots[i] = max_int(last_slots[i], body->slot_of[stencil[k]]);
     }
-    Groups sorted = groups_make(last_slots, count, body->slot_count, scratch);
+    Buckets sorted = buckets_make(last_slots, count, body->slot_count, scratch);
     shell->triangles = ARENA_NEW(arena, int32_t, count + MAX_LANES * body->band_count);
     if (scratch->failed || arena->failed)
         return false;
@@ -88,8 +88,9 @@ bool shell_lay_out(Body *body, Arena *arena) {
     const Mesh *mesh = &body->cloth->mesh;
     Arena scratch = {0};
     Search search = {.mesh = mesh,
-                     .corners = groups_make((const int32_t *)mesh->triangles,
-                                            3 * mesh->triangle_count, mesh->vertex_count, &scratch),
+                     .corners =
+                         buckets_make((const int32_t *)mesh->triangles, 3 * mesh->triangle_count,
+                                      mesh->vertex_count, &scratch),
                      .found = ARENA_NEW(&scratch, bool, mesh->vertex_count),
                      .queue = ARENA_NEW(&scratch, int32_t, mesh->vertex_count)};
     body->shell.bands = ARENA_NEW(arena, BandStart, mesh->vertex_count / BAND_POINTS + 2);

@@ -1,5 +1,5 @@
 #include "base/cpu.h"
-#include "base/phrase.h"
+#include "base/short_string.h"
 #include "sim/clash.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@ static const double STRETCH_INTERVAL = 0.02; // s between looks at the strain
 static const double TEARING_FABRIC = 0.5;    // strains that are reported
 static const double TEARING_SPRINGS = 1;
 
-Sim *sim_create(const SimSpec *spec) {
+Sim *sim_create(const SimDef *spec) {
     Arena arena = {0};
     Sim *sim = ARENA_NEW(&arena, Sim, 1);
     if (!sim)
@@ -21,7 +21,7 @@ Sim *sim_create(const SimSpec *spec) {
     bool ok = sim->bodies != NULL;
     for (int i = 0; ok && i < spec->cloth_count; i++)
         ok = body_build(&sim->bodies[i], &spec->cloths[i], spec, &sim->arena);
-    ok = ok && (spec->clash_rounds == 0 || clash_build(sim));
+    ok = ok && (spec->contact_steps == 0 || clash_build(sim));
     cpu_restore_float_mode(mode);
     if (ok)
         return sim;
@@ -77,14 +77,14 @@ static Float3 position_of(const Body *body, int vertex) {
 static void look_for_overstretch(Sim *sim) {
     for (int i = 0; i < sim->spec->cloth_count && sim->overstretch.step == 0; i++) {
         const Body *body = &sim->bodies[i];
-        const ClothSpec *cloth = body->cloth;
+        const ClothDef *cloth = body->cloth;
         if (!cloth->is_fabric && !(body->animated && cloth->grid.enabled[SPRING_STRUCTURAL]))
             continue;
-        Stretch most = body_max_stretch(body);
-        if (most.strain > (cloth->is_fabric ? TEARING_FABRIC : TEARING_SPRINGS) &&
-            isfinite(most.strain))
-            sim->overstretch = (Overstretch){sim->steps, i, most.strain,
-                                             vec3_from(position_of(body, most.vertex))};
+        Stretch max = body_max_stretch(body);
+        if (max.strain > (cloth->is_fabric ? TEARING_FABRIC : TEARING_SPRINGS) &&
+            isfinite(max.strain))
+            sim->overstretch =
+                (Overstretch){sim->steps, i, max.strain, vec3_from(position_of(body, max.vertex))};
     }
 }
 
@@ -92,7 +92,7 @@ static void advance_job(void *context, const Worker *worker) {
     const Advance *job = context;
     Sim *sim = job->sim;
     for (int64_t i = 0; i < job->steps && !failed_body(sim); i++) {
-        team_wait(worker); // all have looked for a failure before any can cause one
+        team_barrier(worker); // all have looked for a failure before any can cause one
         double time = (double)(job->first_step + i) * sim->spec->step_seconds;
         for (Body *body = sim->bodies; body < sim->bodies + sim->spec->cloth_count; body++) {
             if (!body->cloth->whole_surface)
@@ -114,11 +114,11 @@ static bool report_divergence(const Sim *sim, const Body *body, Report *report) 
             break;
     }
     int columns = body->cloth->grid.columns;
-    Phrase place = {""};
+    ShortString place = {""};
     if (columns > 0)
-        PHRASE_ADD(place, " (column %d, row %d)", point % columns, point / columns);
+        STRING_APPEND(place, " (column %d, row %d)", point % columns, point / columns);
     if (sim->spec->cloth_count > 1)
-        PHRASE_ADD(place, " of cloth.%d", (int)(body - sim->bodies));
+        STRING_APPEND(place, " of cloth.%d", (int)(body - sim->bodies));
     return report_error(
         report, STATUS_SIMULATION_FAILED,
         "at step %" PRId64
@@ -126,12 +126,12 @@ static bool report_divergence(const Sim *sim, const Body *body, Report *report) 
         sim->steps, point, place.text);
 }
 
-bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report) {
+bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report) {
     int bands = 0;
     for (int i = 0; i < sim->spec->cloth_count; i++)
         bands = max_int(bands, sim->bodies[i].band_count);
-    Advance job = {sim, machine->isa, sim->steps, steps};
-    team_run_politely(&sim->courtesy, machine, bands / BANDS_PER_THREAD, advance_job, &job);
+    Advance job = {sim, exec->isa, sim->steps, steps};
+    team_run_adaptive(&sim->backoff, exec, bands / BANDS_PER_THREAD, advance_job, &job);
     const Body *failed = failed_body(sim);
     return !failed ||
            (failed->diverged ? report_divergence(sim, failed, report) : report_no_memory(report));
@@ -146,7 +146,7 @@ void sim_positions(const Sim *sim, Float3 *positions) {
     }
 }
 
-static void add_measures(SimMeasures *measures, const Body *body, Isa isa) {
+static void add_measures(SimStats *measures, const Body *body, Isa isa) {
     double sum = 0; // of squared motions, by mass
     double largest = 0;
     for (int slot = 0; slot < body->slot_count; slot++) {
@@ -163,22 +163,23 @@ static void add_measures(SimMeasures *measures, const Body *body, Isa isa) {
     measures->max_speed = fmax(measures->max_speed, sqrt(largest) / dt);
 }
 
-SimMeasures sim_measure(Sim *sim, Isa isa) {
-    SimMeasures measures = {.crossings =
-                                sim->clash ? tangles_find(sim->clash, NULL, isa).count : -1};
+SimStats sim_measure(Sim *sim, Isa isa) {
+    SimStats measures = {.crossings = sim->clash ? tangles_find(sim->clash, NULL, isa).count : -1};
     for (int i = 0; i < sim->spec->cloth_count; i++)
         add_measures(&measures, &sim->bodies[i], isa);
     return measures;
 }
 
-Crossings sim_starting_crossings(const Sim *sim) {
-    return sim->clash ? sim->clash->at_start : (Crossings){0};
+Intersections sim_starting_crossings(const Sim *sim) {
+    return sim->clash ? sim->clash->at_start : (Intersections){0};
 }
 
-Crossings sim_starting_touches(const Sim *sim) {
-    return sim->clash ? tangles_find_touches(sim->clash, isa_best()) : (Crossings){0};
+Intersections sim_starting_touches(const Sim *sim) {
+    return sim->clash ? tangles_find_touches(sim->clash, isa_best()) : (Intersections){0};
 }
 
-Breach sim_breach(const Sim *sim) { return sim->clash ? sim->clash->breach : (Breach){0}; }
+PenetrationEvent sim_breach(const Sim *sim) {
+    return sim->clash ? sim->clash->breach : (PenetrationEvent){0};
+}
 
 Overstretch sim_overstretch(const Sim *sim) { return sim->overstretch; }

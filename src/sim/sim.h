@@ -1,12 +1,13 @@
 // Advances cloth. docs/model.md and docs/fabric.md describe the physics.
 #pragma once
 
+#include "base/file.h"
 #include "base/team.h"
 #include "sim/collider.h"
 
 enum { MAX_SUBSTEPS = 1000 };
 
-#define LEAST_GAP 1e-4 // m, whatever the thickness
+#define MIN_GAP 1e-4 // m, whatever the thickness
 
 typedef enum { SPRING_STRUCTURAL, SPRING_SHEARING, SPRING_BENDING, SPRING_KINDS } SpringKind;
 
@@ -34,7 +35,7 @@ typedef struct {
     int count;
     Track track;
     double release; // s; may be infinite
-} Handle;
+} Attachment;
 
 // Shares of a triangle's stiffness that it keeps. They are under 1 where the substep is too long.
 typedef struct {
@@ -52,9 +53,9 @@ typedef struct {
 } Pace;
 
 typedef struct {
-    Mesh mesh;              // its starting pose, which is also its rest shape
-    const int32_t *same_as; // as a Surface has it; NULL if each vertex is a point of its own
-    const int32_t *links;   // of fabric, as topology_link_sides gives
+    Mesh mesh;               // its starting pose, which is also its rest shape
+    const int32_t *weld_map; // as a RepairedMesh has it; NULL if each vertex is a point of its own
+    const int32_t *twin_edges; // of fabric, as topology_twin_edges gives
     bool is_fabric;
     SpringGrid grid;
     Fabric fabric;
@@ -64,10 +65,10 @@ typedef struct {
     double friction;     // Coulomb's, between those
     const int32_t *pins; // vertices that never move
     int pin_count;
-    const Handle *handles;
-    int handle_count;
+    const Attachment *attachments;
+    int attachment_count;
     Pace pace;
-} ClothSpec;
+} ClothDef;
 
 typedef struct {
     Vec3 velocity;    // m/s
@@ -77,35 +78,35 @@ typedef struct {
 } Wind;
 
 typedef struct {
-    const ClothSpec *cloths;
+    const ClothDef *cloths;
     int cloth_count;
     const Collider *colliders; // planes first; applied in this order
     int collider_count;
     Vec3 gravity; // m/s²
     Wind wind;
     double step_seconds;
-    int clash_rounds; // in a step, for cloths with a whole surface; 0 if there are none
-} SimSpec;
+    int contact_steps; // in a step, for cloths with a whole surface; 0 if there are none
+} SimDef;
 
 typedef struct {
     double max_strain;     // of the most stretched spring or edge; 0.1 is 10% over its rest length
     double kinetic_energy; // J
     double max_speed;      // m/s
     int crossings;         // -1 if no cloth has a whole surface
-} SimMeasures;
+} SimStats;
 
 // Where cloth passes through something, or touches it.
 typedef struct {
     int count;
     Vec3 place; // of one of them
-} Crossings;
+} Intersections;
 
 // The first time that cloth went through something.
 typedef struct {
     int64_t step; // 0 if it has not
     Vec3 place;
     bool forced; // by pins or colliders; or else it was too close to tell the sides apart
-} Breach;
+} PenetrationEvent;
 
 // The first time that cloth was found stretched far past what real cloth survives.
 typedef struct {
@@ -119,31 +120,31 @@ typedef struct Sim Sim;
 
 // Each returns how many substeps a step needs to be stable, and sets the cloth's pace unless that
 // is over MAX_SUBSTEPS. The first does not look at the mesh. Check the arena after the second.
-double sim_pace_springs(ClothSpec *cloth, double step_seconds);
-double sim_pace_fabric(ClothSpec *cloth, double step_seconds, Arena *arena);
+double sim_pace_springs(ClothDef *cloth, double step_seconds);
+double sim_pace_fabric(ClothDef *cloth, double step_seconds, Arena *arena);
 
 // Gives the cloths with a whole surface the pace of the fastest, and returns the spec's
-// clash_rounds.
-int sim_share_pace(ClothSpec *cloths, int count, double step_seconds);
+// contact_steps.
+int sim_share_pace(ClothDef *cloths, int count, double step_seconds);
 
 // The springs of the enabled kinds, as pairs of point numbers. NULL if memory ran out.
 Edge *sim_list_springs(const SpringGrid *grid, Arena *arena, int *count);
 
 // The spec must outlive it, and each cloth needs its pace. NULL if memory ran out.
-Sim *sim_create(const SimSpec *spec);
+Sim *sim_create(const SimDef *spec);
 void sim_destroy(Sim *sim);
 
 // Fails if a position stops being finite or memory runs out, and does so from then on.
-bool sim_advance(Sim *sim, int64_t steps, Machine *machine, Report *report);
+bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report);
 
 int64_t sim_steps_done(const Sim *sim);
-SimMeasures sim_measure(Sim *sim, Isa isa);
+SimStats sim_measure(Sim *sim, Isa isa);
 
 // For a Sim that has taken no step. The second finds one cloth on another, with no gap at all.
-Crossings sim_starting_crossings(const Sim *sim);
-Crossings sim_starting_touches(const Sim *sim);
+Intersections sim_starting_crossings(const Sim *sim);
+Intersections sim_starting_touches(const Sim *sim);
 
-Breach sim_breach(const Sim *sim);
+PenetrationEvent sim_breach(const Sim *sim);
 Overstretch sim_overstretch(const Sim *sim);
 
 // Of every vertex of each cloth in turn.

@@ -1,7 +1,7 @@
 #include "sim/schedule.h"
 
 static const double CONTACT_PUSH = 1.0 / 30; // in a reference step
-static const double BENDING_SHARE = 0.2;     // of the stiffness
+static const double BENDING_FRACTION = 0.2;  // of the stiffness
 static const double CONTACT_SPACING = 0.95;  // neighbours at rest must not touch
 static const double SPHERE_ESCAPE_SPEED =
     2; // m/s; cloth that starts inside a sphere is not shot out
@@ -14,7 +14,7 @@ static double point_mass(const SpringGrid *grid) {
     return grid->width * grid->height * grid->density / ((double)grid->columns * grid->rows);
 }
 
-double sim_pace_springs(ClothSpec *cloth, double step_seconds) {
+double sim_pace_springs(ClothDef *cloth, double step_seconds) {
     const SpringGrid *grid = &cloth->grid;
     bool sprung = grid->enabled[SPRING_STRUCTURAL] || grid->enabled[SPRING_SHEARING] ||
                   grid->enabled[SPRING_BENDING];
@@ -45,7 +45,7 @@ static bool add_springs(Body *body, Arena *arena) {
     for (int k = 0; k < DIRECTIONS; k++) {
         SpringDirection to = SPRING_DIRECTIONS[k];
         springs->enabled[k] = grid->enabled[to.kind];
-        springs->pull[k] = (float)(to.kind == SPRING_BENDING ? BENDING_SHARE * pull : pull);
+        springs->pull[k] = (float)(to.kind == SPRING_BENDING ? BENDING_FRACTION * pull : pull);
         springs->rest[k] = ARENA_NEW(arena, float, body->slot_count);
         if (!springs->rest[k])
             return false;
@@ -107,7 +107,7 @@ void springs_take_substeps(Body *body, int count, double time, Isa isa, const Wo
         }
         schedule_run(body, before_pairs + skipped, COUNT_OF(before_pairs) - skipped, 1, worker);
         contacts_push_pairs(body, isa, worker);
-        team_wait(worker);
+        team_barrier(worker);
         schedule_run(body, after_pairs, COUNT_OF(after_pairs), 1, worker);
     }
 }

@@ -39,13 +39,13 @@ static void limit_run(const Body *body, State state, Range run, const float *res
         Mask too_long = positive(longest) & less(longest * longest, squared);
         if (!any(too_long))
             continue;
-        Floats own_share = load(body->mobility + slot);
-        Floats other_share = load(body->mobility + other);
+        Floats own_fraction = load(body->mobility + slot);
+        Floats other_fraction = load(body->mobility + other);
         Floats length = square_root(squared);
-        Floats shares = maximum(own_share + other_share, splat(1));
-        Floats excess = only(too_long, (length - longest) / (length * shares));
-        shift(state, slot, scale3(span, excess * own_share));
-        shift(state, other, scale3(span, -excess * other_share));
+        Floats fractions = maximum(own_fraction + other_fraction, splat(1));
+        Floats excess = only(too_long, (length - longest) / (length * fractions));
+        shift(state, slot, scale3(span, excess * own_fraction));
+        shift(state, other, scale3(span, -excess * other_fraction));
     }
 }
 

@@ -59,8 +59,8 @@ size_t sim_state_bytes(const Sim *sim) {
     return record_bytes(sim) + (sim->clash ? clash_bytes(head_of(sim->clash)) : 0);
 }
 
-static char *save_pile(char *to, const Pile *pile, size_t size) {
-    return pile->count > 0 ? mempcpy(to, pile->items, (size_t)pile->count * size) : to;
+static char *save_items(char *to, const void *items, int count, size_t size) {
+    return count > 0 ? mempcpy(to, items, (size_t)count * size) : to;
 }
 
 void sim_save(const Sim *sim, char *state) {
@@ -69,19 +69,9 @@ void sim_save(const Sim *sim, char *state) {
     if (sim->clash) {
         ClashHead head = head_of(sim->clash);
         state = mempcpy(state + record_bytes(sim), &head, sizeof head);
-        save_pile(save_pile(state, &sim->clash->memories, sizeof(Memory)), &sim->clash->tangles,
-                  sizeof(Tangle));
+        state = save_items(state, sim->clash->memories.items, head.memories, sizeof(Memory));
+        save_items(state, sim->clash->tangles.items, head.tangles, sizeof(Tangle));
     }
-}
-
-static const char *restore_pile(const char *from, Pile *pile, int count, size_t size) {
-    pile->count = 0;
-    for (int i = 0; i < count; i++, from += size) {
-        void *item = pile_add(pile, size);
-        if (item)
-            memcpy(item, from, size);
-    }
-    return from;
 }
 
 static Status restore_clash(Clash *clash, Bytes state) {
@@ -89,9 +79,14 @@ static Status restore_clash(Clash *clash, Bytes state) {
     memcpy(&head, state.data, state.size < sizeof head ? 0 : sizeof head);
     if (state.size != clash_bytes(head))
         return STATUS_BAD_INPUT;
-    restore_pile(
-        restore_pile(state.data + sizeof head, &clash->memories, head.memories, sizeof(Memory)),
-        &clash->tangles, head.tangles, sizeof(Tangle));
+    clash->memories.count = clash->tangles.count = 0;
+    if (!ARRAY_RESERVE(&clash->memories, head.memories + 1) ||
+        !ARRAY_RESERVE(&clash->tangles, head.tangles + 1))
+        return STATUS_SIMULATION_FAILED;
+    size_t memory_bytes = (size_t)(clash->memories.count = head.memories) * sizeof(Memory);
+    memcpy(clash->memories.items, state.data + sizeof head, memory_bytes);
+    memcpy(clash->tangles.items, state.data + sizeof head + memory_bytes,
+           (size_t)(clash->tangles.count = head.tangles) * sizeof(Tangle));
     clash->unsure = head.unsure;
     int features = MAX_LANES * clash->features.leaf_count;
     for (int i = 0; i < clash->tangles.count; i++) {

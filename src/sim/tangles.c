@@ -7,15 +7,15 @@
 
 typedef struct {
     const Features *features;
-    Pile *list;
-    Crossings found;
+    TangleArray *list;
+    Intersections found;
 } Finder;
 
 static void note(Finder *finder, int feature, int other, Vec3 place) {
     if (finder->found.count++ == 0)
         finder->found.place = place;
     if (finder->list)
-        PILE_PUSH(finder->list, Tangle, (Tangle){feature, other});
+        ARRAY_PUSH(finder->list, (Tangle){feature, other});
 }
 
 static void check_edge(void *context, int edge, int triangle) {
@@ -40,7 +40,7 @@ static void check_round(void *context, int feature, int other) {
     Vec3 span = nearest_span(kind, points, weights);
     if (vec3_length(span) < radius - SUNK_DEPTH)
         note(finder, feature, other,
-             kind == EDGES ? vec3_along(points[0], vec3_sub(points[1], points[0]), weights[1])
+             kind == EDGES ? vec3_mul_add(points[0], vec3_sub(points[1], points[0]), weights[1])
                            : vec3_sub(points[0], span));
 }
 
@@ -56,7 +56,7 @@ static void check_touch(void *context, int vertex, int triangle) {
         note(finder, vertex, triangle, points[0]);
 }
 
-Crossings tangles_find_touches(const Clash *clash, Isa isa) {
+Intersections tangles_find_touches(const Clash *clash, Isa isa) {
     const Features *features = &clash->features;
     Finder finder = {.features = features};
     for (int i = 0; i < features->leaf_count && features->cloth_count > 1; i++) {
@@ -75,8 +75,9 @@ static bool is_sunk(const Features *features, const Leaf *leaf, int column) {
         return true;
     const Obstacle *plane = NULL;
     for (int i = 0; (plane = obstacles_plane(cloth->body, i)); i++) {
-        Rigid pose = collider_pose(plane->collider, features->time);
-        if (plane_side(plane, slot) * rigid_undo(&pose, vec3_of(features->end[point])).y <
+        Transform pose = collider_pose(plane->collider, features->time);
+        if (plane_side(plane, slot) *
+                transform_inverse_point(&pose, vec3_of(features->end[point])).y <
             -SUNK_DEPTH)
             return true;
     }
@@ -85,14 +86,14 @@ static bool is_sunk(const Features *features, const Leaf *leaf, int column) {
         if (part->collider->shape == COLLIDER_BOX &&
             boxes_overlap(&leaf->box, part->trees[VERTICES].nodes) &&
             collider_height(part->collider,
-                            rigid_undo(&part->next_pose, vec3_of(features->end[point]))) <
-                -SUNK_DEPTH)
+                            transform_inverse_point(&part->next_pose,
+                                                    vec3_of(features->end[point]))) < -SUNK_DEPTH)
             return true;
     }
     return false;
 }
 
-Crossings tangles_find(Clash *clash, Pile *list, Isa isa) {
+Intersections tangles_find(Clash *clash, TangleArray *list, Isa isa) {
     Features *features = &clash->features;
     Finder finder = {features, list, {0}};
     VisitOverlaps *visit = ISA_PICK(features_visit_overlaps, isa);

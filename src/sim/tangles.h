@@ -5,16 +5,17 @@
 
 typedef struct {
     Vec3 place;
-    double share; // of the way along the edge
-    Vec3 weights; // of the triangle's corners
+    double fraction; // of the way along the edge
+    Vec3 weights;    // of the triangle's corners
     Vec3 normal;
 } Piercing;
 
-static inline Vec3 corner_at(const Features *features, const Quad *pose, int feature, int corner) {
+static inline Vec3 corner_at(const Features *features, const Float4 *pose, int feature,
+                             int corner) {
     return vec3_of(pose[corner_of(features, feature, corner)]);
 }
 
-static inline bool pierces(const Features *features, const Quad *pose, int edge, int triangle,
+static inline bool pierces(const Features *features, const Float4 *pose, int edge, int triangle,
                            Piercing *piercing) {
     Vec3 start = corner_at(features, pose, edge, 0);
     Vec3 span = vec3_sub(corner_at(features, pose, edge, 1), start);
@@ -30,8 +31,8 @@ static inline bool pierces(const Features *features, const Quad *pose, int edge,
                                      vec3_dot(vec3_cross(to[2], to[0]), span),
                                      vec3_dot(vec3_cross(to[0], to[1]), span)},
                               1 / rate);
-    *piercing =
-        (Piercing){vec3_along(start, span, depth / rate), depth / rate, weights, vec3_unit(normal)};
+    *piercing = (Piercing){vec3_mul_add(start, span, depth / rate), depth / rate, weights,
+                           vec3_unit(normal)};
     return weights.x >= 0 && weights.y >= 0 && weights.z >= 0 &&
            weights.x + weights.y + weights.z > 0.5;
 }

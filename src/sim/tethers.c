@@ -79,7 +79,7 @@ static void fill_tether(Body *body, const NearPins *near, int k) {
 }
 
 bool springs_add_tethers(Body *body, Arena *arena) {
-    const ClothSpec *cloth = body->cloth;
+    const ClothDef *cloth = body->cloth;
     const SpringGrid *grid = &cloth->grid;
     Springs *springs = &body->springs;
     if (cloth->pin_count == 0 || !grid->enabled[SPRING_STRUCTURAL])

@@ -46,11 +46,11 @@ LANES_INLINE Floats3 stop_at(const Touches *touches, Touching touch, Floats3 mot
     Mask pushed = positive(push);
     if (!any(pushed))
         return motion;
-    Floats3 slide = along3(relative, touch.normal, -rise);
+    Floats3 slide = mul_add3(relative, touch.normal, -rise);
     Floats kept =
         coulomb ? maximum(1.0F - touch.friction * push / length_from(dot3(slide, slide)), splat(0))
                 : touch.friction;
-    return choose3(pushed, along3(along3(touch.motion, slide, kept), touch.normal, rise + push),
+    return choose3(pushed, mul_add3(mul_add3(touch.motion, slide, kept), touch.normal, rise + push),
                    motion);
 }
 

@@ -2,7 +2,7 @@
 #include "sim/touch_lanes.h"
 
 // Covers the rounding of a mesh's `room`.
-static const float ROOM_SHARE = 0.98F;
+static const float ROOM_FRACTION = 0.98F;
 
 typedef struct {
     int slot;
@@ -16,7 +16,8 @@ LANES_INLINE Floats travel(const Body *body, Floats speed) {
 }
 
 LANES_INLINE Floats3 from_axes(const Float3 axes[3], Floats3 a) {
-    return along3(along3(scale3(splat3(axes[0]), a.x), splat3(axes[1]), a.y), splat3(axes[2]), a.z);
+    return mul_add3(mul_add3(scale3(splat3(axes[0]), a.x), splat3(axes[1]), a.y), splat3(axes[2]),
+                    a.z);
 }
 
 // The height over a box, and the way out in the box's own axes.
@@ -25,16 +26,16 @@ LANES_INLINE Floats box_height(Float3 half_extents, Floats3 at, Floats3 *normal)
         sub3((Floats3){absolute(at.x), absolute(at.y), absolute(at.z)}, splat3(half_extents));
     Floats3 away = maximum3(beyond, splat3((Float3){0}));
     Floats distance = length_from(dot3(away, away));
-    Floats most = maximum(beyond.x, maximum(beyond.y, beyond.z));
+    Floats max = maximum(beyond.x, maximum(beyond.y, beyond.z));
     Floats3 face =
-        choose3(less(beyond.y, most),
-                choose3(less(beyond.x, most), splat3((Float3){0, 0, 1}), splat3((Float3){1, 0, 0})),
+        choose3(less(beyond.y, max),
+                choose3(less(beyond.x, max), splat3((Float3){0, 0, 1}), splat3((Float3){1, 0, 0})),
                 splat3((Float3){0, 1, 0}));
-    Mask outside = less(splat(1e-12F), most);
+    Mask outside = less(splat(1e-12F), max);
     away = choose3(outside, scale3(away, 1.0F / distance), face);
     *normal = (Floats3){with_sign_of(away.x, at.x), with_sign_of(away.y, at.y),
                         with_sign_of(away.z, at.z)};
-    return choose(outside, distance, most);
+    return choose(outside, distance, max);
 }
 
 LANES_INLINE Touching touch_shape(const Body *body, const Obstacle *obstacle,
@@ -62,7 +63,7 @@ static Touching touch_mesh(const Body *body, const Obstacle *obstacle, const See
     int slot = seeker->slot;
     Floats reach = seeker->reach + 2 * (float)mesh->stride;
     Floats3 moved = sub3(seeker->position, load3(mesh->seen_at, slot));
-    unsigned unsure = mask_bits(less(ROOM_SHARE * load(mesh->room + slot),
+    unsigned unsure = mask_bits(less(ROOM_FRACTION * load(mesh->room + slot),
                                      reach + obstacle->gap + square_root(dot3(moved, moved))));
     Touching touch = {.clearance = splat(INFINITY)};
     for (; unsure; unsure &= unsure - 1) {

@@ -23,11 +23,11 @@ static Vec3 way_out(const Features *features, int edge, const Piercing *piercing
         int wing = leaf_of(features, edge)->wings[k][edge % MAX_LANES];
         if (wing < 0)
             continue;
-        Vec3 inward = vec3_across(vec3_sub(vec3_of(features->start[wing]), start), vec3_unit(span));
+        Vec3 inward = vec3_reject(vec3_sub(vec3_of(features->start[wing]), start), vec3_unit(span));
         Vec3 line = vec3_unit(vec3_cross(piercing->normal, vec3_cross(span, inward)));
         line = vec3_scale(line, vec3_dot(line, inward) < 0 ? -1 : 1);
-        sum = vec3_add(sum, vec3_along(line, piercing->normal,
-                                       -vec3_dot(span, line) / vec3_dot(span, piercing->normal)));
+        sum = vec3_add(sum, vec3_mul_add(line, piercing->normal,
+                                         -vec3_dot(span, line) / vec3_dot(span, piercing->normal)));
     }
     return sum;
 }
@@ -44,23 +44,24 @@ static void sum_ways(Clash *clash) {
     for (int i = 0; i < 3 * clash->tangles.count; i++) {
         if (is_piercing(features, &tangles[i / 3]))
             clash->ways[corner_of(features, tangles[i / 3].feature, i % 3)] =
-                clash->ways[corner_of(features, tangles[i / 3].other, i % 3)] = (Quad){0};
+                clash->ways[corner_of(features, tangles[i / 3].other, i % 3)] = (Float4){0};
     }
     for (int i = 0; i < clash->tangles.count; i++) {
         Piercing piercing;
         if (!still_pierces(features, &tangles[i], &piercing))
             continue;
         Vec3 way = way_out(features, tangles[i].feature, &piercing);
-        Quad limited = quad_from(float3_from(vec3_scale(way, 1 / fmax(vec3_length(way), 1))));
+        Float4 limited = float4_from(float3_from(vec3_scale(way, 1 / fmax(vec3_length(way), 1))));
         for (int k = 0; k < 3; k++) {
-            clash->ways[corner_of(features, tangles[i].feature, k)] += k < 2 ? limited : (Quad){0};
+            clash->ways[corner_of(features, tangles[i].feature, k)] +=
+                k < 2 ? limited : (Float4){0};
             clash->ways[corner_of(features, tangles[i].other, k)] -= limited;
         }
     }
 }
 
 static Vec3 shared_way(const Clash *clash, const Tangle *tangle) {
-    Quad sum = {0};
+    Float4 sum = {0};
     for (int k = 0; k < 2; k++)
         sum += clash->ways[corner_of(&clash->features, tangle->feature, k)];
     for (int k = 0; k < 3; k++)
@@ -69,14 +70,14 @@ static Vec3 shared_way(const Clash *clash, const Tangle *tangle) {
 }
 
 static bool is_brisk(const Clash *clash, const Press *press) {
-    Quad move = {0};
+    Float4 move = {0};
     for (int k = 0; k < 4; k++)
         move += (clash->features.end[press->points[k]] - clash->features.start[press->points[k]]) *
                 press->weights[k];
     return vec3_length(vec3_of(move)) > BRISK * clash->substeps * clash->substep_seconds;
 }
 
-void tangles_press(Clash *clash, Pile *presses) {
+void tangles_press(Clash *clash, PressArray *presses) {
     const Features *features = &clash->features;
     sum_ways(clash);
     for (int i = 0; i < clash->tangles.count; i++) {
@@ -87,21 +88,21 @@ void tangles_press(Clash *clash, Pile *presses) {
         Vec3 way = shared_way(clash, tangle);
         bool layers =
             part_of(features, tangle->feature)->body && part_of(features, tangle->other)->body;
-        double most = fmin(vec3_length(way), 1) * (layers ? LAYER_PUSH : COLLIDER_PUSH);
+        double max = fmin(vec3_length(way), 1) * (layers ? LAYER_PUSH : COLLIDER_PUSH);
         Press press = {
-            .normal = quad_from(float3_from(vec3_unit(way))),
-            .points = {corner_of(features, tangle->feature, piercing.share > 0.5),
+            .normal = float4_from(float3_from(vec3_unit(way))),
+            .points = {corner_of(features, tangle->feature, piercing.fraction > 0.5),
                        corner_of(features, tangle->other, 0), corner_of(features, tangle->other, 1),
                        corner_of(features, tangle->other, 2)},
             .weights = {1, (float)-piercing.weights.x, (float)-piercing.weights.y,
                         (float)-piercing.weights.z},
             .clearance = -UNTANGLING_DEPTH,
-            .most = (float)(most * clash->substep_seconds * clash->substep_seconds),
+            .max = (float)(max * clash->substep_seconds * clash->substep_seconds),
             .order = UINT64_MAX,
         };
         press.unyielding = layers || !is_brisk(clash, &press);
         if (!press.unyielding)
-            press.most = 0;
+            press.max = 0;
         presses_add(clash, presses, press);
     }
 }

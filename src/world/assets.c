@@ -1,7 +1,7 @@
 #include "world/assets.h"
 
 #include "base/maths.h"
-#include "base/phrase.h"
+#include "base/short_string.h"
 #include "base/utf8.h"
 #include "image/image.h"
 #include "render/patterns.h"
@@ -82,15 +82,16 @@ static Vec3 panorama_source(const void *context, int face, double u, double v) {
     return vec3_mix(rows[0], rows[1], y - floor(y));
 }
 
-static Phrase find_other_case(const char *path) {
+static ShortString find_other_case(const char *path) {
     const char *slash = strrchr(path, '/');
     char parent[PATH_MAX];
     snprintf(parent, sizeof parent, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
-    Phrase hint = {""};
+    ShortString hint = {""};
     DIR *folder = opendir(parent);
     for (const struct dirent *entry; folder && !*hint.text && (entry = readdir(folder));) {
         if (strcasecmp(entry->d_name, slash ? slash + 1 : path) == 0)
-            PHRASE_ADD(hint, "; letter case counts, and the folder has \"%.100s\"", entry->d_name);
+            STRING_APPEND(hint, "; letter case counts, and the folder has \"%.100s\"",
+                          entry->d_name);
     }
     if (folder)
         closedir(folder);
@@ -98,18 +99,20 @@ static Phrase find_other_case(const char *path) {
 }
 
 // Why a path that worked on another system may name no file here.
-static Phrase explain_missing(const char *path) {
+static ShortString explain_missing(const char *path) {
     for (const char *c = path; *c; c++) {
         if ((unsigned char)*c < ' ')
-            return (Phrase){"; in JSON a backslash starts an escape such as \\t or \\n, so write / "
-                            "between folders"};
+            return (ShortString){
+                "; in JSON a backslash starts an escape such as \\t or \\n, so write / "
+                "between folders"};
         if (isalpha((unsigned char)*c) && strncmp(c + 1, ":/", 2) == 0 &&
             (c == path || c[-1] == '/'))
-            return (Phrase){
+            return (ShortString){
                 "; it names a Windows drive, so give the path from the scene's folder instead"};
     }
-    return utf8_is_valid(path) ? find_other_case(path)
-                               : (Phrase){"; the name is not UTF-8, so save the scene as UTF-8"};
+    return utf8_is_valid(path)
+               ? find_other_case(path)
+               : (ShortString){"; the name is not UTF-8, so save the scene as UTF-8"};
 }
 
 const char *assets_read(Assets *assets, const char *key, const char *path, size_t limit,

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "world/assets.h"
-#include "world/outline.h"
+#include "world/framing.h"
 
 // Fills in the cloths of `physics`, but for the shapes of grids and all that depends on shapes.
 // Large grids are then still cheap to refuse.
 bool cloths_describe(World *world, Assets *assets);
 
-// Fills in the colliders of `physics`, and `props`.
+// Fills in the colliders of `physics`, and `collider_sources`.
 bool colliders_describe(World *world, Assets *assets);
 
 // Loads every image that the scene names, so that each unreadable one is reported.
@@ -26,15 +26,16 @@ void colliders_check_start(const World *world, Report *report);
 bool crossings_check_start(const World *world, Report *report);
 
 // Fills in what the scene leaves out of its camera and lights.
-bool staging_complete(World *world, const Outline *own, const Framing *framing, Report *report);
+bool staging_complete(World *world, const FramingPoints *own, const Framing *framing,
+                      Report *report);
 
-// Fills in `looks` and `animations`.
-bool looks_build(World *world, const Outline *outline, Assets *assets);
+// Fills in `draw_list` and `animations`.
+bool draw_list_build(World *world, const FramingPoints *framing_points, Assets *assets);
 
 // Their helpers follow.
 
 // Fills in a placed cloth's pins and handles.
-bool pins_choose(ClothSpec *cloth, const SceneCloth *from, const char *path, Arena *arena,
+bool pins_choose(ClothDef *cloth, const SceneCloth *from, const char *path, Arena *arena,
                  Report *report);
 
 // A mesh file, and where it goes.
@@ -42,19 +43,19 @@ typedef struct {
     const char *key; // of the object that names it
     const char *file;
     double scale; // NaN for 1
-    Rigid frame;
-} Placing;
+    Transform frame;
+} MeshImport;
 
 // Each is NULL, or has no poses, if the file is bad or the arena has failed.
-Surface *meshes_load(Assets *assets, const Placing *placing);
-PointCache meshes_load_cache(Assets *assets, const Placing *placing, const SceneCollider *from,
-                             const Surface *surface);
+RepairedMesh *meshes_load(Assets *assets, const MeshImport *import);
+VertexCache meshes_load_cache(Assets *assets, const MeshImport *import, const SceneCollider *from,
+                              const RepairedMesh *repaired);
 
 // These warn of a mesh that seems to be in other units, and of a placed cache that does not fit its
 // placed mesh. Messages start with `name`.
-void units_check_mesh(const Surface *surface, const Placing *placing, const char *name,
+void units_check_mesh(const RepairedMesh *repaired, const MeshImport *import, const char *name,
                       Report *report);
-void units_check_cache(const PointCache *cache, const Surface *surface, const char *name,
+void units_check_cache(const VertexCache *cache, const RepairedMesh *repaired, const char *name,
                        Report *report);
 
 static inline Track track_of(const SceneMotion *motion, Vec3 default_pivot) {
@@ -63,18 +64,18 @@ static inline Track track_of(const SceneMotion *motion, Vec3 default_pivot) {
 }
 
 // When a cloth's pins last move or let go, in seconds.
-double cloth_last_event(const ClothSpec *cloth);
+double cloth_last_event(const ClothDef *cloth);
 
 // Metres across a cloth.
-double cloth_size(const ClothSpec *cloth);
+double cloth_size(const ClothDef *cloth);
 
 // The side of a plane that all cloth starts on: 1 in front, -1 behind, 0 both or neither.
 int colliders_side_of(const World *world, const Collider *plane);
 
 // Fills in the materials of a cloth's item. With `inside_out`, its triangles face away from its
 // front.
-void materials_dress_cloth(DrawItem *item, const SceneMaterial *from, const char *default_shader,
-                           bool inside_out, Assets *assets);
+void materials_make_cloth(DrawItem *item, const SceneMaterial *from, const char *default_shader,
+                          bool inside_out, Assets *assets);
 Material materials_make_solid(const SceneMaterial *from, const char *default_shader,
                               Assets *assets);
 Float3 materials_decode_color(Vec3 color, bool srgb);

@@ -5,7 +5,7 @@
 // Four keyframes in a row; at either end of the list, the outer one repeats the inner one.
 typedef struct {
     const SceneKeyframe *keys[4];
-    double share; // of the way from the second to the third
+    double fraction; // of the way from the second to the third
 } Segment;
 
 // The harmonic mean of the speeds on both sides never overshoots, and holds still between equal
@@ -33,7 +33,7 @@ static double curve(const Segment *segment, size_t offset) {
         return start;
     double leaving = time[1] * speed_between(rise[0], time[0], rise[1], time[1]) - rise[1];
     double arriving = time[1] * speed_between(rise[1], time[1], rise[2], time[2]) - rise[1];
-    double t = segment->share;
+    double t = segment->fraction;
     return start + t * rise[1] + t * (1 - t) * ((1 - t) * leaving - t * arriving);
 }
 
@@ -51,7 +51,7 @@ static void follow_keyframes(Camera *camera, const SceneList *list, double time)
     Segment segment;
     for (int i = 0; i < 4; i++)
         segment.keys[i] = &keys[clamp_int(current - 1 + i, 0, list->count - 1)];
-    segment.share =
+    segment.fraction =
         clamp((time - keys[current].time) / (segment.keys[2]->time - keys[current].time), 0, 1);
     camera->position = curve3(&segment, offsetof(SceneKeyframe, position));
     camera->target = curve3(&segment, offsetof(SceneKeyframe, target));

@@ -1,5 +1,6 @@
 // From a scene's cloths to the simulation's.
 #include "base/maths.h"
+#include "formats/obj.h"
 #include "mesh/shapes.h"
 #include "mesh/topology.h"
 #include "world/build.h"
@@ -27,7 +28,7 @@ static SpringGrid grid_of(const SceneCloth *cloth) {
 }
 
 // The warp follows the file's axis that is nearest to vertical once placed; y wins a tie.
-static Fabric fabric_of(const SceneFabric *from, const Rigid *frame, bool finds_upright) {
+static Fabric fabric_of(const SceneFabric *from, const Transform *frame, bool finds_upright) {
     Fabric fabric = {from->density, {from->stretch[0], from->stretch[1]},
                      from->shear,   from->bend,
                      frame->y,      frame->z};
@@ -42,7 +43,7 @@ static Fabric fabric_of(const SceneFabric *from, const Rigid *frame, bool finds_
 }
 
 static void check_substeps(World *world, int index, double substeps, Report *report) {
-    Phrase path = scene_cloth_path(&world->scene, index);
+    ShortString path = scene_cloth_path(&world->scene, index);
     if (!(substeps <= MAX_SUBSTEPS))
         report_error(report, STATUS_BAD_INPUT,
                      "%s: to be stable it needs %.6g substeps a step, past the limit of %d; %s "
@@ -53,37 +54,37 @@ static void check_substeps(World *world, int index, double substeps, Report *rep
                          : "lower cloth.ks or the number of points, or raise cloth.density or");
 }
 
-static void describe(World *world, int index, ClothSpec *cloth, Assets *assets) {
+static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     const SceneCloth *from = scene_cloth(&world->scene, index);
-    Phrase path = scene_cloth_path(&world->scene, index);
-    Placing placing = {path.text, from->file, from->scale,
-                       rigid_make(from->rotate, from->translate)};
-    *cloth = (ClothSpec){.is_fabric = from->fabric != NULL,
-                         .damping = from->damping,
-                         .thickness = from->thickness,
-                         .whole_surface = strcmp(from->self_collision, "surface") == 0,
-                         .friction = from->friction};
+    ShortString path = scene_cloth_path(&world->scene, index);
+    MeshImport import = {path.text, from->file, from->scale,
+                         transform_from_euler(from->rotate, from->translate)};
+    *cloth = (ClothDef){.is_fabric = from->fabric != NULL,
+                        .damping = from->damping,
+                        .thickness = from->thickness,
+                        .whole_surface = strcmp(from->self_collision, "surface") == 0,
+                        .friction = from->friction};
     if (from->fabric)
         cloth->fabric =
-            fabric_of(from->fabric, &placing.frame, from->file && !assets->source->began_in_1_0);
+            fabric_of(from->fabric, &import.frame, from->file && !assets->source->began_in_1_0);
     if (!from->file)
         cloth->grid = grid_of(from);
     if (!from->fabric)
         check_substeps(world, index, sim_pace_springs(cloth, world->physics.step_seconds),
                        assets->report);
-    const Surface *surface = world->pieces[index].surface =
-        from->file ? meshes_load(assets, &placing) : NULL;
-    if (surface) {
-        cloth->mesh = surface->joined;
-        cloth->same_as = surface->same_as;
-        cloth->links = surface->links;
+    const RepairedMesh *repaired = world->cloth_sources[index].repaired =
+        from->file ? meshes_load(assets, &import) : NULL;
+    if (repaired) {
+        cloth->mesh = repaired->welded;
+        cloth->weld_map = repaired->weld_map;
+        cloth->twin_edges = repaired->twin_edges;
     }
 }
 
 bool cloths_describe(World *world, Assets *assets) {
     int count = world->scene.cloth.count;
-    ClothSpec *cloths = ARENA_NEW(&world->arena, ClothSpec, count);
-    world->pieces = ARENA_NEW(&world->arena, Piece, count);
+    ClothDef *cloths = ARENA_NEW(&world->arena, ClothDef, count);
+    world->cloth_sources = ARENA_NEW(&world->arena, ClothSource, count);
     world->physics.cloths = cloths;
     world->physics.cloth_count = count;
     for (int i = 0; i < count && !world->arena.failed; i++)
@@ -91,12 +92,12 @@ bool cloths_describe(World *world, Assets *assets) {
     return !world->arena.failed;
 }
 
-static bool lay_out_grid(ClothSpec *cloth, const SceneCloth *from, int seed, Arena *arena) {
+static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, int seed, Arena *arena) {
     const SpringGrid *grid = &cloth->grid;
     Mesh *mesh = &cloth->mesh;
     if (!shape_grid(mesh, arena, grid->columns, grid->rows))
         return false;
-    Rigid frame = rigid_make(from->rotate, from->translate);
+    Transform frame = transform_from_euler(from->rotate, from->translate);
     double cell = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
     double roughness = cloth->is_fabric ? FABRIC_ROUGHNESS * cell : SPRING_ROUGHNESS;
     for (int i = 0; i < mesh->vertex_count; i++) {
@@ -109,25 +110,25 @@ static bool lay_out_grid(ClothSpec *cloth, const SceneCloth *from, int seed, Are
             mesh->uvs[i].v =
                 1 - mesh->uvs[i].v; // row 0 is at the bottom, and a picture stands upright
         }
-        mesh->positions[i] = float3_from(rigid_apply(&frame, flat));
+        mesh->positions[i] = float3_from(transform_point(&frame, flat));
     }
     if (cloth->is_fabric) {
         shape_alternate_diagonals(mesh, grid->columns);
-        cloth->links = topology_link_sides(mesh, arena);
+        cloth->twin_edges = topology_twin_edges(mesh, arena);
     }
     return !arena->failed;
 }
 
 static const Mesh *exported_mesh(const World *world, int index) {
-    const Surface *surface = world->pieces[index].surface;
-    return surface ? &surface->filed : &world->physics.cloths[index].mesh;
+    const RepairedMesh *repaired = world->cloth_sources[index].repaired;
+    return repaired ? &repaired->original : &world->physics.cloths[index].mesh;
 }
 
 static void number_vertices(World *world, Report *report) {
     int vertices = 0;
     int triangles = 0;
     for (int i = 0; i < world->physics.cloth_count && triangles <= MAX_OBJ_TRIANGLES; i++) {
-        world->pieces[i].first_vertex = vertices;
+        world->cloth_sources[i].first_vertex = vertices;
         vertices += exported_mesh(world, i)->vertex_count;
         triangles += exported_mesh(world, i)->triangle_count;
     }
@@ -149,7 +150,7 @@ static bool join_all(World *world) {
     Triangle *next = all->triangles = ARENA_NEW(&world->arena, Triangle, all->triangle_count);
     for (int i = 0; i < world->physics.cloth_count && !world->arena.failed; i++) {
         const Mesh *mesh = exported_mesh(world, i);
-        int first = world->pieces[i].first_vertex;
+        int first = world->cloth_sources[i].first_vertex;
         memcpy(all->positions + first, mesh->positions,
                (size_t)mesh->vertex_count * sizeof(Float3));
         for (const Triangle *own = mesh->triangles; own < mesh->triangles + mesh->triangle_count;
@@ -162,7 +163,7 @@ static bool join_all(World *world) {
 
 bool cloths_place(World *world, Report *report) {
     const Scene *scene = &world->scene;
-    ClothSpec *cloths = (ClothSpec *)world->physics.cloths;
+    ClothDef *cloths = (ClothDef *)world->physics.cloths;
     int earlier_errors = report->errors;
     for (int i = 0; i < scene->cloth.count; i++) {
         const SceneCloth *from = scene_cloth(scene, i);
@@ -180,14 +181,14 @@ bool cloths_place(World *world, Report *report) {
                            report);
         ok = !world->arena.failed;
     }
-    world->physics.clash_rounds =
+    world->physics.contact_steps =
         sim_share_pace(cloths, scene->cloth.count, world->physics.step_seconds);
     for (int i = 0; i < scene->cloth.count; i++)
         world->substeps = max_int(world->substeps, cloths[i].pace.rounds * cloths[i].pace.substeps);
     return ok;
 }
 
-double cloth_size(const ClothSpec *cloth) {
+double cloth_size(const ClothDef *cloth) {
     Vec3 size = cloth->grid.columns > 0 ? (Vec3){cloth->grid.width, cloth->grid.height, 0}
                                         : bounds_size(mesh_bounds(&cloth->mesh));
     return fmax(vec3_length(size), 1e-6);

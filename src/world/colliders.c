@@ -1,15 +1,16 @@
 // From a scene's colliders to the simulation's.
 #include "world/build.h"
 
-static void load_mesh(Collider *collider, Prop *prop, const SceneCollider *from, const char *path,
-                      Assets *assets) {
-    Placing placing = {path, from->file, from->scale, rigid_make(from->rotate, from->translate)};
-    prop->surface = from->file ? meshes_load(assets, &placing) : NULL;
-    if (!prop->surface)
+static void load_mesh(Collider *collider, ColliderSource *source, const SceneCollider *from,
+                      const char *path, Assets *assets) {
+    MeshImport import = {path, from->file, from->scale,
+                         transform_from_euler(from->rotate, from->translate)};
+    source->repaired = from->file ? meshes_load(assets, &import) : NULL;
+    if (!source->repaired)
         return;
-    Mesh mesh = prop->surface->joined;
+    Mesh mesh = source->repaired->welded;
     if (from->cache)
-        collider->cache = meshes_load_cache(assets, &placing, from, prop->surface);
+        collider->cache = meshes_load_cache(assets, &import, from, source->repaired);
     if (collider->cache.poses)
         mesh.positions = collider->cache.poses;
     collider->mesh = mesh;
@@ -21,56 +22,58 @@ static Collider collider_of(SceneShape shape, const SceneCollider *from) {
     switch (shape) {
     case SHAPE_PLANE:
         return (Collider){.shape = COLLIDER_PLANE,
-                          .frame = rigid_upright(from->point, vec3_unit(from->normal))};
+                          .frame = transform_from_y_axis(from->point, vec3_unit(from->normal))};
     case SHAPE_SPHERE:
         return (Collider){.shape = COLLIDER_SPHERE,
-                          .frame = rigid_make((Vec3){0}, from->origin),
+                          .frame = transform_from_euler((Vec3){0}, from->origin),
                           .radius = from->radius};
     case SHAPE_BOX:
         return (Collider){.shape = COLLIDER_BOX,
-                          .frame = rigid_make(from->rotate, from->center),
+                          .frame = transform_from_euler(from->rotate, from->center),
                           .half_extents = from->half_extents};
     case SHAPE_CAPSULE:
-        return (Collider){
-            .shape = COLLIDER_CAPSULE,
-            .frame = rigid_upright(vec3_mix(from->start, from->end, 0.5),
-                                   vec3_length(span) > 0 ? vec3_unit(span) : (Vec3){0, 1, 0}),
-            .half_extents = {0, vec3_length(span) / 2, 0},
-            .radius = from->radius};
+        return (Collider){.shape = COLLIDER_CAPSULE,
+                          .frame = transform_from_y_axis(vec3_mix(from->start, from->end, 0.5),
+                                                         vec3_length(span) > 0 ? vec3_unit(span)
+                                                                               : (Vec3){0, 1, 0}),
+                          .half_extents = {0, vec3_length(span) / 2, 0},
+                          .radius = from->radius};
     case SHAPE_MESH:
     case SHAPE_COUNT:
         break;
     }
-    return (Collider){.shape = COLLIDER_MESH, .frame = RIGID_IDENTITY};
+    return (Collider){.shape = COLLIDER_MESH, .frame = TRANSFORM_IDENTITY};
 }
 
 bool colliders_describe(World *world, Assets *assets) {
     const Scene *scene = &world->scene;
-    SimSpec *physics = &world->physics;
+    SimDef *physics = &world->physics;
     for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++)
         physics->collider_count += scene->colliders[shape].count;
     Collider *collider = ARENA_NEW(&world->arena, Collider, physics->collider_count);
-    Prop *prop = world->props = ARENA_NEW(&world->arena, Prop, physics->collider_count);
+    ColliderSource *source = world->collider_sources =
+        ARENA_NEW(&world->arena, ColliderSource, physics->collider_count);
     physics->colliders = collider;
     for (SceneShape turn = 0; turn < SHAPE_COUNT; turn++) {
         SceneShape shape = (SHAPE_PLANE + turn) % SHAPE_COUNT;
         for (int i = 0; i < scene->colliders[shape].count && !world->arena.failed;
-             i++, collider++, prop++) {
+             i++, collider++, source++) {
             const SceneCollider *from = scene_collider(scene, shape, i);
-            *prop = (Prop){shape, i, NULL};
+            *source = (ColliderSource){shape, i, NULL};
             *collider = collider_of(shape, from);
             collider->friction = from->friction;
             collider->track = track_of(&from->motion, shape == SHAPE_MESH ? from->translate
                                                                           : collider->frame.origin);
             if (shape == SHAPE_MESH)
-                load_mesh(collider, prop, from, scene_collider_path(scene, shape, i).text, assets);
+                load_mesh(collider, source, from, scene_collider_path(scene, shape, i).text,
+                          assets);
         }
     }
     return !world->arena.failed;
 }
 
-static Census census_of(const Collider *collider, const ClothSpec *cloth) {
-    return collider_census(collider, &cloth->mesh, cloth->same_as, NULL);
+static Census census_of(const Collider *collider, const ClothDef *cloth) {
+    return collider_census(collider, &cloth->mesh, cloth->weld_map, NULL);
 }
 
 int colliders_side_of(const World *world, const Collider *plane) {
@@ -85,24 +88,24 @@ int colliders_side_of(const World *world, const Collider *plane) {
 }
 
 void colliders_check_start(const World *world, Report *report) {
-    const SimSpec *physics = &world->physics;
+    const SimDef *physics = &world->physics;
     for (int k = 0; k < physics->cloth_count; k++) {
-        Phrase cloth =
-            physics->cloth_count > 1 ? scene_cloth_path(&world->scene, k) : (Phrase){"the cloth"};
+        ShortString cloth = physics->cloth_count > 1 ? scene_cloth_path(&world->scene, k)
+                                                     : (ShortString){"the cloth"};
         for (int i = 0; i < physics->collider_count; i++) {
-            const Prop *prop = &world->props[i];
+            const ColliderSource *source = &world->collider_sources[i];
             Census census = census_of(&physics->colliders[i], &physics->cloths[k]);
-            if (prop->shape != SHAPE_PLANE && census.inside > 0)
+            if (source->shape != SHAPE_PLANE && census.inside > 0)
                 report_warning(
                     report,
                     "%s.%d: %s starts inside it, with %d of its %d points; they will be eased out",
-                    scene_shape_name(prop->shape), prop->index, cloth.text, census.inside,
+                    scene_shape_name(source->shape), source->index, cloth.text, census.inside,
                     physics->cloths[k].mesh.vertex_count);
             else if (census.inside > 0 && census.outside > 0)
                 report_warning(
                     report,
                     "plane.%d: %s starts on both sides of it, and each point will keep to its side",
-                    prop->index, cloth.text);
+                    source->index, cloth.text);
         }
     }
 }

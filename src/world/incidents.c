@@ -2,14 +2,14 @@
 
 static double to_millimetres(double metres) { return round(1000 * metres) / 1000 + 0.0; }
 
-Phrase describe_place(Vec3 place) {
-    Phrase text = {""};
-    PHRASE_ADD(text, "[%.10g, %.10g, %.10g]", to_millimetres(place.x), to_millimetres(place.y),
-               to_millimetres(place.z));
+ShortString describe_place(Vec3 place) {
+    ShortString text = {""};
+    STRING_APPEND(text, "[%.10g, %.10g, %.10g]", to_millimetres(place.x), to_millimetres(place.y),
+                  to_millimetres(place.z));
     return text;
 }
 
-bool incidents_add(Incidents *incidents, IncidentKind kind, Phrase warning, bool strict,
+bool incidents_add(Incidents *incidents, IncidentKind kind, ShortString warning, bool strict,
                    Report *report) {
     if (!*warning.text || *incidents->warnings[kind].text)
         return true;
@@ -18,25 +18,26 @@ bool incidents_add(Incidents *incidents, IncidentKind kind, Phrase warning, bool
     return !strict || report_strictly(report, STATUS_SIMULATION_FAILED);
 }
 
-static Phrase describe_breach(const World *world, Breach breach) {
-    Phrase text = {""};
+static ShortString describe_breach(const World *world, PenetrationEvent breach) {
+    ShortString text = {""};
     if (breach.step > 0)
-        PHRASE_ADD(text, "at %.4g s, %s at %.80s", world_time(world, breach.step),
-                   breach.forced ? "pins or colliders forced the cloth through something"
-                                 : "the cloth slipped through something that it was touching",
-                   describe_place(breach.place).text);
+        STRING_APPEND(text, "at %.4g s, %s at %.80s", world_time(world, breach.step),
+                      breach.forced ? "pins or colliders forced the cloth through something"
+                                    : "the cloth slipped through something that it was touching",
+                      describe_place(breach.place).text);
     return text;
 }
 
-static Phrase describe_overstretch(const World *world, Overstretch overstretch) {
-    Phrase text = {""};
+static ShortString describe_overstretch(const World *world, Overstretch overstretch) {
+    ShortString text = {""};
     if (overstretch.step > 0)
-        PHRASE_ADD(text,
-                   "at %.4g s, %.16s is stretched by %.0f%% at %.60s, which would tear real cloth; "
-                   "check its pins and colliders",
-                   world_time(world, overstretch.step),
-                   scene_cloth_path(&world->scene, overstretch.cloth).text,
-                   100 * overstretch.strain, describe_place(overstretch.place).text);
+        STRING_APPEND(
+            text,
+            "at %.4g s, %.16s is stretched by %.0f%% at %.60s, which would tear real cloth; "
+            "check its pins and colliders",
+            world_time(world, overstretch.step),
+            scene_cloth_path(&world->scene, overstretch.cloth).text, 100 * overstretch.strain,
+            describe_place(overstretch.place).text);
     return text;
 }
 

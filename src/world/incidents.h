@@ -12,11 +12,11 @@ typedef enum {
 
 // Starts as all zeros.
 typedef struct {
-    Phrase warnings[INCIDENT_KINDS]; // empty for a kind that has not happened
+    ShortString warnings[INCIDENT_KINDS]; // empty for a kind that has not happened
 } Incidents;
 
 // Gives the warning, unless it is empty or its kind has had one. With `strict`, that fails.
-bool incidents_add(Incidents *incidents, IncidentKind kind, Phrase warning, bool strict,
+bool incidents_add(Incidents *incidents, IncidentKind kind, ShortString warning, bool strict,
                    Report *report);
 
 // Adds what the simulation has seen: cloth that went through something, or was stretched far.
@@ -26,4 +26,4 @@ bool incidents_check(Incidents *incidents, const World *world, const Sim *sim, b
 bool incidents_any(const Incidents *incidents);
 
 // A place for a message, to the millimetre.
-Phrase describe_place(Vec3 place);
+ShortString describe_place(Vec3 place);

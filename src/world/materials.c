@@ -74,8 +74,8 @@ static Material *make_back(const SceneMaterial *front, const char *default_shade
     return back;
 }
 
-void materials_dress_cloth(DrawItem *item, const SceneMaterial *from, const char *default_shader,
-                           bool inside_out, Assets *assets) {
+void materials_make_cloth(DrawItem *item, const SceneMaterial *from, const char *default_shader,
+                          bool inside_out, Assets *assets) {
     Material *back = make_back(from, default_shader, assets);
     item->material = make_material(from, default_shader, true, assets);
     item->back = back;

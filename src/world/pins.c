@@ -1,10 +1,10 @@
 // From a cloth's `pinned` list to its pins and handles. The last entry to choose a point has it.
-#include "base/groups.h"
+#include "base/buckets.h"
 #include "world/build.h"
 
 // Metres that a point may be outside a box and still count: more than rounding, and than the
 // roughness of a vertical grid.
-static double box_tolerance(const ClothSpec *cloth, const SceneCloth *from) {
+static double box_tolerance(const ClothDef *cloth, const SceneCloth *from) {
     const SpringGrid *grid = &cloth->grid;
     if (from->file || from->orientation == 0)
         return 1e-5;
@@ -12,14 +12,14 @@ static double box_tolerance(const ClothSpec *cloth, const SceneCloth *from) {
 }
 
 typedef struct {
-    const ClothSpec *cloth;
+    const ClothDef *cloth;
     int32_t *owners; // by vertex: its entry, from 1
     int entry;
     bool chose_any;
 } Chooser;
 
 static void choose(Chooser *chooser, int vertex) {
-    int point = chooser->cloth->same_as ? chooser->cloth->same_as[vertex] : vertex;
+    int point = chooser->cloth->weld_map ? chooser->cloth->weld_map[vertex] : vertex;
     if (point >= 0)
         chooser->owners[point] = chooser->entry + 1;
     chooser->chose_any |= point >= 0;
@@ -61,7 +61,7 @@ static bool choose_by_number(Chooser *chooser, const SceneList *list, const char
                         chooser->entry);
 }
 
-static void choose_all(const ClothSpec *cloth, const SceneCloth *from, int32_t *owners,
+static void choose_all(const ClothDef *cloth, const SceneCloth *from, int32_t *owners,
                        const char *path, Report *report) {
     const ScenePin *pins = from->pinned.items;
     for (int i = 0; i < from->pinned.count; i++) {
@@ -75,58 +75,62 @@ static void choose_all(const ClothSpec *cloth, const SceneCloth *from, int32_t *
     }
 }
 
-static Handle handle_of(const ScenePin *pin, const Mesh *mesh, const int32_t *vertices, int count) {
+static Attachment attachment_of(const ScenePin *pin, const Mesh *mesh, const int32_t *vertices,
+                                int count) {
     Bounds bounds = BOUNDS_EMPTY;
     for (int i = 0; i < count; i++)
         bounds = bounds_with(bounds, vec3_from(mesh->positions[vertices[i]]));
-    return (Handle){vertices, count, track_of(&pin->motion, bounds_centre(bounds)),
-                    isnan(pin->release) ? INFINITY : pin->release};
+    return (Attachment){vertices, count, track_of(&pin->motion, bounds_centre(bounds)),
+                        isnan(pin->release) ? INFINITY : pin->release};
 }
 
-static bool is_handle(const ScenePin *pin) {
+static bool is_attachment(const ScenePin *pin) {
     return pin->motion.keyframes.count > 0 || !isnan(pin->release);
 }
 
-static bool share_out(ClothSpec *cloth, const SceneList *list, Groups chosen, Arena *arena) {
+static bool distribute(ClothDef *cloth, const SceneList *list, Buckets chosen, Arena *arena) {
     const ScenePin *entries = list->items;
     int total = chosen.starts[list->count + 1] - chosen.starts[1];
     int32_t *pins = ARENA_NEW(arena, int32_t, total);
-    Handle *handles = ARENA_NEW(arena, Handle, list->count);
+    Attachment *attachments = ARENA_NEW(arena, Attachment, list->count);
     if (arena->failed)
         return false;
     int32_t *held = pins + total; // handles' vertices fill the array from its end
     for (int i = 0; i < list->count; i++) {
         int count = chosen.starts[i + 2] - chosen.starts[i + 1];
-        bool fixed = !is_handle(&entries[i]);
+        bool fixed = !is_attachment(&entries[i]);
         held -= fixed ? 0 : count;
         memcpy(fixed ? pins + cloth->pin_count : held, chosen.items + chosen.starts[i + 1],
                (size_t)count * sizeof *pins);
         if (fixed)
             cloth->pin_count += count;
         else if (count > 0)
-            handles[cloth->handle_count++] = handle_of(&entries[i], &cloth->mesh, held, count);
+            attachments[cloth->attachment_count++] =
+                attachment_of(&entries[i], &cloth->mesh, held, count);
     }
     cloth->pins = pins;
-    cloth->handles = handles;
+    cloth->attachments = attachments;
     return true;
 }
 
-bool pins_choose(ClothSpec *cloth, const SceneCloth *from, const char *path, Arena *arena,
+bool pins_choose(ClothDef *cloth, const SceneCloth *from, const char *path, Arena *arena,
                  Report *report) {
     Arena scratch = {0};
     int32_t *owners = ARENA_NEW(&scratch, int32_t, cloth->mesh.vertex_count);
     if (owners)
         choose_all(cloth, from, owners, path, report);
-    Groups chosen = groups_make(owners, cloth->mesh.vertex_count, from->pinned.count + 1, &scratch);
-    bool ok = !scratch.failed && share_out(cloth, &from->pinned, chosen, arena);
+    Buckets chosen =
+        buckets_make(owners, cloth->mesh.vertex_count, from->pinned.count + 1, &scratch);
+    bool ok = !scratch.failed && distribute(cloth, &from->pinned, chosen, arena);
     arena_free(&scratch);
     return ok;
 }
 
-double cloth_last_event(const ClothSpec *cloth) {
+double cloth_last_event(const ClothDef *cloth) {
     double end = 0;
-    for (const Handle *handle = cloth->handles; handle < cloth->handles + cloth->handle_count;
-         handle++)
-        end = fmax(end, isinf(handle->release) ? track_end(&handle->track) : handle->release);
+    for (const Attachment *attachment = cloth->attachments;
+         attachment < cloth->attachments + cloth->attachment_count; attachment++)
+        end = fmax(end, isinf(attachment->release) ? track_end(&attachment->track)
+                                                   : attachment->release);
     return end;
 }

@@ -14,34 +14,34 @@ static double shortest_edge(const Mesh *mesh) {
     return shortest;
 }
 
-Phrase world_explain_slowness(const World *world, int64_t steps) {
-    const SimSpec *physics = &world->physics;
+ShortString world_explain_slowness(const World *world, int64_t steps) {
+    const SimDef *physics = &world->physics;
     double updates = (double)world->cloth.vertex_count * world->substeps * (double)steps;
-    Phrase text = {""};
+    ShortString text = {""};
     if (world->substeps < MANY_SUBSTEPS) {
         if (updates >= MANY_UPDATES)
-            PHRASE_ADD(text,
-                       "this run is slow: it takes %.3g steps of %d points, with %d substep%s "
-                       "each; fewer points or seconds would help",
-                       (double)steps, world->cloth.vertex_count, world->substeps,
-                       plural(world->substeps));
+            STRING_APPEND(text,
+                          "this run is slow: it takes %.3g steps of %d points, with %d substep%s "
+                          "each; fewer points or seconds would help",
+                          (double)steps, world->cloth.vertex_count, world->substeps,
+                          plural(world->substeps));
         return text;
     }
     // Cloths in contact share a substep, and the finest of them sets it.
     int finest = 0;
     double edge = INFINITY;
     for (int i = 0; i < physics->cloth_count; i++) {
-        const ClothSpec *cloth = &physics->cloths[i];
+        const ClothDef *cloth = &physics->cloths[i];
         double own = cloth->pace.rounds * cloth->pace.substeps == world->substeps
                          ? shortest_edge(&cloth->mesh)
                          : INFINITY;
         finest = own < edge ? i : finest;
         edge = fmin(edge, own);
     }
-    PHRASE_ADD(text,
-               "this run is slow: %.16s needs %d substeps a step, as it is stiff for edges as "
-               "short as %.2g mm; use fewer points, check its size, or %s",
-               scene_cloth_path(&world->scene, finest).text, world->substeps, 1000 * edge,
-               physics->cloths[finest].is_fabric ? "lower fabric.stretch" : "lower ks");
+    STRING_APPEND(text,
+                  "this run is slow: %.16s needs %d substeps a step, as it is stiff for edges as "
+                  "short as %.2g mm; use fewer points, check its size, or %s",
+                  scene_cloth_path(&world->scene, finest).text, world->substeps, 1000 * edge,
+                  physics->cloths[finest].is_fabric ? "lower fabric.stretch" : "lower ks");
     return text;
 }

@@ -15,7 +15,7 @@ static bool is_usual(double length) { return length >= USUAL_SMALLEST && length 
 static double ratio(double a, double b) { return a > b ? a / b : b / a; }
 
 // The scale that brings a file's longest side nearest to a typical one.
-static Phrase suggest_scale(double length) {
+static ShortString suggest_scale(double length) {
     static const struct {
         double scale;
         const char *reason;
@@ -32,27 +32,27 @@ static Phrase suggest_scale(double length) {
             ratio(length * scales[i].scale, TYPICAL) < ratio(length * scales[best].scale, TYPICAL)
                 ? i
                 : best;
-    Phrase text = {""};
-    PHRASE_ADD(text, "%g%s, which makes it %.3g m", scales[best].scale, scales[best].reason,
-               length * scales[best].scale);
+    ShortString text = {""};
+    STRING_APPEND(text, "%g%s, which makes it %.3g m", scales[best].scale, scales[best].reason,
+                  length * scales[best].scale);
     return text;
 }
 
-void units_check_mesh(const Surface *surface, const Placing *placing, const char *name,
+void units_check_mesh(const RepairedMesh *repaired, const MeshImport *import, const char *name,
                       Report *report) {
-    Bounds bounds = mesh_bounds(&surface->joined);
+    Bounds bounds = mesh_bounds(&repaired->welded);
     Vec3 size = bounds_size(bounds);
-    if (isnan(placing->scale) && !is_usual(longest_side(bounds)))
+    if (isnan(import->scale) && !is_usual(longest_side(bounds)))
         report_warning(report,
                        "%s is %.3g x %.3g x %.3g m, so it may be in other units; set %s.scale, "
                        "such as to %s, or to 1 if it is right",
-                       name, size.x, size.y, size.z, placing->key,
+                       name, size.x, size.y, size.z, import->key,
                        suggest_scale(longest_side(bounds)).text);
 }
 
 // Cloths come first, and then colliders. A plane has no size.
 static double size_of(const World *world, int object) {
-    const SimSpec *physics = &world->physics;
+    const SimDef *physics = &world->physics;
     if (object < physics->cloth_count)
         return longest_side(mesh_bounds(&physics->cloths[object].mesh));
     const Collider *collider = &physics->colliders[object - physics->cloth_count];
@@ -60,9 +60,9 @@ static double size_of(const World *world, int object) {
 }
 
 // A scale of exactly 1 says that the size is right.
-static void check_proportion(const World *world, int object, double scale, Phrase path,
+static void check_proportion(const World *world, int object, double scale, ShortString path,
                              Report *report) {
-    const SimSpec *physics = &world->physics;
+    const SimDef *physics = &world->physics;
     double size = isnan(scale) || scale == 1 ? TYPICAL : size_of(world, object);
     double nearest = 0;
     for (int other = 0; !is_usual(size) && other < physics->cloth_count + physics->collider_count;
@@ -84,16 +84,16 @@ static void check_proportion(const World *world, int object, double scale, Phras
 void units_check_proportions(const World *world, Report *report) {
     const Scene *scene = &world->scene;
     for (int i = 0; i < scene->cloth.count; i++) {
-        if (world->pieces[i].surface)
+        if (world->cloth_sources[i].repaired)
             check_proportion(world, i, scene_cloth(scene, i)->scale, scene_cloth_path(scene, i),
                              report);
     }
     for (int i = 0; i < world->physics.collider_count; i++) {
-        const Prop *prop = &world->props[i];
-        if (prop->surface)
+        const ColliderSource *source = &world->collider_sources[i];
+        if (source->repaired)
             check_proportion(world, scene->cloth.count + i,
-                             scene_collider(scene, prop->shape, prop->index)->scale,
-                             scene_collider_path(scene, prop->shape, prop->index), report);
+                             scene_collider(scene, source->shape, source->index)->scale,
+                             scene_collider_path(scene, source->shape, source->index), report);
     }
 }
 
@@ -119,7 +119,7 @@ static Probe probe_pose(const Mesh *mesh, const Float3 *positions) {
         const int32_t *corner =
             mesh->triangles[(int64_t)i * mesh->triangle_count / probe.count].corner;
         probe.offsets[i] = vec3_from(positions[corner[i % 3]]);
-        probe.centre = vec3_along(probe.centre, probe.offsets[i], 1.0 / probe.count);
+        probe.centre = vec3_mul_add(probe.centre, probe.offsets[i], 1.0 / probe.count);
         probe.edge_length +=
             vec3_distance(probe.offsets[i], vec3_from(positions[corner[(i + 1) % 3]]));
     }
@@ -133,26 +133,27 @@ static Probe probe_pose(const Mesh *mesh, const Float3 *positions) {
 
 // The root mean square distance between the shapes, once the second is scaled and turned.
 static double misfit(const Probe *mesh, const Probe *sample, double scale, Vec3 degrees) {
-    Rigid turn = rigid_make(degrees, (Vec3){0});
+    Transform turn = transform_from_euler(degrees, (Vec3){0});
     double sum = 0;
     for (int i = 0; i < mesh->count; i++) {
-        Vec3 apart = vec3_along(mesh->offsets[i], rigid_turn(&turn, sample->offsets[i]), -scale);
+        Vec3 apart =
+            vec3_mul_add(mesh->offsets[i], transform_vector(&turn, sample->offsets[i]), -scale);
         sum += vec3_dot(apart, apart);
     }
     return sqrt(sum / mesh->count);
 }
 
 // The mesh may have been exported at any frame, so it is compared with the sample most like it.
-static Probe probe_nearest_sample(const PointCache *cache, const Mesh *mesh, const Probe *rest) {
+static Probe probe_nearest_sample(const VertexCache *cache, const Mesh *mesh, const Probe *rest) {
     const Float3 *nearest = cache->poses;
-    double least = INFINITY;
+    double min = INFINITY;
     for (int i = 0; i < cache->sample_count; i++) {
         const Float3 *pose = cache->poses + (ptrdiff_t)i * cache->point_count;
         Probe sample = probe_pose(mesh, pose);
         double distance =
             misfit(rest, &sample, 1, (Vec3){0}) + vec3_distance(rest->centre, sample.centre);
-        nearest = distance < least ? pose : nearest;
-        least = fmin(least, distance);
+        nearest = distance < min ? pose : nearest;
+        min = fmin(min, distance);
     }
     return probe_pose(mesh, nearest);
 }
@@ -171,21 +172,21 @@ static Vec3 find_turn(const Probe *mesh, const Probe *sample, double scale) {
     return best;
 }
 
-void units_check_cache(const PointCache *cache, const Surface *surface, const char *name,
+void units_check_cache(const VertexCache *cache, const RepairedMesh *repaired, const char *name,
                        Report *report) {
-    Probe mesh = probe_pose(&surface->joined, surface->joined.positions);
-    Probe sample = probe_nearest_sample(cache, &surface->joined, &mesh);
+    Probe mesh = probe_pose(&repaired->welded, repaired->welded.positions);
+    Probe sample = probe_nearest_sample(cache, &repaired->welded, &mesh);
     double scale = mesh.edge_length / fmax(sample.edge_length, 1e-30);
     Vec3 turn = find_turn(&mesh, &sample, scale);
     double left = misfit(&mesh, &sample, scale, turn);
     double shift = vec3_distance(mesh.centre, sample.centre);
-    Phrase faults = {""};
+    ShortString faults = {""};
     if (ratio(scale, 1) > SCALE_MISMATCH)
-        PHRASE_ADD(faults, "; its scale is %.3g times the mesh's", 1 / scale);
+        STRING_APPEND(faults, "; its scale is %.3g times the mesh's", 1 / scale);
     if (misfit(&mesh, &sample, scale, (Vec3){0}) - left > TURN_MISMATCH * mesh.radius)
-        PHRASE_ADD(faults, "; its axes are turned from the mesh's, as when one has z up");
+        STRING_APPEND(faults, "; its axes are turned from the mesh's, as when one has z up");
     if (shift > fmax(PLACE_MISMATCH * mesh.radius, 2 * left) || shift > mesh.radius)
-        PHRASE_ADD(faults, "; its place is %.3g m from the mesh's", shift);
+        STRING_APPEND(faults, "; its place is %.3g m from the mesh's", shift);
     if (!*faults.text)
         return;
     report_warning(report, "%s does not fit its mesh%s", name, faults.text);

@@ -6,12 +6,12 @@ _Static_assert((int)SCENE_MAX_MESHES <= MAX_MESH_COLLIDERS && (int)SCENE_MAX_LIG
                "a scene may ask for more than can be built");
 
 static double end_of_motion(const World *world) {
-    const SimSpec *physics = &world->physics;
+    const SimDef *physics = &world->physics;
     const SceneList *camera_keys = &world->scene.camera.keyframes;
     double end = camera_keys->count > 0
                      ? ((const SceneKeyframe *)camera_keys->items)[camera_keys->count - 1].time
                      : 0;
-    for (const ClothSpec *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
+    for (const ClothDef *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
          cloth++)
         end = fmax(end, cloth_last_event(cloth));
     for (const Collider *collider = physics->colliders;
@@ -24,7 +24,7 @@ static double end_of_motion(const World *world) {
 // These return false if memory ran out; faults of the scene are in the report.
 static bool describe_physics(World *world, Assets *assets) {
     const Scene *scene = &world->scene;
-    world->physics = (SimSpec){
+    world->physics = (SimDef){
         .gravity = scene->simulation.gravity,
         .wind = {scene->wind.velocity, scene->wind.gustiness, scene->wind.air_density,
                  (uint64_t)scene->simulation.seed},
@@ -54,10 +54,10 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
     colliders_check_start(world, report);
     if (!crossings_check_start(world, report))
         return false;
-    Outline outline;
-    outline_predict(&outline, world);
-    return staging_complete(world, &outline, framing ? framing : &(Framing){0}, report) &&
-           looks_build(world, &outline, &assets);
+    FramingPoints framing_points;
+    framing_predict(&framing_points, world);
+    return staging_complete(world, &framing_points, framing ? framing : &(Framing){0}, report) &&
+           draw_list_build(world, &framing_points, &assets);
 }
 
 World *world_create(const SceneSource *source, const Framing *framing, Report *report) {
@@ -79,7 +79,8 @@ World *world_create(const SceneSource *source, const Framing *framing, Report *r
     return NULL;
 }
 
-void world_extend_outline(const SceneSource *source, Outline *outline, Report *report) {
+void world_extend_framing(const SceneSource *source, FramingPoints *framing_points,
+                          Report *report) {
     int earlier_errors = report->errors;
     World world = {0};
     Assets assets = {.arena = &world.arena, .report = report, .source = source};
@@ -94,9 +95,9 @@ void world_extend_outline(const SceneSource *source, Outline *outline, Report *r
     if (!ok) {
         report_no_memory(report);
     } else if (needs_default && report->errors == earlier_errors) {
-        Outline own;
-        outline_predict(&own, &world);
-        outline_merge(outline, &own);
+        FramingPoints own;
+        framing_predict(&own, &world);
+        framing_merge(framing_points, &own);
     }
     cpu_restore_float_mode(mode);
     arena_free(&world.arena);

@@ -2,7 +2,7 @@
 // It never changes, so any number of threads may share it.
 #pragma once
 
-#include "mesh/surface.h"
+#include "mesh/repair.h"
 #include "render/render.h"
 #include "scene/scene.h"
 #include "sim/sim.h"
@@ -10,15 +10,15 @@
 // One cloth, as a part of them all.
 typedef struct {
     int first_vertex;
-    const Surface *surface; // NULL for a grid
-} Piece;
+    const RepairedMesh *repaired; // NULL for a grid
+} ClothSource;
 
 // Where in the scene a collider comes from.
 typedef struct {
     SceneShape shape;
     int index;
-    const Surface *surface; // of a mesh
-} Prop;
+    const RepairedMesh *repaired; // of a mesh
+} ColliderSource;
 
 // How a draw item changes with time.
 typedef struct {
@@ -32,24 +32,24 @@ typedef struct {
     Arena arena;
     Scene scene; // with its camera and lights filled in
     Mesh cloth;  // the starting positions and the triangles of all cloths, as they are exported
-    SimSpec physics;
-    Piece *pieces;         // by cloth of `physics`
-    Prop *props;           // by collider of `physics`
-    int substeps;          // of a step, for the cloth that has the most
-    DrawList looks;        // the cloths come first; a mesh that deforms has no normals here
-    Animation *animations; // by item of `looks`
+    SimDef physics;
+    ClothSource *cloth_sources;       // by cloth of `physics`
+    ColliderSource *collider_sources; // by collider of `physics`
+    int substeps;                     // of a step, for the cloth that has the most
+    DrawList draw_list;    // the cloths come first; a mesh that deforms has no normals here
+    Animation *animations; // by item of `draw_list`
     bool default_camera;   // the scene gave it no position and no keyframes
     uint64_t assets_hash;  // of what the files that the scene names hold; 0 if it names none
     bool began_in_1_0;     // as its source says, if it names any file; or else that changes nothing
     double last_event;     // s: the last keyframe, release or sample of a cache
 } World;
 
-typedef struct Outline Outline;
+typedef struct FramingPoints FramingPoints;
 
 // What a default camera is to hold in place of the world's own motion. Each may be NULL or empty.
 typedef struct {
-    const Outline *motion;   // of all the runs that share the camera
-    const Outline *close_up; // used instead if the scene gives the camera no position
+    const FramingPoints *motion;   // of all the runs that share the camera
+    const FramingPoints *close_up; // used instead if the scene gives the camera no position
 } Framing;
 
 // `framing` may be NULL. Returns NULL if the scene has faults, or memory ran out.
@@ -58,13 +58,13 @@ void world_destroy(World *world);
 
 // Extends an outline, which may be empty, by a scene's predicted motion. A scene that has faults or
 // needs no default camera adds nothing.
-void world_extend_outline(const SceneSource *source, Outline *outline, Report *report);
+void world_extend_framing(const SceneSource *source, FramingPoints *framing_points, Report *report);
 
 // Why a run of this many steps will be slow, and what would help; or nothing.
-Phrase world_explain_slowness(const World *world, int64_t steps);
+ShortString world_explain_slowness(const World *world, int64_t steps);
 
-// Where in the scene an item of `looks` comes from, such as "sphere.0".
-Phrase world_item_name(const World *world, int item);
+// Where in the scene an item of `draw_list` comes from, such as "sphere.0".
+ShortString world_item_name(const World *world, int item);
 
 // The camera after this many seconds.
 Camera world_camera(const World *world, double time);

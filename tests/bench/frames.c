@@ -4,7 +4,7 @@
 //   frames job SCENE POSITIONS.npy DIR  every pose by the peers alone: wall seconds
 #include "base/cpu.h"
 #include "llvmpipe.h"
-#include "world/painter.h"
+#include "world/frame_renderer.h"
 
 #include <stb_image_write.h>
 #include <stdlib.h>
@@ -43,16 +43,16 @@ static World *load_world(const char *path, const char *shadows) {
 static void pose(Bench *bench, int index) {
     bench->cloth.positions = bench->poses + index * bench->cloth.vertex_count;
     mesh_update_normals(&bench->cloth);
-    if (bench->cloth.creases)
-        mesh_update_creases(&bench->cloth, bench->scratch);
+    if (bench->cloth.cavity)
+        mesh_update_cavity(&bench->cloth, bench->scratch);
 }
 
 static void set_up(Bench *bench, const char *scene, const char *positions) {
     Arena *arena = &bench->arena;
     bench->world = load_world(scene, "false");
     bench->shadowed = load_world(scene, "true");
-    bench->cloth = *bench->world->looks.items[0].mesh;
-    bench->list = bench->world->looks;
+    bench->cloth = *bench->world->draw_list.items[0].mesh;
+    bench->list = bench->world->draw_list;
     int count = bench->cloth.vertex_count;
     Bytes file = {0};
     if (file_read(positions, 1 << 30, arena, &file) != 0)
@@ -68,8 +68,8 @@ static void set_up(Bench *bench, const char *scene, const char *positions) {
         bench->cloth.tangents = ARENA_NEW(arena, Float3, count);
         bench->cloth.bitangents = ARENA_NEW(arena, Float3, count);
     }
-    if (shader_has(items[0].material.shader, TAKES_CREASES))
-        bench->cloth.creases = ARENA_NEW(arena, float, count);
+    if (shader_has(items[0].material.shader, TAKES_CAVITY))
+        bench->cloth.cavity = ARENA_NEW(arena, float, count);
     bench->scratch = ARENA_NEW(arena, float, 2 * count);
     bench->picture = (Image){bench->list.width, bench->list.height, 3,
                              ARENA_NEW(arena, uint8_t, 3 * bench->list.width * bench->list.height)};
@@ -110,10 +110,11 @@ static void compare(const Image *ours, const uint8_t *theirs, JsonWriter *json) 
     json_number(json_key(json, "agreement"), (double)close / covered);
 }
 
-static double time_painter(Painter *painter, const Bench *bench, Isa isa) {
+static double time_painter(FrameRenderer *frame_renderer, const Bench *bench, Isa isa) {
     double start = cpu_ms();
     for (int i = 0; i < REPEATS; i++)
-        painter_draw(painter, (Moment){bench->poses, 0}, &(Machine){.isa = isa, .threads = 1});
+        frame_renderer_draw(frame_renderer, (Snapshot){bench->poses, 0},
+                            &(ExecContext){.isa = isa, .threads = 1});
     return (cpu_ms() - start) / REPEATS;
 }
 
@@ -140,12 +141,12 @@ static void time_encoders(const Image *image, JsonWriter *json) {
 }
 
 static void time_frame(const Bench *bench, JsonWriter *json) {
-    Painter *plain = painter_create(bench->world);
-    Painter *shadowed = painter_create(bench->shadowed);
-    Machine machine = {.isa = isa_best(), .threads = 1};
-    compare(painter_draw(plain, (Moment){bench->poses, 0}, &machine), llvmpipe_draw(&bench->list),
-            json);
-    const Image *image = painter_draw(shadowed, (Moment){bench->poses, 0}, &machine);
+    FrameRenderer *plain = frame_renderer_create(bench->world);
+    FrameRenderer *shadowed = frame_renderer_create(bench->shadowed);
+    ExecContext exec = {.isa = isa_best(), .threads = 1};
+    compare(frame_renderer_draw(plain, (Snapshot){bench->poses, 0}, &exec),
+            llvmpipe_draw(&bench->list), json);
+    const Image *image = frame_renderer_draw(shadowed, (Snapshot){bench->poses, 0}, &exec);
     json_open(json_key(json, "rounds"), '[');
     for (int round = 0; round < ROUNDS; round++) {
         json_open_flat(json, '{');
@@ -162,8 +163,8 @@ static void time_frame(const Bench *bench, JsonWriter *json) {
         json_close(json, '}');
     }
     json_close(json, ']');
-    painter_destroy(plain);
-    painter_destroy(shadowed);
+    frame_renderer_destroy(plain);
+    frame_renderer_destroy(shadowed);
 }
 
 int main(int argc, char **argv) {

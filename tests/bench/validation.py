@@ -6,7 +6,7 @@ from pathlib import Path
 import matplotlib.pyplot as plt
 import numpy as np
 
-import textile_lab as lab
+import fabric_experiments as lab
 from harness import Program
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from optics import Lens
+from reference_camera import Lens
 
 SCENES = Path(os.environ["CORPUS"]) / "scenes"
 with open(SCENES / "expected.tsv", newline="") as table:

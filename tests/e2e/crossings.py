@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from harness import BINARY
-from optics import dot, unit
+from reference_camera import dot, unit
 
 BOX_CORNERS = np.array([[x, y, z] for x in (-1, 1) for y in (-1, 1) for z in (-1, 1)])
 BOX_FACES = [[0, 1, 3, 2], [4, 5, 7, 6], [0, 1, 5, 4], [2, 3, 7, 6], [0, 2, 6, 4], [1, 3, 7, 5]]

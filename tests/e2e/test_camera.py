@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from harness import grid, stock
-from optics import Lens
+from reference_camera import Lens
 
 STILL = {"cloth": grid(2, material={"back_color": [1, 0, 0]}), "sphere": {"origin": [0, 0.6, 0]},
          "simulation": {"gravity": [0, 0, 0], "fps": 4}, "lights": [{"direction": [0, -1, -1]}],

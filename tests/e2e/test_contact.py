@@ -1,6 +1,6 @@
 """Surface contact: its promise, its manners, and what it does when it cannot hold.
 
-`make test-contact` adds the slow ordeals, and 200 random scenes.
+`make test-contact` adds the slow contact_scenes, and 200 random scenes.
 """
 import os
 import re
@@ -10,9 +10,9 @@ import pytest
 
 import crossings
 import meshes
-import ordeals
+import contact_scenes
 from harness import ROOT, grid, stock
-from textile_lab import G, steps, strip
+from fabric_experiments import G, steps, strip
 
 THOROUGH = "THOROUGH" in os.environ
 QUICK = ["folding 10", "folding 20", "small ball", "box corner", "wringing", "spinning ball",
@@ -36,19 +36,19 @@ def test_the_counter_catches_the_leaks_of_points_and_of_no_contact(app):
     leaks = crossings.by_frame(run, app.folder)
     assert leaks[0] == 0 and leaks[-1] > 10
     for name in "small ball", "box corner", "throw":
-        run = simulate(app, ordeals.ALL[name](app), "--set", "cloth.self_collision=off")
+        run = simulate(app, contact_scenes.ALL[name](app), "--set", "cloth.self_collision=off")
         assert crossings.by_frame(run, app.folder).any() or run.positions[-1, :, 1].max() < 0
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("name", ordeals.ALL if THOROUGH else QUICK)
+@pytest.mark.parametrize("name", contact_scenes.ALL if THOROUGH else QUICK)
 def test_nothing_crosses(app, name):
-    check_promise(simulate(app, ordeals.ALL[name](app), "--strict", timeout=1800), app.folder)
+    check_promise(simulate(app, contact_scenes.ALL[name](app), "--strict", timeout=1800), app.folder)
 
 
 @pytest.mark.parametrize("seed", range(200 if THOROUGH else 4))
 def test_nothing_crosses_at_random(app, seed):
-    check_promise(simulate(app, ordeals.at_random(app, seed)), app.folder)
+    check_promise(simulate(app, contact_scenes.at_random(app, seed)), app.folder)
 
 
 @pytest.mark.unsanitized
@@ -59,7 +59,7 @@ def test_the_skirt_on_its_turning_figure(app):
 
 
 def test_a_ball_smaller_than_a_cell_catches_it(app):
-    end = simulate(app, ordeals.small_ball(app), "--seconds", 0.5).positions[-1]
+    end = simulate(app, contact_scenes.small_ball(app), "--seconds", 0.5).positions[-1]
     assert end[:, 1].max() > 0.25
 
 

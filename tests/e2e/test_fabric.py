@@ -7,7 +7,7 @@ import pytest
 import crossings
 import meshes
 from harness import grid
-from textile_lab import G, pins_up_to, steps
+from fabric_experiments import G, pins_up_to, steps
 
 STILL = {"simulation": {"gravity": [0, 0, 0]}}
 TOP = [{"box": [[-9, 0.999, -9], [9, 9, 9]]}]

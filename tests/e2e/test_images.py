@@ -9,7 +9,7 @@ from PIL import Image, ImageOps
 
 import meshes
 from harness import grid
-from optics import encode
+from reference_camera import encode
 
 CORNERS = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [255, 255, 255]]], np.uint8)
 PICTURE = CORNERS.repeat(16, 0).repeat(24, 1)

@@ -9,7 +9,7 @@ import pytest
 
 import meshes
 from harness import ROOT, grid
-from textile_lab import pins_up_to
+from fabric_experiments import pins_up_to
 
 CLEAN = ("v 0 1 0\nv 0 1 1\nv 1 1 1\nv 1 1 0\nv 2 1 1\nv 2 1 0\n"
          "vt 0 0\nvt 0 1\nvt 1 1\nf 1/1 2/2 3/3 4/1\nf 4/1 3/2 5/3 6/1\n")

@@ -6,8 +6,8 @@ import pytest
 
 import meshes
 from harness import grid
-from optics import Lens
-from textile_lab import G, steps
+from reference_camera import Lens
+from fabric_experiments import G, steps
 
 KINDS = [{"fabric": "cotton"}, {"thickness": 0.001}]
 PATCH = grid(5, width=0.1, height=0.1, translate=[-0.05, -0.999, -0.05])

@@ -12,7 +12,7 @@ import pytest
 import crossings
 import meshes
 from harness import BINARY, ROOT, Folder, grid, instruction_sets, pixels
-from optics import dot, unit
+from reference_camera import dot, unit
 
 ALL = ["--passes", "depth,normal,mask,uv,flow"]
 SCENE = {"cloth": grid(12, fabric="silk", translate=[0, -0.55, 0], pinned=[[0, 0]]),

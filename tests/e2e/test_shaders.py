@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from harness import STOCK, grid, stock
-from optics import Lens, bilinear, blinn_phong, decode, dot, encode, unit
+from reference_camera import Lens, bilinear, blinn_phong, decode, dot, encode, unit
 
 COLOR = [0.8, 0.5, 0.3]
 UP = np.array([0.0, 1, 0])

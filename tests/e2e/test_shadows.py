@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from harness import grid, stock
-from optics import Lens, dot, unit
+from reference_camera import Lens, dot, unit
 
 WHITE = {"color": [1, 1, 1], "ambient": 0, "diffuse": 1, "specular": 0}
 FILTER = 0.03  # m; how far the softest edge reaches on the floor, with room to spare

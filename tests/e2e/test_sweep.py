@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from harness import Folder, grid, pixels, wait_for
-from optics import Lens, decode
+from reference_camera import Lens, decode
 
 SCENE = {"cloth": grid(6, pinned=[[0, 0]], material={"color": [0, 0, 1], "specular": 0}),
          "simulation": {"seconds": 0.1},

@@ -1,7 +1,7 @@
 """Fabric against theory and measured drape. docs/validation.md shows the same runs."""
 import pytest
 
-import textile_lab as lab
+import fabric_experiments as lab
 
 pytestmark = pytest.mark.unsanitized
 

@@ -1,10 +1,10 @@
 // libFuzzer targets, one for each parser. FUZZ_TARGET names it, and run.sh prepares the folder.
 // What a parser accepts is also used, as that is where a missing check would show.
-#include "batch/checkpoint.h"
-#include "batch/draft.h"
-#include "batch/table.h"
 #include "cli/options.h"
 #include "cli/shard.h"
+#include "run/checkpoint.h"
+#include "store/atomic_file.h"
+#include "store/frame_log.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -30,18 +30,19 @@ static World *world_of(const char *json) {
 }
 
 static void step_and_draw(const World *world, Sim *sim) {
-    Machine machine = {.isa = isa_best(), .threads = 1};
-    Moment moment = {calloc((size_t)world->cloth.vertex_count, sizeof(Float3)),
-                     world_time(world, 2)};
-    Painter *painter = painter_create(world);
-    if (sim_advance(sim, 2, &machine, &report)) {
-        sim_measure(sim, machine.isa);
-        sim_positions(sim, moment.positions);
-        painter_draw(painter, moment, &machine);
-        painter_survey(painter, (1U << PASS_COUNT) - 1, moment, moment, &machine);
+    ExecContext exec = {.isa = isa_best(), .threads = 1};
+    Snapshot snapshot = {calloc((size_t)world->cloth.vertex_count, sizeof(Float3)),
+                         world_time(world, 2)};
+    FrameRenderer *frame_renderer = frame_renderer_create(world);
+    if (sim_advance(sim, 2, &exec, &report)) {
+        sim_measure(sim, exec.isa);
+        sim_positions(sim, snapshot.positions);
+        frame_renderer_draw(frame_renderer, snapshot, &exec);
+        frame_renderer_draw_passes(frame_renderer, (1U << PASS_COUNT) - 1, snapshot, snapshot,
+                                   &exec);
     }
-    painter_destroy(painter);
-    free(moment.positions);
+    frame_renderer_destroy(frame_renderer);
+    free(snapshot.positions);
 }
 
 static void run(const char *json) {
@@ -60,7 +61,7 @@ static bool read_scene(const SceneSource *source, Arena *arena) {
     if (report.errors)
         return false;
     Json *written = scene_to_json(&scene);
-    Phrase difference;
+    ShortString difference;
     if (!scene_difference(written, written, &difference) || *difference.text)
         abort();
     json_free(written);
@@ -150,8 +151,8 @@ static void fuzz_checkpoint(Bytes input, Arena *arena) {
 }
 
 static void fuzz_table(Bytes input, Arena *arena) {
-    Table table;
-    table_parse(&table, input, arena);
+    FrameLog table;
+    frame_log_parse(&table, input, arena);
     for (int i = 0; i < table.count; i++) {
         if (table.rows[i].end > (off_t)input.size)
             abort();

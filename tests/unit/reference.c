@@ -6,8 +6,8 @@ typedef struct {
 } Spring;
 
 typedef struct {
-    const SimSpec *spec;
-    const ClothSpec *own;
+    const SimDef *spec;
+    const ClothDef *own;
     double dt;
     double q; // dt in units of 1/2700 s
     int count;
@@ -42,10 +42,10 @@ static void integrate(Cloth *cloth) {
     }
     double kept = pow(1 - cloth->own->damping / 100, cloth->q);
     for (int i = 0; i < cloth->count; i++) {
-        Vec3 next = vec3_along(cloth->x[i], vec3_sub(cloth->x[i], cloth->previous[i]), kept);
+        Vec3 next = vec3_mul_add(cloth->x[i], vec3_sub(cloth->x[i], cloth->previous[i]), kept);
         cloth->previous[i] = cloth->x[i];
         if (!cloth->pinned[i])
-            cloth->x[i] = vec3_along(next, force[i], cloth->dt * cloth->dt / mass);
+            cloth->x[i] = vec3_mul_add(next, force[i], cloth->dt * cloth->dt / mass);
     }
 }
 
@@ -59,7 +59,7 @@ static void collide_with_itself(Cloth *cloth) {
         for (int j = 0; j < cloth->count; j++) {
             Vec3 away = vec3_sub(cloth->x[i], cloth->x[j]);
             if (j != i && vec3_dot(away, away) < reach * reach) {
-                sum = vec3_along(sum, vec3_unit(away), reach - vec3_length(away));
+                sum = vec3_mul_add(sum, vec3_unit(away), reach - vec3_length(away));
                 pushes++;
             }
         }
@@ -80,7 +80,8 @@ static void collide(Cloth *cloth, const Collider *collider, bool friction) {
                              : collider->radius - vec3_length(offset);
         if (depth <= 0 || cloth->pinned[i])
             continue;
-        Vec3 target = vec3_along(cloth->x[i], plane ? collider->frame.y : vec3_unit(offset), depth);
+        Vec3 target =
+            vec3_mul_add(cloth->x[i], plane ? collider->frame.y : vec3_unit(offset), depth);
         cloth->x[i] =
             friction ? vec3_mix(cloth->previous[i], target, pow(1 - collider->friction, cloth->q))
                      : target;
@@ -93,9 +94,9 @@ static void limit_strain(Cloth *cloth) {
         double excess = vec3_length(span) - 1.1 * s->rest;
         int free_ends = !cloth->pinned[s->a] + !cloth->pinned[s->b];
         if (excess > 0 && !cloth->pinned[s->a])
-            cloth->x[s->a] = vec3_along(cloth->x[s->a], vec3_unit(span), excess / free_ends);
+            cloth->x[s->a] = vec3_mul_add(cloth->x[s->a], vec3_unit(span), excess / free_ends);
         if (excess > 0 && !cloth->pinned[s->b])
-            cloth->x[s->b] = vec3_along(cloth->x[s->b], vec3_unit(span), -excess / free_ends);
+            cloth->x[s->b] = vec3_mul_add(cloth->x[s->b], vec3_unit(span), -excess / free_ends);
     }
 }
 
@@ -106,13 +107,13 @@ static void pull_tethers(Cloth *cloth) {
         for (int i = 0; i < cloth->count; i++) {
             double reach = 1.15 * vec3_distance(cloth->start[i], pin);
             if (vec3_distance(cloth->x[i], pin) > reach)
-                cloth->x[i] = vec3_along(pin, vec3_unit(vec3_sub(cloth->x[i], pin)), reach);
+                cloth->x[i] = vec3_mul_add(pin, vec3_unit(vec3_sub(cloth->x[i], pin)), reach);
         }
     }
 }
 
 static void substep(Cloth *cloth) {
-    const SimSpec *spec = cloth->spec;
+    const SimDef *spec = cloth->spec;
     integrate(cloth);
     if (cloth->own->grid.self_collision)
         collide_with_itself(cloth);
@@ -125,7 +126,7 @@ static void substep(Cloth *cloth) {
         collide(cloth, &spec->colliders[i], false);
 }
 
-Vec3 *reference_simulate(const SimSpec *spec, int steps, int substeps, Arena *arena) {
+Vec3 *reference_simulate(const SimDef *spec, int steps, int substeps, Arena *arena) {
     const SpringGrid *grid = &spec->cloths->grid;
     int count = grid->columns * grid->rows;
     Cloth cloth = {

@@ -5,4 +5,4 @@
 #include "sim/sim.h"
 
 // Positions after this many steps, each of `substeps` substeps.
-Vec3 *reference_simulate(const SimSpec *spec, int steps, int substeps, Arena *arena);
+Vec3 *reference_simulate(const SimDef *spec, int steps, int substeps, Arena *arena);

@@ -1,8 +1,8 @@
 #include "unit.h"
 
+#include "base/arena.h"
 #include "base/cpu.h"
 #include "base/maths.h"
-#include "base/memory.h"
 #include "base/spelling.h"
 #include "base/team.h"
 
@@ -68,14 +68,14 @@ static void relay_job(void *context, const Worker *worker) {
     Relay *relay = context;
     for (int round = 1; round <= 2000; round++) {
         relay->arrivals++;
-        team_wait(worker);
+        team_barrier(worker);
         relay->early_starts += relay->arrivals < round * worker->count;
     }
 }
 
 TEST(nobody_passes_a_barrier_early) {
     Relay relay = {0};
-    team_run(&(Machine){.threads = 5}, 5, relay_job, &relay);
+    team_run(&(ExecContext){.threads = 5}, 5, relay_job, &relay);
     assert_int_equal(relay.arrivals, 5 * 2000);
     assert_int_equal(relay.early_starts, 0);
 }

@@ -42,7 +42,7 @@ static void draw(const DrawItem *items, int count, int samples, Isa isa,
                      .sky = {1, 1, 1},
                      .ground = {1, 1, 1}};
     Renderer *renderer = renderer_create(&list);
-    memcpy(pixels, renderer_draw(renderer, &list, &(Machine){.isa = isa, .threads = 1})->pixels,
+    memcpy(pixels, renderer_draw(renderer, &list, &(ExecContext){.isa = isa, .threads = 1})->pixels,
            PIXELS * sizeof *pixels);
     renderer_destroy(renderer);
 }

@@ -15,30 +15,30 @@ static int free_arena(__attribute__((unused)) void **state) {
     return 0;
 }
 
-static ClothSpec cloth; // of the latest sheet
+static ClothDef cloth; // of the latest sheet
 
 // A level sheet at this height, with the stock material and self collision off.
-static SimSpec sheet(int columns, int rows, float height) {
-    cloth = (ClothSpec){.grid = {columns, rows, 1, 1, .density = 150, .stiffness = 5000,
-                                 .enabled = {true, true, true}},
-                        .damping = 0.2,
-                        .thickness = 0.0095};
+static SimDef sheet(int columns, int rows, float height) {
+    cloth = (ClothDef){.grid = {columns, rows, 1, 1, .density = 150, .stiffness = 5000,
+                                .enabled = {true, true, true}},
+                       .damping = 0.2,
+                       .thickness = 0.0095};
     Mesh *mesh = &cloth.mesh;
     assert_true(shape_grid(mesh, &arena, columns, rows));
     for (int i = 0; i < mesh->vertex_count; i++)
         mesh->positions[i] = (Float3){mesh->uvs[i].u, height, mesh->uvs[i].v};
-    return (SimSpec){
+    return (SimDef){
         .cloths = &cloth, .cloth_count = 1, .gravity = {0, -9.8, 0}, .step_seconds = 1.0 / 2700};
 }
 
-static Sim *start(const SimSpec *spec) {
+static Sim *start(const SimDef *spec) {
     sim_pace_springs(&cloth, spec->step_seconds);
     return sim_create(spec);
 }
 
-static Float3 *simulate(const SimSpec *spec, int steps, Machine machine) {
+static Float3 *simulate(const SimDef *spec, int steps, ExecContext exec) {
     Sim *sim = start(spec);
-    assert_true(sim_advance(sim, steps, &machine, &report));
+    assert_true(sim_advance(sim, steps, &exec, &report));
     Float3 *positions = ARENA_NEW(&arena, Float3, cloth.mesh.vertex_count);
     sim_positions(sim, positions);
     sim_destroy(sim);
@@ -46,8 +46,8 @@ static Float3 *simulate(const SimSpec *spec, int steps, Machine machine) {
 }
 
 // Metres between the two versions, at the point where they differ most.
-static double gap_to_reference(const SimSpec *spec, int steps) {
-    const Float3 *ours = simulate(spec, steps, (Machine){.isa = isa_best(), .threads = 1});
+static double gap_to_reference(const SimDef *spec, int steps) {
+    const Float3 *ours = simulate(spec, steps, (ExecContext){.isa = isa_best(), .threads = 1});
     const Vec3 *reference = reference_simulate(spec, steps, cloth.pace.rounds, &arena);
     double gap = 0;
     for (int i = 0; i < cloth.mesh.vertex_count; i++)
@@ -58,8 +58,8 @@ static double gap_to_reference(const SimSpec *spec, int steps) {
 TEST(each_kind_of_spring_follows_the_reference) {
     for (int kinds = 0; kinds < 8; kinds++) {
         const int32_t pins[] = {0, 3 * (9 + kinds) + 8};
-        SimSpec spec = sheet(9 + kinds, 11, 1); // every padding of the stride
-        cloth.grid.density = 5;                 // too light to reach the strain limit
+        SimDef spec = sheet(9 + kinds, 11, 1); // every padding of the stride
+        cloth.grid.density = 5;                // too light to reach the strain limit
         cloth.pins = pins;
         cloth.pin_count = 2;
         for (int kind = 0; kind < SPRING_KINDS; kind++)
@@ -70,7 +70,7 @@ TEST(each_kind_of_spring_follows_the_reference) {
 
 TEST(substeps_follow_the_reference) {
     static const int32_t pins[] = {0, 11};
-    SimSpec spec = sheet(12, 12, 1);
+    SimDef spec = sheet(12, 12, 1);
     cloth.grid.stiffness = 2e7;
     cloth.damping = 1;
     cloth.pins = pins;
@@ -82,7 +82,7 @@ TEST(substeps_follow_the_reference) {
 // The limit pass visits springs in another order there, so the match is looser.
 TEST(the_strain_limit_follows_the_reference) {
     static const int32_t pins[] = {0, 19};
-    SimSpec spec = sheet(20, 20, 1);
+    SimDef spec = sheet(20, 20, 1);
     cloth.pins = pins;
     cloth.pin_count = 2;
     assert_near(gap_to_reference(&spec, 1500), 0, 5e-3);
@@ -90,12 +90,12 @@ TEST(the_strain_limit_follows_the_reference) {
 
 TEST(colliders_follow_the_reference) {
     const Collider colliders[] = {
-        {COLLIDER_PLANE, rigid_upright((Vec3){0, 0.3, 0}, vec3_unit((Vec3){0.1, 1, 0})),
+        {COLLIDER_PLANE, transform_from_y_axis((Vec3){0, 0.3, 0}, vec3_unit((Vec3){0.1, 1, 0})),
          .friction = 0.02},
-        {COLLIDER_SPHERE, rigid_make((Vec3){0}, (Vec3){0.45, 0, 0.5}), .radius = 0.33,
+        {COLLIDER_SPHERE, transform_from_euler((Vec3){0}, (Vec3){0.45, 0, 0.5}), .radius = 0.33,
          .friction = 0.3},
     };
-    SimSpec spec = sheet(14, 15, 0.34F);
+    SimDef spec = sheet(14, 15, 0.34F);
     cloth.grid.stiffness = 50000;
     spec.colliders = colliders;
     spec.collider_count = 2;
@@ -103,13 +103,14 @@ TEST(colliders_follow_the_reference) {
 }
 
 // With no springs, cloth that is poured into a trough meets itself from all sides.
-static SimSpec trough(int columns, int rows) {
+static SimDef trough(int columns, int rows) {
     static Collider sides[2];
     for (int i = 0; i < 2; i++)
-        sides[i] = (Collider){COLLIDER_PLANE,
-                              rigid_upright((Vec3){0.5, 0, 0}, (Vec3){i ? -0.6 : 0.6, 0.8, 0}),
-                              .friction = 0};
-    SimSpec spec = sheet(columns, rows, 0.4F);
+        sides[i] =
+            (Collider){COLLIDER_PLANE,
+                       transform_from_y_axis((Vec3){0.5, 0, 0}, (Vec3){i ? -0.6 : 0.6, 0.8, 0}),
+                       .friction = 0};
+    SimDef spec = sheet(columns, rows, 0.4F);
     for (int i = 0; i < cloth.mesh.vertex_count; i++)
         cloth.mesh.positions[i].y += 0.02F * (float)maths_random(0, (uint64_t)i);
     memset(cloth.grid.enabled, 0, sizeof cloth.grid.enabled);
@@ -121,30 +122,30 @@ static SimSpec trough(int columns, int rows) {
 }
 
 TEST(self_collision_follows_the_reference) {
-    SimSpec spec = trough(10, 6);
+    SimDef spec = trough(10, 6);
     double with = gap_to_reference(&spec, 450);
-    const Float3 *pushed = simulate(&spec, 450, (Machine){.isa = isa_best(), .threads = 1});
+    const Float3 *pushed = simulate(&spec, 450, (ExecContext){.isa = isa_best(), .threads = 1});
     cloth.grid.self_collision = false;
-    const Float3 *unpushed = simulate(&spec, 450, (Machine){.isa = isa_best(), .threads = 1});
+    const Float3 *unpushed = simulate(&spec, 450, (ExecContext){.isa = isa_best(), .threads = 1});
     assert_true(fabsf(pushed[0].x - unpushed[0].x) > 0.005F);
     assert_near(with, 0, 2e-4);
 }
 
 TEST(the_push_scales_with_the_square_of_the_step) {
-    SimSpec spec = trough(10, 6);
+    SimDef spec = trough(10, 6);
     spec.step_seconds /= 3;
     assert_near(gap_to_reference(&spec, 3 * 450), 0, 2e-4);
 }
 
 // A pair that the list missed would act in the run that lists afresh at every step.
 TEST(the_age_of_the_pair_list_changes_nothing) {
-    SimSpec spec = trough(24, 24);
-    Machine machine = {.isa = isa_best(), .threads = 1};
-    const Float3 *kept = simulate(&spec, 1500, machine);
+    SimDef spec = trough(24, 24);
+    ExecContext exec = {.isa = isa_best(), .threads = 1};
+    const Float3 *kept = simulate(&spec, 1500, exec);
     Sim *sim = start(&spec);
     for (int i = 0; i < 1500; i++) {
         sim->bodies->springs.contacts.listed = false;
-        assert_true(sim_advance(sim, 1, &machine, &report));
+        assert_true(sim_advance(sim, 1, &exec, &report));
     }
     Float3 *fresh = ARENA_NEW(&arena, Float3, 24 * 24);
     sim_positions(sim, fresh);
@@ -155,7 +156,7 @@ TEST(the_age_of_the_pair_list_changes_nothing) {
 // Only the last point moves. It flies at the first from beyond the reach of the pair list.
 TEST(a_point_of_the_last_band_is_met_from_any_side) {
     for (int side = 0; side < 6; side++) {
-        SimSpec spec = trough(50, 50);
+        SimDef spec = trough(50, 50);
         spec.collider_count = 0;
         spec.gravity = (Vec3){0};
         float axis[3] = {0};
@@ -166,7 +167,8 @@ TEST(a_point_of_the_last_band_is_met_from_any_side) {
         Sim *sim = start(&spec);
         field3_set(sim->bodies->state.motion, sim->bodies->slot_of[2499],
                    float3_scale(heading, 0.001F));
-        assert_true(sim_advance(sim, 100, &(Machine){.isa = isa_best(), .threads = 1}, &report));
+        assert_true(
+            sim_advance(sim, 100, &(ExecContext){.isa = isa_best(), .threads = 1}, &report));
         assert_true(
             float3_dot(
                 float3_sub(field3_get(sim->bodies->state.position, sim->bodies->slot_of[0]), first),
@@ -179,7 +181,7 @@ TEST(a_point_of_the_last_band_is_met_from_any_side) {
 TEST(the_hash_finds_every_close_pair_once) {
     for (uint64_t seed = 0; seed < 12; seed++) {
         int side = 4 + 4 * (int)seed;
-        SimSpec spec = trough(side, side);
+        SimDef spec = trough(side, side);
         spec.collider_count = 0;
         spec.gravity = (Vec3){0};
         double size = cbrt(side * side) / side;
@@ -194,7 +196,7 @@ TEST(the_hash_finds_every_close_pair_once) {
 
 TEST(threads_and_instruction_sets_change_no_bit) {
     static const int32_t pins[] = {0, 150 * 150 + 70, 3 * 150 + 140};
-    SimSpec spec = trough(150, 200); // enough bands for several threads
+    SimDef spec = trough(150, 200); // enough bands for several threads
     spec.gravity.y = -300;
     cloth.grid.enabled[SPRING_STRUCTURAL] = cloth.grid.enabled[SPRING_SHEARING] =
         cloth.grid.enabled[SPRING_BENDING] = true;
@@ -202,12 +204,13 @@ TEST(threads_and_instruction_sets_change_no_bit) {
     cloth.pins = pins;
     cloth.pin_count = 3;
     size_t bytes = sizeof(Float3) * 150 * 200;
-    const Float3 *first = simulate(&spec, 120, (Machine){.isa = isa_best(), .threads = 1});
+    const Float3 *first = simulate(&spec, 120, (ExecContext){.isa = isa_best(), .threads = 1});
     int threads = 2;
     for (Isa isa = 0; isa < ISA_COUNT; isa++) {
         if (isa_supported(isa))
             assert_memory_equal(
-                first, simulate(&spec, 120, (Machine){.isa = isa, .threads = threads++}), bytes);
+                first, simulate(&spec, 120, (ExecContext){.isa = isa, .threads = threads++}),
+                bytes);
     }
 }
 

@@ -1,0 +1,25 @@
+// Rigid motion through keyframes.
+#pragma once
+
+#include "base/transform.h"
+
+typedef struct {
+    double time; // s
+    Vec3 translate;
+    Vec3 rotate; // degrees, about the pivot
+} Keyframe;
+
+// How something moves from where it was placed. All zeros is no motion.
+typedef struct {
+    const Keyframe *keys; // in order of time
+    int count;
+    Vec3 pivot;
+} Track;
+
+// The time of its last keyframe, or 0.
+static inline double track_end(const Track *track) {
+    return track->count > 0 ? track->keys[track->count - 1].time : 0;
+}
+
+// Linear between keyframes, and from the placed pose at time 0 to the first; still after the last.
+Transform track_at(const Track *track, double time);

@@ -1,0 +1,22 @@
+// Arenas: checked allocation for things that are all freed together.
+#pragma once
+
+#include "base/report.h"
+
+#include <stdint.h>
+
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
+
+// Starts as all zeros. A failure is remembered, so one check can follow many allocations.
+typedef struct {
+    struct ArenaBlock *blocks;
+    bool failed;
+} Arena;
+
+// Zeroed memory that starts on a cache line, or NULL.
+void *arena_alloc(Arena *arena, size_t count, size_t size);
+#define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, (size_t)(count), sizeof(Type)))
+
+PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
+
+void arena_free(Arena *arena);

@@ -1,0 +1,67 @@
+// Moves points between lanes and memory where each has its x, y and z together. That takes one
+// access a point, which for scattered points is several times as fast as a gather of each axis.
+#pragma once
+
+#include "base/lanes.h"
+
+// A quad for each lane, in the order that float4_in knows.
+typedef union {
+    Floats rows[4];
+    Float4 points[LANES];
+} Float4Lanes;
+
+// Swaps rows and columns within each group of four lanes.
+LANES_INLINE Float4Lanes transposed(Float4Lanes a) {
+#if LANES > 1
+    for (int round = 0; round < 2; round++)
+        a = (Float4Lanes){
+            {interleave_low(a.rows[0], a.rows[2]), interleave_high(a.rows[0], a.rows[2]),
+             interleave_low(a.rows[1], a.rows[3]), interleave_high(a.rows[1], a.rows[3])}};
+#endif
+    return a;
+}
+
+LANES_INLINE Float4Lanes to_float4s(Floats3 a) {
+    return transposed((Float4Lanes){{a.x, a.y, a.z, splat(0)}});
+}
+
+LANES_INLINE Float4 float4_in(const Float4Lanes *a, int lane) {
+    return a->points[lane % 4 * (LANES / 4) + lane / 4];
+}
+
+LANES_INLINE Floats3 gather_float4s(const Float4 *from, const int32_t *index) {
+#if LANES > 1
+    Float4Lanes a =
+        transposed((Float4Lanes){{join_float4s(from, index), join_float4s(from, index + 1),
+                                  join_float4s(from, index + 2), join_float4s(from, index + 3)}});
+#else
+    Float4Lanes a = {.points = {from[*index]}};
+#endif
+    return (Floats3){a.rows[0], a.rows[1], a.rows[2]};
+}
+
+LANES_INLINE void store_float4s(Float4 *to, Floats3 a) {
+    Float4Lanes points = to_float4s(a);
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++)
+        to[lane] = float4_in(&points, lane);
+}
+
+// Loads consecutive sums, and clears them.
+LANES_INLINE Floats3 take_float4s(Float4 *sums) {
+    Floats3 a = gather_float4s(sums, LANE_NUMBERS);
+    memset(sums, 0, LANES * sizeof *sums);
+    return a;
+}
+
+// Adds each lane's `count` values to the sums that their indices name. It goes lane by lane, so the
+// order of the additions does not depend on the width. Rows of `index` are MAX_LANES apart.
+LANES_INLINE void add_to_float4s(Float4 *sums, const int32_t *index, const Float4Lanes *values,
+                                 int count) {
+#pragma GCC unroll 16
+    for (int lane = 0; lane < LANES; lane++) {
+#pragma GCC unroll 6
+        for (int k = 0; k < count; k++)
+            sums[index[k * MAX_LANES + lane]] += float4_in(&values[k], lane);
+    }
+}

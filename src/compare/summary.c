@@ -1,0 +1,122 @@
+#include "compare/summary.h"
+
+#include <iconv.h>
+#include <inttypes.h>
+#include <wchar.h>
+
+ShortString findings_summary(const Comparison *comparison) {
+    ShortString summary = {""};
+    int count = comparison->frame_count;
+    int largest = 0;
+    for (int i = 0; i < count; i++)
+        largest = max_int(largest, comparison->verdicts[i].difference.levels);
+    if (comparison->failed_count > 0)
+        STRING_APPEND(summary, "%d of %d frame%s differ%s", comparison->failed_count, count,
+                      plural(count), comparison->failed_count == 1 ? "s" : "");
+    else if (!compare_succeeds(comparison))
+        STRING_APPEND(summary, "The comparison fails, though no frame differs");
+    else if (largest > 0)
+        STRING_APPEND(summary,
+                      "%d frame%s within the tolerance; the largest difference is %d of 255", count,
+                      count == 1 ? " is" : "s are", largest);
+    else if (!side_is_drawn(&comparison->golden) && !comparison->golden.table.passes)
+        STRING_APPEND(
+            summary,
+            "%d frame%s the same geometry; the golden run drew nothing, so no pixel was compared",
+            count, count == 1 ? " has" : "s have");
+    else
+        STRING_APPEND(summary, "%d frame%s the same", count, count == 1 ? " is" : "s are");
+    return summary;
+}
+
+ShortString findings_frame_name(const Comparison *comparison, const Verdict *verdict) {
+    ShortString name = {""};
+    if (!side_is_drawn(&comparison->golden) && !side_is_drawn(&comparison->actual))
+        STRING_APPEND(name, "frame %d", verdict->frame);
+    else
+        STRING_APPEND(name, "%s",
+                      comparison->actual.is_image ? path_name(comparison->actual.path)
+                                                  : picture_name(verdict->frame).text);
+    return name;
+}
+
+static const char *cause(const Comparison *comparison, int frame) {
+    const FrameRecord *was = side_row(&comparison->golden, frame);
+    const FrameRecord *is = side_row(&comparison->actual, frame);
+    return !was || !is             ? ""
+           : was->step != is->step ? "; it shows another step"
+           : was->geometry_hash != is->geometry_hash
+               ? "; the geometry changed"
+               : "; only the rendering changed, not the cloth's positions";
+}
+
+static void add_passes(ShortString *text, const char *label, unsigned passes) {
+    if (passes)
+        STRING_APPEND(*text, "%s%s:", *text->text ? "; " : "", label);
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(passes, kind))
+            STRING_APPEND(*text, " %s", PASS_NAMES[kind]);
+    }
+}
+
+ShortString findings_describe(const Comparison *comparison, const Verdict *verdict) {
+    ShortString text = {""};
+    PixelDifference difference = verdict->difference;
+    switch (verdict->outcome) {
+    case FRAME_MATCHES:
+    case FRAME_OTHER_PASSES:
+        break;
+    case FRAME_MISSING:
+        return (ShortString){"missing from the actual run"};
+    case FRAME_EXTRA:
+        return (ShortString){"extra: missing from the golden run"};
+    case FRAME_NO_GOLDEN:
+        return (ShortString){"the golden run lists it, but its file is gone"};
+    case FRAME_UNREADABLE:
+        STRING_APPEND(text, "the %s file cannot be read as an image",
+                      verdict->unreadable == &comparison->golden ? "golden" : "actual");
+        break;
+    case FRAME_RESIZED:
+        STRING_APPEND(text, "resized from %d x %d to %d x %d", verdict->golden_size.width,
+                      verdict->golden_size.height, verdict->actual_size.width,
+                      verdict->actual_size.height);
+        break;
+    case FRAME_OTHER_PIXELS:
+        STRING_APPEND(text, "%" PRId64 " pixel%s by up to %d of 255, within %d x %d at (%d, %d)%s",
+                      difference.pixels, difference.pixels == 1 ? " differs" : "s differ",
+                      difference.levels, difference.place.width, difference.place.height,
+                      difference.place.left, difference.place.top,
+                      cause(comparison, verdict->frame));
+        break;
+    case FRAME_OTHER_HASH:
+        STRING_APPEND(text, "the pixels differ (a hash cannot say how much%s)%s",
+                      comparison->allowance.levels || comparison->allowance.pixels
+                          ? ", so no tolerance applies"
+                          : "",
+                      cause(comparison, verdict->frame));
+        break;
+    case FRAME_OTHER_GEOMETRY:
+        STRING_APPEND(text, "the positions differ%s", cause(comparison, verdict->frame));
+        break;
+    }
+    add_passes(&text, "changed passes", verdict->changed_passes);
+    add_passes(&text, "missing or unreadable passes", verdict->missing_passes);
+    return text;
+}
+
+void findings_escape(FILE *file, const char *text) {
+    wchar_t characters[PATH_MAX] = {0};
+    iconv_t decoder = iconv_open("WCHAR_T//IGNORE", "UTF-8");
+    if (decoder == (iconv_t)-1) // NOLINT(performance-no-int-to-ptr)
+        return;
+    iconv(decoder, (char *[]){(char *)text}, &(size_t){strlen(text)},
+          (char *[]){(char *)characters}, &(size_t){sizeof characters - sizeof(wchar_t)});
+    iconv_close(decoder);
+    for (const wchar_t *c = characters; *c; c++) {
+        bool allowed = *c >= ' ' && *c != 0xfffe && *c != 0xffff && *c <= 0x10ffff; // by XML
+        if (allowed && *c < 127 && !strchr("<>&\"'", (int)*c))
+            fputc((int)*c, file);
+        else
+            fprintf(file, "&#%d;", allowed ? (int)*c : 0xfffd);
+    }
+}

@@ -1,0 +1,41 @@
+#include "export/frame.h"
+
+#include "formats/npy.h"
+#include "store/seal.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+bool frame_encode(Frame *frame, bool with_picture) {
+    const Passes *passes = frame->passes;
+    frame->row.drawn = frame->image != NULL;
+    if (frame->image)
+        frame->row.pixel_hash = XXH3_64bits(frame->image->pixels, image_size(frame->image));
+    for (PassKind kind = 0; kind < PASS_COUNT && passes; kind++)
+        frame->row.pass_hashes[kind] =
+            XXH3_64bits(passes->pixels[kind].data, passes->pixels[kind].size);
+    uint8_t *mask = passes ? (uint8_t *)passes->pixels[PASS_MASK].data : NULL;
+    if (mask)
+        frame->mask_png =
+            seal_png(image_encode_png(&(Image){passes->width, passes->height, 1, mask}));
+    if (with_picture)
+        frame->png = seal_png(image_encode_png(frame->image));
+    return (frame->png.data || !with_picture) && (frame->mask_png.data || !mask);
+}
+
+void frame_free_files(Frame *frame) {
+    free(frame->png.data);
+    free(frame->mask_png.data);
+    frame->png = frame->mask_png = (Bytes){0};
+}
+
+void frame_write_pass(const Frame *frame, PassKind kind, FILE *file) {
+    const Passes *passes = frame->passes;
+    if (kind == PASS_MASK) {
+        fwrite(frame->mask_png.data, 1, frame->mask_png.size, file);
+        return;
+    }
+    npy_write_header(file, "<f4", (int[]){passes->height, passes->width, PASS_FLOATS[kind]},
+                     PASS_FLOATS[kind] == 1 ? 2 : 3);
+    npy_write_sparse(file, passes->pixels[kind]);
+}

@@ -1,0 +1,19 @@
+// Wavefront OBJ: its vertices, UVs and polygons. Everything else in a file is passed over.
+#pragma once
+
+#include "base/file.h"
+#include "mesh/polygons.h"
+
+#include <stdio.h>
+
+enum { MAX_OBJ_BYTES = 1 << 30, MAX_OBJ_VERTICES = 1 << 22, MAX_OBJ_TRIANGLES = 1 << 23 };
+
+// The text must be followed by a NUL. Messages start with `name`.
+bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, Report *report);
+
+void obj_write_vertex(FILE *file, Float3 position);
+
+// Writes the UVs and polygons. `numbers` gives each vertex's number in the file, from 0, and the
+// file already has `earlier_uvs`.
+void obj_write_polygons(FILE *file, const Polygons *polygons, const int32_t *numbers,
+                        int earlier_uvs);

@@ -1,0 +1,21 @@
+#include "formats/obj.h"
+
+// Nine digits read back as the same float.
+void obj_write_vertex(FILE *file, Float3 position) {
+    fprintf(file, "v %.9g %.9g %.9g\n", position.x, position.y, position.z);
+}
+
+void obj_write_polygons(FILE *file, const Polygons *polygons, const int32_t *numbers,
+                        int earlier_uvs) {
+    for (int i = 0; i < polygons->uv_count; i++)
+        fprintf(file, "vt %.7g %.7g\n", polygons->uvs[i].u, polygons->uvs[i].v);
+    for (int i = 0; i < polygons->count; i++) {
+        fputc('f', file);
+        for (int k = polygons->starts[i]; k < polygons->starts[i + 1]; k++) {
+            PolygonCorner corner = polygons->corners[k];
+            fprintf(file, corner.uv < 0 ? " %d" : " %d/%d", numbers[corner.vertex] + 1,
+                    earlier_uvs + corner.uv + 1);
+        }
+        fputc('\n', file);
+    }
+}

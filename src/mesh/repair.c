@@ -1,0 +1,171 @@
+#include "mesh/repair.h"
+
+#include "mesh/topology.h"
+#include "mesh/triangulate.h"
+#include "mesh/weld.h"
+
+static const double FLAT_SINE = 1e-7; // of a triangle's corner
+
+// A surface in the making.
+typedef struct {
+    RepairedMesh *repaired;
+    Triangle *cut; // places in the polygons' corners: of `original`, and then of `welded`
+    Arena scratch;
+} Builder;
+
+static Triangle sorted(Triangle triangle) {
+    const int32_t *c = triangle.corner;
+    int low = min_int(c[0], min_int(c[1], c[2]));
+    int high = max_int(c[0], max_int(c[1], c[2]));
+    return (Triangle){{low, c[0] + c[1] + c[2] - low - high, high}};
+}
+
+static bool is_flat(const Mesh *mesh, Triangle triangle) {
+    Vec3 start = vec3_from(mesh->positions[triangle.corner[0]]);
+    Vec3 a = vec3_sub(vec3_from(mesh->positions[triangle.corner[1]]), start);
+    Vec3 b = vec3_sub(vec3_from(mesh->positions[triangle.corner[2]]), start);
+    return vec3_length(vec3_cross(a, b)) <= FLAT_SINE * vec3_length(a) * vec3_length(b);
+}
+
+// A flat triangle with three distinct corners stays, as it may be all that holds a seam shut.
+static bool join(Builder *builder) {
+    RepairedMesh *repaired = builder->repaired;
+    Mesh *welded = &repaired->welded;
+    int count = repaired->original.triangle_count;
+    Triangle *keys = ARENA_NEW(&builder->scratch, Triangle, count);
+    for (int i = 0; keys && i < count; i++) {
+        for (int k = 0; k < 3; k++) {
+            int vertex = repaired->polygons.corners[builder->cut[i].corner[k]].vertex;
+            repaired->original.triangles[i].corner[k] = vertex;
+            welded->triangles[i].corner[k] = repaired->weld_map[vertex];
+        }
+        keys[i] = sorted(welded->triangles[i]);
+    }
+    const int32_t *firsts =
+        keys ? topology_first_equal(keys, count, sizeof *keys, &builder->scratch) : NULL;
+    for (int i = 0; firsts && i < count; i++) {
+        bool collapsed =
+            keys[i].corner[0] == keys[i].corner[1] || keys[i].corner[1] == keys[i].corner[2];
+        repaired->repairs.flat += is_flat(welded, keys[i]);
+        repaired->repairs.repeated += !collapsed && firsts[i] != i;
+        if (!collapsed && firsts[i] == i) {
+            builder->cut[welded->triangle_count] = builder->cut[i];
+            welded->triangles[welded->triangle_count++] = welded->triangles[i];
+        }
+    }
+    return firsts != NULL;
+}
+
+// A vertex whose faces have all collapsed is unused too.
+static bool count_vertices(Builder *builder) {
+    RepairedMesh *repaired = builder->repaired;
+    bool *held = ARENA_NEW(&builder->scratch, bool, repaired->welded.vertex_count);
+    for (int side = 0; held && side < 3 * repaired->welded.triangle_count; side++)
+        held[side_vertex(&repaired->welded, side, 0)] = true;
+    for (int i = 0; held && i < repaired->welded.vertex_count; i++) {
+        if (repaired->weld_map[i] >= 0 && !held[repaired->weld_map[i]])
+            repaired->weld_map[i] = -1;
+        repaired->repairs.unused += repaired->weld_map[i] < 0;
+        repaired->repairs.welded += repaired->weld_map[i] >= 0 && repaired->weld_map[i] != i;
+    }
+    return held != NULL;
+}
+
+static void flip(Triangle *triangle) {
+    *triangle = (Triangle){{triangle->corner[0], triangle->corner[2], triangle->corner[1]}};
+}
+
+// Lists the triangles that can be reached from the first, and gives each a sense: 1 if it is wound
+// as the first is, and -1 if not. Returns how many there are.
+static int flood(const Mesh *mesh, const int32_t *twin_edges, int32_t *piece, int8_t *senses) {
+    int count = 1;
+    senses[piece[0]] = 1;
+    for (int i = 0; i < count; i++) {
+        for (int side = 3 * piece[i]; side < 3 * piece[i] + 3; side++) {
+            int other = twin_edges[side];
+            if (other < 0 || twin_edges[other] != side || senses[other / 3])
+                continue;
+            bool agree = side_vertex(mesh, side, 1) == side_vertex(mesh, other, 2);
+            senses[other / 3] = (int8_t)(agree ? senses[piece[i]] : -senses[piece[i]]);
+            piece[count++] = other / 3;
+        }
+    }
+    return count;
+}
+
+// In each piece, the majority decides.
+static bool wind_alike(Builder *builder) {
+    Mesh *mesh = &builder->repaired->welded;
+    const int32_t *twin_edges = topology_twin_edges(mesh, &builder->scratch);
+    int32_t *piece = ARENA_NEW(&builder->scratch, int32_t, mesh->triangle_count);
+    int8_t *senses = ARENA_NEW(&builder->scratch, int8_t, mesh->triangle_count);
+    for (int first = 0; !builder->scratch.failed && first < mesh->triangle_count; first++) {
+        piece[0] = first;
+        int count = senses[first] ? 0 : flood(mesh, twin_edges, piece, senses);
+        builder->repaired->repairs.pieces += count > 0;
+        int lead = 0;
+        for (int i = 0; i < count; i++)
+            lead += senses[piece[i]];
+        for (int i = 0; i < count; i++) {
+            if ((senses[piece[i]] < 0) == (lead >= 0)) {
+                flip(&mesh->triangles[piece[i]]);
+                flip(&builder->cut[piece[i]]);
+                builder->repaired->repairs.flipped++;
+            }
+        }
+    }
+    return !builder->scratch.failed;
+}
+
+// Where the file has no UVs, an image is projected along the surface's thinnest axis.
+static Float2 projected_uv(Bounds bounds, Float3 position) {
+    Vec3 size = bounds_size(bounds);
+    Vec3 at = vec3_sub(vec3_from(position), bounds.low);
+    if (size.z <= size.x && size.z <= size.y)
+        return (Float2){(float)(at.x / fmax(size.x, 1e-30)),
+                        (float)(1 - at.y / fmax(size.y, 1e-30))};
+    return size.y <= size.x ? (Float2){(float)(at.x / fmax(size.x, 1e-30)), (float)(at.z / size.z)}
+                            : (Float2){(float)(at.z / size.z), (float)(1 - at.y / size.y)};
+}
+
+static bool describe_sides(Builder *builder) {
+    RepairedMesh *repaired = builder->repaired;
+    const Polygons *polygons = &repaired->polygons;
+    Bounds bounds = mesh_bounds(&repaired->welded);
+    bool *crowded = ARENA_NEW(&builder->scratch, bool, 3 * repaired->welded.triangle_count);
+    for (int side = 0; crowded && side < 3 * repaired->welded.triangle_count; side++) {
+        PolygonCorner corner = polygons->corners[builder->cut[side / 3].corner[side % 3]];
+        repaired->uvs[side] =
+            corner.uv < 0 ? projected_uv(bounds, polygons->positions[corner.vertex])
+                          : (Float2){polygons->uvs[corner.uv].u, 1 - polygons->uvs[corner.uv].v};
+        int other = repaired->twin_edges[side];
+        if (other >= 0 && repaired->twin_edges[other] != side && !crowded[other]) {
+            crowded[other] = true;
+            repaired->repairs.non_manifold++;
+        }
+    }
+    return crowded != NULL;
+}
+
+bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_seams, Arena *arena) {
+    Builder builder = {.repaired = repaired};
+    int count = 0;
+    builder.cut = triangulate(polygons, &builder.scratch, &count);
+    Mesh shared = {.vertex_count = polygons->vertex_count, .positions = polygons->positions};
+    *repaired = (RepairedMesh){.polygons = *polygons,
+                               .original = shared,
+                               .welded = shared,
+                               .weld_map = ARENA_NEW(arena, int32_t, polygons->vertex_count),
+                               .uvs = ARENA_NEW(arena, Float2, 3 * count)};
+    repaired->original.triangle_count = count;
+    repaired->original.triangles = ARENA_NEW(arena, Triangle, count);
+    repaired->welded.triangles = ARENA_NEW(arena, Triangle, count);
+    bool ok = builder.cut && !arena->failed &&
+              weld_vertices(polygons, joins_seams, repaired->weld_map) && join(&builder) &&
+              count_vertices(&builder) && wind_alike(&builder) &&
+              (repaired->twin_edges = topology_twin_edges(&repaired->welded, arena)) != NULL &&
+              describe_sides(&builder);
+    arena_free(&builder.scratch);
+    arena->failed |= !ok;
+    return ok;
+}

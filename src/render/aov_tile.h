@@ -1,0 +1,15 @@
+// Turns what a tile sees into passes.
+#pragma once
+
+#include "render/aov.h"
+#include "render/raster.h"
+
+typedef struct {
+    const Raster *raster;
+    const ClipPoint *earlier; // by vertex; NULL if there is no flow
+    Vec3 eye;
+    Passes passes;
+} AovContext;
+
+typedef void AovTile(const AovContext *aov, const Tile *tile);
+ISA_DECLARE(AovTile, aov_tile);

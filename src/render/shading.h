@@ -1,0 +1,59 @@
+// The second half of drawing: shade what a tile sees, and write its pixels.
+//
+// A fragment is one primitive's part of one pixel. Fragments are packed into a queue, so that
+// shaders run on full vectors however small the triangles are.
+#pragma once
+
+#include "render/shadow.h"
+
+// A light as shaders use it.
+typedef struct {
+    bool directional;
+    Float3 place; // a unit vector toward a directional light; a point light's position
+    Float3 intensity;
+} ViewLight;
+
+// What all of a frame's tiles share.
+typedef struct {
+    const DrawList *list;
+    const Raster *raster;
+    const Shadows *shadows;
+    Image *image;
+    ViewLight view_lights[MAX_LIGHTS];
+} ShadeContext;
+
+// What a fragment carries beyond its varyings.
+enum {
+    FRAGMENT_COVERAGE = VARYING_COUNT,     // share of its pixel's samples
+    FRAGMENT_UV_STEPS,                     // du/dx, dv/dx, du/dy and dv/dy, per pixel
+    FRAGMENT_TURN = FRAGMENT_UV_STEPS + 4, // squared radians that the normal turns per pixel
+    FRAGMENT_FLOATS,
+};
+
+enum { QUEUE_LENGTH = 256, QUEUE_PITCH = QUEUE_LENGTH + MAX_LANES, RGBA = 4 };
+
+// Fragments of one material, and then their colours, multiplied by their share of the pixel.
+typedef struct {
+    _Alignas(64) float values[FRAGMENT_FLOATS][QUEUE_PITCH];
+    float colors[RGBA][QUEUE_PITCH];
+    const DrawItem *item;
+    const Material *material;
+    int count;
+} FragmentQueue;
+
+// Light summed over a tile, by patch, channel and lane.
+typedef struct {
+    _Alignas(64) float sums[TILE_PIXELS * RGBA];
+} TileColor;
+
+// Sums the light of all that the tile sees.
+typedef void ShadeTile(const ShadeContext *shading, const Tile *tile, TileColor *light);
+ISA_DECLARE(ShadeTile, shade_tile);
+
+// The fragment stage: fills the queue's colours.
+typedef void ShadeQueue(const ShadeContext *shading, FragmentQueue *queue);
+ISA_DECLARE(ShadeQueue, shade_fragments);
+
+// Adds the background and writes the tile's pixels. `light` is NULL if the tile is empty.
+typedef void ResolveTile(const ShadeContext *shading, const Tile *tile, const TileColor *light);
+ISA_DECLARE(ResolveTile, resolve_tile);

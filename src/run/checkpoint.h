@@ -1,0 +1,35 @@
+// checkpoint.bin: all that a run needs in order to go on. docs/resuming.md has the format.
+#pragma once
+
+#include "run/run.h"
+#include "store/folder.h"
+
+// Every frame before its step has been written.
+typedef struct {
+    int64_t step;
+    int64_t last_moved;  // the step of the last frame at which the cloth was not still
+    Incidents incidents; // that the run has warned of
+    // If the run has flow: the positions at the last frame before its step, or at step 0.
+    const Float3 *earlier;
+    Bytes state; // as sim_save gives it; NULL if there is no checkpoint
+} Checkpoint;
+
+// The options that decide what the frames so far are, as they are typed.
+ShortString checkpoint_options(const RunOptions *options);
+
+// It takes the state from the Sim.
+bool checkpoint_write(const Checkpoint *checkpoint, const Sim *sim, const World *world,
+                      const RunOptions *options, const Folder *folder, Report *report);
+
+// Changes no file. Fails if the checkpoint is damaged, or this is not its run; but not if the
+// folder has none.
+bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOptions *options,
+                     const Folder *folder, Arena *arena, Report *report);
+
+// Does nothing if there is no checkpoint.
+bool checkpoint_restore(const Checkpoint *checkpoint, Sim *sim, const Folder *folder,
+                        Report *report);
+
+// Reports why the folder's run cannot go on, and returns false.
+PRINTF_LIKE(3)
+bool checkpoint_refuse(const Folder *folder, Report *report, const char *format, ...);

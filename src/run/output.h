@@ -1,0 +1,20 @@
+// The files of a run.
+#pragma once
+
+#include "export/frame.h"
+#include "run/resume.h"
+
+typedef struct Output Output;
+
+// Takes over the folder from its occupant, keeping the frames before the start. NULL on failure.
+Output *output_open(const World *world, const RunOptions *options, Occupant *occupant,
+                    const ResumePoint *start, Report *report);
+
+// Gives the video the next of the kept frames. It needs them all before any new one.
+bool output_replay(Output *output, Report *report);
+
+// Frames come in order. Returns false if the run should end; no part of a frame is left behind.
+bool output_add(Output *output, const Frame *frame, Report *report);
+
+// Finishes the exports, and records the run as failed if the report has an error.
+void output_close(Output *output, bool interrupted, Report *report);

@@ -1,0 +1,233 @@
+#include "run/resume.h"
+
+#include "export/exports.h"
+#include "formats/npy.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+// Takes what a peek at the file gave, and whether that is as the run wrote it.
+static bool check_intact(const Folder *folder, const char *name, int error, bool intact,
+                         Report *report) {
+    if (error && error != ENOENT)
+        return folder_fail_to_read(folder, name, error, report);
+    return (!error && intact) ||
+           checkpoint_refuse(folder, report, "%s is missing or damaged", name);
+}
+
+static bool check_picture(const Folder *folder, const char *name, Report *report) {
+    char end[8] = "";
+    int error = folder_peek(folder, name, -(off_t)sizeof end, (Bytes){end, sizeof end});
+    return check_intact(folder, name, error, memcmp(end, "IEND", 4) == 0, report);
+}
+
+static bool check_exists(const Folder *folder, const char *name, off_t size, Report *report) {
+    return check_intact(folder, name,
+                        atomic_file_peek(folder, name, size - 1, (Bytes){(char[1]){0}, 1}), true,
+                        report);
+}
+
+static bool check_frame_file(const World *world, const Folder *folder, FrameFile kind, int frame,
+                             Report *report) {
+    FileName name = frame_file_name(kind, frame);
+    if (frame_file_is_png(kind))
+        return check_picture(folder, name.text, report);
+    off_t pixels = (off_t)world->draw_list.width * world->draw_list.height;
+    return check_exists(
+        folder, name.text,
+        kind == FILE_OBJ ? 1 : NPY_HEADER_BYTES + pixels * (off_t)pass_pixel_bytes((PassKind)kind),
+        report);
+}
+
+static bool check_positions(const ResumePoint *start, const PoseFile *file, const Folder *folder,
+                            Arena *arena, Report *report) {
+    Bytes pose = {ARENA_NEW(arena, char, pose_bytes(file)), pose_bytes(file)};
+    if (!pose.data)
+        return report_no_memory(report);
+    for (int frame = 0; frame < start->frames; frame++) {
+        int error = atomic_file_peek(folder, file->name, pose_offset(file, frame), pose);
+        bool same = XXH3_64bits(pose.data, pose.size) == start->table.rows[frame].geometry_hash;
+        if (!check_intact(folder, file->name, error, same, report))
+            return false;
+    }
+    return true;
+}
+
+static bool check_poses(const ResumePoint *start, const World *world, unsigned kinds,
+                        const Folder *folder, Report *report) {
+    Exports exports;
+    const PoseFile *npy = &exports.files[POSES_NPY];
+    const PoseFile *pc2 = &exports.files[POSES_PC2];
+    bool ok =
+        exports_prepare(&exports, world, kinds & ~(unsigned)EXPORT_OBJ, report) &&
+        (!npy->name || check_positions(start, npy, folder, &exports.arena, report)) &&
+        (!pc2->name || check_exists(folder, pc2->name, pose_offset(pc2, start->frames), report));
+    exports_free(&exports);
+    return ok;
+}
+
+static bool check_frames(const ResumePoint *start, const World *world, const RunOptions *options,
+                         const Folder *folder, Report *report) {
+    if (start->frames == 0)
+        return true;
+    if (start->table.count < start->frames || start->table.rows[start->frames - 1].end < 0)
+        return checkpoint_refuse(folder, report, FRAME_LOG_NAME " lacks some of its first %d rows",
+                                 start->frames);
+    for (int frame = 0; frame < start->frames; frame++) {
+        for (FrameFile kind = 0; kind < FRAME_FILES; kind++) {
+            if (has_frame_file(options->outputs, kind) &&
+                !check_frame_file(world, folder, kind, frame, report))
+                return false;
+        }
+    }
+    return check_poses(start, world, options->outputs.exports, folder, report);
+}
+
+// What the run needs of the time before the checkpoint that no file has kept; or NULL.
+static const char *lost_past(const ResumePoint *start, const RunOptions *options) {
+    if (options->video && !options->outputs.pictures && start->frames > 0)
+        return "with --no-render, the video's earlier frames were not kept";
+    if (options->pose_count > 0 && options->poses[0].step < start->checkpoint.step)
+        return "the sheet shows a time before the checkpoint";
+    return NULL;
+}
+
+static bool read_start(ResumePoint *start, const World *world, const RunOptions *options,
+                       const Folder *folder, Arena *arena, Report *report) {
+    *start = (ResumePoint){0};
+    if (!checkpoint_read(&start->checkpoint, world, options, folder, arena, report))
+        return false;
+    if (!start->checkpoint.state.data)
+        return true;
+    int64_t interval = world->scene.simulation.steps_per_frame;
+    start->frames =
+        options->last_only ? 0 : (int)((start->checkpoint.step + interval - 1) / interval);
+    const char *lost = lost_past(start, options);
+    if (lost) {
+        report_warning(report, "--resume starts again at step 0: %s", lost);
+        *start = (ResumePoint){0};
+        return true;
+    }
+    return frame_log_read(&start->table, folder, arena, report) &&
+           check_frames(start, world, options, folder, report);
+}
+
+static bool is_unfinished(const Manifest *manifest) {
+    return manifest->status != RUN_MISSING && manifest->status != RUN_COMPLETE;
+}
+
+// For a run with no ledger, which does not name its scene file.
+static bool find_same_scene(const Occupant *occupant, const World *world, bool *same,
+                            Report *report) {
+    Json *record = NULL;
+    ShortString difference = {"unknown"};
+    bool ok = occupant->ledger.exists ||
+              (manifest_read_record(occupant->folder, MANIFEST_NAME, &record, report) &&
+               (!record || manifest_difference_from(record, world, &difference) ||
+                report_no_memory(report)));
+    *same = !*difference.text;
+    json_free(record);
+    return ok;
+}
+
+// Whether the occupant is this scene file's run, as we left it. `objections` says why not.
+static bool is_own(const Occupant *occupant, const World *world, const RunOptions *options,
+                   Report *objections) {
+    Origin origin = inputs_origin(options->inputs, occupant->folder, options->in_sweep);
+    bool same_scene = false;
+    // Today's defaults would not give the same result, and starting again would lose its frames.
+    if (!options->resume && occupant->manifest.began_in_1_0 && is_unfinished(&occupant->manifest) &&
+        occupant_has_frames(occupant) && world->assets_hash != 0 && !world->began_in_1_0)
+        return report_error(objections, STATUS_BAD_INPUT,
+                            "%s holds an unfinished run that version 1.0 began; add --resume to go "
+                            "on with it, or --force to replace it",
+                            occupant->folder->path);
+    return find_same_scene(occupant, world, &same_scene, objections) &&
+           occupant_check_origin(occupant, &origin, same_scene, objections) &&
+           occupant_check_unchanged(occupant, NULL, objections);
+}
+
+// Goes on from the checkpoint if that gives what starting afresh would.
+static bool try_to_continue(ResumePoint *start, const World *world, const RunOptions *options,
+                            const Folder *folder, Arena *arena, Report *report) {
+    Report trial = {0};
+    if (read_start(start, world, options, folder, arena, &trial) && start->checkpoint.state.data)
+        report_append(report, &trial);
+    else
+        *start = (ResumePoint){0};
+    return !report_lacks_memory(&trial) || report_no_memory(report);
+}
+
+bool resume_find_start(ResumePoint *start, const Occupant *occupant, const World *world,
+                       const RunOptions *options, Arena *arena, Report *report) {
+    *start = (ResumePoint){0};
+    if (options->resume && !read_start(start, world, options, occupant->folder, arena, report))
+        return false;
+    // Copying a run of version 1.0 changes the times that its ledger is inferred from.
+    if (start->checkpoint.state.data)
+        return options->force || !occupant->ledger.exists ||
+               occupant_check_unchanged(
+                   occupant, &(Manifest){.frames = start->frames, .outputs = options->outputs},
+                   report);
+    bool may_continue =
+        !options->resume && (is_unfinished(&occupant->manifest) || options->keeps_finished);
+    if (options->force && !may_continue)
+        return true;
+    Report objections = {0};
+    if (is_own(occupant, world, options, &objections))
+        return !may_continue ||
+               try_to_continue(start, world, options, occupant->folder, arena, report);
+    if (options->force && !report_lacks_memory(&objections))
+        return true;
+    report_append(report, &objections);
+    return false;
+}
+
+bool resume_began_in_1_0(const char *path) {
+    Report ignored = {0}; // the run will tell
+    Folder folder;
+    Manifest manifest;
+    bool began = folder_look(&folder, path, &ignored) &&
+                 folder_file_size(&folder, CHECKPOINT_NAME) > 0 &&
+                 manifest_read(&manifest, &folder, &ignored) && manifest.began_in_1_0;
+    folder_close(&folder);
+    return began;
+}
+
+static bool has_ended(const Checkpoint *checkpoint, const World *world, const RunOptions *options) {
+    return checkpoint->step == run_steps(world, options) ||
+           (options->until_rest &&
+            checkpoint->step % world->scene.simulation.steps_per_frame == 0 &&
+            run_has_rested(world, checkpoint->last_moved, checkpoint->step));
+}
+
+// It writes these last.
+static bool has_closing_files(const RunOptions *options, const Folder *folder) {
+    return (!options->video || access(options->video, F_OK) == 0) &&
+           (!options->outputs.passes || folder_file_size(folder, CAMERAS_NAME) > 0);
+}
+
+bool resume_is_needless(const World *world, const RunOptions *options) {
+    if (!options->resume && !options->keeps_finished)
+        return false;
+    Arena arena = {0};
+    Report ignored = {0}; // the run will tell
+    Folder folder;
+    ResumePoint start;
+    Manifest manifest;
+    bool finished = folder_look(&folder, options->folder, &ignored) &&
+                    manifest_read(&manifest, &folder, &ignored) &&
+                    manifest.status == RUN_COMPLETE &&
+                    read_start(&start, world, options, &folder, &arena, &ignored) &&
+                    start.checkpoint.state.data && has_ended(&start.checkpoint, world, options) &&
+                    has_closing_files(options, &folder) &&
+                    !(options->strict && incidents_any(&start.checkpoint.incidents));
+    if (finished) {
+        start.frames = manifest.frames; // the last one too
+        finished = check_frames(&start, world, options, &folder, &ignored);
+    }
+    folder_close(&folder);
+    arena_free(&arena);
+    return finished;
+}

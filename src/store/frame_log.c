@@ -1,0 +1,104 @@
+#include "store/frame_log.h"
+
+#include "store/atomic_file.h"
+
+#include "base/short_string.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { HASH_DIGITS = 16 };
+
+#define FIRST_COLUMNS "frame,step,time,geometry_hash,pixel_hash,max_strain,kinetic_energy"
+
+bool frame_log_create(const Folder *folder, unsigned passes, bool with_crossings, Report *report) {
+    ShortString header = {FIRST_COLUMNS};
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(passes, kind))
+            STRING_APPEND(header, ",%s_hash", PASS_NAMES[kind]);
+    }
+    STRING_APPEND(header, "%s\n", with_crossings ? ",crossings" : "");
+    return folder_publish(folder, FRAME_LOG_NAME, (Bytes){header.text, strlen(header.text)},
+                          report);
+}
+
+bool frame_log_append(int descriptor, int frame, const FrameRecord *row, double time,
+                      unsigned passes) {
+    ShortString pixel_hash = {""};
+    ShortString rest = {""};
+    if (row->drawn)
+        STRING_APPEND(pixel_hash, "%016" PRIx64, row->pixel_hash);
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(passes, kind))
+            STRING_APPEND(rest, ",%016" PRIx64, row->pass_hashes[kind]);
+    }
+    if (row->measures.crossings >= 0)
+        STRING_APPEND(rest, ",%d", row->measures.crossings);
+    return dprintf(descriptor, "%d,%" PRId64 ",%.9g,%016" PRIx64 ",%s,%.6g,%.6g%s\n", frame,
+                   row->step, time, row->geometry_hash, pixel_hash.text, row->measures.max_strain,
+                   row->measures.kinetic_energy, rest.text) > 0;
+}
+
+static bool read_hash(const char *text, uint64_t *hash) {
+    *hash = strtoull(text, NULL, 16);
+    return strspn(text, "0123456789abcdefABCDEF") == HASH_DIGITS && !text[HASH_DIGITS];
+}
+
+static bool read_header(const char *line, FrameLog *table) {
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        ShortString column = {""};
+        STRING_APPEND(column, ",%s_hash", PASS_NAMES[kind]);
+        table->passes |= (unsigned)(strcasestr(line, column.text) != NULL) << kind;
+    }
+    return strcasestr(line, FIRST_COLUMNS);
+}
+
+static bool read_row(char *line, const FrameLog *table, FrameRecord *row) {
+    enum { FRAME, STEP, TIME, GEOMETRY, PIXELS, STRAIN, ENERGY, FIRST };
+    const char *cells[FIRST];
+    for (int i = 0; i < FIRST; i++)
+        cells[i] = strsep(&line, ",");
+    if (!cells[ENERGY])
+        return false;
+    for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
+        if (has_pass(table->passes, kind) &&
+            !(line && read_hash(strsep(&line, ",\r"), &row->pass_hashes[kind])))
+            return false;
+    }
+    row->step = strtoll(cells[STEP], NULL, 10);
+    row->drawn = *cells[PIXELS];
+    row->measures.max_strain = strtod(cells[STRAIN], NULL);
+    row->measures.crossings = line && *line ? (int)strtol(line, NULL, 10) : -1;
+    return strtol(cells[FRAME], NULL, 10) == table->count &&
+           read_hash(cells[GEOMETRY], &row->geometry_hash) &&
+           (!row->drawn || read_hash(cells[PIXELS], &row->pixel_hash));
+}
+
+bool frame_log_parse(FrameLog *table, Bytes text, Arena *arena) {
+    *table = (FrameLog){.rows = ARENA_NEW(arena, FrameRecord, text.size / HASH_DIGITS + 1)};
+    bool after_header = false;
+    char *rest = text.data;
+    for (int number = 1; table->rows && rest && !table->bad_line; number++) {
+        char *line = strsep(&rest, "\n");
+        if (!line[strspn(line, " \t\r")])
+            continue;
+        if (after_header ? !read_row(line, table, &table->rows[table->count])
+                         : !read_header(line, table))
+            table->bad_line = number;
+        else if (after_header)
+            table->rows[table->count++].end = rest ? rest - text.data : -1;
+        after_header = true;
+    }
+    return table->rows != NULL;
+}
+
+bool frame_log_read(FrameLog *table, const Folder *folder, Arena *arena, Report *report) {
+    *table = (FrameLog){0};
+    Bytes text = {0};
+    int error = folder_read(folder, FRAME_LOG_NAME, SIZE_MAX / 2, arena, &text);
+    if (error)
+        return error == ENOENT || folder_fail_to_read(folder, FRAME_LOG_NAME, error, report);
+    return frame_log_parse(table, text, arena) || report_no_memory(report);
+}

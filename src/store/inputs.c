@@ -1,0 +1,186 @@
+#include "store/inputs.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+// Removing a link would break the scene as surely as removing its file.
+static void add_file(Inputs *inputs, const char *path) {
+    struct stat file;
+    if (stat(path, &file) == 0)
+        ARRAY_PUSH(&inputs->files, file);
+    if (lstat(path, &file) == 0 && S_ISLNK(file.st_mode))
+        ARRAY_PUSH(&inputs->files, file);
+}
+
+void inputs_begin(Inputs *inputs, const char *scene_path, const SceneSource *source) {
+    *inputs = (Inputs){.source = source, .scene_name = path_name(scene_path)};
+    add_file(inputs, scene_path);
+    char real[PATH_MAX];
+    struct stat file;
+    if (realpath(scene_path, real) && stat(real, &file) == 0 && S_ISREG(file.st_mode)) {
+        inputs->scene_path = arena_format(&inputs->arena, "%s", real);
+        return;
+    }
+    char *text = json_print(source->root);
+    inputs->arena.failed |= !text;
+    inputs->scene_hash = text ? XXH3_64bits(text, strlen(text)) : 0;
+    free(text);
+}
+
+void inputs_free(Inputs *inputs) {
+    ARRAY_FREE(&inputs->paths);
+    ARRAY_FREE(&inputs->files);
+    arena_free(&inputs->arena);
+}
+
+// Of a folder, only a cube map's faces are read.
+static void add_path(void *context, const char *named) {
+    Inputs *inputs = context;
+    const char *path = source_path(inputs->source, named, &inputs->arena);
+    errno = 0;
+    DIR *folder = path ? opendir(path) : NULL;
+    inputs->arena.failed |= errno == ENOMEM;
+    if (path && !folder)
+        ARRAY_PUSH(&inputs->paths, path);
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        bool is_face =
+            strncasecmp(entry->d_name, "pos", 3) == 0 || strncasecmp(entry->d_name, "neg", 3) == 0;
+        const char *face =
+            is_face ? arena_format(&inputs->arena, "%s/%s", path, entry->d_name) : NULL;
+        if (face)
+            ARRAY_PUSH(&inputs->paths, face);
+    }
+    if (folder)
+        closedir(folder);
+}
+
+void inputs_add(Inputs *inputs, const Scene *scene) { scene_visit_paths(scene, add_path, inputs); }
+
+static int by_text(const void *a, const void *b) {
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static int by_inode(const void *first, const void *second) {
+    const struct stat *a = first;
+    const struct stat *b = second;
+    return a->st_ino != b->st_ino ? (a->st_ino > b->st_ino ? 1 : -1)
+                                  : (a->st_dev > b->st_dev) - (a->st_dev < b->st_dev);
+}
+
+bool inputs_finish(Inputs *inputs, Report *report) {
+    const char **paths = inputs->paths.items;
+    int count = inputs->paths.count;
+    if (count > 0)
+        qsort(paths, (size_t)count, sizeof *paths, by_text);
+    inputs->paths.count = 0;
+    for (int i = 0; i < count; i++) {
+        if (i + 1 < count && strcmp(paths[i], paths[i + 1]) == 0)
+            continue;
+        paths[inputs->paths.count++] = paths[i];
+        add_file(inputs, paths[i]);
+    }
+    if (inputs->files.count > 0)
+        qsort(inputs->files.items, (size_t)inputs->files.count, sizeof(struct stat), by_inode);
+    return !(inputs->arena.failed || inputs->paths.failed || inputs->files.failed) ||
+           report_no_memory(report);
+}
+
+// What the file was like when the inputs were finished; NULL if it is not one of them.
+static const struct stat *find(const Inputs *inputs, const struct stat *file) {
+    return inputs && inputs->files.count > 0
+               ? bsearch(file, inputs->files.items, (size_t)inputs->files.count, sizeof *file,
+                         by_inode)
+               : NULL;
+}
+
+bool inputs_have(const Inputs *inputs, const Folder *folder, const char *name) {
+    struct stat file;
+    return fstatat(folder->descriptor, name, &file, AT_SYMLINK_NOFOLLOW) == 0 &&
+           find(inputs, &file);
+}
+
+static bool refuse(const char *folder, const char *name, Report *report) {
+    return report_error(report, STATUS_BAD_INPUT,
+                        "%s%s%s is an input of the scene, and would be overwritten; move it, or "
+                        "write somewhere else",
+                        folder, path_separator(folder), name);
+}
+
+bool inputs_check_name(const Inputs *inputs, const Folder *folder, const char *name,
+                       Report *report) {
+    return !inputs_have(inputs, folder, name) || refuse(folder->path, name, report);
+}
+
+bool inputs_check_path(const Inputs *inputs, const char *path, Report *report) {
+    struct stat file;
+    return !path || lstat(path, &file) != 0 || !find(inputs, &file) || refuse("", path, report);
+}
+
+bool inputs_check_unchanged(const Inputs *inputs, const Scene *scene, Report *report) {
+    Inputs now = {.source = inputs->source};
+    inputs_add(&now, scene);
+    bool ok = inputs_finish(&now, report);
+    for (int i = 0; ok && i < now.paths.count; i++) {
+        const char *path = now.paths.items[i];
+        struct stat is = {0};
+        const struct stat *was = stat(path, &is) == 0 ? find(inputs, &is) : NULL;
+        if (!was || was->st_size != is.st_size || was->st_mtim.tv_sec != is.st_mtim.tv_sec ||
+            was->st_mtim.tv_nsec != is.st_mtim.tv_nsec)
+            ok = report_error(
+                report, STATUS_BAD_INPUT,
+                "%s has changed since the sweep began; its runs must all read the same files",
+                path);
+    }
+    inputs_free(&now);
+    return ok;
+}
+
+// A file that cannot be read counts as empty here. The runs that need it will say why.
+bool inputs_hash(const Inputs *inputs, uint64_t *hash, Report *report) {
+    *hash = 0;
+    for (int i = 0; i < inputs->paths.count; i++) {
+        int descriptor = open(inputs->paths.items[i], O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+        uint64_t own = 0;
+        int error =
+            descriptor < 0 ? errno : file_hash(descriptor, 0, lseek(descriptor, 0, SEEK_END), &own);
+        if (descriptor >= 0)
+            close(descriptor);
+        if (error == ENOMEM)
+            return report_no_memory(report);
+        *hash = XXH3_64bits_withSeed(&own, sizeof own, *hash);
+    }
+    return true;
+}
+
+// The relative path is known by how many folders it goes up, and by what follows.
+static uint64_t hash_relative_path(const char *file, const char *folder, uint64_t seed) {
+    size_t shared = 0; // up to the slash after the last folder that both are in
+    for (size_t i = 0; file[i]; i++) {
+        if (file[i] == '/' && (folder[i] == '/' || !folder[i]))
+            shared = i;
+        if (file[i] != folder[i])
+            break;
+    }
+    for (const char *c = folder + shared; *c; c++)
+        seed += *c == '/' ? 2 : 0;
+    return XXH3_64bits_withSeed(file + shared, strlen(file + shared), seed);
+}
+
+Origin inputs_origin(const Inputs *inputs, const Folder *folder, bool in_sweep) {
+    const char *path = inputs->scene_path;
+    char real[PATH_MAX];
+    Origin origin = {.absolute_path = path ? XXH3_64bits_withSeed(path, strlen(path), in_sweep)
+                                           : inputs->scene_hash + in_sweep};
+    origin.relative_path = path && realpath(folder->path, real)
+                               ? hash_relative_path(path, real, in_sweep)
+                               : origin.absolute_path;
+    snprintf(origin.name, sizeof origin.name, "%s%s", in_sweep ? "a sweep of " : "",
+             path ? inputs->scene_name : "a piped scene");
+    for (char *c = origin.name; *c; c++)
+        *c = report_plain(*c);
+    return origin;
+}

@@ -1,0 +1,45 @@
+// The files that a run or a sweep reads. It must never remove or overwrite one of them.
+#pragma once
+
+#include "scene/scene.h"
+#include "store/ledger.h"
+
+#include <sys/stat.h>
+
+typedef struct {
+    Arena arena;
+    const SceneSource *source;
+    const char *scene_name;
+    const char *scene_path;    // absolute, with no links; NULL if the scene came through a pipe
+    uint64_t scene_hash;       // of a piped scene's JSON
+    Array(const char *) paths; // what the scene names, with any repeats
+    Array(struct stat) files;  // sorted by inode: those files, links to them, and the scene
+} Inputs;
+
+// Starts with the scene's file, before any --set. The source must outlive the inputs. Free them
+// whatever happens.
+void inputs_begin(Inputs *inputs, const char *scene_path, const SceneSource *source);
+void inputs_free(Inputs *inputs);
+
+// Adds the files that a scene names, and all in any folder that it names.
+void inputs_add(Inputs *inputs, const Scene *scene);
+
+// Call this after adding, and before the functions below. Fails if memory ran out at any stage.
+bool inputs_finish(Inputs *inputs, Report *report);
+
+// Whether a name in the folder is an input. `inputs` may be NULL, for none.
+bool inputs_have(const Inputs *inputs, const Folder *folder, const char *name);
+
+// Each fails if the file, which is to be written, is an input. The path may be NULL.
+bool inputs_check_name(const Inputs *inputs, const Folder *folder, const char *name,
+                       Report *report);
+bool inputs_check_path(const Inputs *inputs, const char *path, Report *report);
+
+// Fails if a file that this scene names has changed since the inputs were finished.
+bool inputs_check_unchanged(const Inputs *inputs, const Scene *scene, Report *report);
+
+// A hash of the bytes of all that the scenes name; 0 if they name nothing.
+bool inputs_hash(const Inputs *inputs, uint64_t *hash, Report *report);
+
+// The scene file, as seen from an output folder. A sweep's run has another origin than a lone run.
+Origin inputs_origin(const Inputs *inputs, const Folder *folder, bool in_sweep);

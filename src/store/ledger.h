@@ -1,0 +1,63 @@
+// The ledger: a hidden file that says which scene file a folder's run came from, and what each of
+// the run's files held when we wrote it. A file is entered before it gets its name, so the ledger
+// covers a run that was killed too. docs/resuming.md has the format.
+#pragma once
+
+#include "base/array.h"
+#include "store/file_names.h"
+#include "store/folder.h"
+
+// Identifies a scene file. The paths are hashed, so that a shared folder does not show them.
+typedef struct {
+    uint64_t absolute_path;
+    uint64_t relative_path; // from the output folder, so that the two can move together
+    char name[NAME_MAX + 1];
+} Origin;
+
+static inline bool origin_is_same(const Origin *a, const Origin *b) {
+    return a->absolute_path == b->absolute_path || a->relative_path == b->relative_path;
+}
+
+// Sizes with a meaning of their own.
+enum {
+    SIZE_SEALED = -1,  // the file has its own checksum; a PNG's bytes vary from run to run
+    SIZE_GROWING = -2, // the run is adding to the file, so any content is ours
+};
+
+typedef struct {
+    int64_t size;
+    uint64_t hash; // of a .npy file, it leaves out the header, as a pass's hash in frames.csv does
+} Fingerprint;
+
+// Reads an open file. Returns 0 or an errno value.
+int fingerprint_take(int descriptor, const char *name, Fingerprint *fingerprint);
+
+typedef struct {
+    FileName name;
+    Fingerprint fingerprint;
+    int order; // later entries have higher numbers
+} LedgerEntry;
+
+// Starts as all zeros.
+typedef struct {
+    bool exists; // in the folder
+    Origin origin;
+    Array(LedgerEntry) entries; // a name may have several, as its replacement may have failed
+} Ledger;
+
+// Leaves the entries sorted. A missing or damaged ledger has none. Free it whatever the result.
+bool ledger_read(Ledger *ledger, const Folder *folder, const char *name, Report *report);
+void ledger_free(Ledger *ledger);
+
+// Sort the ledger again before the next ledger_find. Check `entries.failed` afterwards.
+void ledger_add(Ledger *ledger, const char *name, Fingerprint fingerprint);
+void ledger_sort(Ledger *ledger);
+
+// The entries with this name, oldest first.
+const LedgerEntry *ledger_find(const Ledger *ledger, const char *name, int *count);
+
+// Check the stream for errors afterwards.
+void ledger_print(const Ledger *ledger, FILE *file);
+
+// Adds a line to the ledger of a folder that keeps one. Sets errno on failure.
+bool ledger_append(const Folder *folder, const char *name, Fingerprint fingerprint);

@@ -1,0 +1,52 @@
+// run.json, which says what a folder's run is.
+#pragma once
+
+#include "run/run.h"
+#include "store/frame_log.h"
+
+typedef enum {
+    RUN_MISSING,
+    RUN_RUNNING,
+    RUN_COMPLETE,
+    RUN_INTERRUPTED,
+    RUN_FAILED,
+    RUN_STATUSES
+} RunStatus;
+
+typedef struct {
+    RunStatus status;
+    int frames;
+    int64_t steps; // at the last frame
+    Outputs outputs;
+    bool began_in_1_0; // as it is read; a run that is written takes this from its world
+} Manifest;
+
+const char *run_status_name(RunStatus status);
+
+// Our records start alike. Reading gives NULL if the file is missing or is not ours, and fails only
+// if memory ran out.
+void manifest_begin_record(JsonWriter *json);
+bool manifest_read_record(const Folder *folder, const char *name, Json **record, Report *report);
+
+// Whether version 1.0 began the run or sweep of a record. A later version that goes on with it must
+// keep to that version's defaults, and says so in its own record.
+bool manifest_began_in_1_0(const Json *record);
+void manifest_record_beginning(JsonWriter *json, bool began_in_1_0);
+
+// A hash, as records have it.
+ShortString manifest_hash_text(uint64_t hash);
+
+// Adds `assets_hash` and `scene` to a record: all that its frames depend on.
+void manifest_record_world(JsonWriter *json, const World *world);
+
+// How a record's world differs from another record's, or from a loaded world; or nothing. Each
+// returns false if memory ran out.
+bool manifest_world_difference(const Json *before, const Json *after, ShortString *difference);
+bool manifest_difference_from(const Json *record, const World *world, ShortString *difference);
+
+// What the folder's run.json says; all zeros if it has none. Fails only if memory ran out.
+bool manifest_read(Manifest *manifest, const Folder *folder, Report *report);
+
+// A run whose scene could not be loaded has no world.
+bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
+                    Report *report);

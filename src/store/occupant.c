@@ -1,0 +1,273 @@
+#include "store/occupant.h"
+
+#include "store/atomic_file.h"
+#include "store/seal.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+static bool has_file(const Manifest *manifest, const char *name) {
+    return outputs_have(manifest->outputs, manifest->frames, name);
+}
+
+static bool is_listed(const Occupant *occupant, const char *name) {
+    int count = 0;
+    return ledger_find(&occupant->ledger, name, &count);
+}
+
+static int open_file(const Folder *folder, const char *name) {
+    return openat(folder->descriptor, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+}
+
+static bool take_fingerprint(const Folder *folder, const char *name, Fingerprint *fingerprint,
+                             Report *report) {
+    int descriptor = open_file(folder, name);
+    int error = descriptor < 0 ? errno : fingerprint_take(descriptor, name, fingerprint);
+    if (descriptor >= 0)
+        close(descriptor);
+    return !error || folder_fail_to_read(folder, name, error, report);
+}
+
+static double time_of_writing(const Folder *folder, const char *name) {
+    struct stat file = {0};
+    fstatat(folder->descriptor, name, &file, 0);
+    return (double)file.st_mtim.tv_sec + 1e-9 * (double)file.st_mtim.tv_nsec;
+}
+
+// Makes the ledger of a run that has none. A run that ended wrote run.json last, so a newer file
+// was changed by somebody else, and gets a fingerprint that nothing matches.
+static bool infer_ledger(Occupant *occupant, Report *report) {
+    const Folder *folder = occupant->folder;
+    Manifest run = occupant->manifest;
+    Arena arena = {0};
+    FrameLog table = {0};
+    bool killed = run.status == RUN_RUNNING; // it never counted its frames, but each has a row
+    bool ok = !killed || frame_log_read(&table, folder, &arena, report);
+    run.frames = killed ? table.count : run.frames;
+    arena_free(&arena);
+    double ended = killed ? INFINITY : time_of_writing(folder, MANIFEST_NAME);
+    DIR *listing = ok ? folder_list(folder, report) : NULL;
+    for (const struct dirent *entry; listing && ok && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        Fingerprint fingerprint = {0};
+        if (!has_file(&run, name) || folder_file_size(folder, name) < 0)
+            continue;
+        ok = time_of_writing(folder, name) > ended ||
+             take_fingerprint(folder, name, &fingerprint, report);
+        ledger_add(&occupant->ledger, name, fingerprint);
+    }
+    if (listing)
+        closedir(listing);
+    ledger_sort(&occupant->ledger);
+    return listing && ok && (!occupant->ledger.entries.failed || report_no_memory(report));
+}
+
+bool occupant_read(Occupant *occupant, Folder *folder, const Inputs *inputs, Report *report) {
+    *occupant = (Occupant){folder, inputs, .ledger = {0}};
+    Ledger *ledger = &occupant->ledger;
+    if (!manifest_read(&occupant->manifest, folder, report) ||
+        !ledger_read(ledger, folder, LEDGER_NAME, report) ||
+        (!ledger->exists && occupant->manifest.status != RUN_MISSING &&
+         !infer_ledger(occupant, report)))
+        return false;
+    LedgerEntry *entries = ledger->entries.items;
+    int count = 0;
+    for (int i = 0; i < ledger->entries.count; i++) {
+        const char *name = entries[i].name.text;
+        if (folder_file_size(folder, name) >= 0 && !inputs_have(inputs, folder, name))
+            entries[count++] = entries[i];
+    }
+    ledger->entries.count = count;
+    return true;
+}
+
+void occupant_free(Occupant *occupant) { ledger_free(&occupant->ledger); }
+
+bool occupant_has_frames(const Occupant *occupant) {
+    const Ledger *ledger = &occupant->ledger;
+    return ledger->entries.count > (is_listed(occupant, MANIFEST_NAME) ? 1 : 0) ||
+           occupant->manifest.frames > 0;
+}
+
+bool occupant_check_origin(const Occupant *occupant, const Origin *origin, bool same_scene,
+                           Report *report) {
+    const Ledger *ledger = &occupant->ledger;
+    bool is_golden = !ledger->exists && occupant->manifest.status == RUN_COMPLETE &&
+                     !is_listed(occupant, CHECKPOINT_NAME);
+    if (!occupant_has_frames(occupant) ||
+        (ledger->exists ? origin_is_same(&ledger->origin, origin) : same_scene && !is_golden))
+        return true;
+    const char *path = occupant->folder->path;
+    if (is_golden)
+        return report_error(report, STATUS_BAD_INPUT,
+                            "%s holds a golden; run into another --out and use compare --update, "
+                            "or add --force to replace it",
+                            path);
+    const char *name = ledger->origin.name;
+    return report_error(
+        report, STATUS_BAD_INPUT,
+        "%s holds a run of %s%s; choose another --out, or add --force to replace it", path,
+        !*name                            ? "another scene"
+        : strcmp(name, origin->name) == 0 ? "another "
+                                          : "",
+        name);
+}
+
+// A power cut may leave a file that was never synced empty or cut short. Nobody would miss that.
+static bool is_torn(const Occupant *occupant, const LedgerEntry *entry, off_t size) {
+    const char *name = entry->name.text;
+    if (size == 0 || occupant->manifest.status != RUN_RUNNING)
+        return size == 0;
+    char end[SEAL_REACH] = "";
+    Bytes part = {end, size < SEAL_REACH ? (size_t)size : SEAL_REACH};
+    if (folder_peek(occupant->folder, name, -(off_t)part.size, part) != 0)
+        return false;
+    return strstr(name, ".png")   ? !memmem(end, part.size, "IEND", 4)
+           : strstr(name, ".obj") ? size < entry->fingerprint.size && end[part.size - 1] != '\n'
+                                  : strstr(name, ".npy") && size < entry->fingerprint.size;
+}
+
+// Whether an open file is as one of its entries has it. Returns 0 or an errno value.
+static int match_entries(int descriptor, const LedgerEntry *entries, int count, bool *matches) {
+    Fingerprint now = {0};
+    int error = 0;
+    for (const LedgerEntry *entry = entries; entry < entries + count && !error && !*matches;
+         entry++) {
+        Fingerprint then = entry->fingerprint;
+        if (then.size == SIZE_SEALED) {
+            error = seal_check(descriptor, matches);
+            continue;
+        }
+        if (then.size != SIZE_GROWING && now.size == 0)
+            error = fingerprint_take(descriptor, entry->name.text, &now);
+        *matches = then.size == SIZE_GROWING || (now.size == then.size && now.hash == then.hash);
+    }
+    return error;
+}
+
+bool occupant_check_unchanged(const Occupant *occupant, const Manifest *kept, Report *report) {
+    const Folder *folder = occupant->folder;
+    const LedgerEntry *entries = occupant->ledger.entries.items;
+    const char *first = NULL;
+    int changed = 0;
+    for (int i = 0, count = 0; i < occupant->ledger.entries.count; i += count) {
+        const char *name = entries[i].name.text;
+        ledger_find(&occupant->ledger, name, &count);
+        off_t size = folder_file_size(folder, name);
+        if (size < 0 || (kept && outputs_are_final(kept->outputs, kept->frames, name)))
+            continue;
+        bool matches = false;
+        int descriptor = open_file(folder, name);
+        int error =
+            descriptor < 0 ? errno : match_entries(descriptor, entries + i, count, &matches);
+        if (descriptor >= 0)
+            close(descriptor);
+        if (error)
+            return folder_fail_to_read(folder, name, error, report);
+        if (!matches && !is_torn(occupant, &entries[i + count - 1], size) && changed++ == 0)
+            first = name;
+    }
+    return changed == 0 || folder_refuse_changed(folder, first, changed, report);
+}
+
+bool occupant_check_room(const Occupant *occupant, const Manifest *planned, bool force,
+                         Report *report) {
+    const Folder *folder = occupant->folder;
+    DIR *listing = folder_list(folder, report);
+    if (!listing)
+        return false;
+    char first[NAME_MAX + 1] = "";
+    int foreign = 0;
+    bool ok = true;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        if (!has_file(planned, name) || is_listed(occupant, name))
+            continue;
+        ok = inputs_check_name(occupant->inputs, folder, name, report);
+        // After a power cut, an empty file of ours may lack its entry.
+        bool is_lost = occupant->ledger.exists && folder_file_size(folder, name) == 0;
+        if (!is_lost && (foreign++ == 0 || strcmp(name, first) < 0))
+            snprintf(first, sizeof first, "%s", name);
+    }
+    closedir(listing);
+    return ok && (force || foreign == 0 ||
+                  report_error(report, STATUS_OUTPUT_FAILED,
+                               "%s holds %d file%s that this run would replace and no earlier run "
+                               "wrote (%s%s); choose another --out, or add --force",
+                               folder->path, foreign, plural(foreign), first,
+                               foreign == 1 ? "" : ", ..."));
+}
+
+// Drafts go too, but for those that a resumed run goes on with.
+static bool remove_files(const Occupant *occupant, const Manifest *kept, Report *report) {
+    DIR *listing = folder_list(occupant->folder, report);
+    bool ok = listing != NULL;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+        const char *name = entry->d_name;
+        const char *drafted = draft_name_behind(name);
+        if (drafted ? !(kept && outputs_grow(kept->outputs, drafted))
+                    : is_listed(occupant, name) && !(kept && has_file(kept, name)))
+            ok = folder_remove(occupant->folder, name, report);
+    }
+    if (listing)
+        closedir(listing);
+    return ok;
+}
+
+// If this is cut short, the folder has no checkpoint that needs the frames and no record that calls
+// it complete, and the ledger still says which files are ours.
+bool occupant_remove(Occupant *occupant, Report *report) {
+    const Folder *folder = occupant->folder;
+    Ledger *ledger = &occupant->ledger;
+    const char *const records[] = {CHECKPOINT_NAME, MANIFEST_NAME};
+    bool ok = ledger->exists || ledger->entries.count == 0 ||
+              folder_publish_ledger(folder, LEDGER_NAME, ledger, report);
+    for (int i = 0; ok && i < COUNT_OF(records); i++)
+        ok = !is_listed(occupant, records[i]) || folder_remove(folder, records[i], report);
+    ok = ok && remove_files(occupant, NULL, report) && folder_remove(folder, LEDGER_NAME, report);
+    ledger->exists = false;
+    ledger->entries.count = 0;
+    return ok;
+}
+
+bool occupant_trim(const Occupant *occupant, const Manifest *kept, Report *report) {
+    return remove_files(occupant, kept, report);
+}
+
+bool occupant_open_ledger(Occupant *occupant, const Origin *origin, Report *report) {
+    Folder *folder = occupant->folder;
+    Ledger *ledger = &occupant->ledger;
+    if (!ledger->exists)
+        ledger->origin = *origin;
+    if (!folder_publish_ledger(folder, LEDGER_NAME, ledger, report))
+        return false;
+    folder->ledger = openat(folder->descriptor, LEDGER_NAME, O_WRONLY | O_APPEND | O_CLOEXEC);
+    folder->keeps_ledger = folder->ledger >= 0;
+    return (folder->keeps_ledger &&
+            ledger_append(folder, FRAME_LOG_NAME, (Fingerprint){.size = SIZE_GROWING})) ||
+           folder_fail(folder, LEDGER_NAME, report);
+}
+
+bool occupant_close_ledger(Folder *folder, Report *report) {
+    close(folder->ledger);
+    folder->keeps_ledger = false;
+    Ledger ledger;
+    bool ok = ledger_read(&ledger, folder, LEDGER_NAME, report);
+    LedgerEntry *entries = ledger.entries.items;
+    int count = 0;
+    for (int i = 0; ok && i < ledger.entries.count; i++) {
+        const char *name = entries[i].name.text;
+        bool is_last = i + 1 == ledger.entries.count || strcmp(name, entries[i + 1].name.text) != 0;
+        if (!is_last || folder_file_size(folder, name) < 0)
+            continue;
+        if (strcmp(name, FRAME_LOG_NAME) == 0)
+            ok = take_fingerprint(folder, name, &entries[i].fingerprint, report);
+        entries[count++] = entries[i];
+    }
+    ledger.entries.count = count;
+    ok = ok && folder_publish_ledger(folder, LEDGER_NAME, &ledger, report);
+    ledger_free(&ledger);
+    return ok;
+}

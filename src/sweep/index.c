@@ -1,0 +1,217 @@
+#include "sweep/index.h"
+
+#include "base/utf8.h"
+#include "store/atomic_file.h"
+#include "sweep/sweep_manifest.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { QUICK_ROWS = 100000 }; // that all the shards together can write in a moment
+
+#define STATUS_COLUMNS "run,folder,status,frames,steps,max_strain,crossings"
+
+static bool is_number(const char *text) {
+    char *end = NULL;
+    strtod(text, &end);
+    return end != text && !*end && !text[strspn(text, "0123456789+-.eE")];
+}
+
+// A spreadsheet would take text that starts with one of these marks for a formula. An apostrophe
+// before it is the usual way to say that it is text.
+static void write_cell(FILE *file, const char *text) {
+    if (is_number(text)) {
+        fprintf(file, ",%s", text);
+        return;
+    }
+    fputs(*text && strchr("=+-@\t\r\n", *text) ? ",\"'" : ",\"", file);
+    while (*text) {
+        const char *quote = *text == '"' ? "\"" : "";
+        fprintf(file, "%s%s", quote, utf8_next(&text).text);
+    }
+    fputc('"', file);
+}
+
+static void write_keys(FILE *file, const Plan *plan) {
+    for (int i = 0; i < plan->parameter_count; i++)
+        write_cell(file, plan->parameters[i].path);
+    fputc('\n', file);
+}
+
+static void write_values(FILE *file, const Plan *plan, int run) {
+    ShortString room;
+    for (int i = 0; i < plan->parameter_count; i++)
+        write_cell(file, plan_value(plan, run, i, &room));
+    fputc('\n', file);
+}
+
+void index_list_plan(FILE *file, const SweepOptions *options) {
+    fputs("run,folder", file);
+    write_keys(file, &options->plan);
+    for (int i = 0; i < sweep_own_count(options) && !ferror(file); i++) {
+        int run = sweep_own_run(options, i);
+        fprintf(file, "%d,%05d/", run, run);
+        write_values(file, &options->plan, run);
+    }
+}
+
+typedef struct {
+    RunStatus status;
+    int frames;
+    int64_t steps;
+    double max_strain; // these two are the most of any frame, or negative if it has none
+    int crossings;
+} Record;
+
+static bool read_record(Record *record, const SweepOptions *options, int run, Report *report) {
+    Arena arena = {0};
+    Folder folder = {.descriptor = -1};
+    Manifest manifest = {0};
+    FrameLog table = {0};
+    const char *path = roster_run_folder(options->run.folder, run, &arena);
+    bool ok = path ? access(path, F_OK) != 0 || !folder_look(&folder, path, &(Report){0}) ||
+                         (manifest_read(&manifest, &folder, report) &&
+                          (manifest.status == RUN_MISSING ||
+                           frame_log_read(&table, &folder, &arena, report)))
+                   : report_no_memory(report);
+    *record = (Record){manifest.status, table.count, 0, -1, -1};
+    for (int i = 0; i < table.count; i++) {
+        record->steps = table.rows[i].step;
+        record->max_strain = fmax(record->max_strain, table.rows[i].measures.max_strain);
+        record->crossings = max_int(record->crossings, table.rows[i].measures.crossings);
+    }
+    folder_close(&folder);
+    arena_free(&arena);
+    return ok;
+}
+
+static void write_record(FILE *file, const Record *record, int run) {
+    fprintf(file, "%d,%05d/,%s,%d,%" PRId64 ",", run, run, run_status_name(record->status),
+            record->frames, record->steps);
+    if (record->frames > 0)
+        fprintf(file, "%g", record->max_strain);
+    fputc(',', file);
+    if (record->crossings >= 0)
+        fprintf(file, "%d", record->crossings);
+}
+
+bool index_list_status(FILE *file, const SweepOptions *options, StatusCounts *counts,
+                       Report *report) {
+    *counts = (StatusCounts){0};
+    if (file) {
+        fputs(STATUS_COLUMNS, file);
+        write_keys(file, &options->plan);
+    }
+    for (int i = 0; i < sweep_own_count(options) && !(file && ferror(file)); i++) {
+        int run = sweep_own_run(options, i);
+        Record record;
+        if (!read_record(&record, options, run, report))
+            return false;
+        counts->runs[record.status]++;
+        if (file) {
+            write_record(file, &record, run);
+            write_values(file, &options->plan, run);
+        }
+    }
+    return true;
+}
+
+// Passes over the text if it comes next. Version 1.0 wrote Latin-1 as it was given.
+static bool take(const char **rest, const char *text) {
+    while (*text && **rest) {
+        if (strcmp(utf8_next(rest).text, utf8_next(&text).text) != 0)
+            return false;
+    }
+    return !*text;
+}
+
+// Passes over a status, and the four numbers after it.
+static bool take_record(const char **rest) {
+    size_t length = strcspn(*rest, ",");
+    bool known = false;
+    for (RunStatus status = 0; status < RUN_STATUSES; status++)
+        known |= length == strlen(run_status_name(status)) &&
+                 strncmp(*rest, run_status_name(status), length) == 0;
+    *rest += length;
+    for (int i = 0; i < 4 && known; i++) {
+        known = take(rest, ",");
+        *rest += strspn(*rest, "0123456789+-.einfa");
+    }
+    return known;
+}
+
+// `scratch` is a stream into `expected`, for the cells that we would write.
+static bool matches_plan(const char *rest, const Plan *plan, FILE *scratch, const Bytes *expected) {
+    write_keys(scratch, plan);
+    bool same = fputc('\0', scratch) != EOF && fflush(scratch) == 0 &&
+                take(&rest, STATUS_COLUMNS) && take(&rest, expected->data);
+    for (int run = 0; same && *rest && run < plan_run_count(plan); run++) {
+        ShortString start = {""};
+        STRING_APPEND(start, "%d,%05d/,", run, run);
+        rewind(scratch);
+        write_values(scratch, plan, run);
+        same = fputc('\0', scratch) != EOF && fflush(scratch) == 0 && take(&rest, start.text) &&
+               take_record(&rest) && take(&rest, expected->data);
+    }
+    return same && !*rest;
+}
+
+bool index_check_unchanged(const Folder *folder, const Plan *plan, Report *report) {
+    Arena arena = {0};
+    Bytes text = {0};
+    Bytes expected = {0};
+    int error = folder_read(folder, INDEX_NAME, SIZE_MAX / 2, &arena, &text);
+    FILE *scratch = error || text.size == 0 ? NULL : open_memstream(&expected.data, &expected.size);
+    bool same = scratch && matches_plan(text.data, plan, scratch, &expected);
+    if (!error && text.size > 0 && (!scratch || ferror(scratch)))
+        error = ENOMEM;
+    if (scratch)
+        fclose(scratch);
+    free(expected.data);
+    arena_free(&arena);
+    if (error)
+        return error == ENOENT || folder_fail_to_read(folder, INDEX_NAME, error, report);
+    return same || text.size == 0 || folder_refuse_changed(folder, INDEX_NAME, 1, report);
+}
+
+static bool publish(const Folder *folder, const SweepOptions *options, Report *report) {
+    SweepOptions whole = *options;
+    whole.shard = (Shard){0};
+    AtomicFile draft;
+    bool ok = atomic_file_open(&draft, folder, INDEX_NAME, report) &&
+              index_list_status(draft.stream, &whole, &(StatusCounts){0}, report) &&
+              atomic_file_commit(&draft, report);
+    atomic_file_discard(&draft);
+    return ok;
+}
+
+static bool is_quick(const SweepOptions *options) {
+    return (double)plan_run_count(&options->plan) * max_int(options->shard.count, 1) <= QUICK_ROWS;
+}
+
+// It starts with the runs that end last, so that it seldom reads far.
+static bool all_have_ended(const SweepOptions *options, Report *report) {
+    for (int run = plan_run_count(&options->plan) - 1; run >= 0; run--) {
+        Record record;
+        if (!read_record(&record, options, run, report) ||
+            (record.status != RUN_COMPLETE && record.status != RUN_FAILED))
+            return false;
+    }
+    return true;
+}
+
+bool index_begin(const Folder *folder, const SweepOptions *options, Report *report) {
+    return is_quick(options) ? publish(folder, options, report)
+                             : folder_remove(folder, INDEX_NAME, report);
+}
+
+// Shards may overtake each other. But whichever writes last then finds that all runs have ended,
+// and writes the final state.
+bool index_end(const Folder *folder, const SweepOptions *options, Report *report) {
+    if (!folder->shared)
+        return publish(folder, options, report);
+    return (!is_quick(options) || publish(folder, options, report)) &&
+           (all_have_ended(options, report) ? publish(folder, options, report) : !report->errors);
+}

@@ -1,0 +1,56 @@
+// The runs of a sweep: each sample of the random keys, with every combination of the others.
+#pragma once
+
+#include "store/inputs.h"
+#include "sweep/parameters.h"
+#include "world/framing.h"
+
+enum { MAX_RUNS = 10000000 };
+
+typedef struct {
+    const SceneSource *source;
+    SweepParameter *parameters; // of those that are not random, the last one changes fastest
+    int parameter_count;
+    int64_t samples, seed;
+    // The default camera holds this many of a sample's combinations: all, unless the sweep has
+    // grown since it began. With 0, as in a sweep of version 1.0, each run has its own.
+    int framed_runs;
+} Plan;
+
+// Stops counting once past MAX_RUNS.
+int plan_run_count(const Plan *plan);
+
+int plan_combination_count(const Plan *plan); // of each sample
+bool plan_is_random(const Plan *plan);
+
+// Fails if it is too large, or its keys are unknown or undo each other.
+bool plan_check(const Plan *plan, Report *report);
+
+// Whether its first runs have the values of all the earlier plan's.
+bool plan_extends(const Plan *plan, const Plan *earlier);
+
+// It may be in `room`.
+const char *plan_value(const Plan *plan, int run, int parameter, ShortString *room);
+
+typedef struct {
+    char text[256];
+} RunName;
+
+// Such as "run 00003 (cloth.ks=500)".
+RunName plan_describe(const Plan *plan, int run);
+
+// Makes `source` the scene of one run.
+bool plan_scene(const Plan *plan, int run, SceneSource *source, Report *report);
+
+// Adds every file that any run reads.
+void plan_list_inputs(const Plan *plan, Inputs *inputs);
+
+// The motion that a run's default camera is to hold: that of all the combinations of its sample.
+// The outline is empty if the run is framed by itself. Fails only if memory ran out.
+bool plan_framing(const Plan *plan, int run, FramingPoints *framing_points, Report *report);
+
+// Has a plan keep the camera of the sweep that it goes on with. Fails only if memory ran out.
+bool plan_keep_camera(Plan *plan, int framed_runs, Report *report);
+
+// `framing` may be NULL. Returns NULL on failure.
+World *plan_world(const Plan *plan, int run, const Framing *framing, Report *report);

@@ -1,0 +1,45 @@
+// The space that a camera should hold.
+#pragma once
+
+#include "world/world.h"
+
+enum { MAX_FRAMING_POINTS = 1024 };
+
+// Points around all that the cloth is expected to reach.
+struct FramingPoints {
+    Vec3 points[MAX_FRAMING_POINTS];
+    int count;
+    Vec3 centre;
+    double radius; // m
+    // The narrowest view that must hold it: vertical degrees, and width over height. They are 0 in
+    // an outline of actual poses.
+    double fov, aspect;
+};
+
+// An estimate from the scene's geometry alone, so that runs that differ only in stiffness,
+// damping or length share a camera.
+void framing_predict(FramingPoints *framing_points, const World *world);
+
+bool framing_equal(const FramingPoints *a, const FramingPoints *b);
+
+// Extends an outline, which may be empty, by another.
+void framing_merge(FramingPoints *framing_points, const FramingPoints *other);
+
+// Adds an actual pose of the world's cloth, with the solids near it, to an outline that may be
+// empty.
+void framing_add_pose(FramingPoints *framing_points, const World *world, const Float3 *positions);
+
+// A full outline first drops all but its farthest points. Close it afterwards, for its centre and
+// radius.
+void framing_add(FramingPoints *framing_points, Vec3 point);
+void framing_close(FramingPoints *framing_points);
+
+typedef struct {
+    Vec3 centre;
+    double radius;
+} Sphere;
+
+// Of a collider that is not a plane: a ball around it at the start, and a point that it stays
+// behind.
+Sphere bounding_sphere(const Collider *solid);
+Vec3 support_point(const Collider *solid, const Transform *pose, Vec3 direction);

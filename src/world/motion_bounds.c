@@ -1,0 +1,255 @@
+// Predicts the space that cloth will move through, for the default camera.
+#include "base/maths.h"
+#include "world/build.h"
+
+enum { SAMPLE_SIDE = 9, MAX_PINS = 48, HANGING_ROUNDS = 40, MAX_SOLIDS = 16, MOMENTS = 8 };
+
+static const double SPRING_STRETCH = 1.1; // of hanging cloth
+static const double OVERSHOOT = 0.3;      // tangent of the angle that it swings past the vertical
+static const double SPILL = 0.4; // of its height, that upright cloth spreads by as it lands
+
+typedef struct {
+    FramingPoints *framing_points;
+    const SimDef *physics;
+    const ClothDef *cloth;
+    Vec3 samples[SAMPLE_SIDE * SAMPLE_SIDE]; // of the cloth at the start
+    Vec3 middle;
+    Vec3 down;   // unit, or zero without gravity
+    double size; // m across the cloth
+    double stretch;
+    Vec3 pins[2 * MAX_PINS][2]; // some of those that hold: where each starts, and where it is
+    int pin_count;
+} MotionBounds;
+
+static Vec3 start_of(const MotionBounds *motion, int vertex) {
+    return vec3_from(motion->cloth->mesh.positions[vertex]);
+}
+
+// Adds a point, moved back to the cloth's side of any plane that stands still.
+static void add(const MotionBounds *motion, Vec3 point) {
+    for (int i = 0; i < motion->physics->collider_count; i++) {
+        const Collider *collider = &motion->physics->colliders[i];
+        const Transform *plane = &collider->frame;
+        double height = vec3_dot(vec3_sub(point, plane->origin), plane->y);
+        if (collider->shape == COLLIDER_PLANE && collider->track.count == 0 &&
+            height * vec3_dot(vec3_sub(motion->middle, plane->origin), plane->y) < 0)
+            point = vec3_mul_add(point, plane->y, -height);
+    }
+    framing_add(motion->framing_points, point);
+}
+
+static void add_ring(const MotionBounds *motion, Vec3 centre, double radius) {
+    Vec3 spoke = vec3_scale(vec3_perpendicular(motion->down), radius);
+    for (int degrees = 0; degrees < 360; degrees += 30)
+        add(motion, vec3_add(centre, maths_rotate(spoke, motion->down, degrees)));
+}
+
+// How far a point of the cloth can be pulled in one direction before its pins stop it.
+static Vec3 hang(const MotionBounds *motion, Vec3 start, Vec3 pull) {
+    Vec3 point = start;
+    double step = motion->size;
+    for (int round = 0; round < HANGING_ROUNDS; round++) {
+        point = vec3_mul_add(point, pull, step);
+        step *= 0.85;
+        for (int i = 0; i < motion->pin_count; i++) {
+            Vec3 pin = motion->pins[i][1];
+            double reach = motion->stretch * vec3_distance(start, motion->pins[i][0]);
+            if (vec3_distance(point, pin) > reach)
+                point = vec3_mul_add(pin, vec3_unit(vec3_sub(point, pin)), reach);
+        }
+    }
+    return point;
+}
+
+static void add_swing(const MotionBounds *motion) {
+    for (int i = 0; i < COUNT_OF(motion->samples); i++) {
+        Vec3 start = motion->samples[i];
+        Vec3 lowest = hang(motion, start, motion->down);
+        Vec3 swing =
+            vec3_scale(vec3_reject(vec3_sub(lowest, start), motion->down), 1 / motion->size);
+        add(motion, lowest);
+        add(motion, hang(motion, start, vec3_mul_add(motion->down, swing, -1)));
+        add(motion, hang(motion, start, vec3_mul_add(motion->down, swing, OVERSHOOT)));
+        if (vec3_length(motion->physics->wind.velocity) > 0)
+            add(motion, hang(motion, start, vec3_unit(motion->physics->wind.velocity)));
+    }
+}
+
+// How far the middle of the cloth falls to reach a collider; infinite if it misses.
+static double drop_to(const MotionBounds *motion, const Collider *collider) {
+    if (collider->shape == COLLIDER_PLANE) {
+        const Transform *plane = &collider->frame;
+        double drop = vec3_dot(vec3_sub(plane->origin, motion->middle), plane->y) /
+                      vec3_dot(motion->down, plane->y);
+        return drop >= -1e-6 && fabs(vec3_dot(motion->down, plane->y)) > 0.1 ? drop : INFINITY;
+    }
+    // A solid that is not under the middle only brushes the cloth aside.
+    Sphere ball = bounding_sphere(collider);
+    Transform pose = collider_pose(collider, 0);
+    Vec3 offset = vec3_sub(ball.centre, motion->middle);
+    if (vec3_length(vec3_reject(offset, motion->down)) >= fmax(ball.radius, motion->size / 4))
+        return INFINITY;
+    if (collider->shape == COLLIDER_SPHERE)
+        return vec3_dot(offset, motion->down) - ball.radius >= -1e-6
+                   ? vec3_dot(offset, motion->down) - ball.radius
+                   : INFINITY;
+    Vec3 top = support_point(collider, &pose, vec3_scale(motion->down, -1));
+    Vec3 bottom = support_point(collider, &pose, motion->down);
+    return vec3_dot(vec3_sub(bottom, motion->middle), motion->down) < 0
+               ? INFINITY
+               : fmax(vec3_dot(vec3_sub(top, motion->middle), motion->down), 0);
+}
+
+// The corners go over the solid's shoulder and hang from there.
+static void add_hem(const MotionBounds *motion, double solid_radius, double drop,
+                    double floor_drop) {
+    double reach = motion->stretch * motion->size / 2;
+    double radius = fmin(solid_radius, reach);
+    double depth = fmax(reach - 0.5 * solid_radius, reach * reach / (2 * solid_radius + reach));
+    Vec3 hem = vec3_mul_add(motion->middle, motion->down, drop + depth);
+    bool reaches_floor = floor_drop < drop + depth; // and spreads out on it
+    add_ring(motion, hem, reaches_floor ? fmax(0.8 * reach, radius) : 1.3 * radius);
+}
+
+static void add_fall(const MotionBounds *motion) {
+    const Collider *first = NULL;
+    double drop = INFINITY;
+    double floor_drop = INFINITY;
+    for (int i = 0; i < motion->physics->collider_count; i++) {
+        double own = drop_to(motion, &motion->physics->colliders[i]);
+        if (motion->physics->colliders[i].shape == COLLIDER_PLANE)
+            floor_drop = fmin(floor_drop, own);
+        if (own < drop) {
+            drop = own;
+            first = &motion->physics->colliders[i];
+        }
+    }
+    if (!first)
+        drop = motion->size;
+    bool on_solid = first && first->shape != COLLIDER_PLANE;
+    if (on_solid && drop == 0 && motion->cloth->grid.columns == 0)
+        return; // a garment on its body
+    if (on_solid)
+        add_hem(motion, bounding_sphere(first).radius, drop, floor_drop);
+    Vec3 across = vec3_sub(motion->samples[SAMPLE_SIDE - 1], motion->samples[0]);
+    Vec3 along = vec3_sub(motion->samples[SAMPLE_SIDE * (SAMPLE_SIDE - 1)], motion->samples[0]);
+    Vec3 sideways = vec3_reject(vec3_unit(vec3_cross(across, along)), motion->down);
+    double spill =
+        SPILL * (fabs(vec3_dot(across, motion->down)) + fabs(vec3_dot(along, motion->down)));
+    for (int i = 0; i < COUNT_OF(motion->samples); i++) {
+        Vec3 landed = vec3_mul_add(motion->samples[i], motion->down, drop);
+        if (first)
+            landed =
+                vec3_mul_add(landed, motion->down,
+                             vec3_dot(vec3_sub(motion->middle, motion->samples[i]), motion->down));
+        add(motion, vec3_mul_add(landed, sideways, spill));
+        add(motion, vec3_mul_add(landed, sideways, -spill));
+    }
+}
+
+static void add_pin(MotionBounds *motion, int vertex, const Transform *pose) {
+    if (motion->pin_count == COUNT_OF(motion->pins))
+        return;
+    Vec3 *pin = motion->pins[motion->pin_count++];
+    pin[0] = start_of(motion, vertex);
+    pin[1] = transform_point(pose, pin[0]);
+}
+
+static void add_moment(MotionBounds *motion, double time) {
+    const ClothDef *cloth = motion->cloth;
+    motion->pin_count = 0;
+    for (int i = 0; i < cloth->pin_count; i += ceil_div(cloth->pin_count, MAX_PINS))
+        add_pin(motion, cloth->pins[i], &TRANSFORM_IDENTITY);
+    for (const Attachment *attachment = cloth->attachments;
+         attachment < cloth->attachments + cloth->attachment_count; attachment++) {
+        Transform pose = track_at(&attachment->track, time);
+        for (int i = 0; i < attachment->count && time < attachment->release;
+             i += ceil_div(attachment->count, max_int(1, MAX_PINS / cloth->attachment_count)))
+            add_pin(motion, attachment->vertices[i], &pose);
+    }
+    if (motion->pin_count > 0)
+        add_swing(motion);
+    else
+        add_fall(motion);
+}
+
+// A garment goes wherever the body does.
+static void add_cache(const MotionBounds *motion, const Collider *solid) {
+    const VertexCache *cache = &solid->cache;
+    for (int moment = 0; cache->poses && moment <= MOMENTS; moment++) {
+        Mesh mesh = solid->mesh;
+        int sample = (int)((int64_t)(cache->sample_count - 1) * moment / MOMENTS);
+        mesh.positions = cache->poses + (ptrdiff_t)sample * cache->point_count;
+        Bounds bounds = mesh_bounds(&mesh);
+        Transform pose = collider_pose(solid, sample * cache->sample_seconds);
+        for (int i = 0; i < 8; i++)
+            add(motion, transform_point(&pose, bounds_corner(bounds, i)));
+    }
+}
+
+// Solids belong in the picture, unless they are far off or would dwarf the cloth.
+static void add_solids(const MotionBounds *motion) {
+    for (int i = 0, added = 0; i < motion->physics->collider_count && added < MAX_SOLIDS; i++) {
+        const Collider *solid = &motion->physics->colliders[i];
+        Sphere ball = bounding_sphere(solid);
+        if (vec3_distance(ball.centre, motion->middle) < ball.radius)
+            add_cache(motion, solid);
+        if (solid->shape == COLLIDER_PLANE || ball.radius >= motion->size ||
+            !(vec3_distance(ball.centre, motion->middle) < 2 * motion->size ||
+              isfinite(drop_to(motion, solid))))
+            continue;
+        added++;
+        for (int moment = 0; moment <= (solid->track.count > 0 ? MOMENTS : 0); moment++) {
+            Transform pose = collider_pose(solid, track_end(&solid->track) * moment / MOMENTS);
+            for (int k = 0; k < 27; k++) {
+                int place[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
+                add(motion,
+                    support_point(solid, &pose, vec3_unit((Vec3){place[0], place[1], place[2]})));
+            }
+        }
+    }
+}
+
+static void take_samples(MotionBounds *motion) {
+    const SpringGrid *grid = &motion->cloth->grid;
+    const Mesh *mesh = &motion->cloth->mesh;
+    int last = COUNT_OF(motion->samples) - 1;
+    for (int i = 0; i <= last; i++) {
+        int column = i % SAMPLE_SIDE * (grid->columns - 1) / (SAMPLE_SIDE - 1);
+        int row = i / SAMPLE_SIDE * (grid->rows - 1) / (SAMPLE_SIDE - 1);
+        motion->samples[i] = start_of(
+            motion, grid->columns > 0
+                        ? row * grid->columns + column
+                        : mesh->triangles[(mesh->triangle_count - 1) * i / last].corner[0]);
+        framing_add(motion->framing_points, motion->samples[i]);
+    }
+    motion->middle = vec3_mix(motion->samples[0], motion->samples[last], 0.5);
+    if (grid->columns > 0)
+        return;
+    Bounds bounds = mesh_bounds(mesh);
+    motion->middle = bounds_centre(bounds);
+    for (int i = 0; i < 8; i++)
+        framing_add(motion->framing_points, bounds_corner(bounds, i));
+}
+
+void framing_predict(FramingPoints *framing_points, const World *world) {
+    const SimDef *physics = &world->physics;
+    framing_points->count = 0;
+    framing_points->fov = world->scene.camera.fov;
+    framing_points->aspect = (double)world->scene.render.width / world->scene.render.height;
+    for (const ClothDef *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
+         cloth++) {
+        MotionBounds motion = {.framing_points = framing_points,
+                               .physics = physics,
+                               .cloth = cloth,
+                               .down = vec3_unit(physics->gravity),
+                               .size = cloth_size(cloth),
+                               .stretch = cloth->is_fabric ? 1 : SPRING_STRETCH};
+        double end = cloth_last_event(cloth);
+        take_samples(&motion);
+        for (int moment = 0; moment <= (end > 0 ? MOMENTS : 0); moment++)
+            add_moment(&motion, end * moment / MOMENTS);
+        add_solids(&motion);
+    }
+    framing_close(framing_points);
+}
