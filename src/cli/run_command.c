@@ -33,10 +33,12 @@ static void print_ffmpeg_command(const World *world, const char *folder, int fra
 
 static void print_summary(const World *world, const RunOptions *run, const RunResult *result,
                           double seconds) {
-    const char *ending = result->interrupted ? ", interrupted: the same command goes on"
-                         : result->at_rest   ? ", at rest"
-                         : run->until_rest   ? ", not yet at rest: allow more --seconds"
-                                             : "";
+    bool can_go_on = run->outputs.pictures || !run->video; // or else the video's frames are gone
+    const char *ending = result->interrupted && !can_go_on ? ", interrupted"
+                         : result->interrupted ? ", interrupted: the same command goes on"
+                         : result->at_rest     ? ", at rest"
+                         : run->until_rest     ? ", not yet at rest: allow more --seconds"
+                                               : "";
     if (result->first_step > 0)
         fprintf(stderr, "Resumed at step %" PRId64 "\n", result->first_step);
     fprintf(stderr,

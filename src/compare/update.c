@@ -57,14 +57,33 @@ static bool check_pictures_listed(const RunReader *golden, const Folder *folder,
            folder_check_free(folder, picture_name(last).text, report);
 }
 
+// A run's folder may serve as a golden, and then has work in it. Only a run of the same scene file
+// replaces that unasked, which also catches GOLDEN and ACTUAL given the wrong way round.
+static bool check_same_origin(const Occupant *golden, const RunReader *actual, Report *report) {
+    Ledger source;
+    bool ok = ledger_read(&source, &actual->folder, LEDGER_NAME, report);
+    ledger_free(&source);
+    bool is_run = folder_file_size(golden->folder, CHECKPOINT_NAME) >= 0;
+    bool same = golden->ledger.exists
+                    ? source.exists && origin_is_same(&golden->ledger.origin, &source.origin)
+                    : folder_file_size(&actual->folder, CHECKPOINT_NAME) >= 0;
+    return ok && (!is_run || same ||
+                  report_error(report, STATUS_BAD_INPUT,
+                               "not updated: %s is a run, and %s is not a run of the same scene "
+                               "file; give GOLDEN first, or add --force",
+                               golden->folder->path, actual->path));
+}
+
 // Leaves the golden folder with none of the frames or records that it had.
-static bool clear(const RunReader *golden, Folder *folder, bool force, Report *report) {
+static bool clear(const RunReader *golden, const RunReader *actual, Folder *folder, bool force,
+                  Report *report) {
     bool ok = force || (golden->record ? check_pictures_listed(golden, folder, report)
                                        : (folder_check_free(folder, MANIFEST_NAME, report) &&
                                           (golden->table.count > 0 ||
                                            folder_check_free(folder, FRAME_LOG_NAME, report))));
     Occupant occupant = {0};
     ok = ok && occupant_read(&occupant, folder, NULL, report) &&
+         (force || check_same_origin(&occupant, actual, report)) &&
          (force || !occupant.ledger.exists || occupant_check_unchanged(&occupant, NULL, report)) &&
          occupant_remove(&occupant, report);
     occupant_free(&occupant);
@@ -132,7 +151,7 @@ bool update_golden(const Comparison *comparison, bool hashes_only, bool force, i
                   ? folder_open_parent(&folder, golden->path, report) &&
                         copy(actual->path, "", &folder, path_name(golden->path), report)
                   : folder_open(&folder, golden->path, report) &&
-                        clear(golden, &folder, force, report) &&
+                        clear(golden, actual, &folder, force, report) &&
                         copy_run(actual, &folder, hashes_only, report);
     folder_close(&folder);
     return ok;

@@ -56,14 +56,19 @@ static bool has_transparency(const Stored *stored, ImageFormat format) {
     return !all_opaque && !(all_clear && format == FORMAT_TGA);
 }
 
-// EXIF's orientations 5 to 8 swap rows and columns. The stored columns run backwards in 2, 3, 7 and
-// 8, and the stored rows in 3, 4, 6 and 7.
+// How each EXIF orientation, from 1, stores the picture.
+static const struct {
+    bool swapped; // rows for columns
+    bool columns_reversed, rows_reversed;
+} ORIENTATIONS[] = {{0, 0, 0}, {0, 1, 0}, {0, 1, 1}, {0, 0, 1},
+                    {1, 0, 0}, {1, 0, 1}, {1, 1, 1}, {1, 1, 0}};
+
 static void copy_upright(const Stored *stored, int orientation, bool transparent,
                          DeepImage *image) {
     enum { BFLOAT_ONE = 0x3f80 };
-    bool swapped = orientation >= 5;
-    bool columns_reversed = 0x18c >> orientation & 1;
-    bool rows_reversed = 0x0d8 >> orientation & 1;
+    bool swapped = ORIENTATIONS[orientation - 1].swapped;
+    bool columns_reversed = ORIENTATIONS[orientation - 1].columns_reversed;
+    bool rows_reversed = ORIENTATIONS[orientation - 1].rows_reversed;
     image->width = swapped ? stored->height : stored->width;
     image->height = swapped ? stored->width : stored->height;
     size_t color_step = stored->channels >= RGB;
@@ -143,7 +148,7 @@ static bool read_samples(Stored *stored, Bytes file, const char *name, Report *r
     if (!stored->samples && errno == ENOMEM)
         report_no_memory(report);
     else if (!stored->samples)
-        report_error(report, STATUS_BAD_INPUT, "%s is damaged (%s)", name, stbi_failure_reason());
+        report_error(report, STATUS_BAD_INPUT, "%s is damaged or cut short", name);
     return stored->samples != NULL;
 }
 

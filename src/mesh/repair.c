@@ -117,27 +117,56 @@ static bool wind_alike(Builder *builder) {
     return !builder->scratch.failed;
 }
 
-// Where the file has no UVs, an image is projected along the surface's thinnest axis.
-static Float2 projected_uv(Bounds bounds, Float3 position) {
-    Vec3 size = bounds_size(bounds);
-    Vec3 at = vec3_sub(vec3_from(position), bounds.low);
-    if (size.z <= size.x && size.z <= size.y)
-        return (Float2){(float)(at.x / fmax(size.x, 1e-30)),
-                        (float)(1 - at.y / fmax(size.y, 1e-30))};
-    return size.y <= size.x ? (Float2){(float)(at.x / fmax(size.x, 1e-30)), (float)(at.z / size.z)}
-                            : (Float2){(float)(at.z / size.z), (float)(1 - at.y / size.y)};
+// The directions in which a projected image's u and v rise.
+typedef struct {
+    Vec3 right, down;
+} Projection;
+
+// Where the file has no UVs, an image is projected along the mesh's thinnest axis. Unless that is
+// the vertical, the image stands upright, and is unmirrored from the front.
+static Projection choose_projection(const Mesh *mesh, Vec3 up) {
+    Vec3 size = bounds_size(mesh_bounds(mesh));
+    Projection plain = size.z <= size.x && size.z <= size.y ? (Projection){{1, 0, 0}, {0, -1, 0}}
+                       : size.y <= size.x                   ? (Projection){{1, 0, 0}, {0, 0, 1}}
+                                                            : (Projection){{0, 0, 1}, {0, -1, 0}};
+    Vec3 facing = vec3_cross(plain.down, plain.right);
+    double rise_right = vec3_dot(plain.right, up);
+    double rise_down = vec3_dot(plain.down, up);
+    if (fabs(vec3_dot(facing, up)) >= fmax(fabs(rise_right), fabs(rise_down)))
+        return plain;
+    double front = 0;
+    double area = 0;
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        front += vec3_dot(mesh_area_vector(mesh, i), facing);
+        area += vec3_length(mesh_area_vector(mesh, i));
+    }
+    Vec3 down = fabs(rise_right) > fabs(rise_down)
+                    ? vec3_scale(plain.right, rise_right > 0 ? -1 : 1)
+                    : vec3_scale(plain.down, rise_down > 0 ? -1 : 1);
+    return (Projection){vec3_cross(vec3_scale(facing, front < -0.1 * area ? -1 : 1), down), down};
 }
 
-static bool describe_sides(Builder *builder) {
+// From 0 to 1 across the bounds, along a direction that is one of the axes or its opposite.
+static float projected(Bounds bounds, Vec3 direction, Float3 position) {
+    double extent = vec3_dot(bounds_size(bounds), direction);
+    double fraction = fabs(vec3_dot(vec3_sub(vec3_from(position), bounds.low), direction)) /
+                      fmax(fabs(extent), 1e-30);
+    return (float)(extent < 0 ? 1 - fraction : fraction);
+}
+
+static bool describe_sides(Builder *builder, Vec3 up) {
     RepairedMesh *repaired = builder->repaired;
     const Polygons *polygons = &repaired->polygons;
     Bounds bounds = mesh_bounds(&repaired->welded);
+    Projection projection = choose_projection(&repaired->welded, up);
     bool *crowded = ARENA_NEW(&builder->scratch, bool, 3 * repaired->welded.triangle_count);
     for (int side = 0; crowded && side < 3 * repaired->welded.triangle_count; side++) {
         PolygonCorner corner = polygons->corners[builder->cut[side / 3].corner[side % 3]];
         repaired->uvs[side] =
-            corner.uv < 0 ? projected_uv(bounds, polygons->positions[corner.vertex])
-                          : (Float2){polygons->uvs[corner.uv].u, 1 - polygons->uvs[corner.uv].v};
+            corner.uv < 0
+                ? (Float2){projected(bounds, projection.right, polygons->positions[corner.vertex]),
+                           projected(bounds, projection.down, polygons->positions[corner.vertex])}
+                : (Float2){polygons->uvs[corner.uv].u, 1 - polygons->uvs[corner.uv].v};
         int other = repaired->twin_edges[side];
         if (other >= 0 && repaired->twin_edges[other] != side && !crowded[other]) {
             crowded[other] = true;
@@ -147,7 +176,8 @@ static bool describe_sides(Builder *builder) {
     return crowded != NULL;
 }
 
-bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_seams, Arena *arena) {
+bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_seams, Vec3 up,
+                 Arena *arena) {
     Builder builder = {.repaired = repaired};
     int count = 0;
     builder.cut = triangulate(polygons, &builder.scratch, &count);
@@ -164,7 +194,7 @@ bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_se
               weld_vertices(polygons, joins_seams, repaired->weld_map) && join(&builder) &&
               count_vertices(&builder) && wind_alike(&builder) &&
               (repaired->twin_edges = topology_twin_edges(&repaired->welded, arena)) != NULL &&
-              describe_sides(&builder);
+              describe_sides(&builder, up);
     arena_free(&builder.scratch);
     arena->failed |= !ok;
     return ok;

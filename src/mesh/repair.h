@@ -26,5 +26,7 @@ typedef struct {
 } RepairedMesh;
 
 // Each returns false if memory ran out.
-// `joins_seams` is as for weld_vertices.
-bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_seams, Arena *arena);
+// `joins_seams` is as for weld_vertices. `up` is the world's vertical in the file's axes, for an
+// image that is projected; with zero, the file's own axes decide.
+bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_seams, Vec3 up,
+                 Arena *arena);

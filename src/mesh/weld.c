@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-// Exporters round to six decimals, and to float32. This covers both, in units of the file or of its
-// largest coordinate, whichever is more.
-static const double ROUNDING = 2e-6;
+// Exporters round to five or six decimals, and to float32.
+static const double DECIMAL_ROUNDING = 2e-5;  // in the file's units
+static const double FLOAT_ROUNDING = 2e-6;    // of the largest coordinate
 static const double MAX_EDGE_FRACTION = 0.01; // of the mean border edge, for files in tiny units
 
 // Vertices are sorted along this unit vector, which no real border is at right angles to.
@@ -86,7 +86,7 @@ static void join_seams(const Polygons *polygons, int32_t *weld_map, Arena *scrat
     if (scratch->failed)
         return;
     int count = 0;
-    double largest = 1;
+    double largest = 0;
     for (int i = 0; i < polygons->vertex_count; i++) {
         Vec3 place = vec3_from(polygons->positions[i]);
         if (on_border[i]) {
@@ -95,7 +95,8 @@ static void join_seams(const Polygons *polygons, int32_t *weld_map, Arena *scrat
         }
     }
     qsort(border, (size_t)count, sizeof *border, by_sweep);
-    double reach = fmin(ROUNDING * largest, MAX_EDGE_FRACTION * mean_edge);
+    double reach =
+        fmin(fmax(DECIMAL_ROUNDING, FLOAT_ROUNDING * largest), MAX_EDGE_FRACTION * mean_edge);
     for (int i = 0; i < count; i++) {
         for (int k = i + 1;
              k < min_int(count, i + MAX_NEIGHBOURS) && border[k].along - border[i].along <= reach;

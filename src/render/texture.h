@@ -20,7 +20,8 @@ typedef struct {
 
 typedef struct {
     TexelFormat format;
-    int faces; // 1; or CUBE_FACES, in OpenGL's order and orientation
+    int faces;          // 1; or CUBE_FACES, in OpenGL's order and orientation
+    bool is_composited; // its image had transparent pixels, which were filled with a colour
     int level_count;
     TextureLevel levels[MAX_LEVELS];
 } Texture;

@@ -24,7 +24,8 @@ bool checkpoint_refuse(const Folder *folder, Report *report, const char *format,
     va_end(arguments);
     report_error(report, STATUS_BAD_INPUT, "cannot resume %s: %s", folder->path, reason);
     report_detail(report,
-                  "Nothing was changed. To start that run again, remove its " CHECKPOINT_NAME ".");
+                  "Nothing was changed. To start that run again, remove its " CHECKPOINT_NAME
+                  ", or use --force without --resume.");
     return false;
 }
 
@@ -167,8 +168,9 @@ static bool check_own_folder(const Json *stored, const Folder *folder, Report *r
 static bool read_head(Checkpoint *checkpoint, Bytes file, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report) {
     Json *stored = parse_head(file, report);
-    bool ok = stored && check_same_run(stored, world, options, folder, report) &&
-              check_own_folder(stored, folder, report);
+    checkpoint->is_of_another_run =
+        stored && !check_same_run(stored, world, options, folder, report);
+    bool ok = stored && !checkpoint->is_of_another_run && check_own_folder(stored, folder, report);
     const char *version = json_member_string(stored, "version");
     if (ok && strcmp(version, CLOTHSIM_VERSION) != 0)
         report_warning(report,
@@ -198,7 +200,8 @@ bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOption
     size_t state_at = head_size + earlier_bytes(world, options);
     if (file.size < state_at + sizeof(uint64_t))
         return refuse_damaged(folder, "it has the wrong number of points", report);
-    if (checkpoint->step > run_steps(world, options))
+    checkpoint->is_of_another_run = checkpoint->step > run_steps(world, options);
+    if (checkpoint->is_of_another_run)
         return checkpoint_refuse(folder, report,
                                  "it has reached step %" PRId64
                                  ", and this run is to end at step %" PRId64,

@@ -11,7 +11,8 @@ typedef struct {
     Incidents incidents; // that the run has warned of
     // If the run has flow: the positions at the last frame before its step, or at step 0.
     const Float3 *earlier;
-    Bytes state; // as sim_save gives it; NULL if there is no checkpoint
+    Bytes state;            // as sim_save gives it; NULL if there is no checkpoint
+    bool is_of_another_run; // reading failed as it has another scene or outputs, or a later step
 } Checkpoint;
 
 // The options that decide what the frames so far are, as they are typed.

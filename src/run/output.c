@@ -50,10 +50,11 @@ static void check_next_picture(const Manifest *planned, const Folder *folder, Re
 static bool take_over(Output *output, Occupant *occupant, const RunOptions *options,
                       const ResumePoint *start, Report *report) {
     const Folder *folder = output->folder;
-    Origin origin = inputs_origin(options->inputs, folder, options->in_sweep);
+    Origin origin = run_origin(options, folder);
     Manifest planned = output->manifest;
     planned.frames = (int)run_planned_frames(output->world, options);
-    if (!occupant_check_room(occupant, &planned, options->force, report))
+    if (!occupant_check_inputs(folder, options->inputs, &planned, report) ||
+        !(options->force || occupant_check_room(occupant, &planned, report)))
         return false;
     if (start->checkpoint.state.data)
         return occupant_open_ledger(occupant, &origin, report) &&

@@ -105,7 +105,7 @@ static bool read_start(ResumePoint *start, const World *world, const RunOptions 
         options->last_only ? 0 : (int)((start->checkpoint.step + interval - 1) / interval);
     const char *lost = lost_past(start, options);
     if (lost) {
-        report_warning(report, "--resume starts again at step 0: %s", lost);
+        report_warning(report, "the run starts again at step 0: %s", lost);
         *start = (ResumePoint){0};
         return true;
     }
@@ -134,11 +134,11 @@ static bool find_same_scene(const Occupant *occupant, const World *world, bool *
 // Whether the occupant is this scene file's run, as we left it. `objections` says why not.
 static bool is_own(const Occupant *occupant, const World *world, const RunOptions *options,
                    Report *objections) {
-    Origin origin = inputs_origin(options->inputs, occupant->folder, options->in_sweep);
+    Origin origin = run_origin(options, occupant->folder);
     bool same_scene = false;
     // Today's defaults would not give the same result, and starting again would lose its frames.
-    if (!options->resume && occupant->manifest.began_in_1_0 && is_unfinished(&occupant->manifest) &&
-        occupant_has_frames(occupant) && world->assets_hash != 0 && !world->began_in_1_0)
+    if (occupant->manifest.began_in_1_0 && world->differs_from_1_0 && !options->resume &&
+        is_unfinished(&occupant->manifest) && occupant_has_frames(occupant))
         return report_error(objections, STATUS_BAD_INPUT,
                             "%s holds an unfinished run that version 1.0 began; add --resume to go "
                             "on with it, or --force to replace it",
@@ -148,15 +148,17 @@ static bool is_own(const Occupant *occupant, const World *world, const RunOption
            occupant_check_unchanged(occupant, NULL, objections);
 }
 
-// Goes on from the checkpoint if that gives what starting afresh would.
-static bool try_to_continue(ResumePoint *start, const World *world, const RunOptions *options,
-                            const Folder *folder, Arena *arena, Report *report) {
-    Report trial = {0};
-    if (read_start(start, world, options, folder, arena, &trial) && start->checkpoint.state.data)
-        report_append(report, &trial);
-    else
-        *start = (ResumePoint){0};
-    return !report_lacks_memory(&trial) || report_no_memory(report);
+// Continues an own run that has this scene and these options. If that run is unfinished and cannot
+// go on, its frames are not thrown away unasked: the reason becomes an objection.
+static void try_to_continue(ResumePoint *start, const Occupant *occupant, const World *world,
+                            const RunOptions *options, Arena *arena, Report *objections) {
+    bool unfinished = is_unfinished(&occupant->manifest);
+    if (options->resume || !(unfinished || options->keeps_finished) ||
+        read_start(start, world, options, occupant->folder, arena, objections))
+        return;
+    if ((start->checkpoint.is_of_another_run || !unfinished) && !report_lacks_memory(objections))
+        report_clear(objections);
+    *start = (ResumePoint){0};
 }
 
 bool resume_find_start(ResumePoint *start, const Occupant *occupant, const World *world,
@@ -164,24 +166,19 @@ bool resume_find_start(ResumePoint *start, const Occupant *occupant, const World
     *start = (ResumePoint){0};
     if (options->resume && !read_start(start, world, options, occupant->folder, arena, report))
         return false;
-    // Copying a run of version 1.0 changes the times that its ledger is inferred from.
-    if (start->checkpoint.state.data)
-        return options->force || !occupant->ledger.exists ||
-               occupant_check_unchanged(
-                   occupant, &(Manifest){.frames = start->frames, .outputs = options->outputs},
-                   report);
-    bool may_continue =
-        !options->resume && (is_unfinished(&occupant->manifest) || options->keeps_finished);
-    if (options->force && !may_continue)
-        return true;
     Report objections = {0};
-    if (is_own(occupant, world, options, &objections))
-        return !may_continue ||
-               try_to_continue(start, world, options, occupant->folder, arena, report);
-    if (options->force && !report_lacks_memory(&objections))
+    Manifest kept = {.frames = start->frames, .outputs = options->outputs};
+    if (!start->checkpoint.state.data) {
+        if (is_own(occupant, world, options, &objections))
+            try_to_continue(start, occupant, world, options, arena, &objections);
+    } else if (occupant->ledger
+                   .exists) { // the file times of a 1.0 run say little once it is copied
+        occupant_check_unchanged(occupant, &kept, &objections);
+    }
+    if (objections.errors && options->force && !report_lacks_memory(&objections))
         return true;
     report_append(report, &objections);
-    return false;
+    return !objections.errors;
 }
 
 bool resume_began_in_1_0(const char *path) {
@@ -202,7 +199,7 @@ static bool has_ended(const Checkpoint *checkpoint, const World *world, const Ru
             run_has_rested(world, checkpoint->last_moved, checkpoint->step));
 }
 
-// It writes these last.
+// A run writes its video and camera.json last.
 static bool has_closing_files(const RunOptions *options, const Folder *folder) {
     return (!options->video || access(options->video, F_OK) == 0) &&
            (!options->outputs.passes || folder_file_size(folder, CAMERAS_NAME) > 0);

@@ -29,9 +29,9 @@ typedef struct {
 typedef struct {
     const char *folder;
     const Inputs *inputs;
-    bool in_sweep;
-    int64_t steps;  // if it is negative, `seconds` decides
-    double seconds; // if it is negative too, the scene does
+    const Origin *origin; // of the sweep that the run is in; NULL for a lone run
+    int64_t steps;        // if it is negative, `seconds` decides
+    double seconds;       // if it is negative too, the scene does
     bool until_rest;
     bool last_only; // write only the final state
     Outputs outputs;
@@ -47,6 +47,10 @@ typedef struct {
     RunWatcher *watcher;
     void *watcher_context;
 } RunOptions;
+
+static inline Origin run_origin(const RunOptions *options, const Folder *folder) {
+    return options->origin ? *options->origin : inputs_origin(options->inputs, folder, false);
+}
 
 // How many steps a run takes and how many frames it writes, unless it stops early.
 int64_t run_steps(const World *world, const RunOptions *options);

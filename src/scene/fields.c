@@ -45,7 +45,7 @@ static const Field MATERIAL[] = {
     {KEY(SceneMaterial, shader), CHOICE(SHADER_NAMES),
      ABOUT(NULL, "How it is drawn. Default: render.shader; for a plane, phong.")},
     {KEY(SceneMaterial, color), COLOR,
-     ABOUT(NULL, "Multiplies the texture, and shows where that is transparent. Default: white with a texture; else a colour for each kind of object.")},
+     ABOUT(NULL, "Multiplies an opaque texture, and lies under one that has transparency. Default: white with a texture; else a colour for each kind of object.")},
     {KEY(SceneMaterial, ambient), NUMBER(0, 100),
      ABOUT("0.2", "Share of the colour that shows with no light.")},
     {KEY(SceneMaterial, diffuse), NUMBER(0, 100),

@@ -19,6 +19,9 @@ static void warn_of_ignored_keys(const SceneMaterial *own, const SceneMaterial *
                                  MaterialOwner owner, Report *report) {
     Shader shader = shader_named(own->shader ? own->shader : owner.shader);
     shader = shader_has(shader, DRAWS_LINES) && !owner.is_cloth ? SHADER_PHONG : shader;
+    // An unlit shader for the whole scene is a way to inspect it, and is meant to ignore materials.
+    if (!own->shader && !shader_has(shader, NEEDS_LIGHTS))
+        return;
     int shows_color = own->texture ? TAKES_COLOR | TAKES_TEXTURE : TAKES_COLOR;
 
     const struct {

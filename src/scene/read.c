@@ -252,7 +252,7 @@ static const char *find_synonym(const char *key) {
 // NULL if no key is spelt nearly the same.
 static const char *find_close_key(const Field *fields, const char *key) {
     const char *nearest = NULL;
-    int min = CLOSE_SPELLING;
+    int min = min_int(CLOSE_SPELLING, (int)strlen(key));
     for (const Field *field = fields; field->key; field++) {
         int distance = spelling_distance(key, field->key);
         if (distance < min) {

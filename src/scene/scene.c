@@ -60,6 +60,8 @@ static void complete_collider(Scene *scene, SceneShape shape, int index, double 
     if (shape == SHAPE_MESH && !collider->file)
         report_error(report, STATUS_BAD_INPUT, "%s: expected a \"file\", the path of an OBJ mesh",
                      path.text);
+    if (!collider->cache && shape == SHAPE_MESH && !isnan(collider->cache_fps))
+        report_warning(report, "%s.cache_fps: there is no cache, so it is ignored", path.text);
     if (collider->cache && isnan(collider->cache_fps))
         collider->cache_fps = cache_fps;
     for (int i = 0; i < scene->cloth.count && collider->friction > 1; i++) {

@@ -10,7 +10,7 @@ typedef struct {
     Json *root;
     char *folder; // that paths in the scene start from; empty, or ending in a slash
     // Set to go on with a run that version 1.0 began. The cloth must then move as it did so far:
-    // with that version's `cache_fps`, joining of seams and direction of the warp.
+    // with that version's `cache_fps`, joining of seams, direction of the warp, and UVs.
     bool began_in_1_0;
 } SceneSource;
 

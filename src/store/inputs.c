@@ -157,7 +157,7 @@ bool inputs_hash(const Inputs *inputs, uint64_t *hash, Report *report) {
 }
 
 // The relative path is known by how many folders it goes up, and by what follows.
-static uint64_t hash_relative_path(const char *file, const char *folder, uint64_t seed) {
+static uint64_t hash_relative_path(const char *file, const char *folder) {
     size_t shared = 0; // up to the slash after the last folder that both are in
     for (size_t i = 0; file[i]; i++) {
         if (file[i] == '/' && (folder[i] == '/' || !folder[i]))
@@ -165,18 +165,19 @@ static uint64_t hash_relative_path(const char *file, const char *folder, uint64_
         if (file[i] != folder[i])
             break;
     }
+    uint64_t ups = 0;
     for (const char *c = folder + shared; *c; c++)
-        seed += *c == '/' ? 2 : 0;
-    return XXH3_64bits_withSeed(file + shared, strlen(file + shared), seed);
+        ups += *c == '/';
+    return XXH3_64bits_withSeed(file + shared, strlen(file + shared), ups);
 }
 
 Origin inputs_origin(const Inputs *inputs, const Folder *folder, bool in_sweep) {
     const char *path = inputs->scene_path;
     char real[PATH_MAX];
-    Origin origin = {.absolute_path = path ? XXH3_64bits_withSeed(path, strlen(path), in_sweep)
-                                           : inputs->scene_hash + in_sweep};
+    Origin origin = {.absolute_path =
+                         (path ? XXH3_64bits(path, strlen(path)) : inputs->scene_hash) + in_sweep};
     origin.relative_path = path && realpath(folder->path, real)
-                               ? hash_relative_path(path, real, in_sweep)
+                               ? hash_relative_path(path, real) + in_sweep
                                : origin.absolute_path;
     snprintf(origin.name, sizeof origin.name, "%s%s", in_sweep ? "a sweep of " : "",
              path ? inputs->scene_name : "a piped scene");

@@ -21,7 +21,7 @@ typedef struct {
 void inputs_begin(Inputs *inputs, const char *scene_path, const SceneSource *source);
 void inputs_free(Inputs *inputs);
 
-// Adds the files that a scene names, and all in any folder that it names.
+// Adds the files that a scene names, and the faces in a cube map's folder.
 void inputs_add(Inputs *inputs, const Scene *scene);
 
 // Call this after adding, and before the functions below. Fails if memory ran out at any stage.

@@ -106,13 +106,16 @@ bool occupant_check_origin(const Occupant *occupant, const Origin *origin, bool 
                             "or add --force to replace it",
                             path);
     const char *name = ledger->origin.name;
+    if (!*name)
+        return report_error(
+            report, STATUS_BAD_INPUT,
+            "%s holds a run of another scene, or of this one before a change; version 1.0 did not "
+            "record which file it ran, so choose another --out, or add --force to replace it",
+            path);
     return report_error(
         report, STATUS_BAD_INPUT,
         "%s holds a run of %s%s; choose another --out, or add --force to replace it", path,
-        !*name                            ? "another scene"
-        : strcmp(name, origin->name) == 0 ? "another "
-                                          : "",
-        name);
+        strcmp(name, origin->name) == 0 ? "a different file named " : "", name);
 }
 
 // A power cut may leave a file that was never synced empty or cut short. Nobody would miss that.
@@ -172,32 +175,41 @@ bool occupant_check_unchanged(const Occupant *occupant, const Manifest *kept, Re
     return changed == 0 || folder_refuse_changed(folder, first, changed, report);
 }
 
-bool occupant_check_room(const Occupant *occupant, const Manifest *planned, bool force,
-                         Report *report) {
+bool occupant_check_inputs(const Folder *folder, const Inputs *inputs, const Manifest *planned,
+                           Report *report) {
+    DIR *listing = folder_list(folder, report);
+    bool ok = listing != NULL;
+    for (const struct dirent *entry; ok && (entry = readdir(listing));)
+        ok = !has_file(planned, entry->d_name) ||
+             inputs_check_name(inputs, folder, entry->d_name, report);
+    if (listing)
+        closedir(listing);
+    return ok;
+}
+
+bool occupant_check_room(const Occupant *occupant, const Manifest *planned, Report *report) {
     const Folder *folder = occupant->folder;
     DIR *listing = folder_list(folder, report);
     if (!listing)
         return false;
     char first[NAME_MAX + 1] = "";
     int foreign = 0;
-    bool ok = true;
-    for (const struct dirent *entry; ok && (entry = readdir(listing));) {
+    for (const struct dirent *entry; (entry = readdir(listing));) {
         const char *name = entry->d_name;
         if (!has_file(planned, name) || is_listed(occupant, name))
             continue;
-        ok = inputs_check_name(occupant->inputs, folder, name, report);
+
         // After a power cut, an empty file of ours may lack its entry.
         bool is_lost = occupant->ledger.exists && folder_file_size(folder, name) == 0;
         if (!is_lost && (foreign++ == 0 || strcmp(name, first) < 0))
             snprintf(first, sizeof first, "%s", name);
     }
     closedir(listing);
-    return ok && (force || foreign == 0 ||
-                  report_error(report, STATUS_OUTPUT_FAILED,
-                               "%s holds %d file%s that this run would replace and no earlier run "
-                               "wrote (%s%s); choose another --out, or add --force",
-                               folder->path, foreign, plural(foreign), first,
-                               foreign == 1 ? "" : ", ..."));
+    return foreign == 0 ||
+           report_error(report, STATUS_OUTPUT_FAILED,
+                        "%s holds %d file%s that this run would replace and no earlier run "
+                        "wrote (%s%s); choose another --out, or add --force",
+                        folder->path, foreign, plural(foreign), first, foreign == 1 ? "" : ", ...");
 }
 
 // Drafts go too, but for those that a resumed run goes on with.

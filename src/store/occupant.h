@@ -30,9 +30,10 @@ bool occupant_check_origin(const Occupant *occupant, const Origin *origin, bool 
 // frames that it keeps, do not count; `kept` is NULL for a run that starts afresh.
 bool occupant_check_unchanged(const Occupant *occupant, const Manifest *kept, Report *report);
 
-// Fails if the planned run would overwrite an input; or, without `force`, somebody else's file.
-bool occupant_check_room(const Occupant *occupant, const Manifest *planned, bool force,
-                         Report *report);
+// These fail if the planned run would overwrite one of its inputs, or somebody else's file.
+bool occupant_check_inputs(const Folder *folder, const Inputs *inputs, const Manifest *planned,
+                           Report *report);
+bool occupant_check_room(const Occupant *occupant, const Manifest *planned, Report *report);
 
 // Removes all the occupant's files, and its ledger.
 bool occupant_remove(Occupant *occupant, Report *report);

@@ -13,7 +13,7 @@ enum { POINTS_PER_THREAD = 250000 }; // a larger run gets more, so that fewer ar
 // The options of one run. Its paths are NULL if the arena has failed.
 static RunOptions options_of(const SweepOptions *options, int run, Arena *arena) {
     RunOptions own = options->run;
-    own.in_sweep = true;
+
     own.folder = roster_run_folder(own.folder, run, arena);
     if (own.video && own.folder)
         own.video = arena_format(arena, "%s/%s", own.folder, own.video);
@@ -163,7 +163,9 @@ SweepResult sweep_run(const SweepOptions *given, SweepValidation *validation, Re
     // A sweep that goes on with an earlier one takes some of its settings from that.
     SweepOptions options = *given;
     SceneSource source = *given->plan.source;
+    Origin origin;
     options.plan.source = &source;
+    options.run.origin = &origin;
     FramingPoints framing_points;
     Sweep sweep = {&options,
                    plan_is_random(&options.plan) ? NULL : &framing_points,
@@ -174,7 +176,7 @@ SweepResult sweep_run(const SweepOptions *given, SweepValidation *validation, Re
     Folder folder = {.descriptor = -1};
     if (given->sheet && !sweep.sheet)
         report_no_memory(report);
-    else if (roster_open(&folder, &options, &source, &sweep.result.replaced, report))
+    else if (roster_open(&folder, &options, &source, &origin, &sweep.result.replaced, report))
         run_all(&sweep, &folder, report);
     folder_close(&folder);
     sheet_destroy(sweep.sheet);

@@ -24,6 +24,7 @@ typedef struct {
     uint64_t files_hash;
     Json *record; // of the earlier sweep, or NULL
     Plan earlier;
+    Origin earlier_origin;
     bool unfinished; // some run of the earlier sweep has not ended
 } Arrival;
 
@@ -145,10 +146,9 @@ static bool check_assets(Arrival *arrival, int run, Folder *folder, Report *repo
     else if (ok && *was &&
              (!world || strcmp(was, manifest_hash_text(world->assets_hash).text) != 0))
         ok = report_error(report, STATUS_BAD_INPUT,
-                          "%s was made before an asset, one of the files that the scene names, was "
-                          "changed, so the sweep's runs would not match; "
-                          "put the file back, choose another --out, or run the whole sweep again "
-                          "without --resume or --shard",
+                          "a mesh, cache or image that the scene names has changed since %s read "
+                          "it, so the sweep's runs would not match; put that asset back, choose "
+                          "another --out, or run the whole sweep again without --resume or --shard",
                           folder->path);
     world_destroy(world);
     json_free(record);
@@ -177,10 +177,9 @@ static bool join(Arrival *arrival, Report *report) {
 static bool check_run_is_own(Arrival *arrival, int run, Folder *folder, Report *report) {
     (void)run;
     const Inputs *inputs = arrival->options->run.inputs;
-    Origin origin = inputs_origin(inputs, folder, true);
     Occupant occupant;
     bool ok = occupant_read(&occupant, folder, inputs, report) &&
-              occupant_check_origin(&occupant, &origin, true, report) &&
+              occupant_check_origin(&occupant, &arrival->earlier_origin, true, report) &&
               occupant_check_unchanged(&occupant, NULL, report);
     arrival->unfinished |=
         occupant.manifest.status != RUN_COMPLETE && occupant.manifest.status != RUN_FAILED;
@@ -196,6 +195,7 @@ static bool is_own(Arrival *arrival, Report *objections) {
     Ledger ledger;
     bool ok = ledger_read(&ledger, folder, SWEEP_LEDGER_NAME, objections);
     ledger_free(&ledger);
+    arrival->earlier_origin = ledger.origin;
     if (!ok)
         return false;
     if (ledger.exists ? !origin_is_same(&ledger.origin, &origin)
@@ -220,8 +220,7 @@ static bool check_inputs_stay(Arrival *arrival, int run, Folder *folder, Report 
     const RunOptions *options = &arrival->options->run;
     Manifest planned = {.frames = options->last_only ? 1 : INT_MAX, .outputs = options->outputs};
     return run >= plan_run_count(&arrival->options->plan) ||
-           occupant_check_room(&(Occupant){folder, options->inputs, .ledger = {0}}, &planned, true,
-                               report);
+           occupant_check_inputs(folder, options->inputs, &planned, report);
 }
 
 // A folder that holds anything else stays.
@@ -269,14 +268,18 @@ static bool continue_or_replace(Arrival *arrival, bool *replaced, Report *report
                        folder_remove(arrival->folder, SWEEP_LEDGER_NAME, report);
 }
 
-// A sweep's ledger has only its origin, which stays that of the sweep that began it.
-static bool write_ledger(const Arrival *arrival, Report *report) {
+// A sweep's ledger has only its origin. That stays the file which began the sweep, and all its runs
+// take it, though shards may each read their own copy of the scene.
+static bool settle_origin(const Arrival *arrival, Origin *origin, Report *report) {
     const Folder *folder = arrival->folder;
-    return folder_file_size(folder, SWEEP_LEDGER_NAME) > 0 ||
-           folder_publish_ledger(
-               folder, SWEEP_LEDGER_NAME,
-               &(Ledger){.origin = inputs_origin(arrival->options->run.inputs, folder, true)},
-               report);
+    Ledger own = {.origin = inputs_origin(arrival->options->run.inputs, folder, true)};
+    Ledger stored = {0};
+    bool ok = (folder_file_size(folder, SWEEP_LEDGER_NAME) > 0 ||
+               folder_publish_ledger(folder, SWEEP_LEDGER_NAME, &own, report)) &&
+              ledger_read(&stored, folder, SWEEP_LEDGER_NAME, report);
+    *origin = stored.exists ? stored.origin : own.origin;
+    ledger_free(&stored);
+    return ok;
 }
 
 static bool check_files(const Folder *folder, const SweepOptions *options, Report *report) {
@@ -287,8 +290,8 @@ static bool check_files(const Folder *folder, const SweepOptions *options, Repor
            (!options->sheet || file_check_replaceable(options->sheet, options->run.force, report));
 }
 
-bool roster_open(Folder *folder, SweepOptions *options, SceneSource *source, bool *replaced,
-                 Report *report) {
+bool roster_open(Folder *folder, SweepOptions *options, SceneSource *source, Origin *origin,
+                 bool *replaced, Report *report) {
     if (!(options->shard.count > 0 ? folder_share : folder_open)(folder, options->run.folder,
                                                                  report) ||
         !check_files(folder, options, report))
@@ -316,7 +319,7 @@ bool roster_open(Folder *folder, SweepOptions *options, SceneSource *source, boo
                   : continue_or_replace(&arrival, replaced, report));
     else
         ok = ok && clear && (folder->shared || folder_remove(folder, SWEEP_LEDGER_NAME, report));
-    ok = ok && write_ledger(&arrival, report) && write_record(&arrival, report);
+    ok = ok && settle_origin(&arrival, origin, report) && write_record(&arrival, report);
     source_free(&scene);
     arena_free(&arena);
     json_free(arrival.record);

@@ -174,8 +174,10 @@ static const void *load_texture(Assets *assets, const char *path, Float3 backing
     DeepImage *image = &pictures.faces[0];
     if (!load_image(assets, path, key, image))
         return NULL;
-    const Texture *texture = texture_make(assets->arena, TEXELS_COLOR, image->width, image->height,
-                                          1, picture_source, &pictures);
+    Texture *texture = texture_make(assets->arena, TEXELS_COLOR, image->width, image->height, 1,
+                                    picture_source, &pictures);
+    if (texture)
+        texture->is_composited = image->channels == 4;
     free_pictures(&pictures);
     return texture;
 }

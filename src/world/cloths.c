@@ -92,7 +92,9 @@ bool cloths_describe(World *world, Assets *assets) {
     return !world->arena.failed;
 }
 
-static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, int seed, Arena *arena) {
+static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, World *world) {
+    Arena *arena = &world->arena;
+    int seed = world->scene.simulation.seed;
     const SpringGrid *grid = &cloth->grid;
     Mesh *mesh = &cloth->mesh;
     if (!shape_grid(mesh, arena, grid->columns, grid->rows))
@@ -107,8 +109,8 @@ static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, int seed, Aren
         Vec3 flat = {u, scale_of(from), v};
         if (from->orientation == 1) {
             flat = (Vec3){u, v, roughness * (2 * maths_random((uint64_t)seed, (uint64_t)i) - 1)};
-            mesh->uvs[i].v =
-                1 - mesh->uvs[i].v; // row 0 is at the bottom, and a picture stands upright
+            // Row 0 is at the bottom, and a picture stands upright.
+            mesh->uvs[i].v = world->began_in_1_0 ? mesh->uvs[i].v : 1 - mesh->uvs[i].v;
         }
         mesh->positions[i] = float3_from(transform_point(&frame, flat));
     }
@@ -167,8 +169,7 @@ bool cloths_place(World *world, Report *report) {
     int earlier_errors = report->errors;
     for (int i = 0; i < scene->cloth.count; i++) {
         const SceneCloth *from = scene_cloth(scene, i);
-        if ((!from->file &&
-             !lay_out_grid(&cloths[i], from, scene->simulation.seed, &world->arena)) ||
+        if ((!from->file && !lay_out_grid(&cloths[i], from, world)) ||
             !pins_choose(&cloths[i], from, scene_cloth_path(scene, i).text, &world->arena, report))
             return false;
     }

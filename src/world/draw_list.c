@@ -17,6 +17,7 @@ static const double PLANE_INSET = 0.1;
 static const double SHADOW_TEXELS = 300;
 static const double GROUND_SIZES = 2;
 
+static const double WALL_SINE = 0.7;    // a plane whose normal rises by less than this is a wall
 static const double FADE_DISTANCES = 4; // of the camera's, at which a plane has faded out
 
 typedef struct {
@@ -135,6 +136,10 @@ static DrawItem plane_item(const DrawListBuilder *builder, const ColliderSource 
     int top = vec3_dot(plane->frame.y, world->physics.gravity) > 0 ? -1 : 1;
     Transform frame =
         transform_from_y_axis(plane->frame.origin, vec3_scale(plane->frame.y, side ? side : top));
+    Vec3 downhill = vec3_unit(vec3_reject((Vec3){0, -1, 0}, frame.y));
+    if (fabs(frame.y.y) < WALL_SINE && vec3_dot(frame.z, downhill) < 0.999 &&
+        !world->began_in_1_0) // a picture stands upright
+        frame = (Transform){frame.origin, vec3_cross(frame.y, downhill), frame.y, downhill};
     Vec3 offset = vec3_sub(framing_points->centre, frame.origin);
     Vec3 centre = vec3_add(frame.origin, vec3_reject(offset, frame.y));
     double radius = FADE_DISTANCES * (vec3_distance(world->draw_list.camera.position, centre) +

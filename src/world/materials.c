@@ -38,8 +38,12 @@ static Material make_material(const SceneMaterial *from, const char *default_sha
         shader = SHADER_PHONG;
     bool textured = shader_has(shader, from->texture ? TAKES_TEXTURE : NEEDS_TEXTURE);
     Float3 color = materials_decode_color(from->color, assets->srgb);
-    // Transparent texels show the material's colour, whether or not the shader multiplies by it.
-    Float3 backing = shader_has(shader, TAKES_COLOR) ? WHITE : color;
+    const Texture *texture = textured ? assets_texture(assets, from->texture, WHITE, "") : NULL;
+    // An image with transparency is a print on the material's colour, which then does not tint it.
+    if (texture && texture->is_composited) {
+        texture = assets_texture(assets, from->texture, color, "");
+        color = WHITE;
+    }
     return (Material){
         .shader = shader,
         .color = color,
@@ -49,7 +53,7 @@ static Material make_material(const SceneMaterial *from, const char *default_sha
         .shininess = (float)from->shininess,
         .sheen = (float)from->sheen,
         .translucency = (float)from->translucency,
-        .texture = textured ? assets_texture(assets, from->texture, backing, "") : NULL,
+        .texture = texture,
         .height_map = shader_has(shader, NEEDS_HEIGHTS)
                           ? assets_height_map(assets, from->height_map, "")
                           : NULL,

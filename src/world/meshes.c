@@ -47,7 +47,9 @@ static bool build(RepairedMesh *repaired, Assets *assets, const Polygons *polygo
                             "%s takes the scene's meshes past the limit of %d vertices in all",
                             name, 2 * MAX_OBJ_VERTICES);
     note_polygons(assets, polygons);
-    if (!repair_mesh(repaired, polygons, !assets->source->began_in_1_0, assets->arena))
+    bool as_in_1_0 = assets->source->began_in_1_0;
+    Vec3 up = {import->frame.x.y, import->frame.y.y, import->frame.z.y};
+    if (!repair_mesh(repaired, polygons, !as_in_1_0, as_in_1_0 ? (Vec3){0} : up, assets->arena))
         return false;
     if (repaired->repairs.flat == repaired->original.triangle_count)
         return report_error(assets->report, STATUS_BAD_INPUT, "%s has no face with any area", name);

@@ -103,6 +103,8 @@ static const double SCALE_MISMATCH = 1.15; // ratio of edge lengths
 static const double TURN_MISMATCH =
     0.35; // of the mesh's radius: the misfit that a turn must remove
 static const double PLACE_MISMATCH = 0.1; // likewise, for a shift
+static const double COPY_MISMATCH =
+    0.02; // for all three, where the cache has the mesh's very shape
 
 // One edge from each of some of a mesh's triangles, in one pose.
 typedef struct {
@@ -172,6 +174,24 @@ static Vec3 find_turn(const Probe *mesh, const Probe *sample, double scale) {
     return best;
 }
 
+// Whether the sample is the mesh's own shape, only scaled, turned, mirrored or moved.
+static bool is_copy(const Probe *mesh, const Probe *sample, double scale) {
+    double worst = 0;
+    for (int i = 0; i < mesh->count; i++) {
+        int other = (i + mesh->count / 3 + 1) % mesh->count;
+        worst =
+            fmax(worst, fabs(vec3_distance(mesh->offsets[i], mesh->offsets[other]) -
+                             scale * vec3_distance(sample->offsets[i], sample->offsets[other])));
+    }
+    return worst < COPY_MISMATCH * mesh->radius / 4;
+}
+
+static bool never_moves(const VertexCache *cache) {
+    size_t bytes = (size_t)(cache->sample_count - 1) * (size_t)cache->point_count * sizeof(Float3);
+    return bytes > 0 &&
+           memcmp((const char *)cache->poses, cache->poses + cache->point_count, bytes) == 0;
+}
+
 void units_check_cache(const VertexCache *cache, const RepairedMesh *repaired, const char *name,
                        Report *report) {
     Probe mesh = probe_pose(&repaired->welded, repaired->welded.positions);
@@ -181,12 +201,18 @@ void units_check_cache(const VertexCache *cache, const RepairedMesh *repaired, c
     double left = misfit(&mesh, &sample, scale, turn);
     double shift = vec3_distance(mesh.centre, sample.centre);
     ShortString faults = {""};
-    if (ratio(scale, 1) > SCALE_MISMATCH)
+    bool copied = is_copy(&mesh, &sample, scale);
+    if (ratio(scale, 1) > (copied ? 1 + COPY_MISMATCH : SCALE_MISMATCH))
         STRING_APPEND(faults, "; its scale is %.3g times the mesh's", 1 / scale);
-    if (misfit(&mesh, &sample, scale, (Vec3){0}) - left > TURN_MISMATCH * mesh.radius)
-        STRING_APPEND(faults, "; its axes are turned from the mesh's, as when one has z up");
-    if (shift > fmax(PLACE_MISMATCH * mesh.radius, 2 * left) || shift > mesh.radius)
+    if (misfit(&mesh, &sample, scale, (Vec3){0}) >
+        (copied ? COPY_MISMATCH * mesh.radius : left + TURN_MISMATCH * mesh.radius))
+        STRING_APPEND(faults,
+                      "; its axes are turned or mirrored from the mesh's, as when one has z up");
+    if (shift > (copied ? COPY_MISMATCH * mesh.radius
+                        : clamp(2 * left, PLACE_MISMATCH * mesh.radius, mesh.radius)))
         STRING_APPEND(faults, "; its place is %.3g m from the mesh's", shift);
+    if (never_moves(cache))
+        STRING_APPEND(faults, "; it never moves, as when the motion is the object's own");
     if (!*faults.text)
         return;
     report_warning(report, "%s does not fit its mesh%s", name, faults.text);

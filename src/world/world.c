@@ -44,7 +44,11 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
         return false;
     materials_load_assets(&world->scene, &assets);
     world->assets_hash = assets.hash;
-    world->began_in_1_0 = source->began_in_1_0 && assets.hash != 0;
+    world->differs_from_1_0 = assets.hash != 0;
+    for (int i = 0; i < world->scene.cloth.count; i++)
+        world->differs_from_1_0 |= scene_cloth(&world->scene, i)->orientation == 1 ||
+                                   scene_cloth(&world->scene, i)->fabric;
+    world->began_in_1_0 = source->began_in_1_0 && world->differs_from_1_0;
     if (report->errors == earlier_errors && !cloths_place(world, report))
         return false;
     if (report->errors > earlier_errors || world->arena.failed)

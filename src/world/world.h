@@ -40,7 +40,8 @@ typedef struct {
     Animation *animations; // by item of `draw_list`
     bool default_camera;   // the scene gave it no position and no keyframes
     uint64_t assets_hash;  // of what the files that the scene names hold; 0 if it names none
-    bool began_in_1_0;     // as its source says, if it names any file; or else that changes nothing
+    bool differs_from_1_0; // that version gave this scene other defaults, or other contact
+    bool began_in_1_0;     // as its source says, if it so differs
     double last_event;     // s: the last keyframe, release or sample of a cache
 } World;
 

@@ -53,9 +53,15 @@ def test_a_slow_run_says_why_at_its_start(app):
     ("phong", {"height_scale": 1, "uv_scale": 2}, "height_scale, uv_scale"),
     ("mirror", {"color": "#ff0000"}, "color"), ("bump", {"uv_scale": 2, "specular": 1}, None)])
 def test_a_key_that_the_shader_ignores(app, shader, keys, ignored):
-    said = warnings(app, {"cloth": {"material": keys}}, "--shader", shader)
+    said = warnings(app, {"cloth": {"material": {**keys, "shader": shader}}})
     assert said.endswith(f"the {shader} shader ignores {ignored}\n") if ignored else said == ""
     assert warnings(app, app.resolve({"cloth": {}, "sphere": {}}), "--shader", shader) == ""
+
+
+def test_an_unlit_shader_for_the_whole_scene_is_meant_to_ignore_materials(app):
+    scene = {"cloth": {"material": {"color": "#ff0000", "specular": 1}}}
+    assert warnings(app, scene, "--shader", "normal") == ""
+    assert "ignores specular" in warnings(app, scene, "--shader", "fabric")
 
 
 def test_paths_from_windows(app):
@@ -104,7 +110,10 @@ def cached_body(app, change):
     (lambda poses: poses * 100, "scale is 100 times"),
     (lambda poses: poses - [0, 0.85, 0], "place"),
     (lambda poses: poses[..., [0, 2, 1]] * [1, -1, 1], "axes"),
-    (lambda poses: poses * [-1, 1, -1], "axes"), (lambda poses: poses[12:], None),
+    (lambda poses: poses * [-1, 1, -1], "axes"), (lambda poses: poses * [1, 1, -1], "axes"),
+    (lambda poses: poses * 1.05, "scale"), (lambda poses: poses + [0, 0, 0.04], "place"),
+    (lambda poses: poses[[0] * 9], "never moves"),
+    (lambda poses: poses[12:], None),
     (lambda poses: poses + np.arange(-12, 13)[:, None, None] * [0, 0, 0.2], None)])
 def test_a_cache_that_does_not_fit_its_mesh(app, change, named):
     process = app("check", app.save(cached_body(app, change)), "--strict", code=2 if named else 0)

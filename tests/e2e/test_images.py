@@ -54,6 +54,28 @@ def test_each_side_shows_its_picture_upright_and_unmirrored(app):
     assert abs(quarters(zoomed) - CORNERS[0, 0]).max() <= 1
 
 
+def test_a_projected_picture_is_upright_whatever_the_files_axes(app):
+    square = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+    for axes, rotate in [([[1, 0, 0], [0, 0, 1], [0, -1, 0]], [-90, 0, 0]),
+                         ([[0, 0, -1], [0, 1, 0], [1, 0, 0]], [0, -90, 0]),
+                         ([[-1, 0, 0], [0, -1, 0], [0, 0, 1]], [0, 0, 180])]:
+        cloth = {"file": meshes.save(app, (square @ axes, [range(4)])), "rotate": rotate}
+        picture = shoot(app, cloth=cloth, texture=app.save_image("t.png", PICTURE))
+        assert abs(quarters(picture) - CORNERS).max() <= 1
+
+
+@pytest.mark.parametrize("normal", [[1, 0, 0], [-1, 0, 0], [0, 0, 1], [0, 0, -1]])
+def test_a_picture_on_a_wall_is_upright(app, normal):
+    middle = np.cross([0, 1, 0], normal) / 2 - [0, 0.5, 0]
+    material = {"shader": "texture", "texture": app.save_image("t.png", PICTURE)}
+    scene = {"cloth": grid(2, translate=(9 * np.array(normal)).tolist()),
+             "plane": {"normal": normal, "material": material},
+             "camera": {"position": (middle + 1.87 * np.array(normal)).tolist(),
+                        "target": middle.tolist()}}
+    picture = app.run(scene, "--steps", 0, "--size", "40x40").picture()
+    assert (quarters(picture) // 128 == CORNERS // 128).all()
+
+
 @pytest.mark.parametrize("form", ["JPEG", "PNG"])
 def test_exif_orientations_are_as_pillow_has_them(app, form):
     for orientation in range(1, 9):
@@ -74,8 +96,7 @@ def test_transparent_texels_show_the_colour_with_no_fringe(app, shader, mode):
     logo[8:, 8:] = 255
     Image.fromarray(logo).convert(mode).save(app.folder / "t.png")
     picture = shoot(app, shader=shader, texture="t.png", color="#ff8000", ambient=1)
-    white = [255, 255, 255] if shader == "texture" else [255, 128, 0]
-    expected = [[[0, 0, 0], [255, 128, 0]], [[255, 128, 0], white]]
+    expected = [[[0, 0, 0], [255, 128, 0]], [[255, 128, 0], [255, 255, 255]]]
     assert abs(quarters(picture) - expected).max() <= 1
     assert picture[24:36, 4:36, 0].min() >= 254  # across the edge of hidden black and white
 

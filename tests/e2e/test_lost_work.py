@@ -125,6 +125,14 @@ def test_a_golden_needs_force(app, form, words):
     assert len(Folder(app.folder / "golden").names) == 4
 
 
+def test_update_does_not_wipe_a_run_that_is_given_first_by_mistake(app):
+    app(write(app, "s.json"), "--out", "run")
+    app(write(app, "t.json"), "--out", "other")
+    app("compare", "golden", "run", "--update")
+    for source in "golden", "other":
+        assert "give GOLDEN first" in refusal(app, "compare", "run", source, "--update")
+
+
 def test_any_changed_file_needs_force(app):
     words = [write(app, "s.json"), *EVERYTHING, "--steps", 0, "--out", "a"]
     app(*words)
@@ -187,6 +195,9 @@ def test_an_unfinished_run_is_continued(app, number, more):
     assert (app.folder / "a/frame_00001.png").stat().st_mtime_ns == written
     app(*words, *steps, "--out", "whole")
     assert Folder(app.folder / "a").contents == Folder(app.folder / "whole").contents
+    (app.folder / "other/frame_00001.png").unlink()
+    if not more:
+        assert "frame_00001.png is missing" in refusal(app, *words, *steps, "--out", "other")
     assert "Replaced" in app(*words, "--set", "cloth.ks=9", "--out", "other").stderr
 
 
@@ -212,6 +223,13 @@ def test_a_sweep_is_replaced_only_by_its_own_file_and_if_unchanged(app):
         (app.folder / "s" / name).write_text(text.replace("\n", ",note\n"))
         assert f"{name} has changed" in refusal(app, "sweep", "s.json", *words, "--last", *more)
         (app.folder / "s" / name).write_text(text)
+
+
+def test_shards_may_each_read_their_own_copy_of_the_scene(app):
+    words = ["--vary", "cloth.ks=1,2", "--out", "s"]
+    for name, shard in ("s.json", "0/2"), ("copy.json", "1/2"), ("copy.json", "0/2"):
+        app("sweep", write(app, name), *words, "--shard", shard)
+    assert "Replaced" in app("sweep", "s.json", *words).stderr
 
 
 def test_an_unfinished_sweep_is_continued(app):

@@ -62,7 +62,7 @@ def test_bad_uvs_and_stray_faces_are_skipped_with_one_warning(app):
     assert np.isfinite(uvs).all() and faces == [["1/1", "2/2", "3/3", "4/1"], ["4", "3", "5", "6"]]
 
 
-@pytest.mark.parametrize("unit, gap, joined", [(1, 1e-7, True), (1, 1e-6, True), (1000, 1e-7, True),
+@pytest.mark.parametrize("unit, gap, joined", [(1, 1e-7, True), (1, 1e-5, True), (1000, 1e-7, True),
                                                (1, 1e-4, False), (1e-5, 0.01, False)])
 def test_seams_that_differ_by_rounding_are_joined(app, unit, gap, joined):
     points, faces = meshes.sheet(3, 3, 0.2, 0.2)

@@ -171,7 +171,7 @@ RISING = [{"time": 1}, {"time": 1.5, "translate": [0, 0.2, 0]}]
 def test_rest_counts_only_after_the_last_event(app, later, end):
     points, faces = meshes.sheet(2, 2, y=0)
     meshes.save(app, (points, faces), "m.obj")
-    meshes.write_pc2(app.folder / "c.pc2", [points] * 49)
+    meshes.write_pc2(app.folder / "c.pc2", [points + [0, 1e-3 * i, 0] for i in range(49)])
     scene = {"plane": {"point": [0, 0.99, 0]}, **later, "cloth": grid(2, **later.get("cloth", {}))}
     run = app.run(scene, "--until-rest", "--seconds", 9, "--no-render")
     assert end + 0.25 <= run.column("time")[-1] < 9

@@ -8,6 +8,7 @@ import shutil
 
 import pytest
 
+import meshes
 from harness import ROOT, Folder
 
 RUN = ["scene.json", "--export", "npy,pc2"]
@@ -29,6 +30,13 @@ def test_a_run_moves_as_1_0_would_have_moved_it(app):
     assert run.positions == pytest.approx(peer.positions, abs=1e-4)
     assert all(run.contents[name] == before[name] for name in ("frame_00001.png", "rest.obj"))
     assert abs(app.simulate(app.folder / "scene.json", 300).positions - peer.positions).max() > 0.01
+
+
+def test_a_vertical_grid_keeps_the_uvs_that_it_began_with(app):
+    app("plain.json", "--set", "cloth.orientation=1", "--steps", 60, "--no-render",
+        "--export", "obj", "--out", "upright", "--resume")
+    first, last = (meshes.read_obj(app.folder / f"upright/cloth_0000{i}.obj")[1] for i in (0, 2))
+    assert (first == last).all()
 
 
 def test_an_unfinished_run_is_not_thrown_away(app):
