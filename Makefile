@@ -64,7 +64,7 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(BUILD)/obj/src/cli/example.o: $(wildcard scenes/*.json)
-$(BUILD)/obj/src/export/exports.o: src/export/import_blender.py
+$(BUILD)/obj/src/export/pc2_export.o: src/export/import_blender.py
 
 # One object in which only the public names are global, so that ours cannot clash with a user's.
 $(BUILD)/obj/clothsim.o: $(CORE)

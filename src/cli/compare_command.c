@@ -1,5 +1,7 @@
 // The compare command.
 #include "cli/commands.h"
+#include "compare/html_report.h"
+#include "compare/junit.h"
 #include "compare/summary.h"
 #include "compare/update.h"
 #include "store/atomic_file.h"
@@ -24,13 +26,13 @@ static void print_findings(const Comparison *comparison) {
         if (*sides[i]->fault.text)
             print_line(sides[i]->path, " ", sides[i]->fault.text);
     }
-    if (side_next_frame(sides[0], -1) < 0 || side_next_frame(sides[1], -1) < 0)
+    if (run_reader_next_frame(sides[0], -1) < 0 || run_reader_next_frame(sides[1], -1) < 0)
         return;
     for (int i = 0, printed = 0; i < comparison->frame_count && printed < MAX_PRINTED; i++) {
         const Verdict *verdict = &comparison->verdicts[i];
         if (verdict->outcome != FRAME_MATCHES) {
-            print_line(findings_frame_name(comparison, verdict).text, ": ",
-                       findings_describe(comparison, verdict).text);
+            print_line(summary_frame_name(comparison, verdict).text, ": ",
+                       summary_describe_frame(comparison, verdict).text);
             printed++;
         }
     }
@@ -38,7 +40,7 @@ static void print_findings(const Comparison *comparison) {
         puts("...");
     for (int i = 0; i < comparison->note_count; i++)
         print_line("note", ": ", comparison->notes[i].text);
-    puts(findings_summary(comparison).text);
+    puts(summary_headline(comparison).text);
 }
 
 typedef bool DocumentWriter(FILE *file, const Comparison *comparison);
@@ -46,13 +48,13 @@ typedef bool DocumentWriter(FILE *file, const Comparison *comparison);
 static bool publish(const char *path, DocumentWriter *write, const Comparison *comparison,
                     bool force, Report *report) {
     Folder folder = {.descriptor = -1};
-    AtomicFile draft = {0};
+    AtomicFile file = {0};
     bool ok = file_check_replaceable(path, force, report) &&
               folder_open_parent(&folder, path, report) &&
-              atomic_file_open(&draft, &folder, path_name(path), report) &&
-              (write(draft.stream, comparison) || report_no_memory(report)) &&
-              atomic_file_commit(&draft, report);
-    atomic_file_discard(&draft);
+              atomic_file_open(&file, &folder, path_name(path), report) &&
+              (write(file.stream, comparison) || report_no_memory(report)) &&
+              atomic_file_commit(&file, report);
+    atomic_file_discard(&file);
     folder_close(&folder);
     return ok;
 }
@@ -69,14 +71,14 @@ static bool tell(Comparison *comparison, const Options *options, Report *report)
     if (!options->quiet || !(options->update || compare_succeeds(comparison)))
         print_findings(comparison);
     fflush(stdout);
-    if (options->junit && !publish(options->junit, findings_write_junit, comparison, force, report))
+    if (options->junit && !publish(options->junit, junit_write, comparison, force, report))
         return false;
     if (!options->report)
         return true;
     const char *page = page_path(options, &comparison->arena);
     if (!page)
         return report_no_memory(report);
-    bool ok = publish(page, findings_write_page, comparison, force, report);
+    bool ok = publish(page, html_report_write, comparison, force, report);
     if (ok && !options->quiet)
         print_line("The report is", " ", page);
     return ok;
@@ -100,7 +102,7 @@ int command_compare(const Options *options) {
                            .threads = options->run.exec.threads};
     Comparison comparison;
     Report report = {0};
-    bool ok = compare_sides(&comparison, &what, &report);
+    bool ok = compare_runs(&comparison, &what, &report);
     if (!ok) {
         remove_stale(options->junit);
         remove_stale(page_path(options, &comparison.arena));

@@ -159,8 +159,7 @@ static bool parse_names(const char *text, const char *const *names, int count, u
 }
 
 static bool set_exports(Options *options, const Option *option, const char *value, Report *report) {
-    return parse_names(value, EXPORT_NAMES, COUNT_OF(EXPORT_NAMES),
-                       &options->run.outputs.exports) ||
+    return parse_names(value, EXPORT_NAMES, EXPORT_COUNT, &options->run.outputs.exports) ||
            refuse(option, value, "npy, obj or pc2, or several with commas", report);
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compare/pixels.h"
-#include "sweep/sweep.h"
+#include "sweep/sweep_options.h"
 
 typedef enum {
     COMMAND_RUN,

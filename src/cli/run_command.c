@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "export/video.h"
 #include "run/resume.h"
+#include "run/run.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -48,7 +49,7 @@ static void print_summary(const World *world, const RunOptions *run, const RunRe
             run->outputs.pictures ? "" : ", without pictures,", run->folder, seconds, result->steps,
             world_time(world, result->steps), ending, world->cloth.vertex_count, run->exec.threads,
             plural(run->exec.threads), isa_name(run->exec.isa));
-    if (run->outputs.exports & EXPORT_PC2)
+    if (has_export(run->outputs.exports, EXPORT_PC2))
         fputs("To open the cloth in Blender, run blender -P on that folder's " SCRIPT_NAME "\n",
               stderr);
     if (run->video && result->frames > 0)

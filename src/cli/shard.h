@@ -1,7 +1,7 @@
 // The value of --shard.
 #pragma once
 
-#include "sweep/sweep.h"
+#include "sweep/sweep_options.h"
 
 // Reads I/N, or `slurm`.
 bool shard_parse(const char *text, Shard *shard, Report *report);

@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/shard.h"
 #include "sweep/index.h"
+#include "sweep/sweep.h"
 #include "sweep/sweep_manifest.h"
 
 enum { EXIT_RUNS_FAILED = 1 };
@@ -92,7 +93,7 @@ static int show_status(const Options *options, SweepOptions sweep) {
     Arena arena = {0};
     Report report = {0};
     StatusCounts counts = {0};
-    if (roster_read_plan(&sweep.plan, sweep.run.folder, &arena, &report) &&
+    if (sweep_manifest_read_plan(&sweep.plan, sweep.run.folder, &arena, &report) &&
         index_list_status(options->json ? NULL : stdout, &sweep, &counts, &report) &&
         !ferror(stdout))
         print_counts(options, sweep_own_count(&sweep), &counts);

@@ -1,31 +1,33 @@
 #include "compare/compare.h"
 
+#include "base/team.h"
+
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-static bool has_frame(const RunReader *side, int frame) {
-    return side_row(side, frame) || side_has_picture(side, frame);
+static bool has_frame(const RunReader *reader, int frame) {
+    return run_reader_row(reader, frame) || run_reader_has_picture(reader, frame);
 }
 
-static bool has_pixel_hash(const RunReader *side, int frame) {
-    return side_row(side, frame) && side_row(side, frame)->drawn;
+static bool has_pixel_hash(const RunReader *reader, int frame) {
+    return run_reader_row(reader, frame) && run_reader_row(reader, frame)->drawn;
 }
 
-static Size recorded_size(const RunReader *side) {
-    const Json *render = json_member(json_member(side->record, "scene"), "render");
+static Size recorded_size(const RunReader *reader) {
+    const Json *render = json_member(json_member(reader->record, "scene"), "render");
     return (Size){(int)clamp(json_member_number(render, "width"), 0, MAX_IMAGE_SIDE),
                   (int)clamp(json_member_number(render, "height"), 0, MAX_IMAGE_SIDE)};
 }
 
 // Leaves the image empty, with the size that run.json gives, if the side has no such picture.
-static bool load(const RunReader *side, Verdict *verdict, DeepImage *image, Size *size,
+static bool load(const RunReader *reader, Verdict *verdict, DeepImage *image, Size *size,
                  Report *report) {
-    *size = recorded_size(side);
-    if (!side_has_picture(side, verdict->frame))
+    *size = recorded_size(reader);
+    if (!run_reader_has_picture(reader, verdict->frame))
         return true;
-    if (!side_load_picture(side, verdict->frame, image, report)) {
-        verdict->unreadable = side;
+    if (!run_reader_load_picture(reader, verdict->frame, image, report)) {
+        verdict->unreadable = reader;
         return false;
     }
     *size = (Size){image->width, image->height};
@@ -45,11 +47,11 @@ static Outcome judge_pixels(const Comparison *comparison, Verdict *verdict, cons
     }
     Arena arena = {0};
     uint64_t hash =
-        side_row(golden->pixels ? &comparison->actual : &comparison->golden, verdict->frame)
+        run_reader_row(golden->pixels ? &comparison->actual : &comparison->golden, verdict->frame)
             ->pixel_hash;
     bool same = golden->pixels || actual->pixels
                     ? pixels_have_hash(golden->pixels ? golden : actual, hash, &arena)
-                    : hash == side_row(&comparison->actual, verdict->frame)->pixel_hash;
+                    : hash == run_reader_row(&comparison->actual, verdict->frame)->pixel_hash;
     if (arena.failed)
         report_no_memory(report);
     arena_free(&arena);
@@ -58,11 +60,11 @@ static Outcome judge_pixels(const Comparison *comparison, Verdict *verdict, cons
 
 // A hash stands in for a picture only on a side that keeps none: the golden one by choice, or a run
 // that wrote just a video.
-static bool has_pixels(const Comparison *comparison, const RunReader *side, int frame) {
-    bool hashes_count = side == &comparison->golden ||
-                        !json_member_is_true(json_member(side->record, "outputs"), "png");
-    return side_has_picture(side, frame) ||
-           (side->picture_count == 0 && hashes_count && has_pixel_hash(side, frame));
+static bool has_pixels(const Comparison *comparison, const RunReader *reader, int frame) {
+    bool hashes_count = reader == &comparison->golden ||
+                        !json_member_is_true(json_member(reader->record, "outputs"), "png");
+    return run_reader_has_picture(reader, frame) ||
+           (reader->picture_count == 0 && hashes_count && has_pixel_hash(reader, frame));
 }
 
 static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *report) {
@@ -71,9 +73,10 @@ static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *rep
     int frame = verdict->frame;
     if (!has_frame(golden, frame))
         return FRAME_EXTRA;
-    if (!side_has_picture(golden, frame) && !has_pixel_hash(golden, frame))
-        return !side_row(actual, frame) ? FRAME_MISSING
-               : side_row(actual, frame)->geometry_hash != side_row(golden, frame)->geometry_hash
+    if (!run_reader_has_picture(golden, frame) && !has_pixel_hash(golden, frame))
+        return !run_reader_row(actual, frame) ? FRAME_MISSING
+               : run_reader_row(actual, frame)->geometry_hash !=
+                       run_reader_row(golden, frame)->geometry_hash
                    ? FRAME_OTHER_GEOMETRY
                    : FRAME_MATCHES;
     if (!has_pixels(comparison, actual, frame))
@@ -94,15 +97,16 @@ static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *rep
 static void judge_passes(const Comparison *comparison, Verdict *verdict, Report *report) {
     const RunReader *golden = &comparison->golden;
     int frame = verdict->frame;
-    for (PassKind kind = 0; kind < PASS_COUNT && side_row(golden, frame); kind++) {
-        if (!has_pass(golden->table.passes, kind))
+    for (PassKind kind = 0; kind < PASS_COUNT && run_reader_row(golden, frame); kind++) {
+        if (!has_pass(golden->log.passes, kind))
             continue;
-        uint64_t was = side_row(golden, frame)->pass_hashes[kind];
+        uint64_t was = run_reader_row(golden, frame)->pass_hashes[kind];
         uint64_t is = 0;
-        bool kept = !comparison->by_golden_hashes && side_has_file(golden, (FrameFile)kind, frame);
-        if (!side_hash_pass(&comparison->actual, kind, frame, &is, report))
+        bool kept =
+            !comparison->by_golden_hashes && run_reader_has_file(golden, (FrameFile)kind, frame);
+        if (!run_reader_hash_pass(&comparison->actual, kind, frame, &is, report))
             verdict->missing_passes |= 1U << kind;
-        else if ((kept && !side_hash_pass(golden, kind, frame, &was, report)) || was != is)
+        else if ((kept && !run_reader_hash_pass(golden, kind, frame, &was, report)) || was != is)
             verdict->changed_passes |= 1U << kind;
     }
     if (verdict->outcome == FRAME_MATCHES && verdict->changed_passes | verdict->missing_passes)
@@ -130,15 +134,15 @@ static void judge_job(void *context, const Worker *worker) {
 }
 
 static bool judge_frames(Comparison *comparison, int threads, Report *report) {
-    const RunReader *sides[] = {&comparison->golden, &comparison->actual};
+    const RunReader *readers[] = {&comparison->golden, &comparison->actual};
     comparison->verdicts = ARENA_NEW(&comparison->arena, Verdict,
-                                     max_int(sides[0]->table.count, sides[1]->table.count) +
-                                         sides[0]->picture_count + sides[1]->picture_count);
+                                     max_int(readers[0]->log.count, readers[1]->log.count) +
+                                         readers[0]->picture_count + readers[1]->picture_count);
     if (!comparison->verdicts)
         return report_no_memory(report);
     for (int frame = -1;;) {
-        int first = side_next_frame(sides[0], frame);
-        int second = side_next_frame(sides[1], frame);
+        int first = run_reader_next_frame(readers[0], frame);
+        int second = run_reader_next_frame(readers[1], frame);
         frame = first < 0 || second < 0 ? max_int(first, second) : min_int(first, second);
         if (frame < 0)
             break;
@@ -153,11 +157,11 @@ static bool judge_frames(Comparison *comparison, int threads, Report *report) {
 
 static bool judge_cameras(Comparison *comparison, Report *report) {
     RunReader *actual = &comparison->actual;
-    if (!comparison->golden.table.passes || !actual->table.passes || *actual->fault.text)
+    if (!comparison->golden.log.passes || !actual->log.passes || *actual->fault.text)
         return true;
-    Json *was = side_read_cameras(&comparison->golden, report);
-    Json *is = side_read_cameras(actual, report);
-    if (json_item_count(is) != actual->table.count ||
+    Json *was = run_reader_read_cameras(&comparison->golden, report);
+    Json *is = run_reader_read_cameras(actual, report);
+    if (json_item_count(is) != actual->log.count ||
         (was && comparison->failed_count == 0 && !json_equal(was, is)))
         actual->fault = (ShortString){"has a " CAMERAS_NAME " that is missing, damaged or changed"};
     json_free(was);
@@ -172,8 +176,9 @@ static ShortString *new_note(Comparison *comparison) {
 static bool add_notes(Comparison *comparison, Report *report) {
     const RunReader *golden = &comparison->golden;
     const RunReader *actual = &comparison->actual;
-    for (int frame = 0; side_row(golden, frame) && side_row(actual, frame); frame++) {
-        if (side_row(golden, frame)->geometry_hash != side_row(actual, frame)->geometry_hash) {
+    for (int frame = 0; run_reader_row(golden, frame) && run_reader_row(actual, frame); frame++) {
+        if (run_reader_row(golden, frame)->geometry_hash !=
+            run_reader_row(actual, frame)->geometry_hash) {
             ShortString *note = new_note(comparison);
             STRING_APPEND(*note, "the geometry first differs at frame %d", frame);
             break;
@@ -188,7 +193,7 @@ static bool add_notes(Comparison *comparison, Report *report) {
         STRING_APPEND(*note, "the runs had different versions: it was %.30s and is %.30s", was, is);
     }
     ShortString difference;
-    if (!manifest_world_difference(golden->record, actual->record, &difference))
+    if (!manifest_scene_difference(golden->record, actual->record, &difference))
         return report_no_memory(report);
     if (*difference.text) {
         ShortString *note = new_note(comparison);
@@ -197,17 +202,17 @@ static bool add_notes(Comparison *comparison, Report *report) {
     return true;
 }
 
-bool compare_sides(Comparison *comparison, const CompareOptions *options, Report *report) {
+bool compare_runs(Comparison *comparison, const CompareOptions *options, Report *report) {
     *comparison = (Comparison){.golden.folder.descriptor = -1,
                                .actual.folder.descriptor = -1,
                                .allowance = options->allowance,
                                .by_golden_hashes = options->by_golden_hashes};
     RunReader *golden = &comparison->golden;
     RunReader *actual = &comparison->actual;
-    if (!side_open(actual, options->actual, false, &comparison->arena, report))
+    if (!run_reader_open(actual, options->actual, false, &comparison->arena, report))
         return false;
-    if (!side_open(golden, options->golden, options->golden_may_be_missing, &comparison->arena,
-                   report)) {
+    if (!run_reader_open(golden, options->golden, options->golden_may_be_missing,
+                         &comparison->arena, report)) {
         if (access(options->golden, F_OK) != 0)
             report_detail(report, "--update makes a golden from the actual one");
         return false;
@@ -223,7 +228,7 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
     const RunReader *unreadable = actual->is_image ? comparison->verdicts[0].unreadable : NULL;
     if (unreadable) {
         DeepImage image = {0};
-        side_load_picture(unreadable, 0, &image, report); // for its reason
+        run_reader_load_picture(unreadable, 0, &image, report); // for its reason
         free(image.pixels);
         return report->errors == 0 &&
                report_error(report, STATUS_BAD_INPUT, "cannot read %s", unreadable->path);
@@ -232,8 +237,8 @@ bool compare_sides(Comparison *comparison, const CompareOptions *options, Report
 }
 
 void compare_free(Comparison *comparison) {
-    side_close(&comparison->golden);
-    side_close(&comparison->actual);
+    run_reader_close(&comparison->golden);
+    run_reader_close(&comparison->actual);
     arena_free(&comparison->arena);
 }
 

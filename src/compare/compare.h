@@ -54,7 +54,7 @@ typedef struct {
 } CompareOptions;
 
 // Fails only if it cannot compare. Free the comparison afterwards, whatever the result.
-bool compare_sides(Comparison *comparison, const CompareOptions *options, Report *report);
+bool compare_runs(Comparison *comparison, const CompareOptions *options, Report *report);
 void compare_free(Comparison *comparison);
 
 bool compare_succeeds(const Comparison *comparison);

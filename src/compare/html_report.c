@@ -1,5 +1,7 @@
-// The HTML report: one page, with its pictures inside it and no script.
+#include "compare/html_report.h"
+
 #include "compare/summary.h"
+#include "compare/xml.h"
 #include "store/seal.h"
 
 #include <resolv.h>
@@ -28,7 +30,7 @@ static const char HEAD[] =
 
 static void write_element(FILE *file, const char *start, const char *text, const char *end) {
     fputs(start, file);
-    findings_escape(file, text);
+    xml_write_escaped(file, text);
     fputs(end, file);
 }
 
@@ -49,7 +51,7 @@ static bool write_figure(FILE *file, const char *caption, Image image, Arena *ar
 }
 
 static bool write_figures(FILE *file, const Comparison *comparison, const Verdict *verdict) {
-    const RunReader *sides[] = {&comparison->golden, &comparison->actual};
+    const RunReader *readers[] = {&comparison->golden, &comparison->actual};
     DeepImage images[2] = {0};
     Arena arena = {0};
     Report report = {0};
@@ -57,8 +59,8 @@ static bool write_figures(FILE *file, const Comparison *comparison, const Verdic
     fprintf(file, "<input type=\"checkbox\" id=\"f%d\"><label for=\"f%d\">\n", verdict->frame,
             verdict->frame);
     for (int i = 0; i < 2; i++) {
-        if (side_has_picture(sides[i], verdict->frame) &&
-            side_load_picture(sides[i], verdict->frame, &images[i], &report))
+        if (run_reader_has_picture(readers[i], verdict->frame) &&
+            run_reader_load_picture(readers[i], verdict->frame, &images[i], &report))
             ok &= write_figure(file, i ? "Actual" : "Golden",
                                image_from_deep(&images[i], 4, &arena), &arena);
     }
@@ -78,15 +80,15 @@ static bool write_figures(FILE *file, const Comparison *comparison, const Verdic
 
 static void write_overview(FILE *file, const Comparison *comparison) {
     fputs(HEAD, file);
-    write_element(file, "<title>", findings_summary(comparison).text, "</title>\n");
+    write_element(file, "<title>", summary_headline(comparison).text, "</title>\n");
     write_element(file,
                   compare_succeeds(comparison) ? "<h1 class=\"passes\">" : "<h1 class=\"fails\">",
-                  findings_summary(comparison).text, "</h1>\n");
-    const RunReader *sides[] = {&comparison->golden, &comparison->actual};
+                  summary_headline(comparison).text, "</h1>\n");
+    const RunReader *readers[] = {&comparison->golden, &comparison->actual};
     for (int i = 0; i < 2; i++) {
-        write_element(file, i ? "<p>Actual: <code>" : "<p>Golden: <code>", sides[i]->path,
+        write_element(file, i ? "<p>Actual: <code>" : "<p>Golden: <code>", readers[i]->path,
                       "</code>");
-        write_element(file, " <b class=\"fails\">", sides[i]->fault.text, "</b></p>\n");
+        write_element(file, " <b class=\"fails\">", readers[i]->fault.text, "</b></p>\n");
     }
     for (int i = 0; i < comparison->note_count; i++)
         write_element(file, "<p>Note: ", comparison->notes[i].text, "</p>\n");
@@ -103,7 +105,7 @@ static void write_overview(FILE *file, const Comparison *comparison) {
                 MAX_SHOWN);
 }
 
-bool findings_write_page(FILE *file, const Comparison *comparison) {
+bool html_report_write(FILE *file, const Comparison *comparison) {
     write_overview(file, comparison);
     const Verdict *end = comparison->verdicts + comparison->frame_count;
     const Verdict *worst = comparison->verdicts;
@@ -113,8 +115,8 @@ bool findings_write_page(FILE *file, const Comparison *comparison) {
     for (const Verdict *verdict = comparison->verdicts; verdict < end; verdict++) {
         if (verdict->outcome == FRAME_MATCHES || (++count > MAX_LISTED && verdict != worst))
             continue;
-        write_element(file, "<h2>", findings_frame_name(comparison, verdict).text, "</h2>\n");
-        write_element(file, "<p>", findings_describe(comparison, verdict).text, "</p>\n");
+        write_element(file, "<h2>", summary_frame_name(comparison, verdict).text, "</h2>\n");
+        write_element(file, "<p>", summary_describe_frame(comparison, verdict).text, "</p>\n");
         if ((count <= MAX_SHOWN || verdict == worst) && !write_figures(file, comparison, verdict))
             return false;
     }

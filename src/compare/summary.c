@@ -1,10 +1,8 @@
 #include "compare/summary.h"
 
-#include <iconv.h>
 #include <inttypes.h>
-#include <wchar.h>
 
-ShortString findings_summary(const Comparison *comparison) {
+ShortString summary_headline(const Comparison *comparison) {
     ShortString summary = {""};
     int count = comparison->frame_count;
     int largest = 0;
@@ -19,7 +17,7 @@ ShortString findings_summary(const Comparison *comparison) {
         STRING_APPEND(summary,
                       "%d frame%s within the tolerance; the largest difference is %d of 255", count,
                       count == 1 ? " is" : "s are", largest);
-    else if (!side_is_drawn(&comparison->golden) && !comparison->golden.table.passes)
+    else if (!run_reader_is_drawn(&comparison->golden) && !comparison->golden.log.passes)
         STRING_APPEND(
             summary,
             "%d frame%s the same geometry; the golden run drew nothing, so no pixel was compared",
@@ -29,9 +27,9 @@ ShortString findings_summary(const Comparison *comparison) {
     return summary;
 }
 
-ShortString findings_frame_name(const Comparison *comparison, const Verdict *verdict) {
+ShortString summary_frame_name(const Comparison *comparison, const Verdict *verdict) {
     ShortString name = {""};
-    if (!side_is_drawn(&comparison->golden) && !side_is_drawn(&comparison->actual))
+    if (!run_reader_is_drawn(&comparison->golden) && !run_reader_is_drawn(&comparison->actual))
         STRING_APPEND(name, "frame %d", verdict->frame);
     else
         STRING_APPEND(name, "%s",
@@ -41,8 +39,8 @@ ShortString findings_frame_name(const Comparison *comparison, const Verdict *ver
 }
 
 static const char *cause(const Comparison *comparison, int frame) {
-    const FrameRecord *was = side_row(&comparison->golden, frame);
-    const FrameRecord *is = side_row(&comparison->actual, frame);
+    const FrameRecord *was = run_reader_row(&comparison->golden, frame);
+    const FrameRecord *is = run_reader_row(&comparison->actual, frame);
     return !was || !is             ? ""
            : was->step != is->step ? "; it shows another step"
            : was->geometry_hash != is->geometry_hash
@@ -59,7 +57,7 @@ static void add_passes(ShortString *text, const char *label, unsigned passes) {
     }
 }
 
-ShortString findings_describe(const Comparison *comparison, const Verdict *verdict) {
+ShortString summary_describe_frame(const Comparison *comparison, const Verdict *verdict) {
     ShortString text = {""};
     PixelDifference difference = verdict->difference;
     switch (verdict->outcome) {
@@ -102,21 +100,4 @@ ShortString findings_describe(const Comparison *comparison, const Verdict *verdi
     add_passes(&text, "changed passes", verdict->changed_passes);
     add_passes(&text, "missing or unreadable passes", verdict->missing_passes);
     return text;
-}
-
-void findings_escape(FILE *file, const char *text) {
-    wchar_t characters[PATH_MAX] = {0};
-    iconv_t decoder = iconv_open("WCHAR_T//IGNORE", "UTF-8");
-    if (decoder == (iconv_t)-1) // NOLINT(performance-no-int-to-ptr)
-        return;
-    iconv(decoder, (char *[]){(char *)text}, &(size_t){strlen(text)},
-          (char *[]){(char *)characters}, &(size_t){sizeof characters - sizeof(wchar_t)});
-    iconv_close(decoder);
-    for (const wchar_t *c = characters; *c; c++) {
-        bool allowed = *c >= ' ' && *c != 0xfffe && *c != 0xffff && *c <= 0x10ffff; // by XML
-        if (allowed && *c < 127 && !strchr("<>&\"'", (int)*c))
-            fputc((int)*c, file);
-        else
-            fprintf(file, "&#%d;", allowed ? (int)*c : 0xfffd);
-    }
 }

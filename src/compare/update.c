@@ -16,7 +16,7 @@ static bool is_same_file(const char *a, const char *b) {
 // A side that is finished, whole and readable is one that passes against what is to be kept of it.
 static bool check_whole(const char *path, bool hashes_only, int threads, Report *report) {
     Comparison own;
-    bool ok = compare_sides(
+    bool ok = compare_runs(
         &own,
         &(CompareOptions){
             .golden = path, .actual = path, .by_golden_hashes = hashes_only, .threads = threads},
@@ -29,7 +29,7 @@ static bool check_whole(const char *path, bool hashes_only, int threads, Report 
             ok = report_error(report, STATUS_BAD_INPUT,
                               "not updated: %s in %s, or a pass of it, is missing, unreadable or "
                               "not as its run wrote it",
-                              findings_frame_name(&own, &own.verdicts[i]).text, path);
+                              summary_frame_name(&own, &own.verdicts[i]).text, path);
     }
     compare_free(&own);
     return ok;
@@ -53,7 +53,7 @@ static bool copy(const char *from_folder, const char *from_name, const Folder *t
 // A picture that the golden records do not list is somebody else's.
 static bool check_pictures_listed(const RunReader *golden, const Folder *folder, Report *report) {
     int last = golden->picture_count > 0 ? golden->pictures[golden->picture_count - 1] : 0;
-    return last < golden->table.count || golden->picture_count == 0 ||
+    return last < golden->log.count || golden->picture_count == 0 ||
            folder_check_free(folder, picture_name(last).text, report);
 }
 
@@ -79,7 +79,7 @@ static bool clear(const RunReader *golden, const RunReader *actual, Folder *fold
                   Report *report) {
     bool ok = force || (golden->record ? check_pictures_listed(golden, folder, report)
                                        : (folder_check_free(folder, MANIFEST_NAME, report) &&
-                                          (golden->table.count > 0 ||
+                                          (golden->log.count > 0 ||
                                            folder_check_free(folder, FRAME_LOG_NAME, report))));
     Occupant occupant = {0};
     ok = ok && occupant_read(&occupant, folder, NULL, report) &&
@@ -98,28 +98,28 @@ static bool copy_run(const RunReader *actual, const Folder *folder, bool hashes_
                      Report *report) {
     bool ok =
         (!actual->record || copy(actual->path, MANIFEST_NAME, folder, MANIFEST_NAME, report)) &&
-        (actual->table.count == 0 ||
+        (actual->log.count == 0 ||
          copy(actual->path, FRAME_LOG_NAME, folder, FRAME_LOG_NAME, report));
     for (int i = 0; ok && !hashes_only && i < actual->picture_count; i++) {
         FileName name = picture_name(actual->pictures[i]);
         ok = copy(actual->path, name.text, folder, name.text, report);
     }
-    for (int64_t i = 0; ok && !hashes_only && i < (int64_t)PASS_COUNT * actual->table.count; i++) {
+    for (int64_t i = 0; ok && !hashes_only && i < (int64_t)PASS_COUNT * actual->log.count; i++) {
         FileName name = frame_file_name((FrameFile)(i % PASS_COUNT), (int)(i / PASS_COUNT));
-        if (has_pass(actual->table.passes, (PassKind)(i % PASS_COUNT)))
+        if (has_pass(actual->log.passes, (PassKind)(i % PASS_COUNT)))
             ok = copy(actual->path, name.text, folder, name.text, report);
     }
     if (ok && !hashes_only && folder_file_size(&actual->folder, CAMERAS_NAME) >= 0 &&
-        actual->table.passes)
+        actual->log.passes)
         ok = copy(actual->path, CAMERAS_NAME, folder, CAMERAS_NAME, report);
     return ok;
 }
 
 static bool keeps_hashes_only(const RunReader *golden) {
-    unsigned passes = golden->table.passes;
-    return golden->picture_count == 0 && side_row(golden, 0) &&
-           (passes ? !side_has_file(golden, (FrameFile)__builtin_ctz(passes), 0)
-                   : side_row(golden, 0)->drawn);
+    unsigned passes = golden->log.passes;
+    return golden->picture_count == 0 && run_reader_row(golden, 0) &&
+           (passes ? !run_reader_has_file(golden, (FrameFile)__builtin_ctz(passes), 0)
+                   : run_reader_row(golden, 0)->drawn);
 }
 
 bool update_golden(const Comparison *comparison, bool hashes_only, bool force, int threads,
@@ -130,16 +130,17 @@ bool update_golden(const Comparison *comparison, bool hashes_only, bool force, i
     if (is_same_file(golden->path, actual->path))
         return report_error(report, STATUS_BAD_INPUT, "not updated: GOLDEN and ACTUAL are both %s",
                             actual->path);
-    if (hashes_only && actual->table.count == 0)
+    if (hashes_only && actual->log.count == 0)
         return report_error(report, STATUS_BAD_INPUT,
                             "not updated: %s has no " FRAME_LOG_NAME " to take hashes from",
                             actual->path);
-    if (!force && side_is_drawn(golden) && !side_is_drawn(actual) && side_row(actual, 0))
+    if (!force && run_reader_is_drawn(golden) && !run_reader_is_drawn(actual) &&
+        run_reader_row(actual, 0))
         return report_error(report, STATUS_BAD_INPUT,
                             "not updated: %s drew nothing, so %s would no longer check any pixel; "
                             "add --force if you mean that",
                             actual->path, golden->path);
-    if (!force && golden->table.passes & ~actual->table.passes)
+    if (!force && golden->log.passes & ~actual->log.passes)
         return report_error(
             report, STATUS_BAD_INPUT,
             "not updated: %s lacks passes that %s checks; add --force if you mean that",

@@ -1,6 +1,5 @@
-#include "export/cameras.h"
-
-#include "store/atomic_file.h"
+// camera.json: each frame's camera, in OpenCV's conventions.
+#include "export/exporter.h"
 
 static void write_matrix(JsonWriter *json, const char *key, const double *numbers, int side) {
     json_open(json_key(json, key), '[');
@@ -31,12 +30,15 @@ static void write_camera(JsonWriter *json, const DrawList *list) {
     json_close(json, '}');
 }
 
-bool cameras_write(const Manifest *manifest, const World *world, const Folder *folder,
-                   Report *report) {
-    AtomicFile draft;
-    if (!atomic_file_open(&draft, folder, CAMERAS_NAME, report))
-        return false;
-    JsonWriter json = {.file = draft.stream};
+// A camera depends only on its time, so the whole file is written at the end of the run.
+static void close_cameras(void *state, const ExportJob *job, const Manifest *manifest,
+                          Report *report) {
+    (void)state;
+    const World *world = job->world;
+    AtomicFile file;
+    if (!atomic_file_open(&file, job->folder, CAMERAS_NAME, report))
+        return;
+    JsonWriter json = {.file = file.stream};
     DrawList list = world->draw_list;
     json_open(&json, '[');
     for (int64_t frame = 0; frame < manifest->frames; frame++) {
@@ -47,5 +49,7 @@ bool cameras_write(const Manifest *manifest, const World *world, const Folder *f
         write_camera(&json, &list);
     }
     json_close(&json, ']');
-    return atomic_file_commit(&draft, report);
+    atomic_file_commit(&file, report);
 }
+
+const Exporter CAMERA_EXPORTER = {.close = close_cameras};

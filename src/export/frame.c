@@ -1,6 +1,5 @@
 #include "export/frame.h"
 
-#include "formats/npy.h"
 #include "store/seal.h"
 
 #include <stdlib.h>
@@ -23,19 +22,8 @@ bool frame_encode(Frame *frame, bool with_picture) {
     return (frame->png.data || !with_picture) && (frame->mask_png.data || !mask);
 }
 
-void frame_free_files(Frame *frame) {
+void frame_free_encoded(Frame *frame) {
     free(frame->png.data);
     free(frame->mask_png.data);
     frame->png = frame->mask_png = (Bytes){0};
-}
-
-void frame_write_pass(const Frame *frame, PassKind kind, FILE *file) {
-    const Passes *passes = frame->passes;
-    if (kind == PASS_MASK) {
-        fwrite(frame->mask_png.data, 1, frame->mask_png.size, file);
-        return;
-    }
-    npy_write_header(file, "<f4", (int[]){passes->height, passes->width, PASS_FLOATS[kind]},
-                     PASS_FLOATS[kind] == 1 ? 2 : 3);
-    npy_write_sparse(file, passes->pixels[kind]);
 }

@@ -1,19 +1,19 @@
 // One frame, on its way to its files.
 #pragma once
 
-#include "store/manifest.h"
+#include "render/aov.h"
+#include "store/frame_log.h"
 
 typedef struct {
     int number;
     FrameRecord row;
-    Float3 *positions;
-    const Image *image;   // NULL if the run paints nothing
-    const Passes *passes; // NULL if it has none
-    Bytes png, mask_png;
+    Float3 *positions;    // of the cloth
+    const Image *image;   // NULL if the run has neither pictures nor a video
+    const Passes *passes; // NULL if the run has none
+    Bytes png, mask_png;  // set by frame_encode
 } Frame;
 
-// Hashes its image and passes, and makes its PNG files. False if memory ran out.
+// Hashes the image and the passes, and compresses the PNG files in memory. This is the slow part of
+// writing a frame, and several threads may do it at once. Returns false if memory ran out.
 bool frame_encode(Frame *frame, bool with_picture);
-void frame_free_files(Frame *frame);
-
-void frame_write_pass(const Frame *frame, PassKind kind, FILE *file);
+void frame_free_encoded(Frame *frame);

@@ -1,7 +1,7 @@
 #include "export/video.h"
 
 #include "base/signals.h"
-#include "store/atomic_file.h"
+#include "export/exporter.h"
 #include "store/seal.h"
 
 #include <endian.h>
@@ -57,14 +57,14 @@ static const Format FORMATS[] = {
      1},
 };
 
-struct Video {
+typedef struct {
     Folder folder;
-    AtomicFile draft;
+    AtomicFile file;
     pid_t ffmpeg;
-    FILE *frames; // its stdin
-    FILE *log;    // its messages
-    bool has_frames;
-};
+    FILE *frames;    // its stdin
+    FILE *log;       // its messages
+    int frame_count; // given to ffmpeg
+} Video;
 
 static const Format *format_of(const char *path) {
     const char *ending = strrchr(path, '.');
@@ -103,7 +103,7 @@ bool video_check(const char *path, Report *report) {
 // ffmpeg inherits the draft as its descriptor 3, so that it can write to no later run's file.
 static bool list_words(char *words[MAX_WORDS], const Video *video, const World *world,
                        Arena *arena) {
-    const Format *format = format_of(video->draft.name);
+    const Format *format = format_of(video->file.name);
     int width = world->draw_list.width;
     int height = world->draw_list.height;
     bool alpha = world->draw_list.backdrop == BACKDROP_TRANSPARENT;
@@ -148,7 +148,7 @@ static int spawn(Video *video, char *const words[], int input) {
     for (int output = STDOUT_FILENO; output <= STDERR_FILENO && !error; output++)
         error = posix_spawn_file_actions_adddup2(&files, fileno(video->log), output);
     if (!error)
-        error = posix_spawn_file_actions_adddup2(&files, fileno(video->draft.stream), 3);
+        error = posix_spawn_file_actions_adddup2(&files, fileno(video->file.stream), 3);
     if (!error)
         error = posix_spawnp(&video->ffmpeg, words[0], &files, &attributes, words, environ);
     posix_spawn_file_actions_destroy(&files);
@@ -184,44 +184,37 @@ static void release(Video *video) {
         fclose(video->frames);
     if (video->log)
         fclose(video->log);
-    atomic_file_discard(&video->draft);
+    video->frames = video->log = NULL;
+    atomic_file_discard(&video->file);
     folder_close(&video->folder);
-    free(video);
 }
 
-Video *video_start(const char *path, const World *world, Report *report) {
-    Video *video = calloc(1, sizeof *video);
-    if (!video) {
-        report_no_memory(report);
-        return NULL;
-    }
+static bool open_video(void *state, const ExportJob *job, Report *report) {
+    Video *video = state;
     Arena arena = {0};
     char *words[MAX_WORDS];
-    bool ok = folder_open_parent(&video->folder, path, report) &&
-              atomic_file_open(&video->draft, &video->folder, path_name(path), report) &&
-              (list_words(words, video, world, &arena) || report_no_memory(report)) &&
+    bool ok = folder_open_parent(&video->folder, job->video, report) &&
+              atomic_file_open(&video->file, &video->folder, path_name(job->video), report) &&
+              (list_words(words, video, job->world, &arena) || report_no_memory(report)) &&
               start_ffmpeg(video, words, report);
     arena_free(&arena);
-    if (ok)
-        return video;
-    release(video);
-    return NULL;
+    if (!ok)
+        release(video);
+    return ok;
 }
 
-bool video_add(Video *video, const Image *image) {
-    video->has_frames = true;
-    return !ferror(video->frames) &&
-           fwrite(image->pixels, image_size(image), 1, video->frames) == 1;
-}
-
-void video_abandon(Video *video) {
-    video->has_frames = false;
-    kill(video->ffmpeg, SIGKILL);
+// If ffmpeg has died, close_video says why. A run with pictures is worth finishing even then.
+static bool stream_picture(void *state, const ExportJob *job, const Image *picture) {
+    Video *video = state;
+    video->frame_count++;
+    bool sent = !ferror(video->frames) &&
+                fwrite(picture->pixels, image_size(picture), 1, video->frames) == 1;
+    return sent || job->outputs.pictures;
 }
 
 static void report_ffmpeg(const Video *video, int status, Report *report) {
     report_error(report, STATUS_OUTPUT_FAILED, "ffmpeg did not finish %s: it ended with %s %d",
-                 video->draft.name, WIFSIGNALED(status) ? "signal" : "exit code",
+                 video->file.name, WIFSIGNALED(status) ? "signal" : "exit code",
                  WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status));
     rewind(video->log);
     char line[512];
@@ -244,34 +237,51 @@ static bool extend_segment(int descriptor, size_t added) {
     return pwrite(descriptor, &size, sizeof size, segment + 4 - head) > 0;
 }
 
-static bool add_seal(AtomicFile *draft, Report *report) {
-    const Format *format = format_of(draft->name);
+static bool add_seal(AtomicFile *file, Report *report) {
+    const Format *format = format_of(file->name);
     size_t added = format->before_seal.size + SEAL_LENGTH + format->after_seal.size;
-    if (strcmp(format->ending, ".webm") == 0 && !extend_segment(fileno(draft->stream), added))
-        return folder_fail(draft->folder, draft->name, report);
-    fseeko(draft->stream, -format->replaced, SEEK_END);
-    off_t size = ftello(draft->stream) + (off_t)added;
+    if (strcmp(format->ending, ".webm") == 0 && !extend_segment(fileno(file->stream), added))
+        return folder_fail(file->folder, file->name, report);
+    fseeko(file->stream, -format->replaced, SEEK_END);
+    off_t size = ftello(file->stream) + (off_t)added;
     Seal seal;
-    if ((errno = seal_for_file(fileno(draft->stream), size, &seal)) != 0)
-        return folder_fail(draft->folder, draft->name, report);
-    fwrite(format->before_seal.data, 1, format->before_seal.size, draft->stream);
-    fputs(seal.text, draft->stream);
-    fwrite(format->after_seal.data, 1, format->after_seal.size, draft->stream);
+    if ((errno = seal_for_file(fileno(file->stream), size, &seal)) != 0)
+        return folder_fail(file->folder, file->name, report);
+    fwrite(format->before_seal.data, 1, format->before_seal.size, file->stream);
+    fputs(seal.text, file->stream);
+    fwrite(format->after_seal.data, 1, format->after_seal.size, file->stream);
     return true;
 }
 
-void video_finish(Video *video, Report *report) {
+static void close_video(void *state, const ExportJob *job, const Manifest *manifest,
+                        Report *report) {
+    (void)job;
+    Video *video = state;
+    if (!video->frames)
+        return;
+    // A resumed run may stop before ffmpeg has had all the kept frames. Any earlier video then
+    // stays.
+    bool abandoned = video->frame_count < manifest->frames;
+    if (abandoned)
+        kill(video->ffmpeg, SIGKILL);
     bool delivered = !ferror(video->frames);
     delivered &= fclose(video->frames) == 0;
     video->frames = NULL;
     int status = 0;
     while (waitpid(video->ffmpeg, &status, 0) < 0 && errno == EINTR)
         continue;
-    if (video->has_frames && delivered && status == 0) {
-        if (add_seal(&video->draft, report))
-            atomic_file_commit(&video->draft, report);
-    } else if (video->has_frames) {
-        report_ffmpeg(video, status, report);
+    if (!abandoned && video->frame_count > 0) {
+        if (!delivered || status != 0)
+            report_ffmpeg(video, status, report);
+        else if (add_seal(&video->file, report))
+            atomic_file_commit(&video->file, report);
     }
     release(video);
 }
+
+const Exporter VIDEO_EXPORTER = {
+    .state_size = sizeof(Video),
+    .open = open_video,
+    .stream_picture = stream_picture,
+    .close = close_video,
+};

@@ -15,7 +15,7 @@ struct AovRenderer {
 };
 
 // Passes show the surfaces as they are, whatever their shaders would do to them.
-static void adopt(AovRenderer *aov_renderer, const DrawList *list) {
+static void set_draw_list(AovRenderer *aov_renderer, const DrawList *list) {
     aov_renderer->list = *list;
     aov_renderer->list.samples = 1;
     aov_renderer->list.items = aov_renderer->items;
@@ -31,7 +31,7 @@ static bool allocate(AovRenderer *aov_renderer, const DrawList *list, unsigned s
     aov_renderer->items = ARENA_NEW(arena, DrawItem, list->item_count);
     if (!aov_renderer->items)
         return false;
-    adopt(aov_renderer, list);
+    set_draw_list(aov_renderer, list);
     if (!geometry_init(&aov_renderer->geometry, &aov_renderer->list, arena) ||
         !raster_init(&aov_renderer->raster, &aov_renderer->geometry, list->width, list->height,
                      arena))
@@ -68,7 +68,7 @@ void aov_renderer_destroy(AovRenderer *aov_renderer) {
     }
 }
 
-static void remember_job(void *context, const Worker *worker) {
+static void project_previous_job(void *context, const Worker *worker) {
     AovRenderer *aov_renderer = context;
     const Geometry *geometry = &aov_renderer->geometry;
     View view = view_from_camera(&aov_renderer->list);
@@ -81,8 +81,8 @@ static void remember_job(void *context, const Worker *worker) {
 
 void aov_store_previous_positions(AovRenderer *aov_renderer, const DrawList *list,
                                   ExecContext *exec) {
-    adopt(aov_renderer, list);
-    team_run(exec, 1, remember_job, aov_renderer);
+    set_draw_list(aov_renderer, list);
+    team_run(exec, 1, project_previous_job, aov_renderer);
 }
 
 static void clear_tile(const Passes *passes, const Tile *tile) {
@@ -112,7 +112,7 @@ static void draw_job(void *context, const Worker *worker) {
 }
 
 const Passes *aov_render(AovRenderer *aov_renderer, const DrawList *list, ExecContext *exec) {
-    adopt(aov_renderer, list);
+    set_draw_list(aov_renderer, list);
     aov_renderer->isa = exec->isa;
     aov_renderer->raster.out_of_memory = false;
     aov_renderer->aov.eye = list->camera.position;

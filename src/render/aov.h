@@ -1,23 +1,10 @@
 // Ground truth for each pixel's centre. docs/datasets.md describes the values.
 #pragma once
 
+#include "render/pass_list.h"
 #include "render/render.h"
 
-typedef enum { PASS_DEPTH, PASS_NORMAL, PASS_MASK, PASS_UV, PASS_FLOW, PASS_COUNT } PassKind;
-
-static const char *const PASS_NAMES[PASS_COUNT] = {"depth", "normal", "mask", "uv", "flow"};
-
-// A pixel's floats. The mask has a byte instead: its item's number, from 1.
-static const int PASS_FLOATS[PASS_COUNT] = {1, 3, 0, 2, 2};
-
-static inline size_t pass_pixel_bytes(PassKind kind) {
-    return kind == PASS_MASK ? 1 : (size_t)PASS_FLOATS[kind] * sizeof(float);
-}
-
 enum { MAX_MASK_ITEMS = UINT8_MAX };
-
-// A set of passes has bit k for kind k.
-static inline bool has_pass(unsigned set, PassKind kind) { return set >> kind & 1; }
 
 typedef struct {
     int width, height;

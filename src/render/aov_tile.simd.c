@@ -1,10 +1,10 @@
 #include "render/aov_tile.h"
 #include "render/patch_lanes.h"
 
-enum { CACHED_FACETS = 128 };
+enum { CACHED_TRIANGLES = 128 };
 
 // What is interpolated. The last two have a ClipPoint's x, y and w, and then u or v.
-enum { PLACE, NORMAL, NOW, EARLIER, VALUES };
+enum { POSITION, NORMAL, NOW, EARLIER, VALUES };
 
 // A triangle, set up for one tile.
 typedef struct {
@@ -17,11 +17,15 @@ typedef struct {
     Float4 facing; // its own normal, on the viewer's side
     Float4 centre; // of a plane that fades out
     float radius_squared;
-} Facet;
+} TriangleSetup;
 
-// Where each pass's values start among a pixel's. The mask's is its item.
-enum { CHANNELS = 9 };
-static const int FIRST_CHANNEL[PASS_COUNT] = {0, 1, 4, 5, 7};
+// A pixel's channels are those of each pass in turn. The mask's one channel holds the item number.
+#define CHANNEL_RANGE(constant, name, floats)                                                      \
+    constant##_FIRST, constant##_LAST = constant##_FIRST + ((floats) > 0 ? (floats) : 1) - 1,
+enum { PASS_TABLE(CHANNEL_RANGE) CHANNELS };
+
+#define CHANNEL_START(constant, name, floats) constant##_FIRST,
+static const int FIRST_CHANNEL[PASS_COUNT] = {PASS_TABLE(CHANNEL_START)};
 
 // The bits of each channel, for one row of patches.
 typedef struct {
@@ -34,7 +38,7 @@ static void corner_values(const AovContext *aov, const Part *part, int vertex,
     ClipPoint now = aov->raster->clip[part->vertices.begin + vertex];
     ClipPoint earlier = aov->earlier ? aov->earlier[part->vertices.begin + vertex] : now;
     Float2 uv = part->item->mesh->uvs[vertex];
-    values[PLACE] = float4_from(*(const Float3 *)(varyings + VARYING_POSITION));
+    values[POSITION] = float4_from(*(const Float3 *)(varyings + VARYING_POSITION));
     values[NORMAL] = float4_from(*(const Float3 *)(varyings + VARYING_NORMAL));
     values[NOW] = (Float4){now.x, now.y, now.w, uv.u};
     values[EARLIER] = (Float4){earlier.x, earlier.y, earlier.w, 1 - uv.v};
@@ -50,7 +54,8 @@ static Vec3 corner_in_tile(const Raster *raster, const Tile *tile, int vertex) {
     return vec3_mul_add(point, (Vec3){tile->left + 0.5, tile->top + 0.5, 0}, -point.z);
 }
 
-static void set_up(Facet *facet, const AovContext *aov, const Tile *tile, int primitive) {
+static void set_up(TriangleSetup *triangle, const AovContext *aov, const Tile *tile,
+                   int primitive) {
     const Geometry *geometry = aov->raster->geometry;
     const Part *part = geometry_part_of(geometry, primitive);
     const DrawItem *item = part->item;
@@ -58,88 +63,88 @@ static void set_up(Facet *facet, const AovContext *aov, const Tile *tile, int pr
     Vec3 point[3];
     for (int i = 0; i < 3; i++) {
         point[i] = corner_in_tile(aov->raster, tile, part->vertices.begin + corner[i]);
-        corner_values(aov, part, corner[i], i == 0 ? facet->start : facet->sides[i - 1]);
+        corner_values(aov, part, corner[i], i == 0 ? triangle->start : triangle->sides[i - 1]);
     }
     for (int i = 0; i < 2 * VALUES; i++)
-        facet->sides[i / VALUES][i % VALUES] -= facet->start[i % VALUES];
+        triangle->sides[i / VALUES][i % VALUES] -= triangle->start[i % VALUES];
     Vec3 side_1 = vec3_sub(point[1], point[0]);
     Vec3 side_2 = vec3_sub(point[2], point[0]);
-    facet->weight_1 = float3_from(vec3_cross(side_2, point[0]));
-    facet->weight_2 = float3_from(vec3_cross(point[0], side_1));
-    facet->total = float3_from(vec3_cross(side_1, side_2));
-    Float4 front = float4_from(float3_from(
-        vec3_unit(vec3_cross(vec3_of(facet->sides[0][PLACE]), vec3_of(facet->sides[1][PLACE])))));
-    float side = float4_dot(front, facet->start[PLACE]) > 0 ? -1 : 1;
-    facet->facing = front * side;
-    facet->start[NORMAL] *= side;
-    facet->sides[0][NORMAL] *= side;
-    facet->sides[1][NORMAL] *= side;
-    facet->primitive = primitive;
-    facet->item = (int32_t)(part - geometry->parts + 1);
-    facet->centre = float4_from(float3_from(vec3_sub(item->placement.frame.origin, aov->eye)));
-    facet->radius_squared =
+    triangle->weight_1 = float3_from(vec3_cross(side_2, point[0]));
+    triangle->weight_2 = float3_from(vec3_cross(point[0], side_1));
+    triangle->total = float3_from(vec3_cross(side_1, side_2));
+    Float4 front = float4_from(float3_from(vec3_unit(
+        vec3_cross(vec3_of(triangle->sides[0][POSITION]), vec3_of(triangle->sides[1][POSITION])))));
+    float side = float4_dot(front, triangle->start[POSITION]) > 0 ? -1 : 1;
+    triangle->facing = front * side;
+    triangle->start[NORMAL] *= side;
+    triangle->sides[0][NORMAL] *= side;
+    triangle->sides[1][NORMAL] *= side;
+    triangle->primitive = primitive;
+    triangle->item = (int32_t)(part - geometry->parts + 1);
+    triangle->centre = float4_from(float3_from(vec3_sub(item->placement.frame.origin, aov->eye)));
+    triangle->radius_squared =
         item->fade_radius > 0 ? item->fade_radius * item->fade_radius : INFINITY;
 }
 
 typedef struct {
-    const Facet *facet;
+    const TriangleSetup *triangle;
     Floats first, second; // weights of corners 1 and 2
-} Spot;
+} Barycentric;
 
-LANES_INLINE Floats value_at(Spot spot, int value, int member) {
-    return spot.facet->start[value][member] + spot.first * spot.facet->sides[0][value][member] +
-           spot.second * spot.facet->sides[1][value][member];
+LANES_INLINE Floats value_at(Barycentric at, int value, int member) {
+    return at.triangle->start[value][member] + at.first * at.triangle->sides[0][value][member] +
+           at.second * at.triangle->sides[1][value][member];
 }
 
-LANES_INLINE Floats3 vector_at(Spot spot, int value) {
-    return (Floats3){value_at(spot, value, 0), value_at(spot, value, 1), value_at(spot, value, 2)};
+LANES_INLINE Floats3 vector_at(Barycentric at, int value) {
+    return (Floats3){value_at(at, value, 0), value_at(at, value, 1), value_at(at, value, 2)};
 }
 
 // Sets the channels of those pixels that the facet has.
-LANES_INLINE void survey_facet(const Facet *facet, Floats3 pixel, Mask own,
-                               Floats channels[CHANNELS]) {
-    Floats scale = 1.0F / dot3(pixel, splat3(facet->total));
-    Spot spot = {facet, clamped(dot3(pixel, splat3(facet->weight_1)) * scale, 0, 1),
-                 clamped(dot3(pixel, splat3(facet->weight_2)) * scale, 0, 1)};
-    Floats3 place = vector_at(spot, PLACE);
-    Floats3 offset = sub3(place, splat3(float3_of(facet->centre)));
-    own &= less(dot3(offset, offset), splat(facet->radius_squared));
+LANES_INLINE void interpolate_triangle(const TriangleSetup *triangle, Floats3 pixel, Mask own,
+                                       Floats channels[CHANNELS]) {
+    Floats scale = 1.0F / dot3(pixel, splat3(triangle->total));
+    Barycentric at = {triangle, clamped(dot3(pixel, splat3(triangle->weight_1)) * scale, 0, 1),
+                      clamped(dot3(pixel, splat3(triangle->weight_2)) * scale, 0, 1)};
+    Floats3 position = vector_at(at, POSITION);
+    Floats3 offset = sub3(position, splat3(float3_of(triangle->centre)));
+    own &= less(dot3(offset, offset), splat(triangle->radius_squared));
     // Near an outline, a smooth normal may turn away from the viewer.
-    Floats3 normal = vector_at(spot, NORMAL);
-    normal = choose3(less(dot3(normal, place), splat(0)), unit3(normal),
-                     splat3(float3_of(facet->facing)));
-    Floats3 now = vector_at(spot, NOW);
-    Floats3 earlier = vector_at(spot, EARLIER);
+    Floats3 normal = vector_at(at, NORMAL);
+    normal = choose3(less(dot3(normal, position), splat(0)), unit3(normal),
+                     splat3(float3_of(triangle->facing)));
+    Floats3 now = vector_at(at, NOW);
+    Floats3 earlier = vector_at(at, EARLIER);
     Floats3 flow = choose3(positive(earlier.z),
                            sub3(scale3(earlier, 1.0F / earlier.z), scale3(now, 1.0F / now.z)),
                            splat3((Float3){NAN, NAN, NAN}));
-    const Floats values[CHANNELS] = {now.z,
-                                     normal.x,
-                                     normal.y,
-                                     normal.z,
-                                     from_bits(splat_int(facet->item)),
-                                     value_at(spot, NOW, 3),
-                                     value_at(spot, EARLIER, 3),
-                                     flow.x,
-                                     flow.y};
+    // clang-format off
+    const Floats values[CHANNELS] = {
+        [PASS_DEPTH_FIRST] = now.z,
+        [PASS_NORMAL_FIRST] = normal.x, normal.y, normal.z,
+        [PASS_MASK_FIRST] = from_bits(splat_int(triangle->item)),
+        [PASS_UV_FIRST] = value_at(at, NOW, 3), value_at(at, EARLIER, 3),
+        [PASS_FLOW_FIRST] = flow.x, flow.y,
+    };
+    // clang-format on
 #pragma GCC unroll 9
     for (int i = 0; i < CHANNELS; i++)
         channels[i] = choose(own, values[i], channels[i]);
 }
 
-LANES_INLINE void survey_patch(const AovContext *aov, const Tile *tile, Facet *facets, int x, int y,
-                               Strip *strip) {
+LANES_INLINE void interpolate_patch(const AovContext *aov, const Tile *tile, TriangleSetup *cache,
+                                    int x, int y, Strip *strip) {
     const int32_t *primitives = tile->primitive + patch_at(x, y) * LANES;
     Floats3 pixel = {to_floats(lane_columns() + x), to_floats(lane_rows() + y), splat(1)};
     Floats channels[CHANNELS] = {0};
     for (unsigned left = mask_bits(less_ints(splat_int(NO_PRIMITIVE), load_ints(primitives)));
          left;) {
         int primitive = primitives[__builtin_ctz(left)];
-        Facet *facet = &facets[(uint32_t)primitive * 2654435769U >> 25];
-        if (facet->primitive != primitive)
-            set_up(facet, aov, tile, primitive);
+        TriangleSetup *triangle = &cache[(uint32_t)primitive * 2654435769U >> 25];
+        if (triangle->primitive != primitive)
+            set_up(triangle, aov, tile, primitive);
         Mask own = equal_ints(load_ints(primitives), splat_int(primitive));
-        survey_facet(facet, pixel, own, channels);
+        interpolate_triangle(triangle, pixel, own, channels);
         left &= ~mask_bits(own);
     }
 #pragma GCC unroll 9
@@ -164,13 +169,13 @@ LANES_INLINE void write_row(const Passes *passes, PassKind kind, const Strip *st
 }
 
 void KERNEL(aov_tile)(const AovContext *aov, const Tile *tile) {
-    Facet facets[CACHED_FACETS];
-    for (int i = 0; i < CACHED_FACETS; i++)
-        facets[i].primitive = NO_PRIMITIVE;
+    TriangleSetup cache[CACHED_TRIANGLES];
+    for (int i = 0; i < CACHED_TRIANGLES; i++)
+        cache[i].primitive = NO_PRIMITIVE;
     for (int y = 0; y < tile->height; y += PATCH_HEIGHT) {
         Strip strip;
         for (int x = 0; x < TILE_WIDTH; x += PATCH_WIDTH)
-            survey_patch(aov, tile, facets, x, y, &strip);
+            interpolate_patch(aov, tile, cache, x, y, &strip);
         for (int row = 0; row < PATCH_HEIGHT && y + row < tile->height; row++) {
             int first_pixel = (tile->top + y + row) * aov->passes.width + tile->left;
 #pragma GCC unroll 5

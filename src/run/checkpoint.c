@@ -72,7 +72,7 @@ static Bytes write_head(const Checkpoint *checkpoint, const World *world,
     json_number(json_key(&json, "last_moved"), (double)checkpoint->last_moved);
     json_string(json_key(&json, "options"), checkpoint_options(options).text);
     write_incidents(&json, &checkpoint->incidents);
-    manifest_record_world(&json, world);
+    manifest_record_scene(&json, run_scene_record(world));
     json_close(&json, '}');
     bool whole =
         fwrite("\0\0\0", 4 - (size_t)ftell(json.file) % 4, 1, json.file) == 1 && !ferror(json.file);
@@ -138,7 +138,7 @@ static Json *parse_head(Bytes file, Report *report) {
 static bool check_same_run(const Json *stored, const World *world, const RunOptions *options,
                            const Folder *folder, Report *report) {
     ShortString difference;
-    if (!manifest_difference_from(stored, world, &difference))
+    if (!manifest_difference_from(stored, run_scene_record(world), &difference))
         return report_no_memory(report);
     if (*difference.text)
         return checkpoint_refuse(folder, report, "its checkpoint is from another scene: %s",
@@ -156,7 +156,7 @@ static bool check_own_folder(const Json *stored, const Folder *folder, Report *r
     Json *record = NULL;
     ShortString difference = {""};
     bool ok = manifest_read_record(folder, MANIFEST_NAME, &record, report) &&
-              (!record || manifest_world_difference(record, stored, &difference) ||
+              (!record || manifest_scene_difference(record, stored, &difference) ||
                report_no_memory(report));
     json_free(record);
     return ok && (!*difference.text ||

@@ -1,8 +1,8 @@
 // checkpoint.bin: all that a run needs in order to go on. docs/resuming.md has the format.
 #pragma once
 
-#include "run/run.h"
-#include "store/folder.h"
+#include "run/run_options.h"
+#include "world/incidents.h"
 
 // Every frame before its step has been written.
 typedef struct {

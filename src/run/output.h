@@ -10,8 +10,8 @@ typedef struct Output Output;
 Output *output_open(const World *world, const RunOptions *options, Occupant *occupant,
                     const ResumePoint *start, Report *report);
 
-// Gives the video the next of the kept frames. It needs them all before any new one.
-bool output_replay(Output *output, Report *report);
+// Reads a kept frame's picture back for the video, which needs them all, in order, before new ones.
+bool output_replay(Output *output, int frame, Report *report);
 
 // Frames come in order. Returns false if the run should end; no part of a frame is left behind.
 bool output_add(Output *output, const Frame *frame, Report *report);

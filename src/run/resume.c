@@ -1,11 +1,11 @@
 #include "run/resume.h"
 
-#include "export/exports.h"
+#include "export/exporters.h"
 #include "formats/npy.h"
+#include "run/stepper.h"
 
 #include <errno.h>
 #include <unistd.h>
-#include <xxhash.h>
 
 // Takes what a peek at the file gave, and whether that is as the run wrote it.
 static bool check_intact(const Folder *folder, const char *name, int error, bool intact,
@@ -34,44 +34,18 @@ static bool check_frame_file(const World *world, const Folder *folder, FrameFile
     if (frame_file_is_png(kind))
         return check_picture(folder, name.text, report);
     off_t pixels = (off_t)world->draw_list.width * world->draw_list.height;
-    return check_exists(
-        folder, name.text,
-        kind == FILE_OBJ ? 1 : NPY_HEADER_BYTES + pixels * (off_t)pass_pixel_bytes((PassKind)kind),
-        report);
-}
-
-static bool check_positions(const ResumePoint *start, const PoseFile *file, const Folder *folder,
-                            Arena *arena, Report *report) {
-    Bytes pose = {ARENA_NEW(arena, char, pose_bytes(file)), pose_bytes(file)};
-    if (!pose.data)
-        return report_no_memory(report);
-    for (int frame = 0; frame < start->frames; frame++) {
-        int error = atomic_file_peek(folder, file->name, pose_offset(file, frame), pose);
-        bool same = XXH3_64bits(pose.data, pose.size) == start->table.rows[frame].geometry_hash;
-        if (!check_intact(folder, file->name, error, same, report))
-            return false;
-    }
-    return true;
-}
-
-static bool check_poses(const ResumePoint *start, const World *world, unsigned kinds,
-                        const Folder *folder, Report *report) {
-    Exports exports;
-    const PoseFile *npy = &exports.files[POSES_NPY];
-    const PoseFile *pc2 = &exports.files[POSES_PC2];
-    bool ok =
-        exports_prepare(&exports, world, kinds & ~(unsigned)EXPORT_OBJ, report) &&
-        (!npy->name || check_positions(start, npy, folder, &exports.arena, report)) &&
-        (!pc2->name || check_exists(folder, pc2->name, pose_offset(pc2, start->frames), report));
-    exports_free(&exports);
-    return ok;
+    return check_exists(folder, name.text,
+                        frame_file_is_pass(kind)
+                            ? NPY_HEADER_BYTES + pixels * (off_t)pass_pixel_bytes((PassKind)kind)
+                            : 1,
+                        report);
 }
 
 static bool check_frames(const ResumePoint *start, const World *world, const RunOptions *options,
                          const Folder *folder, Report *report) {
     if (start->frames == 0)
         return true;
-    if (start->table.count < start->frames || start->table.rows[start->frames - 1].end < 0)
+    if (start->log.count < start->frames || start->log.rows[start->frames - 1].end < 0)
         return checkpoint_refuse(folder, report, FRAME_LOG_NAME " lacks some of its first %d rows",
                                  start->frames);
     for (int frame = 0; frame < start->frames; frame++) {
@@ -81,7 +55,11 @@ static bool check_frames(const ResumePoint *start, const World *world, const Run
                 return false;
         }
     }
-    return check_poses(start, world, options->outputs.exports, folder, report);
+    ExportJob job = {world, folder, options->outputs, .resumed = true,
+                     .kept_frames = start->frames};
+    const char *name = NULL;
+    int error = exporters_check_kept(&job, start->log.rows, &name);
+    return check_intact(folder, name, error, true, report);
 }
 
 // What the run needs of the time before the checkpoint that no file has kept; or NULL.
@@ -109,7 +87,7 @@ static bool read_start(ResumePoint *start, const World *world, const RunOptions 
         *start = (ResumePoint){0};
         return true;
     }
-    return frame_log_read(&start->table, folder, arena, report) &&
+    return frame_log_read(&start->log, folder, arena, report) &&
            check_frames(start, world, options, folder, report);
 }
 
@@ -124,7 +102,7 @@ static bool find_same_scene(const Occupant *occupant, const World *world, bool *
     ShortString difference = {"unknown"};
     bool ok = occupant->ledger.exists ||
               (manifest_read_record(occupant->folder, MANIFEST_NAME, &record, report) &&
-               (!record || manifest_difference_from(record, world, &difference) ||
+               (!record || manifest_difference_from(record, run_scene_record(world), &difference) ||
                 report_no_memory(report)));
     *same = !*difference.text;
     json_free(record);
@@ -196,7 +174,7 @@ static bool has_ended(const Checkpoint *checkpoint, const World *world, const Ru
     return checkpoint->step == run_steps(world, options) ||
            (options->until_rest &&
             checkpoint->step % world->scene.simulation.steps_per_frame == 0 &&
-            run_has_rested(world, checkpoint->last_moved, checkpoint->step));
+            stepper_has_rested(world, checkpoint->last_moved, checkpoint->step));
 }
 
 // A run writes its video and camera.json last.

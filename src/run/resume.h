@@ -2,13 +2,14 @@
 #pragma once
 
 #include "run/checkpoint.h"
+#include "store/frame_log.h"
 #include "store/occupant.h"
 
 // All zeros for a run that starts afresh.
 typedef struct {
     Checkpoint checkpoint;
-    FrameLog table; // of the earlier run
-    int frames;     // of those, the ones that stay: all before the checkpoint's step
+    FrameLog log; // of the earlier run
+    int frames;   // of those, the ones that stay: all before the checkpoint's step
 } ResumePoint;
 
 // Decides whether the run continues the folder's occupant or replaces it, and changes no file.

@@ -1,12 +1,16 @@
-// The frame loop.
+// The frame loop, which is a pipeline.
 //
-// Each carrier takes one frame from start to end: it simulates up to the frame, draws it, encodes
-// it and writes it. Carriers take turns to simulate and to write, and overlap in everything else,
-// so memory depends on the number of carriers and never on the number of frames.
+// Each worker takes one frame from start to end: it simulates up to the frame, renders it, encodes
+// it and writes it. Workers take turns to simulate and to write, and overlap in everything else, so
+// memory depends on the number of workers and never on the number of frames.
+#include "run/run.h"
+
 #include "base/cpu.h"
 #include "export/video.h"
 #include "run/output.h"
+#include "run/stepper.h"
 #include "store/seal.h"
+#include "world/frame_renderer.h"
 
 #include <omp.h>
 #include <pthread.h>
@@ -14,43 +18,35 @@
 #include <xxhash.h>
 
 enum {
-    MAX_FRAMES = 100000000,
-    WORKER_BUDGET = 128 << 20, // bytes for all carriers, if there are more than two
-    WORKER_PIXEL_BYTES = 8,    // estimates of what a carrier holds
+    WORKER_BUDGET = 128 << 20, // bytes for all workers, if there are more than two
+    // Estimates of the bytes that a worker holds: for each pixel, for its passes, and for each
+    // point.
+    WORKER_PIXEL_BYTES = 8,
     WORKER_PASS_BYTES = 36,
     WORKER_POINT_BYTES = 100,
-    SLICE_UPDATES = 2000000, // of points, between looks at the watcher and at idle cores
-    CONTACT_COST = 30,       // updates that a point of a crowded surface may count as
 };
 
-// Cloth is at rest once no point has been faster than this at any frame for this long.
-static const double REST_SPEED = 0.002; // m/s
-static const double REST_SECONDS = 0.25;
-
-static const double MIN_IN_VIEW = 0.95; // of the points; a corner may swing out unremarked
+typedef struct {
+    FrameRenderer *renderer;
+    Frame frame;
+    Float3 *earlier; // the positions that the frame's flow leads back to; NULL if it has no flow
+    int threads;     // for rendering this frame
+    double render_seconds, encode_seconds;
+} FrameWorker;
 
 typedef struct {
     const World *world;
     const RunOptions *options;
     Folder folder;
-    int64_t steps;
-    atomic_int drawing_threads;
-    atomic_bool stopped; // by a failure to draw or write
+    FrameWorker *workers;
+    int worker_count;
+    atomic_int rendering_threads;
+    atomic_bool stopped; // by a failure to render or write
 
     pthread_mutex_t simulating; // guards this group
-    Sim *sim;
-    ExecContext sim_exec;
-    Report sim_report;
-    int64_t next_look;      // the step at which the cloth is to be measured next
-    double next_checkpoint; // wall time
-    int frames_taken;
-    int poses_taken;
-    Incidents incidents;
-    bool left_view;
-    int64_t last_moved; // step
-    Float3 *earlier;    // as in a Checkpoint
-    bool finished;
-    bool at_rest, interrupted;
+    Stepper stepper;
+    double next_checkpoint; // s of wall time
+    bool interrupted;
 
     pthread_mutex_t writing; // guards this group
     pthread_cond_t turn_changed;
@@ -60,53 +56,51 @@ typedef struct {
     Report *report;
 } Run;
 
-typedef struct {
-    FrameRenderer *frame_renderer;
-    Frame frame;
-    Float3 *earlier; // the positions that its flow leads back to; NULL if it has none
-    int threads;     // for drawing this frame
-    double render_seconds, encode_seconds;
-} FrameWorker;
-
-int64_t run_steps(const World *world, const RunOptions *options) {
-    if (options->steps >= 0)
-        return options->steps;
-    return world_steps(world,
-                       options->seconds < 0 ? world->scene.simulation.seconds : options->seconds);
+static int idle_threads(const Run *run) {
+    return max_int(1, run->options->exec.threads - run->rendering_threads);
 }
 
-int64_t run_planned_frames(const World *world, const RunOptions *options) {
-    int64_t interval = world->scene.simulation.steps_per_frame;
-    return options->last_only ? 1 : 1 + (run_steps(world, options) + interval - 1) / interval;
+// Called by the worker that is simulating. It first waits until every earlier frame is written.
+// Only a run that is long, interrupted or resumed is `durable`, and pays for syncing to the disk.
+static void write_checkpoint(Run *run, bool durable) {
+    pthread_mutex_lock(&run->writing);
+    while (run->turn != run->stepper.frames_taken)
+        pthread_cond_wait(&run->turn_changed, &run->writing);
+    Checkpoint checkpoint = stepper_checkpoint(&run->stepper);
+    run->folder.durable |= durable && checkpoint.step > 0;
+    if (!run->stopped)
+        run->stopped = !checkpoint_write(&checkpoint, run->stepper.sim, run->world, run->options,
+                                         &run->folder, run->report);
+    pthread_mutex_unlock(&run->writing);
+    run->next_checkpoint = cpu_wall_time() + run->options->checkpoint_seconds;
 }
 
-// Stillness before the last release or keyframe does not count.
-bool run_has_rested(const World *world, int64_t last_moved, int64_t step) {
-    return world_time(world, step - last_moved) >= REST_SECONDS &&
-           world_time(world, step) >= world->last_event + REST_SECONDS;
+static void notify_watcher(Run *run) {
+    run->interrupted =
+        !run->options->watcher(run->options->watcher_context, sim_steps_done(run->stepper.sim));
 }
 
-bool run_check_limits(const World *world, const RunOptions *options, Report *report) {
-    if (has_pass(options->outputs.passes, PASS_MASK) &&
-        world->draw_list.item_count > MAX_MASK_ITEMS)
-        return report_error(
-            report, STATUS_BAD_INPUT,
-            "--passes mask: the scene has %d cloths and colliders, and the limit is %d",
-            world->draw_list.item_count, MAX_MASK_ITEMS);
-    return run_planned_frames(world, options) <= MAX_FRAMES ||
-           report_error(
-               report, STATUS_BAD_INPUT,
-               "the run would pass the limit of %d frames; shorten it, lower --fps or use --last",
-               MAX_FRAMES);
+static bool before_slice(void *context) {
+    Run *run = context;
+    notify_watcher(run);
+    if (cpu_wall_time() >= run->next_checkpoint)
+        write_checkpoint(run, true);
+    run->stepper.exec.threads = idle_threads(run);
+    return !run->interrupted && !run->stopped;
 }
 
-static bool paints(const RunOptions *options) {
-    return options->outputs.pictures || options->video;
-}
-static bool draws(const RunOptions *options) { return paints(options) || options->outputs.passes; }
-
-static size_t pose_size(const World *world) {
-    return (size_t)world->cloth.vertex_count * sizeof(Float3);
+// Returns false if the run has no more frames. The last frame is rendered on every idle thread.
+static bool simulate_frame(Run *run, FrameWorker *worker, int team_size) {
+    pthread_mutex_lock(&run->simulating);
+    bool taken =
+        stepper_next_frame(&run->stepper, &worker->frame, worker->earlier, before_slice, run);
+    if (taken) {
+        worker->threads =
+            run->stepper.finished ? idle_threads(run) : run->options->exec.threads / team_size;
+        run->rendering_threads += worker->threads;
+    }
+    pthread_mutex_unlock(&run->simulating);
+    return taken;
 }
 
 // The step of the last frame before this step, whether or not that frame is written.
@@ -114,191 +108,59 @@ static int64_t frame_before(const World *world, int64_t step) {
     return step == 0 ? 0 : step - 1 - (step - 1) % world->scene.simulation.steps_per_frame;
 }
 
-// Fills in the poses that are due by this step.
-static void take_poses(Run *run, int64_t step) {
-    for (; run->poses_taken < run->options->pose_count &&
-           run->options->poses[run->poses_taken].step <= step;
-         run->poses_taken++) {
-        Pose *pose = &run->options->poses[run->poses_taken];
-        pose->step = sim_steps_done(run->sim);
-        sim_positions(run->sim, pose->positions);
-    }
-}
-
-static int idle_threads(const Run *run) {
-    return max_int(1, run->options->exec.threads - run->drawing_threads);
-}
-
-// For the carrier that is simulating. It waits until the frames before this step are written.
-// Only a run that is long, interrupted or resumed pays for syncing to the disk.
-static void keep_checkpoint(Run *run, bool durable) {
-    pthread_mutex_lock(&run->writing);
-    while (run->turn != run->frames_taken)
-        pthread_cond_wait(&run->turn_changed, &run->writing);
-    Checkpoint checkpoint = {sim_steps_done(run->sim), run->last_moved, run->incidents,
-                             .earlier = run->earlier};
-    run->folder.durable |= durable && checkpoint.step > 0;
-    if (!run->stopped)
-        run->stopped = !checkpoint_write(&checkpoint, run->sim, run->world, run->options,
-                                         &run->folder, run->report);
-    pthread_mutex_unlock(&run->writing);
-    run->next_checkpoint = cpu_wall_time() + run->options->checkpoint_seconds;
-}
-
-// Keeps the positions if this is a frame's step, and returns a stop that passes no such step.
-static int64_t keep_earlier(Run *run, int64_t step, int64_t stop) {
-    int64_t interval = run->world->scene.simulation.steps_per_frame;
-    if (step % interval == 0)
-        sim_positions(run->sim, run->earlier);
-    int64_t next = step - step % interval + interval;
-    return next < stop ? next : stop;
-}
-
-// Returns false if the run ends on the way.
-static bool advance_to(Run *run, int64_t target) {
+// Returns false if memory ran out.
+static bool render_frame(const Run *run, FrameWorker *worker, ExecContext *exec) {
     const RunOptions *options = run->options;
-    int64_t slice =
-        1 + SLICE_UPDATES / ((int64_t)run->world->cloth.vertex_count * run->world->substeps *
-                             (run->world->physics.contact_steps > 0 ? CONTACT_COST : 1));
-    for (int64_t done; (done = sim_steps_done(run->sim)) < target;) {
-        run->interrupted = !options->watcher(options->watcher_context, done);
-        if (cpu_wall_time() >= run->next_checkpoint)
-            keep_checkpoint(run, true);
-        run->sim_exec.threads = idle_threads(run);
-        take_poses(run, done);
-        int64_t stop = done + slice < target ? done + slice : target;
-        if (run->poses_taken < options->pose_count && options->poses[run->poses_taken].step < stop)
-            stop = options->poses[run->poses_taken].step;
-        if (run->interrupted || run->stopped)
-            return false;
-        if (run->earlier)
-            stop = keep_earlier(run, done, stop);
-        if (!sim_advance(run->sim, stop - done, &run->sim_exec, &run->sim_report) ||
-            !incidents_check(&run->incidents, run->world, run->sim, options->strict,
-                             &run->sim_report))
-            return false;
-    }
-    return true;
-}
-
-// Simulates up to the next frame that is to be written, and measures it.
-static bool reach_next_frame(Run *run, Frame *frame) {
-    const RunOptions *options = run->options;
-    int64_t interval = run->world->scene.simulation.steps_per_frame;
-    if (options->last_only && !options->until_rest)
-        run->next_look = run->steps;
-    do {
-        int64_t step = run->next_look < run->steps ? run->next_look : run->steps;
-        if (!advance_to(run, step))
-            return false;
-        run->next_look += interval;
-        frame->row.step = step;
-        frame->row.measures = sim_measure(run->sim, options->exec.isa);
-        bool moving = frame->row.measures.max_speed > REST_SPEED;
-        // A longer run would look at no other steps.
-        if (options->until_rest && moving && step % interval == 0)
-            run->last_moved = step;
-        run->at_rest =
-            options->until_rest && !moving && run_has_rested(run->world, run->last_moved, step);
-        run->finished = run->at_rest || step == run->steps;
-    } while (options->last_only && !run->finished);
-    return true;
-}
-
-static void check_view(Run *run, const Frame *frame) {
-    const World *world = run->world;
-    if (run->left_view || !world->default_camera || !draws(run->options))
-        return;
-    double time = world_time(world, frame->row.step);
-    DrawList list = world->draw_list;
-    list.camera = world_camera(world, time);
-    run->left_view =
-        render_fraction_in_view(&list, frame->positions, world->cloth.vertex_count) < MIN_IN_VIEW;
-    if (run->left_view)
-        report_warning(&run->sim_report,
-                       "the cloth has left the default camera's view at frame %d (%.3g s); set "
-                       "camera.position and camera.target, or catch it with pins or a plane",
-                       frame->number, time);
-    if (run->left_view && run->options->strict)
-        run->finished = !report_strictly(&run->sim_report, STATUS_BAD_INPUT);
-}
-
-static bool take_frame(Run *run, FrameWorker *frame_worker, int worker_count) {
-    pthread_mutex_lock(&run->simulating);
-    bool taken = !run->finished && reach_next_frame(run, &frame_worker->frame);
-    if (taken) {
-        frame_worker->frame.number = run->frames_taken++;
-        sim_positions(run->sim, frame_worker->frame.positions);
-        if (run->earlier)
-            memcpy(frame_worker->earlier, run->earlier, pose_size(run->world));
-        check_view(run, &frame_worker->frame);
-        frame_worker->threads =
-            run->finished ? idle_threads(run) : run->options->exec.threads / worker_count;
-        run->drawing_threads += frame_worker->threads;
-    } else {
-        run->finished = true;
-    }
-    pthread_mutex_unlock(&run->simulating);
-    return taken;
-}
-
-// Each of these returns false if memory ran out.
-static bool render_frame(const Run *run, FrameWorker *frame_worker, ExecContext *exec) {
-    const RunOptions *options = run->options;
-    Frame *frame = &frame_worker->frame;
+    Frame *frame = &worker->frame;
     Snapshot now = {frame->positions, world_time(run->world, frame->row.step)};
-    Snapshot earlier = {frame_worker->earlier,
+    Snapshot earlier = {worker->earlier,
                         world_time(run->world, frame_before(run->world, frame->row.step))};
-    if (paints(options))
-        frame->image = frame_renderer_draw(frame_worker->frame_renderer, now, exec);
+    if (run_has_images(options))
+        frame->image = frame_renderer_draw(worker->renderer, now, exec);
     if (options->outputs.passes)
-        frame->passes = frame_renderer_draw_passes(frame_worker->frame_renderer,
-                                                   options->outputs.passes, earlier, now, exec);
-    return (frame->image || !paints(options)) && (frame->passes || !options->outputs.passes);
+        frame->passes = frame_renderer_draw_passes(worker->renderer, options->outputs.passes,
+                                                   earlier, now, exec);
+    return (frame->image || !run_has_images(options)) &&
+           (frame->passes || !options->outputs.passes);
 }
 
-static bool draw_frame(const Run *run, FrameWorker *frame_worker) {
-    if (!frame_worker->frame_renderer)
-        frame_worker->frame_renderer = frame_renderer_create(run->world);
-    ExecContext exec = {.isa = run->options->exec.isa, .threads = frame_worker->threads};
-    bool ok = frame_worker->frame_renderer && render_frame(run, frame_worker, &exec);
-    frame_worker->render_seconds += exec.cpu_seconds;
+// Returns false if memory ran out.
+static bool render_and_encode(const Run *run, FrameWorker *worker) {
+    if (!worker->renderer)
+        worker->renderer = frame_renderer_create(run->world);
+    ExecContext exec = {.isa = run->options->exec.isa, .threads = worker->threads};
+    bool ok = worker->renderer && render_frame(run, worker, &exec);
+    worker->render_seconds += exec.cpu_seconds;
     double start = cpu_thread_time();
-    ok = ok && frame_encode(&frame_worker->frame, run->options->outputs.pictures);
-    frame_worker->encode_seconds += cpu_thread_time() - start;
+    ok = ok && frame_encode(&worker->frame, run->options->outputs.pictures);
+    worker->encode_seconds += cpu_thread_time() - start;
     return ok;
 }
 
-static void write_in_turn(Run *run, FrameWorker *frame_worker, bool drawn) {
+static void write_in_turn(Run *run, FrameWorker *worker, bool drawn) {
     pthread_mutex_lock(&run->writing);
-    while (run->turn != frame_worker->frame.number)
+    while (run->turn != worker->frame.number)
         pthread_cond_wait(&run->turn_changed, &run->writing);
     if (!run->stopped) {
-        run->stopped = !(drawn ? output_add(run->output, &frame_worker->frame, run->report)
+        run->stopped = !(drawn ? output_add(run->output, &worker->frame, run->report)
                                : report_no_memory(run->report));
         run->frames_written += !run->stopped;
     }
     run->turn++;
     pthread_cond_broadcast(&run->turn_changed);
     pthread_mutex_unlock(&run->writing);
-    frame_free_files(&frame_worker->frame);
+    frame_free_encoded(&worker->frame);
 }
 
-typedef struct {
-    Run *run;
-    FrameWorker *frame_workers;
-} FrameWorkers;
-
-static void frame_worker_main(void *context, const Worker *worker) {
-    Run *run = ((FrameWorkers *)context)->run;
-    FrameWorker *frame_worker = &((FrameWorkers *)context)->frame_workers[worker->index];
-
-    while (take_frame(run, frame_worker, worker->count)) {
-        frame_worker->frame.row.geometry_hash =
-            XXH3_64bits(frame_worker->frame.positions, pose_size(run->world));
-        bool drawn = !draws(run->options) || draw_frame(run, frame_worker);
-        run->drawing_threads -= frame_worker->threads;
-        write_in_turn(run, frame_worker, drawn);
+static void frame_worker_main(void *context, const Worker *thread) {
+    Run *run = context;
+    FrameWorker *worker = &run->workers[thread->index];
+    size_t pose_size = (size_t)run->world->cloth.vertex_count * sizeof(Float3);
+    while (simulate_frame(run, worker, thread->count)) {
+        worker->frame.row.geometry_hash = XXH3_64bits(worker->frame.positions, pose_size);
+        bool drawn = !run_renders(run->options) || render_and_encode(run, worker);
+        run->rendering_threads -= worker->threads;
+        write_in_turn(run, worker, drawn);
     }
 }
 
@@ -307,87 +169,81 @@ static int count_frame_workers(const World *world, const RunOptions *options) {
         (double)(WORKER_PIXEL_BYTES + (options->outputs.passes ? WORKER_PASS_BYTES : 0)) *
             world->draw_list.width * world->draw_list.height +
         (double)WORKER_POINT_BYTES * world->cloth.vertex_count;
-    double frame_workers = draws(options) ? fmax(2, WORKER_BUDGET / bytes) : 1;
-    return (int)fmin(frame_workers,
+    double affordable = run_renders(options) ? fmax(2, WORKER_BUDGET / bytes) : 1;
+    return (int)fmin(affordable,
                      fmin(options->exec.threads, (double)run_planned_frames(world, options)));
 }
 
-// Takes the run to its start, and the video too.
-static void restore_run(Run *run, const ResumePoint *start) {
-    const RunOptions *options = run->options;
-    const Checkpoint *checkpoint = &start->checkpoint;
-    int64_t interval = run->world->scene.simulation.steps_per_frame;
-    run->last_moved = checkpoint->last_moved;
-    if (checkpoint->earlier)
-        memcpy(run->earlier, checkpoint->earlier, pose_size(run->world));
-    else if (run->earlier)
-        sim_positions(run->sim, run->earlier);
-    run->next_look = (checkpoint->step + interval - 1) / interval * interval;
-    run->frames_taken = run->frames_written = run->turn = start->frames;
-    if (!checkpoint->state.data)
-        keep_checkpoint(run,
-                        false); // so that --resume never takes these frames for another scene's
-    run->finished = run->stopped;
-    for (int i = 0; i < start->frames && options->video && !run->finished; i++) {
-        run->interrupted = !options->watcher(options->watcher_context, checkpoint->step);
-        run->stopped = !run->interrupted && !output_replay(run->output, run->report);
-        run->finished = run->interrupted || run->stopped;
+// Returns false if memory ran out.
+static bool create_workers(Run *run, Arena *arena) {
+    int points = run->world->cloth.vertex_count;
+    run->worker_count = count_frame_workers(run->world, run->options);
+    run->workers = ARENA_NEW(arena, FrameWorker, run->worker_count);
+    for (int i = 0; run->workers && i < run->worker_count; i++) {
+        run->workers[i].frame.positions = ARENA_NEW(arena, Float3, points);
+        run->workers[i].earlier = run->stepper.earlier ? ARENA_NEW(arena, Float3, points) : NULL;
     }
-    run->next_checkpoint = cpu_wall_time() + options->checkpoint_seconds;
+    return !arena->failed;
 }
 
-static void run_frame_workers(Run *run, FrameWorker *frame_workers, int worker_count,
-                              RunResult *result) {
-    omp_set_max_active_levels(omp_get_active_level() + 2); // a carrier has teams of its own
+static void run_workers(Run *run, RunResult *result) {
+    Stepper *stepper = &run->stepper;
+    omp_set_max_active_levels(omp_get_active_level() + 2); // each worker has teams of its own
     ExecContext exec = run->options->exec;
-    team_run(&exec, worker_count, frame_worker_main, &(FrameWorkers){run, frame_workers});
-    take_poses(run, INT64_MAX);
+    team_run(&exec, run->worker_count, frame_worker_main, run);
+    stepper_finish_poses(stepper);
     if (!run->stopped)
-        report_append(run->report, &run->sim_report);
-    if (!run->sim_report.errors)
-        keep_checkpoint(run, run->interrupted);
-    *result = (RunResult){
-        .first_step = result->first_step,
-        .replaced = result->replaced,
-        .steps = sim_steps_done(run->sim),
-        .frames = run->frames_written,
-        .reached_end =
-            run->at_rest || (sim_steps_done(run->sim) == run->steps && !run->sim_report.errors),
-        .at_rest = run->at_rest,
-        .interrupted = run->interrupted,
-        .simulate_seconds = run->sim_exec.cpu_seconds,
-    };
-    for (int i = 0; i < worker_count; i++) {
-        result->render_seconds += frame_workers[i].render_seconds;
-        result->encode_seconds += frame_workers[i].encode_seconds;
-        frame_renderer_destroy(frame_workers[i].frame_renderer);
+        report_append(run->report, &stepper->report);
+    if (!stepper->report.errors)
+        write_checkpoint(run, run->interrupted);
+
+    result->steps = sim_steps_done(stepper->sim);
+    result->frames = run->frames_written;
+    result->reached_end =
+        stepper->at_rest || (result->steps == stepper->last_step && !stepper->report.errors);
+    result->at_rest = stepper->at_rest;
+    result->interrupted = run->interrupted;
+    result->simulate_seconds = stepper->exec.cpu_seconds;
+    for (int i = 0; i < run->worker_count; i++) {
+        result->render_seconds += run->workers[i].render_seconds;
+        result->encode_seconds += run->workers[i].encode_seconds;
+        frame_renderer_destroy(run->workers[i].renderer);
     }
 }
 
-// A resumed run gives the warnings of its earlier part again, as an unbroken run would have.
-static bool restore(Run *run, const Checkpoint *checkpoint) {
-    bool ok = checkpoint_restore(checkpoint, run->sim, &run->folder, run->report);
-    for (IncidentKind kind = 0; kind < INCIDENT_KINDS && ok; kind++)
-        ok = incidents_add(&run->incidents, kind, checkpoint->incidents.warnings[kind],
-                           run->options->strict, run->report);
-    run->folder.durable = checkpoint->step > 0;
-    return ok;
+// Brings the open output to the point where new frames can be added.
+static void start_output(Run *run, const ResumePoint *start) {
+    run->frames_written = run->turn = start->frames;
+    // A new run has a checkpoint at once, so that --resume never takes its frames for another
+    // scene's.
+    if (!start->checkpoint.state.data)
+        write_checkpoint(run, false);
+    for (int frame = 0;
+         frame < start->frames && run->options->video && !run->interrupted && !run->stopped;
+         frame++) {
+        notify_watcher(run);
+        run->stopped = !run->interrupted && !output_replay(run->output, frame, run->report);
+    }
+    run->stepper.finished = run->interrupted || run->stopped;
+    run->next_checkpoint = cpu_wall_time() + run->options->checkpoint_seconds;
 }
 
-// False on failure.
-static bool open_output(Run *run, RunResult *result) {
+// Opens the folder, and resumes or replaces the run that it holds.
+static bool start_run(Run *run, RunResult *result) {
     const RunOptions *options = run->options;
     Arena arena = {0};
     Occupant occupant = {0};
     ResumePoint start = {0};
-    bool ok = folder_open(&run->folder, options->folder, run->report) &&
-              occupant_read(&occupant, &run->folder, options->inputs, run->report) &&
-              resume_find_start(&start, &occupant, run->world, options, &arena, run->report) &&
-              restore(run, &start.checkpoint);
+    bool ok =
+        folder_open(&run->folder, options->folder, run->report) &&
+        occupant_read(&occupant, &run->folder, options->inputs, run->report) &&
+        resume_find_start(&start, &occupant, run->world, options, &arena, run->report) &&
+        stepper_restore(&run->stepper, &start.checkpoint, start.frames, &run->folder, run->report);
+    run->folder.durable = start.checkpoint.step > 0;
     bool replaces = ok && !start.checkpoint.state.data && occupant_has_frames(&occupant);
     run->output = ok ? output_open(run->world, options, &occupant, &start, run->report) : NULL;
     if (run->output) {
-        restore_run(run, &start);
+        start_output(run, &start);
         result->first_step = start.checkpoint.step;
         result->replaced = replaces;
     }
@@ -407,33 +263,21 @@ RunResult run_world(const World *world, const RunOptions *options, Report *repor
         .world = world,
         .options = options,
         .folder = {.descriptor = -1},
-        .steps = run_steps(world, options),
         .simulating = PTHREAD_MUTEX_INITIALIZER,
-        .sim = sim_create(&world->physics),
-        .sim_exec = {.isa = options->exec.isa},
         .writing = PTHREAD_MUTEX_INITIALIZER,
         .turn_changed = PTHREAD_COND_INITIALIZER,
         .report = report,
     };
     Arena arena = {0};
-    int worker_count = count_frame_workers(world, options);
-    FrameWorker *frame_workers = ARENA_NEW(&arena, FrameWorker, worker_count);
-    int points = world->cloth.vertex_count;
-    run.earlier =
-        has_pass(options->outputs.passes, PASS_FLOW) ? ARENA_NEW(&arena, Float3, points) : NULL;
-    for (int i = 0; frame_workers && i < worker_count; i++) {
-        frame_workers[i].frame.positions = ARENA_NEW(&arena, Float3, points);
-        frame_workers[i].earlier = run.earlier ? ARENA_NEW(&arena, Float3, points) : NULL;
-    }
-    if (!run.sim || arena.failed)
+    if (!stepper_init(&run.stepper, world, options, &arena) || !create_workers(&run, &arena)) {
         report_no_memory(report);
-    else if (open_output(&run, &result)) {
-        run_frame_workers(&run, frame_workers, worker_count, &result);
+    } else if (start_run(&run, &result)) {
+        run_workers(&run, &result);
         output_close(run.output, result.interrupted, report);
     }
     result.busy = run.folder.busy;
     folder_close(&run.folder);
-    sim_destroy(run.sim);
+    stepper_free(&run.stepper);
     arena_free(&arena);
     return result;
 }

@@ -8,131 +8,131 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char DRAFT_PREFIX[] = ".clothsim-draft-";
+static const char HIDDEN_PREFIX[] = ".clothsim-draft-";
 
-static AtomicFile draft_named(const Folder *folder, const char *name) {
-    AtomicFile draft = {.folder = folder};
-    snprintf(draft.name, sizeof draft.name, "%s", name);
-    snprintf(draft.hidden_name, sizeof draft.hidden_name, "%s%.200s", DRAFT_PREFIX, name);
-    return draft;
+static AtomicFile atomic_file_named(const Folder *folder, const char *name) {
+    AtomicFile file = {.folder = folder};
+    snprintf(file.name, sizeof file.name, "%s", name);
+    snprintf(file.hidden_name, sizeof file.hidden_name, "%s%.200s", HIDDEN_PREFIX, name);
+    return file;
 }
 
-static void remove_hidden(const AtomicFile *draft) {
-    if (!draft->precious)
-        unlinkat(draft->folder->descriptor, draft->hidden_name, 0);
+static void remove_hidden(const AtomicFile *file) {
+    if (!file->keep_on_failure)
+        unlinkat(file->folder->descriptor, file->hidden_name, 0);
 }
 
-static bool open_hidden(AtomicFile *draft, int flags, Report *report) {
-    int descriptor = openat(draft->folder->descriptor, draft->hidden_name,
+static bool open_hidden(AtomicFile *file, int flags, Report *report) {
+    int descriptor = openat(file->folder->descriptor, file->hidden_name,
                             flags | O_RDWR | O_NOFOLLOW | O_CLOEXEC, 0666);
     if (descriptor < 0)
-        return folder_fail(draft->folder, draft->name, report);
-    draft->stream = fdopen(descriptor, "wb");
-    if (draft->stream)
+        return folder_fail(file->folder, file->name, report);
+    file->stream = fdopen(descriptor, "wb");
+    if (file->stream)
         return true;
     close(descriptor);
-    remove_hidden(draft);
+    remove_hidden(file);
     return report_no_memory(report);
 }
 
-bool atomic_file_open(AtomicFile *draft, const Folder *folder, const char *name, Report *report) {
-    *draft = draft_named(folder, name);
+bool atomic_file_open(AtomicFile *file, const Folder *folder, const char *name, Report *report) {
+    *file = atomic_file_named(folder, name);
     uint64_t tag = 0;
     if (folder->shared && getrandom(&tag, sizeof tag, 0) > 0)
-        snprintf(strchr(draft->hidden_name, '\0'), 18, "-%016" PRIx64, tag);
-    remove_hidden(draft); // the ffmpeg of a killed run may still be writing to that file
-    return open_hidden(draft, O_CREAT | O_EXCL, report);
+        snprintf(strchr(file->hidden_name, '\0'), 18, "-%016" PRIx64, tag);
+    remove_hidden(file); // the ffmpeg of a killed run may still be writing to that file
+    return open_hidden(file, O_CREAT | O_EXCL, report);
 }
 
 int atomic_file_peek(const Folder *folder, const char *name, off_t offset, Bytes part) {
-    AtomicFile draft = draft_named(folder, name);
+    AtomicFile file = atomic_file_named(folder, name);
     return folder_peek(folder,
-                       folder_file_size(folder, draft.hidden_name) >= 0 ? draft.hidden_name : name,
+                       folder_file_size(folder, file.hidden_name) >= 0 ? file.hidden_name : name,
                        offset, part);
 }
 
-bool atomic_file_reopen(AtomicFile *draft, const Folder *folder, const char *name, off_t size,
+bool atomic_file_reopen(AtomicFile *file, const Folder *folder, const char *name, off_t size,
                         Report *report) {
-    *draft = draft_named(folder, name);
-    draft->precious = true;
-    if (folder_file_size(folder, draft->hidden_name) < 0 &&
-        renameat(folder->descriptor, name, folder->descriptor, draft->hidden_name) != 0)
+    *file = atomic_file_named(folder, name);
+    file->keep_on_failure = true;
+    if (folder_file_size(folder, file->hidden_name) < 0 &&
+        renameat(folder->descriptor, name, folder->descriptor, file->hidden_name) != 0)
         return folder_fail(folder, name, report);
-    return open_hidden(draft, 0, report) &&
-           (fseeko(draft->stream, size, SEEK_SET) == 0 || folder_fail(folder, name, report));
+    return open_hidden(file, 0, report) &&
+           (fseeko(file->stream, size, SEEK_SET) == 0 || folder_fail(folder, name, report));
 }
 
-bool atomic_file_flush(AtomicFile *draft, Report *report) {
-    return (fflush(draft->stream) == 0 && !ferror(draft->stream)) ||
-           folder_fail(draft->folder, draft->name, report);
+bool atomic_file_flush(AtomicFile *file, Report *report) {
+    return (fflush(file->stream) == 0 && !ferror(file->stream)) ||
+           folder_fail(file->folder, file->name, report);
 }
 
 // Two runs with different folders may be given one name for a video, say.
-static bool is_taken_over(const AtomicFile *draft) {
+static bool is_taken_over(const AtomicFile *file) {
     struct stat own, named;
-    return fstat(fileno(draft->stream), &own) == 0 &&
-           fstatat(draft->folder->descriptor, draft->hidden_name, &named, 0) == 0 &&
+    return fstat(fileno(file->stream), &own) == 0 &&
+           fstatat(file->folder->descriptor, file->hidden_name, &named, 0) == 0 &&
            own.st_ino != named.st_ino;
 }
 
 // Each of these sets errno on failure.
-static bool enter_in_ledger(AtomicFile *draft) {
-    if (!draft->folder->keeps_ledger)
+static bool enter_in_ledger(AtomicFile *file) {
+    if (!file->folder->keeps_ledger)
         return true;
-    if (draft->fingerprint.size == 0 &&
-        (errno = fingerprint_take(fileno(draft->stream), draft->name, &draft->fingerprint)) != 0)
+    if (file->fingerprint.size == 0 &&
+        (errno = fingerprint_take(fileno(file->stream), file->name, &file->fingerprint)) != 0)
         return false;
-    return ledger_append(draft->folder, draft->name, draft->fingerprint);
+    return ledger_append(file->folder, file->name, file->fingerprint);
 }
 
 // Unsynced, a power cut could leave an empty file in the place of a good one.
-static bool sync_if_replacing(const AtomicFile *draft) {
-    return !draft->folder->durable || folder_file_size(draft->folder, draft->name) < 0 ||
-           fsync(fileno(draft->stream)) == 0;
+static bool sync_if_replacing(const AtomicFile *file) {
+    return !file->folder->durable || folder_file_size(file->folder, file->name) < 0 ||
+           fsync(fileno(file->stream)) == 0;
 }
 
-bool atomic_file_commit(AtomicFile *draft, Report *report) {
-    if (is_taken_over(draft)) {
-        fclose(draft->stream);
-        draft->stream = NULL;
+bool atomic_file_commit(AtomicFile *file, Report *report) {
+    if (is_taken_over(file)) {
+        fclose(file->stream);
+        file->stream = NULL;
         return report_error(report, STATUS_OUTPUT_FAILED, "another run is writing %s%s%s too",
-                            draft->folder->path, path_separator(draft->folder->path), draft->name);
+                            file->folder->path, path_separator(file->folder->path), file->name);
     }
-    int folder = draft->folder->descriptor;
-    bool written = fflush(draft->stream) == 0 && !ferror(draft->stream) && enter_in_ledger(draft) &&
-                   sync_if_replacing(draft);
-    written &= fclose(draft->stream) == 0;
-    draft->stream = NULL;
-    if (written && renameat(folder, draft->hidden_name, folder, draft->name) == 0)
+    int folder = file->folder->descriptor;
+    bool written = fflush(file->stream) == 0 && !ferror(file->stream) && enter_in_ledger(file) &&
+                   sync_if_replacing(file);
+    written &= fclose(file->stream) == 0;
+    file->stream = NULL;
+    if (written && renameat(folder, file->hidden_name, folder, file->name) == 0)
         return true;
-    folder_fail(draft->folder, draft->name, report);
-    remove_hidden(draft);
+    folder_fail(file->folder, file->name, report);
+    remove_hidden(file);
     return false;
 }
 
-void atomic_file_discard(AtomicFile *draft) {
-    if (draft->stream) {
-        fclose(draft->stream);
-        draft->stream = NULL;
-        remove_hidden(draft);
+void atomic_file_discard(AtomicFile *file) {
+    if (file->stream) {
+        fclose(file->stream);
+        file->stream = NULL;
+        remove_hidden(file);
     }
 }
 
 bool folder_publish(const Folder *folder, const char *name, Bytes content, Report *report) {
-    AtomicFile draft;
-    if (!atomic_file_open(&draft, folder, name, report))
+    AtomicFile file;
+    if (!atomic_file_open(&file, folder, name, report))
         return false;
-    fwrite(content.data, 1, content.size, draft.stream);
-    return atomic_file_commit(&draft, report);
+    fwrite(content.data, 1, content.size, file.stream);
+    return atomic_file_commit(&file, report);
 }
 
 bool folder_publish_ledger(const Folder *folder, const char *name, const Ledger *ledger,
                            Report *report) {
-    AtomicFile draft;
-    if (!atomic_file_open(&draft, folder, name, report))
+    AtomicFile file;
+    if (!atomic_file_open(&file, folder, name, report))
         return false;
-    ledger_print(ledger, draft.stream);
-    return atomic_file_commit(&draft, report);
+    ledger_print(ledger, file.stream);
+    return atomic_file_commit(&file, report);
 }
 
 bool file_publish(const char *path, Bytes content, Report *report) {
@@ -143,7 +143,7 @@ bool file_publish(const char *path, Bytes content, Report *report) {
     return ok;
 }
 
-const char *draft_name_behind(const char *hidden_name) {
-    size_t length = sizeof DRAFT_PREFIX - 1;
-    return strncmp(hidden_name, DRAFT_PREFIX, length) == 0 ? hidden_name + length : NULL;
+const char *atomic_file_final_name(const char *hidden_name) {
+    size_t length = sizeof HIDDEN_PREFIX - 1;
+    return strncmp(hidden_name, HIDDEN_PREFIX, length) == 0 ? hidden_name + length : NULL;
 }

@@ -5,16 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-FileName frame_file_name(FrameFile kind, int frame) {
-    const char *stem = kind == FILE_PICTURE ? "frame"
-                       : kind == FILE_OBJ   ? "cloth"
-                                            : PASS_NAMES[kind];
+static ExportKind export_of(FrameFile kind) { return (ExportKind)(kind - FILE_FIRST_EXPORT); }
 
+FileName frame_file_name(FrameFile kind, int frame) {
+    const char *stem = "frame";
+    const char *ending = frame_file_is_png(kind) ? "png" : "npy";
+    if (frame_file_is_pass(kind)) {
+        stem = PASS_NAMES[kind];
+    } else if (kind != FILE_PICTURE) {
+        stem = EXPORT_FILES[export_of(kind)].stem;
+        ending = EXPORT_FILES[export_of(kind)].ending;
+    }
     FileName name;
-    snprintf(name.text, sizeof name.text, "%s_%05d.%s", stem, frame,
-             frame_file_is_png(kind) ? "png"
-             : kind == FILE_OBJ      ? "obj"
-                                     : "npy");
+    snprintf(name.text, sizeof name.text, "%s_%05d.%s", stem, frame, ending);
     return name;
 }
 
@@ -25,21 +28,32 @@ int frame_file_number(FrameFile kind, const char *name) {
 }
 
 bool has_frame_file(Outputs outputs, FrameFile kind) {
-    return kind == FILE_PICTURE ? outputs.pictures
-           : kind == FILE_OBJ   ? (outputs.exports & EXPORT_OBJ) != 0
-                                : has_pass(outputs.passes, (PassKind)kind);
+    if (frame_file_is_pass(kind))
+        return has_pass(outputs.passes, (PassKind)kind);
+    if (kind == FILE_PICTURE)
+        return outputs.pictures;
+    return has_export(outputs.exports, export_of(kind)) && EXPORT_FILES[export_of(kind)].stem;
+}
+
+static bool is_named(const char *listed, const char *name) {
+    return listed && strcmp(listed, name) == 0;
 }
 
 bool outputs_grow(Outputs outputs, const char *name) {
-    return (outputs.exports & EXPORT_NPY && strcmp(name, POSITIONS_NAME) == 0) ||
-           (outputs.exports & EXPORT_PC2 && strcmp(name, CACHE_NAME) == 0);
+    for (ExportKind kind = 0; kind < EXPORT_COUNT; kind++) {
+        if (has_export(outputs.exports, kind) && is_named(EXPORT_FILES[kind].growing, name))
+            return true;
+    }
+    return false;
 }
 
 bool outputs_are_final(Outputs outputs, int frames, const char *name) {
-    if (strcmp(name, TRIANGLES_NAME) == 0)
-        return outputs.exports & EXPORT_NPY;
-    if (strcmp(name, REST_NAME) == 0 || strcmp(name, SCRIPT_NAME) == 0)
-        return outputs.exports & EXPORT_PC2;
+    for (ExportKind kind = 0; kind < EXPORT_COUNT; kind++) {
+        for (int i = 0; i < MAX_FIXED_FILES; i++) {
+            if (has_export(outputs.exports, kind) && is_named(EXPORT_FILES[kind].fixed[i], name))
+                return true;
+        }
+    }
     int frame = -1;
     for (FrameFile kind = 0; kind < FRAME_FILES && frame < 0; kind++)
         frame = has_frame_file(outputs, kind) ? frame_file_number(kind, name) : -1;

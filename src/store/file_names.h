@@ -1,16 +1,12 @@
 // The files that runs and sweeps write, and their names.
 #pragma once
 
-#include "render/aov.h"
+#include "render/pass_list.h"
+#include "store/export_list.h"
 
 #define MANIFEST_NAME "run.json"
 #define FRAME_LOG_NAME "frames.csv"
 #define CHECKPOINT_NAME "checkpoint.bin"
-#define POSITIONS_NAME "positions.npy"
-#define TRIANGLES_NAME "triangles.npy"
-#define CACHE_NAME "cloth.pc2"
-#define REST_NAME "rest.obj"
-#define SCRIPT_NAME "import_blender.py"
 #define CAMERAS_NAME "camera.json"
 #define LEDGER_NAME ".clothsim-ledger"
 
@@ -19,19 +15,26 @@
 #define INDEX_NAME "index.csv"
 #define SWEEP_LEDGER_NAME ".clothsim-sweep-ledger"
 
-typedef enum { EXPORT_NPY = 1, EXPORT_OBJ = 2, EXPORT_PC2 = 4 } Export;
-
-// Name k is that of bit k.
-static const char *const EXPORT_NAMES[] = {"npy", "obj", "pc2"};
-
+// What a run writes besides its records.
 typedef struct {
     bool pictures;
-    unsigned exports; // of Export
-    unsigned passes;  // a set of them
+    unsigned exports; // a set of ExportKind
+    unsigned passes;  // a set of PassKind
 } Outputs;
 
-// Files of which each frame has its own. The first are those of the passes, by their PassKind.
-typedef enum { FILE_PICTURE = PASS_COUNT, FILE_OBJ, FRAME_FILES } FrameFile;
+// The kinds of file of which each frame has its own: one for each PassKind, then the picture, then
+// one for each ExportKind.
+typedef enum {
+    FILE_PICTURE = PASS_COUNT,
+    FILE_FIRST_EXPORT,
+    FRAME_FILES = FILE_FIRST_EXPORT + EXPORT_COUNT
+} FrameFile;
+
+static inline bool frame_file_is_pass(FrameFile kind) { return kind < FILE_PICTURE; }
+
+static inline FrameFile export_frame_file(ExportKind kind) {
+    return (FrameFile)(FILE_FIRST_EXPORT + (int)kind);
+}
 
 typedef struct {
     char text[32];

@@ -34,11 +34,11 @@ bool frame_log_append(int descriptor, int frame, const FrameRecord *row, double 
         if (has_pass(passes, kind))
             STRING_APPEND(rest, ",%016" PRIx64, row->pass_hashes[kind]);
     }
-    if (row->measures.crossings >= 0)
-        STRING_APPEND(rest, ",%d", row->measures.crossings);
+    if (row->crossings >= 0)
+        STRING_APPEND(rest, ",%d", row->crossings);
     return dprintf(descriptor, "%d,%" PRId64 ",%.9g,%016" PRIx64 ",%s,%.6g,%.6g%s\n", frame,
-                   row->step, time, row->geometry_hash, pixel_hash.text, row->measures.max_strain,
-                   row->measures.kinetic_energy, rest.text) > 0;
+                   row->step, time, row->geometry_hash, pixel_hash.text, row->max_strain,
+                   row->kinetic_energy, rest.text) > 0;
 }
 
 static bool read_hash(const char *text, uint64_t *hash) {
@@ -46,16 +46,16 @@ static bool read_hash(const char *text, uint64_t *hash) {
     return strspn(text, "0123456789abcdefABCDEF") == HASH_DIGITS && !text[HASH_DIGITS];
 }
 
-static bool read_header(const char *line, FrameLog *table) {
+static bool read_header(const char *line, FrameLog *log) {
     for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
         ShortString column = {""};
         STRING_APPEND(column, ",%s_hash", PASS_NAMES[kind]);
-        table->passes |= (unsigned)(strcasestr(line, column.text) != NULL) << kind;
+        log->passes |= (unsigned)(strcasestr(line, column.text) != NULL) << kind;
     }
     return strcasestr(line, FIRST_COLUMNS);
 }
 
-static bool read_row(char *line, const FrameLog *table, FrameRecord *row) {
+static bool read_row(char *line, const FrameLog *log, FrameRecord *row) {
     enum { FRAME, STEP, TIME, GEOMETRY, PIXELS, STRAIN, ENERGY, FIRST };
     const char *cells[FIRST];
     for (int i = 0; i < FIRST; i++)
@@ -63,42 +63,41 @@ static bool read_row(char *line, const FrameLog *table, FrameRecord *row) {
     if (!cells[ENERGY])
         return false;
     for (PassKind kind = 0; kind < PASS_COUNT; kind++) {
-        if (has_pass(table->passes, kind) &&
+        if (has_pass(log->passes, kind) &&
             !(line && read_hash(strsep(&line, ",\r"), &row->pass_hashes[kind])))
             return false;
     }
     row->step = strtoll(cells[STEP], NULL, 10);
     row->drawn = *cells[PIXELS];
-    row->measures.max_strain = strtod(cells[STRAIN], NULL);
-    row->measures.crossings = line && *line ? (int)strtol(line, NULL, 10) : -1;
-    return strtol(cells[FRAME], NULL, 10) == table->count &&
+    row->max_strain = strtod(cells[STRAIN], NULL);
+    row->crossings = line && *line ? (int)strtol(line, NULL, 10) : -1;
+    return strtol(cells[FRAME], NULL, 10) == log->count &&
            read_hash(cells[GEOMETRY], &row->geometry_hash) &&
            (!row->drawn || read_hash(cells[PIXELS], &row->pixel_hash));
 }
 
-bool frame_log_parse(FrameLog *table, Bytes text, Arena *arena) {
-    *table = (FrameLog){.rows = ARENA_NEW(arena, FrameRecord, text.size / HASH_DIGITS + 1)};
+bool frame_log_parse(FrameLog *log, Bytes text, Arena *arena) {
+    *log = (FrameLog){.rows = ARENA_NEW(arena, FrameRecord, text.size / HASH_DIGITS + 1)};
     bool after_header = false;
     char *rest = text.data;
-    for (int number = 1; table->rows && rest && !table->bad_line; number++) {
+    for (int number = 1; log->rows && rest && !log->bad_line; number++) {
         char *line = strsep(&rest, "\n");
         if (!line[strspn(line, " \t\r")])
             continue;
-        if (after_header ? !read_row(line, table, &table->rows[table->count])
-                         : !read_header(line, table))
-            table->bad_line = number;
+        if (after_header ? !read_row(line, log, &log->rows[log->count]) : !read_header(line, log))
+            log->bad_line = number;
         else if (after_header)
-            table->rows[table->count++].end = rest ? rest - text.data : -1;
+            log->rows[log->count++].end = rest ? rest - text.data : -1;
         after_header = true;
     }
-    return table->rows != NULL;
+    return log->rows != NULL;
 }
 
-bool frame_log_read(FrameLog *table, const Folder *folder, Arena *arena, Report *report) {
-    *table = (FrameLog){0};
+bool frame_log_read(FrameLog *log, const Folder *folder, Arena *arena, Report *report) {
+    *log = (FrameLog){0};
     Bytes text = {0};
     int error = folder_read(folder, FRAME_LOG_NAME, SIZE_MAX / 2, arena, &text);
     if (error)
         return error == ENOENT || folder_fail_to_read(folder, FRAME_LOG_NAME, error, report);
-    return frame_log_parse(table, text, arena) || report_no_memory(report);
+    return frame_log_parse(log, text, arena) || report_no_memory(report);
 }

@@ -1,7 +1,6 @@
 // frames.csv, which has a row for each frame.
 #pragma once
 
-#include "sim/sim.h"
 #include "store/file_names.h"
 #include "store/folder.h"
 
@@ -11,7 +10,9 @@ typedef struct {
     bool drawn; // it has a pixel hash
     uint64_t pixel_hash;
     uint64_t pass_hashes[PASS_COUNT];
-    SimStats measures;
+    double max_strain;     // 0.1 is 10% over the rest length
+    double kinetic_energy; // J; frame_log_read leaves it 0
+    int crossings;         // -1 if the run does not count them
     off_t end; // of its line in the file, or -1 if that has no newline; set by frame_log_read
 } FrameRecord;
 
@@ -30,7 +31,7 @@ bool frame_log_append(int descriptor, int frame, const FrameRecord *row, double 
                       unsigned passes);
 
 // A missing file has no rows.
-bool frame_log_read(FrameLog *table, const Folder *folder, Arena *arena, Report *report);
+bool frame_log_read(FrameLog *log, const Folder *folder, Arena *arena, Report *report);
 
 // Changes the text, which must be followed by a NUL. False if memory ran out.
-bool frame_log_parse(FrameLog *table, Bytes text, Arena *arena);
+bool frame_log_parse(FrameLog *log, Bytes text, Arena *arena);

@@ -17,18 +17,9 @@ static void add_file(Inputs *inputs, const char *path) {
 }
 
 void inputs_begin(Inputs *inputs, const char *scene_path, const SceneSource *source) {
-    *inputs = (Inputs){.source = source, .scene_name = path_name(scene_path)};
+    *inputs = (Inputs){.source = source};
     add_file(inputs, scene_path);
-    char real[PATH_MAX];
-    struct stat file;
-    if (realpath(scene_path, real) && stat(real, &file) == 0 && S_ISREG(file.st_mode)) {
-        inputs->scene_path = arena_format(&inputs->arena, "%s", real);
-        return;
-    }
-    char *text = json_print(source->root);
-    inputs->arena.failed |= !text;
-    inputs->scene_hash = text ? XXH3_64bits(text, strlen(text)) : 0;
-    free(text);
+    inputs->scene_file = scene_file_identify(scene_path, source->root, &inputs->arena);
 }
 
 void inputs_free(Inputs *inputs) {
@@ -154,34 +145,4 @@ bool inputs_hash(const Inputs *inputs, uint64_t *hash, Report *report) {
         *hash = XXH3_64bits_withSeed(&own, sizeof own, *hash);
     }
     return true;
-}
-
-// The relative path is known by how many folders it goes up, and by what follows.
-static uint64_t hash_relative_path(const char *file, const char *folder) {
-    size_t shared = 0; // up to the slash after the last folder that both are in
-    for (size_t i = 0; file[i]; i++) {
-        if (file[i] == '/' && (folder[i] == '/' || !folder[i]))
-            shared = i;
-        if (file[i] != folder[i])
-            break;
-    }
-    uint64_t ups = 0;
-    for (const char *c = folder + shared; *c; c++)
-        ups += *c == '/';
-    return XXH3_64bits_withSeed(file + shared, strlen(file + shared), ups);
-}
-
-Origin inputs_origin(const Inputs *inputs, const Folder *folder, bool in_sweep) {
-    const char *path = inputs->scene_path;
-    char real[PATH_MAX];
-    Origin origin = {.absolute_path =
-                         (path ? XXH3_64bits(path, strlen(path)) : inputs->scene_hash) + in_sweep};
-    origin.relative_path = path && realpath(folder->path, real)
-                               ? hash_relative_path(path, real) + in_sweep
-                               : origin.absolute_path;
-    snprintf(origin.name, sizeof origin.name, "%s%s", in_sweep ? "a sweep of " : "",
-             path ? inputs->scene_name : "a piped scene");
-    for (char *c = origin.name; *c; c++)
-        *c = report_plain(*c);
-    return origin;
 }

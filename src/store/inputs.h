@@ -1,17 +1,16 @@
 // The files that a run or a sweep reads. It must never remove or overwrite one of them.
 #pragma once
 
+#include "base/array.h"
 #include "scene/scene.h"
-#include "store/ledger.h"
+#include "store/origin.h"
 
 #include <sys/stat.h>
 
 typedef struct {
     Arena arena;
     const SceneSource *source;
-    const char *scene_name;
-    const char *scene_path;    // absolute, with no links; NULL if the scene came through a pipe
-    uint64_t scene_hash;       // of a piped scene's JSON
+    SceneFile scene_file;
     Array(const char *) paths; // what the scene names, with any repeats
     Array(struct stat) files;  // sorted by inode: those files, links to them, and the scene
 } Inputs;
@@ -40,6 +39,3 @@ bool inputs_check_unchanged(const Inputs *inputs, const Scene *scene, Report *re
 
 // A hash of the bytes of all that the scenes name; 0 if they name nothing.
 bool inputs_hash(const Inputs *inputs, uint64_t *hash, Report *report);
-
-// The scene file, as seen from an output folder. A sweep's run has another origin than a lone run.
-Origin inputs_origin(const Inputs *inputs, const Folder *folder, bool in_sweep);

@@ -6,17 +6,7 @@
 #include "base/array.h"
 #include "store/file_names.h"
 #include "store/folder.h"
-
-// Identifies a scene file. The paths are hashed, so that a shared folder does not show them.
-typedef struct {
-    uint64_t absolute_path;
-    uint64_t relative_path; // from the output folder, so that the two can move together
-    char name[NAME_MAX + 1];
-} Origin;
-
-static inline bool origin_is_same(const Origin *a, const Origin *b) {
-    return a->absolute_path == b->absolute_path || a->relative_path == b->relative_path;
-}
+#include "store/origin.h"
 
 // Sizes with a meaning of their own.
 enum {

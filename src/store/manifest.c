@@ -53,10 +53,10 @@ ShortString manifest_hash_text(uint64_t hash) {
     return text;
 }
 
-void manifest_record_world(JsonWriter *json, const World *world) {
-    manifest_record_beginning(json, world->began_in_1_0);
-    json_string(json_key(json, "assets_hash"), manifest_hash_text(world->assets_hash).text);
-    scene_write(&world->scene, true, json_key(json, "scene"));
+void manifest_record_scene(JsonWriter *json, SceneRecord scene) {
+    manifest_record_beginning(json, scene.began_in_1_0);
+    json_string(json_key(json, "assets_hash"), manifest_hash_text(scene.assets_hash).text);
+    scene_write(scene.scene, true, json_key(json, "scene"));
 }
 
 static bool find_difference(const Json *record, const Json *scene, const char *assets_hash,
@@ -68,24 +68,24 @@ static bool find_difference(const Json *record, const Json *scene, const char *a
     return true;
 }
 
-bool manifest_world_difference(const Json *before, const Json *after, ShortString *difference) {
+bool manifest_scene_difference(const Json *before, const Json *after, ShortString *difference) {
     return find_difference(before, json_member(after, "scene"),
                            json_member_string(after, "assets_hash"), difference);
 }
 
-bool manifest_difference_from(const Json *record, const World *world, ShortString *difference) {
-    Json *scene = scene_to_json(&world->scene);
-    bool ok = scene && find_difference(record, scene, manifest_hash_text(world->assets_hash).text,
-                                       difference);
-    json_free(scene);
+bool manifest_difference_from(const Json *record, SceneRecord scene, ShortString *difference) {
+    Json *json = scene_to_json(scene.scene);
+    bool ok = json &&
+              find_difference(record, json, manifest_hash_text(scene.assets_hash).text, difference);
+    json_free(json);
     return ok;
 }
 
 static void write_outputs(JsonWriter *json, Outputs outputs) {
     json_open_flat(json_key(json, "outputs"), '{');
     json_bool(json_key(json, "png"), outputs.pictures);
-    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
-        json_bool(json_key(json, EXPORT_NAMES[i]), outputs.exports >> i & 1);
+    for (ExportKind kind = 0; kind < EXPORT_COUNT; kind++)
+        json_bool(json_key(json, EXPORT_NAMES[kind]), has_export(outputs.exports, kind));
     for (PassKind kind = 0; kind < PASS_COUNT; kind++)
         json_bool(json_key(json, PASS_NAMES[kind]), has_pass(outputs.passes, kind));
     json_close(json, '}');
@@ -94,40 +94,40 @@ static void write_outputs(JsonWriter *json, Outputs outputs) {
 static Outputs read_outputs(const Json *record) {
     const Json *json = json_member(record, "outputs");
     Outputs outputs = {.pictures = json_member_is_true(json, "png")};
-    for (int i = 0; i < COUNT_OF(EXPORT_NAMES); i++)
-        outputs.exports |= (unsigned)json_member_is_true(json, EXPORT_NAMES[i]) << i;
+    for (ExportKind kind = 0; kind < EXPORT_COUNT; kind++)
+        outputs.exports |= (unsigned)json_member_is_true(json, EXPORT_NAMES[kind]) << kind;
     for (PassKind kind = 0; kind < PASS_COUNT; kind++)
         outputs.passes |= (unsigned)json_member_is_true(json, PASS_NAMES[kind]) << kind;
     return outputs;
 }
 
-static void write_objects(JsonWriter *json, const World *world) {
+static void write_objects(JsonWriter *json, MaskObjects objects) {
     json_open_flat(json_key(json, "objects"), '{');
-    for (int i = 0; i < world->draw_list.item_count; i++) {
+    for (int i = 0; i < objects.count; i++) {
         char id[16];
         snprintf(id, sizeof id, "%d", i + 1);
-        json_string(json_key(json, id), world_item_name(world, i).text);
+        json_string(json_key(json, id), objects.names[i].text);
     }
     json_close(json, '}');
 }
 
-bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
-                    Report *report) {
-    AtomicFile draft;
-    if (!atomic_file_open(&draft, folder, MANIFEST_NAME, report))
+bool manifest_write(const Manifest *manifest, SceneRecord scene, MaskObjects objects,
+                    const Folder *folder, Report *report) {
+    AtomicFile file;
+    if (!atomic_file_open(&file, folder, MANIFEST_NAME, report))
         return false;
-    JsonWriter json = {.file = draft.stream};
+    JsonWriter json = {.file = file.stream};
     manifest_begin_record(&json);
     json_string(json_key(&json, "status"), run_status_name(manifest->status));
     json_number(json_key(&json, "frames"), manifest->frames);
     json_number(json_key(&json, "steps"), (double)manifest->steps);
     write_outputs(&json, manifest->outputs);
     if (has_pass(manifest->outputs.passes, PASS_MASK))
-        write_objects(&json, world);
-    if (world)
-        manifest_record_world(&json, world);
+        write_objects(&json, objects);
+    if (scene.scene)
+        manifest_record_scene(&json, scene);
     json_close(&json, '}');
-    return atomic_file_commit(&draft, report);
+    return atomic_file_commit(&file, report);
 }
 
 bool manifest_read(Manifest *manifest, const Folder *folder, Report *report) {

@@ -1,8 +1,9 @@
 // run.json, which says what a folder's run is.
 #pragma once
 
-#include "run/run.h"
-#include "store/frame_log.h"
+#include "scene/scene.h"
+#include "store/file_names.h"
+#include "store/folder.h"
 
 typedef enum {
     RUN_MISSING,
@@ -18,8 +19,21 @@ typedef struct {
     int frames;
     int64_t steps; // at the last frame
     Outputs outputs;
-    bool began_in_1_0; // as it is read; a run that is written takes this from its world
+    bool began_in_1_0; // set by manifest_read; manifest_write takes it from the SceneRecord
 } Manifest;
+
+// All that a run's frames depend on, besides its options.
+typedef struct {
+    const Scene *scene;
+    uint64_t assets_hash; // of the content of the files that the scene names
+    bool began_in_1_0;
+} SceneRecord;
+
+// The names of the objects in a run's mask. Object k + 1 has name k.
+typedef struct {
+    ShortString *names;
+    int count;
+} MaskObjects;
 
 const char *run_status_name(RunStatus status);
 
@@ -37,16 +51,16 @@ void manifest_record_beginning(JsonWriter *json, bool began_in_1_0);
 ShortString manifest_hash_text(uint64_t hash);
 
 // Adds `assets_hash` and `scene` to a record: all that its frames depend on.
-void manifest_record_world(JsonWriter *json, const World *world);
+void manifest_record_scene(JsonWriter *json, SceneRecord scene);
 
 // How a record's world differs from another record's, or from a loaded world; or nothing. Each
 // returns false if memory ran out.
-bool manifest_world_difference(const Json *before, const Json *after, ShortString *difference);
-bool manifest_difference_from(const Json *record, const World *world, ShortString *difference);
+bool manifest_scene_difference(const Json *before, const Json *after, ShortString *difference);
+bool manifest_difference_from(const Json *record, SceneRecord scene, ShortString *difference);
 
 // What the folder's run.json says; all zeros if it has none. Fails only if memory ran out.
 bool manifest_read(Manifest *manifest, const Folder *folder, Report *report);
 
-// A run whose scene could not be loaded has no world.
-bool manifest_write(const Manifest *manifest, const World *world, const Folder *folder,
-                    Report *report);
+// `scene.scene` is NULL for a run whose scene could not be loaded.
+bool manifest_write(const Manifest *manifest, SceneRecord scene, MaskObjects objects,
+                    const Folder *folder, Report *report);

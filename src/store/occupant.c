@@ -1,6 +1,7 @@
 #include "store/occupant.h"
 
 #include "store/atomic_file.h"
+#include "store/frame_log.h"
 #include "store/seal.h"
 
 #include <dirent.h>
@@ -42,10 +43,10 @@ static bool infer_ledger(Occupant *occupant, Report *report) {
     const Folder *folder = occupant->folder;
     Manifest run = occupant->manifest;
     Arena arena = {0};
-    FrameLog table = {0};
+    FrameLog log = {0};
     bool killed = run.status == RUN_RUNNING; // it never counted its frames, but each has a row
-    bool ok = !killed || frame_log_read(&table, folder, &arena, report);
-    run.frames = killed ? table.count : run.frames;
+    bool ok = !killed || frame_log_read(&log, folder, &arena, report);
+    run.frames = killed ? log.count : run.frames;
     arena_free(&arena);
     double ended = killed ? INFINITY : time_of_writing(folder, MANIFEST_NAME);
     DIR *listing = ok ? folder_list(folder, report) : NULL;
@@ -218,9 +219,9 @@ static bool remove_files(const Occupant *occupant, const Manifest *kept, Report 
     bool ok = listing != NULL;
     for (const struct dirent *entry; ok && (entry = readdir(listing));) {
         const char *name = entry->d_name;
-        const char *drafted = draft_name_behind(name);
-        if (drafted ? !(kept && outputs_grow(kept->outputs, drafted))
-                    : is_listed(occupant, name) && !(kept && has_file(kept, name)))
+        const char *final_name = atomic_file_final_name(name);
+        if (final_name ? !(kept && outputs_grow(kept->outputs, final_name))
+                       : is_listed(occupant, name) && !(kept && has_file(kept, name)))
             ok = folder_remove(occupant->folder, name, report);
     }
     if (listing)

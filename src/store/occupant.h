@@ -3,6 +3,7 @@
 #pragma once
 
 #include "store/inputs.h"
+#include "store/ledger.h"
 #include "store/manifest.h"
 
 typedef struct {

@@ -4,7 +4,7 @@
 // drawn at the size of its cell.
 #pragma once
 
-#include "sweep/sweep.h"
+#include "sweep/sweep_options.h"
 
 typedef struct Sheet Sheet;
 

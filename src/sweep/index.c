@@ -2,7 +2,7 @@
 
 #include "base/utf8.h"
 #include "store/atomic_file.h"
-#include "sweep/sweep_manifest.h"
+#include "store/frame_log.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -69,18 +69,18 @@ static bool read_record(Record *record, const SweepOptions *options, int run, Re
     Arena arena = {0};
     Folder folder = {.descriptor = -1};
     Manifest manifest = {0};
-    FrameLog table = {0};
-    const char *path = roster_run_folder(options->run.folder, run, &arena);
+    FrameLog log = {0};
+    const char *path = sweep_run_folder(options, run, &arena);
     bool ok = path ? access(path, F_OK) != 0 || !folder_look(&folder, path, &(Report){0}) ||
                          (manifest_read(&manifest, &folder, report) &&
                           (manifest.status == RUN_MISSING ||
-                           frame_log_read(&table, &folder, &arena, report)))
+                           frame_log_read(&log, &folder, &arena, report)))
                    : report_no_memory(report);
-    *record = (Record){manifest.status, table.count, 0, -1, -1};
-    for (int i = 0; i < table.count; i++) {
-        record->steps = table.rows[i].step;
-        record->max_strain = fmax(record->max_strain, table.rows[i].measures.max_strain);
-        record->crossings = max_int(record->crossings, table.rows[i].measures.crossings);
+    *record = (Record){manifest.status, log.count, 0, -1, -1};
+    for (int i = 0; i < log.count; i++) {
+        record->steps = log.rows[i].step;
+        record->max_strain = fmax(record->max_strain, log.rows[i].max_strain);
+        record->crossings = max_int(record->crossings, log.rows[i].crossings);
     }
     folder_close(&folder);
     arena_free(&arena);
@@ -179,11 +179,11 @@ bool index_check_unchanged(const Folder *folder, const Plan *plan, Report *repor
 static bool publish(const Folder *folder, const SweepOptions *options, Report *report) {
     SweepOptions whole = *options;
     whole.shard = (Shard){0};
-    AtomicFile draft;
-    bool ok = atomic_file_open(&draft, folder, INDEX_NAME, report) &&
-              index_list_status(draft.stream, &whole, &(StatusCounts){0}, report) &&
-              atomic_file_commit(&draft, report);
-    atomic_file_discard(&draft);
+    AtomicFile file;
+    bool ok = atomic_file_open(&file, folder, INDEX_NAME, report) &&
+              index_list_status(file.stream, &whole, &(StatusCounts){0}, report) &&
+              atomic_file_commit(&file, report);
+    atomic_file_discard(&file);
     return ok;
 }
 

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "store/manifest.h"
-#include "sweep/sweep.h"
+#include "sweep/sweep_options.h"
 
 // By RunStatus.
 typedef struct {

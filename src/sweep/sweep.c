@@ -1,9 +1,10 @@
 #include "sweep/sweep.h"
 
 #include "run/resume.h"
+#include "run/run.h"
 #include "sweep/contact_sheet.h"
 #include "sweep/index.h"
-#include "sweep/sweep_manifest.h"
+#include "sweep/takeover.h"
 
 #include <omp.h>
 #include <pthread.h>
@@ -14,7 +15,7 @@ enum { POINTS_PER_THREAD = 250000 }; // a larger run gets more, so that fewer ar
 static RunOptions options_of(const SweepOptions *options, int run, Arena *arena) {
     RunOptions own = options->run;
 
-    own.folder = roster_run_folder(own.folder, run, arena);
+    own.folder = sweep_run_folder(options, run, arena);
     if (own.video && own.folder)
         own.video = arena_format(arena, "%s/%s", own.folder, own.video);
     return own;
@@ -64,6 +65,17 @@ static bool watch(void *context, int64_t steps) {
     return go_on;
 }
 
+// Records that a run's scene could not be loaded. An earlier run in its folder stays as it is.
+static void mark_failed(const RunOptions *options) {
+    Report ignored = {0}; // the run's own error matters more
+    Folder folder;
+    if (folder_open(&folder, options->folder, &ignored) &&
+        folder_check_free(&folder, MANIFEST_NAME, &ignored))
+        manifest_write(&(Manifest){.status = RUN_FAILED}, (SceneRecord){0}, (MaskObjects){0},
+                       &folder, &ignored);
+    folder_close(&folder);
+}
+
 // Many runs may have the same warning, and one is enough.
 static bool load(Runner *runner) {
     Sweep *sweep = runner->sweep;
@@ -79,7 +91,7 @@ static bool load(Runner *runner) {
     if (runner->world && runner->options.strict && report->warnings > 0)
         report_strictly(report, STATUS_BAD_INPUT);
     if (report->errors) {
-        roster_mark_failed(&runner->options);
+        mark_failed(&runner->options);
         return false;
     }
     pthread_mutex_lock(&sweep->lock);
@@ -176,7 +188,8 @@ SweepResult sweep_run(const SweepOptions *given, SweepValidation *validation, Re
     Folder folder = {.descriptor = -1};
     if (given->sheet && !sweep.sheet)
         report_no_memory(report);
-    else if (roster_open(&folder, &options, &source, &origin, &sweep.result.replaced, report))
+    else if (takeover_open_folder(&folder, &options, &source, &origin, &sweep.result.replaced,
+                                  report))
         run_all(&sweep, &folder, report);
     folder_close(&folder);
     sheet_destroy(sweep.sheet);

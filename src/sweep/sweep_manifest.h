@@ -1,20 +1,24 @@
 // sweep.json, which says what a folder's sweep is, and so which of its subfolders are ours.
 #pragma once
 
-#include "store/manifest.h"
-#include "sweep/sweep.h"
+#include "sweep/sweep_options.h"
 
-// NULL if memory ran out.
-const char *roster_run_folder(const char *sweep_folder, int run, Arena *arena);
+typedef struct {
+    Json *record;           // owns the scene and the strings; NULL if the folder has no sweep.json
+    Plan plan;              // with no source
+    const char *options;    // as checkpoint_options gives them
+    const Json *scene;      // after any --set, and with a length of 0 s
+    const char *files_hash; // inputs_hash, as manifest_hash_text gives it
+    bool began_in_1_0;
+} SweepManifest;
 
-// Opens the folder, and writes sweep.json. An earlier sweep there is joined, continued or replaced;
-// the first two change `options`, and `source`, which is its plan's, to match it. Fails, with
-// nothing changed, if that would mix two sweeps or lose work unasked.
-bool roster_open(Folder *folder, SweepOptions *options, SceneSource *source, Origin *origin,
-                 bool *replaced, Report *report);
+// The plan is allocated in the arena. Free the manifest afterwards, whatever the result.
+bool sweep_manifest_read(SweepManifest *manifest, const Folder *folder, Arena *arena,
+                         Report *report);
+void sweep_manifest_free(SweepManifest *manifest);
 
-// The plan of the folder's sweep, with no source.
-bool roster_read_plan(Plan *plan, const char *path, Arena *arena, Report *report);
+// Reads only the plan, and fails if the folder holds no sweep.
+bool sweep_manifest_read_plan(Plan *plan, const char *path, Arena *arena, Report *report);
 
-// Records that a run's scene could not be loaded. An earlier run in its folder stays as it is.
-void roster_mark_failed(const RunOptions *options);
+bool sweep_manifest_write(const SweepOptions *options, const Json *scene, uint64_t files_hash,
+                          const Folder *folder, Report *report);

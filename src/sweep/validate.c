@@ -1,6 +1,6 @@
-// Checks a sweep before any run starts.
-#include "base/maths.h"
+#include "sweep/validate.h"
 
+#include "base/maths.h"
 #include "export/video.h"
 #include "sweep/contact_sheet.h"
 

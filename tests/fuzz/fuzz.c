@@ -5,6 +5,7 @@
 #include "run/checkpoint.h"
 #include "store/atomic_file.h"
 #include "store/frame_log.h"
+#include "world/frame_renderer.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -151,10 +152,10 @@ static void fuzz_checkpoint(Bytes input, Arena *arena) {
 }
 
 static void fuzz_table(Bytes input, Arena *arena) {
-    FrameLog table;
-    frame_log_parse(&table, input, arena);
-    for (int i = 0; i < table.count; i++) {
-        if (table.rows[i].end > (off_t)input.size)
+    FrameLog log;
+    frame_log_parse(&log, input, arena);
+    for (int i = 0; i < log.count; i++) {
+        if (log.rows[i].end > (off_t)input.size)
             abort();
     }
 }

@@ -1,0 +1,31 @@
+#include "run/run_options.h"
+
+#include "render/aov.h"
+
+enum { MAX_FRAMES = 100000000 };
+
+int64_t run_steps(const World *world, const RunOptions *options) {
+    if (options->steps >= 0)
+        return options->steps;
+    return world_steps(world,
+                       options->seconds < 0 ? world->scene.simulation.seconds : options->seconds);
+}
+
+int64_t run_planned_frames(const World *world, const RunOptions *options) {
+    int64_t interval = world->scene.simulation.steps_per_frame;
+    return options->last_only ? 1 : 1 + (run_steps(world, options) + interval - 1) / interval;
+}
+
+bool run_check_limits(const World *world, const RunOptions *options, Report *report) {
+    if (has_pass(options->outputs.passes, PASS_MASK) &&
+        world->draw_list.item_count > MAX_MASK_ITEMS)
+        return report_error(
+            report, STATUS_BAD_INPUT,
+            "--passes mask: the scene has %d cloths and colliders, and the limit is %d",
+            world->draw_list.item_count, MAX_MASK_ITEMS);
+    return run_planned_frames(world, options) <= MAX_FRAMES ||
+           report_error(
+               report, STATUS_BAD_INPUT,
+               "the run would pass the limit of %d frames; shorten it, lower --fps or use --last",
+               MAX_FRAMES);
+}

@@ -1,0 +1,171 @@
+#include "run/stepper.h"
+
+enum {
+    SLICE_UPDATES = 2000000, // point updates in a slice of steps
+    CONTACT_COST = 30,       // a point with surface contact may cost as much as this many updates
+};
+
+// Cloth is at rest once no point has been faster than this at any frame for this long.
+static const double REST_SPEED = 0.002; // m/s
+static const double REST_SECONDS = 0.25;
+
+static const double MIN_IN_VIEW = 0.95; // of the points; a corner may swing out unremarked
+
+static size_t pose_size(const World *world) {
+    return (size_t)world->cloth.vertex_count * sizeof(Float3);
+}
+
+bool stepper_init(Stepper *stepper, const World *world, const RunOptions *options, Arena *arena) {
+    *stepper = (Stepper){
+        .world = world,
+        .options = options,
+        .sim = sim_create(&world->physics),
+        .exec = {.isa = options->exec.isa},
+        .last_step = run_steps(world, options),
+    };
+    if (has_pass(options->outputs.passes, PASS_FLOW))
+        stepper->earlier = ARENA_NEW(arena, Float3, world->cloth.vertex_count);
+    return stepper->sim && !arena->failed;
+}
+
+void stepper_free(Stepper *stepper) { sim_destroy(stepper->sim); }
+
+bool stepper_restore(Stepper *stepper, const Checkpoint *checkpoint, int frames,
+                     const Folder *folder, Report *report) {
+    if (!checkpoint_restore(checkpoint, stepper->sim, folder, report))
+        return false;
+    // A resumed run repeats the warnings of its earlier part, as an unbroken run would give them.
+    for (IncidentKind kind = 0; kind < INCIDENT_KINDS; kind++) {
+        if (!incidents_add(&stepper->incidents, kind, checkpoint->incidents.warnings[kind],
+                           stepper->options->strict, report))
+            return false;
+    }
+    if (checkpoint->earlier)
+        memcpy(stepper->earlier, checkpoint->earlier, pose_size(stepper->world));
+    else if (stepper->earlier)
+        sim_positions(stepper->sim, stepper->earlier);
+    int64_t interval = stepper->world->scene.simulation.steps_per_frame;
+    stepper->next_measured = (checkpoint->step + interval - 1) / interval * interval;
+    stepper->last_moved = checkpoint->last_moved;
+    stepper->frames_taken = frames;
+    return true;
+}
+
+Checkpoint stepper_checkpoint(const Stepper *stepper) {
+    return (Checkpoint){sim_steps_done(stepper->sim), stepper->last_moved, stepper->incidents,
+                        .earlier = stepper->earlier};
+}
+
+// Stillness before the last release or keyframe does not count.
+bool stepper_has_rested(const World *world, int64_t last_moved, int64_t step) {
+    return world_time(world, step - last_moved) >= REST_SECONDS &&
+           world_time(world, step) >= world->last_event + REST_SECONDS;
+}
+
+// Fills in the poses that are due by this step.
+static void take_poses(Stepper *stepper, int64_t step) {
+    for (; stepper->poses_taken < stepper->options->pose_count &&
+           stepper->options->poses[stepper->poses_taken].step <= step;
+         stepper->poses_taken++) {
+        Pose *pose = &stepper->options->poses[stepper->poses_taken];
+        pose->step = sim_steps_done(stepper->sim);
+        sim_positions(stepper->sim, pose->positions);
+    }
+}
+
+void stepper_finish_poses(Stepper *stepper) { take_poses(stepper, INT64_MAX); }
+
+// Keeps the positions if this is a frame's step, and returns a stop that passes no such step.
+static int64_t keep_earlier(Stepper *stepper, int64_t step, int64_t stop) {
+    int64_t interval = stepper->world->scene.simulation.steps_per_frame;
+    if (step % interval == 0)
+        sim_positions(stepper->sim, stepper->earlier);
+    int64_t next = step - step % interval + interval;
+    return next < stop ? next : stop;
+}
+
+// Returns false if the run ends on the way.
+static bool advance_to(Stepper *stepper, int64_t target, SliceHook *hook, void *context) {
+    const RunOptions *options = stepper->options;
+    int64_t slice =
+        1 +
+        SLICE_UPDATES / ((int64_t)stepper->world->cloth.vertex_count * stepper->world->substeps *
+                         (stepper->world->physics.contact_steps > 0 ? CONTACT_COST : 1));
+    for (int64_t done; (done = sim_steps_done(stepper->sim)) < target;) {
+        bool go_on = hook(context);
+        take_poses(stepper, done);
+        if (!go_on)
+            return false;
+        int64_t stop = done + slice < target ? done + slice : target;
+        if (stepper->poses_taken < options->pose_count &&
+            options->poses[stepper->poses_taken].step < stop)
+            stop = options->poses[stepper->poses_taken].step;
+        if (stepper->earlier)
+            stop = keep_earlier(stepper, done, stop);
+        if (!sim_advance(stepper->sim, stop - done, &stepper->exec, &stepper->report) ||
+            !incidents_check(&stepper->incidents, stepper->world, stepper->sim, options->strict,
+                             &stepper->report))
+            return false;
+    }
+    return true;
+}
+
+// Simulates up to the next frame that is to be written, and measures it.
+static bool reach_next_frame(Stepper *stepper, FrameRecord *row, SliceHook *hook, void *context) {
+    const RunOptions *options = stepper->options;
+    int64_t interval = stepper->world->scene.simulation.steps_per_frame;
+    if (options->last_only && !options->until_rest)
+        stepper->next_measured = stepper->last_step;
+    do {
+        int64_t step = stepper->next_measured < stepper->last_step ? stepper->next_measured
+                                                                   : stepper->last_step;
+        if (!advance_to(stepper, step, hook, context))
+            return false;
+        stepper->next_measured += interval;
+        SimStats stats = sim_measure(stepper->sim, options->exec.isa);
+        *row = (FrameRecord){.step = step,
+                             .max_strain = stats.max_strain,
+                             .kinetic_energy = stats.kinetic_energy,
+                             .crossings = stats.crossings};
+        bool moving = stats.max_speed > REST_SPEED;
+        // A longer run would look at no other steps.
+        if (options->until_rest && moving && step % interval == 0)
+            stepper->last_moved = step;
+        stepper->at_rest = options->until_rest && !moving &&
+                           stepper_has_rested(stepper->world, stepper->last_moved, step);
+        stepper->finished = stepper->at_rest || step == stepper->last_step;
+    } while (options->last_only && !stepper->finished);
+    return true;
+}
+
+static void check_view(Stepper *stepper, const Frame *frame) {
+    const World *world = stepper->world;
+    if (stepper->left_view || !world->default_camera || !run_renders(stepper->options))
+        return;
+    double time = world_time(world, frame->row.step);
+    DrawList list = world->draw_list;
+    list.camera = world_camera(world, time);
+    stepper->left_view =
+        render_fraction_in_view(&list, frame->positions, world->cloth.vertex_count) < MIN_IN_VIEW;
+    if (stepper->left_view)
+        report_warning(&stepper->report,
+                       "the cloth has left the default camera's view at frame %d (%.3g s); set "
+                       "camera.position and camera.target, or catch it with pins or a plane",
+                       frame->number, time);
+    if (stepper->left_view && stepper->options->strict)
+        stepper->finished = !report_strictly(&stepper->report, STATUS_BAD_INPUT);
+}
+
+bool stepper_next_frame(Stepper *stepper, Frame *frame, Float3 *earlier, SliceHook *hook,
+                        void *context) {
+    if (stepper->finished || !reach_next_frame(stepper, &frame->row, hook, context)) {
+        stepper->finished = true;
+        return false;
+    }
+    frame->number = stepper->frames_taken++;
+    sim_positions(stepper->sim, frame->positions);
+    if (stepper->earlier)
+        memcpy(earlier, stepper->earlier, pose_size(stepper->world));
+    check_view(stepper, frame);
+    return true;
+}

@@ -1,0 +1,50 @@
+// Advances a run's simulation from one frame to the next. Only one thread may use it at a time.
+#pragma once
+
+#include "export/frame.h"
+#include "run/checkpoint.h"
+
+// Called before each slice of steps, which is a fraction of a second's work. It may change
+// `exec.threads` and take a checkpoint. Returning false ends the run.
+typedef bool SliceHook(void *context);
+
+typedef struct {
+    const World *world;
+    const RunOptions *options;
+    Sim *sim;
+    ExecContext exec;
+    Report report; // the simulation's warnings and errors
+    Incidents incidents;
+    int64_t last_step;     // unless the cloth comes to rest first
+    int64_t next_measured; // the step at which the cloth is to be measured next
+    int64_t last_moved;    // as in a Checkpoint
+    Float3 *earlier;       // as in a Checkpoint; NULL if the run has no flow pass
+    int frames_taken;
+    int poses_taken; // of `options->poses`
+    bool left_view;  // the run has warned that the cloth left the default camera's view
+    bool finished;   // there are no more frames
+    bool at_rest;
+} Stepper;
+
+// Returns false if memory ran out. Call stepper_free afterwards, whatever the result.
+bool stepper_init(Stepper *stepper, const World *world, const RunOptions *options, Arena *arena);
+void stepper_free(Stepper *stepper);
+
+// Moves to the checkpoint, if there is one, after which `frames` frames are in the folder already.
+bool stepper_restore(Stepper *stepper, const Checkpoint *checkpoint, int frames,
+                     const Folder *folder, Report *report);
+
+// The current state, for checkpoint_write.
+Checkpoint stepper_checkpoint(const Stepper *stepper);
+
+// Simulates up to the next frame that is to be written, and fills in its number, positions and row.
+// If the run has a flow pass, `earlier` gets the positions that the flow leads back to. Returns
+// false if there is no such frame.
+bool stepper_next_frame(Stepper *stepper, Frame *frame, Float3 *earlier, SliceHook *hook,
+                        void *context);
+
+// Gives the final state to the poses whose step the run did not reach.
+void stepper_finish_poses(Stepper *stepper);
+
+// Whether cloth that last moved at one step counts as at rest at another.
+bool stepper_has_rested(const World *world, int64_t last_moved, int64_t step);

@@ -1,0 +1,19 @@
+// Checks a sweep before any run starts.
+#pragma once
+
+#include "sweep/sweep_options.h"
+
+// Starts as all zeros.
+typedef struct {
+    int64_t steps;        // of a run, on average
+    int points;           // of the largest run
+    ShortString slowness; // why some run will be slow; or empty
+    Report told;          // messages about the scene that the listener has had
+} SweepValidation;
+
+// Loads every run of a small sweep that is not random, and some of any other.
+bool sweep_validate(const SweepOptions *options, SweepValidation *validation, Report *report);
+
+// Passes on those of a run's messages that the listener has not had yet.
+void sweep_tell_once(const SweepOptions *options, int run, const Report *own,
+                     SweepValidation *validation);
