@@ -2,6 +2,7 @@
 #include "clothsim.h"
 
 #include "base/cpu.h"
+#include "scene/set.h"
 #include "world/frame_renderer.h"
 #include "world/incidents.h"
 

@@ -1,5 +1,9 @@
 #include "cli/commands.h"
 
+#include "scene/schema.h"
+#include "scene/set.h"
+#include "scene/write.h"
+
 #include <string.h>
 #include <unistd.h>
 

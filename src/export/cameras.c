@@ -1,5 +1,6 @@
 // camera.json: each frame's camera, in OpenCV's conventions.
 #include "export/exporter.h"
+#include "render/view.h"
 
 static void write_matrix(JsonWriter *json, const char *key, const double *numbers, int side) {
     json_open(json_key(json, key), '[');

@@ -1,7 +1,9 @@
 // One frame, on its way to its files.
 #pragma once
 
-#include "render/aov.h"
+#include "base/vec.h"
+#include "image/image.h"
+#include "render/pass_images.h"
 #include "store/frame_log.h"
 
 typedef struct {

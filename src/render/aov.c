@@ -1,3 +1,5 @@
+#include "render/aov.h"
+
 #include "render/aov_tile.h"
 
 #include <string.h>

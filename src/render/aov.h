@@ -1,15 +1,11 @@
 // Ground truth for each pixel's centre. docs/datasets.md describes the values.
 #pragma once
 
-#include "render/pass_list.h"
-#include "render/render.h"
+#include "base/team.h"
+#include "render/draw_list.h"
+#include "render/pass_images.h"
 
 enum { MAX_MASK_ITEMS = UINT8_MAX };
-
-typedef struct {
-    int width, height;
-    Bytes pixels[PASS_COUNT]; // in rows from the top; empty for a pass that is not wanted
-} Passes;
 
 // Working memory for the passes of one frame at a time.
 typedef struct AovRenderer AovRenderer;

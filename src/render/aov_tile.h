@@ -1,7 +1,7 @@
 // Turns what a tile sees into passes.
 #pragma once
 
-#include "render/aov.h"
+#include "render/pass_images.h"
 #include "render/raster.h"
 
 typedef struct {

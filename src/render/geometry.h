@@ -2,7 +2,8 @@
 // From here on, positions have the world's axes but the eye as their origin.
 #pragma once
 
-#include "render/render.h"
+#include "base/team.h"
+#include "render/draw_list.h"
 
 // A vertex's outputs, as floats. An item has only as many as its shader reads.
 enum {

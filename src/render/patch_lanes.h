@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/lanes.h"
-#include "render/raster.h"
+#include "render/tile.h"
 
 // A patch is the block of pixels that one vector holds.
 enum {

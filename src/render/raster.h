@@ -4,17 +4,10 @@
 
 #include "base/array.h"
 #include "render/geometry.h"
+#include "render/tile.h"
 #include "render/view.h"
 
 #include <stdatomic.h>
-
-enum {
-    TILE_WIDTH = 64,
-    TILE_HEIGHT = 32,
-    TILE_PIXELS = TILE_WIDTH * TILE_HEIGHT,
-    MAX_SAMPLES = 4,
-    NO_PRIMITIVE = -1,
-};
 
 typedef struct {
     const Geometry *geometry;
@@ -28,15 +21,6 @@ typedef struct {
     atomic_int next_tile;
     atomic_bool out_of_memory;
 } Raster;
-
-// Which primitive each sample of a tile sees. Pixels are grouped in patches of one vector, and
-// the order is patch, sample, lane.
-typedef struct {
-    _Alignas(64) float inv_depth[TILE_PIXELS * MAX_SAMPLES]; // 0 where there is nothing
-    int32_t primitive[TILE_PIXELS * MAX_SAMPLES];
-    int left, top; // pixels
-    int width, height;
-} Tile;
 
 // Prepares for views of up to this size. Returns false if memory ran out.
 bool raster_init(Raster *raster, const Geometry *geometry, int width, int height, Arena *arena);

@@ -1,5 +1,7 @@
 // Scan conversion with exact integer edges, and the depth test. Triangles are set up a vector at a
 // time, and then each is filled a patch of pixels at a time.
+#include "render/raster.h"
+
 #include "render/patch_lanes.h"
 
 static const float FAR_FROM_EDGE = 1 << 30; // more than an edge's function changes across a tile

@@ -1,3 +1,5 @@
+#include "render/render.h"
+
 #include "render/shading.h"
 
 struct Renderer {

@@ -4,6 +4,7 @@
 // shaders run on full vectors however small the triangles are.
 #pragma once
 
+#include "image/image.h"
 #include "render/shadow.h"
 
 // A light as shaders use it.

@@ -51,3 +51,14 @@ void view_clip_line(const View *view, ClipPoint from, ClipPoint to, Polygon *pol
 static inline double axis_at(Axis axis, Vec3 position) {
     return vec3_dot(axis.along, position) + axis.offset;
 }
+
+// The list's camera, with the axes of its image.
+typedef struct {
+    Vec3 right, down, forward;
+    double focal_length; // pixels
+} Pinhole;
+
+Pinhole render_pinhole(const DrawList *list);
+
+// The share of these points that the list's camera has in view.
+double render_fraction_in_view(const DrawList *list, const Float3 *points, int count);

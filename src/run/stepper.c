@@ -1,5 +1,7 @@
 #include "run/stepper.h"
 
+#include "render/view.h"
+
 enum {
     SLICE_UPDATES = 2000000, // point updates in a slice of steps
     CONTACT_COST = 30,       // a point with surface contact may cost as much as this many updates

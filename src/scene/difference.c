@@ -1,5 +1,8 @@
-// Finds where two scenes differ.
+#include "scene/difference.h"
+
 #include "scene/fields.h"
+#include "scene/load.h"
+#include "scene/write.h"
 
 #include <cJSON.h>
 

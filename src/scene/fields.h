@@ -65,3 +65,7 @@ void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report);
 // A cloth or a material that has no keys, before those rules.
 SceneMaterial fields_plain_material(Arena *arena);
 SceneCloth fields_plain_cloth(Arena *arena);
+
+// Calls `visit` with the path of each file or folder that a run of the scene reads.
+typedef void PathVisitor(void *context, const char *path);
+void scene_visit_paths(const Scene *scene, PathVisitor *visit, void *context);

@@ -161,33 +161,3 @@ const char *scene_shape_name(SceneShape shape);
 // Paths for messages, such as "cloth.1"; or just "cloth" if there is one.
 ShortString scene_cloth_path(const Scene *scene, int index);
 ShortString scene_collider_path(const Scene *scene, SceneShape shape, int index);
-
-// Reports every fault that it finds. A bad value gets its default, so that the caller can go on to
-// look for faults of its own, unless the arena has failed.
-void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *report);
-
-// Calls `visit` with the path of each file or folder that a run of the scene reads.
-typedef void PathVisitor(void *context, const char *path);
-void scene_visit_paths(const Scene *scene, PathVisitor *visit, void *context);
-
-// Writes JSON that reads back as the same scene. With `portable`, an absolute path is cut down to
-// its last name.
-void scene_write(const Scene *scene, bool portable, JsonWriter *writer);
-
-// What scene_write writes with `portable`, as a tree. NULL if memory ran out.
-Json *scene_to_json(const Scene *scene);
-
-// The first differences between two scenes that could change a frame, such as "cloth.ks was 5000
-// and is 500"; or nothing. A key that one of them lacks counts as its default, so that scenes which
-// earlier versions recorded still match. Returns false if memory ran out.
-bool scene_difference(const Json *before, const Json *after, ShortString *difference);
-
-// Whether each step of a path, such as sphere.1.origin, is a known key or an item number.
-bool scene_knows_path(const char *path);
-
-// Whether it leads to a key that takes only whole numbers.
-bool scene_wants_integer(const char *path);
-
-// Every key, as JSON Schema and as a Markdown page.
-void scene_write_schema(FILE *file);
-void scene_write_reference(FILE *file);

@@ -1,4 +1,5 @@
-// Describes the scene format, to programs and to people.
+#include "scene/schema.h"
+
 #include "scene/fields.h"
 
 enum { MAX_TABLES = 32 };

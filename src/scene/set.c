@@ -1,4 +1,5 @@
-// Changing one value of a scene's JSON by its path.
+#include "scene/set.h"
+
 #include "scene/fields.h"
 
 #include <cJSON.h>

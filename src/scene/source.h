@@ -18,9 +18,6 @@ typedef struct {
 bool source_open(SceneSource *source, const char *path, Report *report);
 bool source_parse(SceneSource *source, const char *text, const char *folder, Report *report);
 
-// Changes or adds the key at a path such as sphere.1.origin. The value is JSON, or else a string.
-bool source_set(SceneSource *source, const char *path, const char *value, Report *report);
-
 // A path that the scene names, from the current folder. Backslashes part its folders, as on
 // Windows, unless a file has them in its name. NULL if memory ran out.
 const char *source_path(const SceneSource *source, const char *path, Arena *arena);

@@ -1,4 +1,5 @@
-// Writes a Scene back as JSON.
+#include "scene/write.h"
+
 #include "scene/fields.h"
 
 #include <stdlib.h>

@@ -1,5 +1,7 @@
 #include "store/inputs.h"
 
+#include "scene/fields.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

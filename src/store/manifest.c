@@ -1,6 +1,8 @@
 #include "store/manifest.h"
 
 #include "clothsim.h"
+#include "scene/difference.h"
+#include "scene/write.h"
 #include "store/atomic_file.h"
 #include <errno.h>
 #include <inttypes.h>

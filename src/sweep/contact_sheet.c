@@ -1,5 +1,6 @@
 #include "sweep/contact_sheet.h"
 
+#include "scene/set.h"
 #include "store/atomic_file.h"
 #include "store/seal.h"
 #include "world/frame_renderer.h"

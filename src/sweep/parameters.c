@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "scene/scene.h"
+#include "scene/set.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,6 +1,8 @@
 #include "sweep/plan.h"
 
 #include "base/utf8.h"
+#include "scene/load.h"
+#include "scene/set.h"
 
 #include <strings.h>
 

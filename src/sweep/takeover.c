@@ -1,6 +1,7 @@
 #include "sweep/takeover.h"
 
 #include "run/checkpoint.h"
+#include "scene/set.h"
 #include "store/atomic_file.h"
 #include "store/occupant.h"
 #include "store/seal.h"

@@ -1,4 +1,5 @@
 #include "base/cpu.h"
+#include "scene/load.h"
 #include "world/build.h"
 
 _Static_assert((int)SCENE_MAX_MESHES <= MAX_MESH_COLLIDERS && (int)SCENE_MAX_LIGHTS <= MAX_LIGHTS &&

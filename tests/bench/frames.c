@@ -4,6 +4,7 @@
 //   frames job SCENE POSITIONS.npy DIR  every pose by the peers alone: wall seconds
 #include "base/cpu.h"
 #include "llvmpipe.h"
+#include "scene/set.h"
 #include "world/frame_renderer.h"
 
 #include <stb_image_write.h>

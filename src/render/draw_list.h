@@ -1,0 +1,76 @@
+// The renderer's input: meshes with their materials, lights and a camera.
+#pragma once
+
+#include "base/transform.h"
+#include "mesh/mesh.h"
+#include "render/shader_list.h"
+#include "render/texture.h"
+
+// Colours here are in the space that light is summed in: linear, if the draw list says `srgb`.
+
+typedef struct {
+    Shader shader;
+    Float3 color;
+    float ambient, diffuse, specular, shininess;
+    float sheen, translucency;
+    const Texture *texture;      // may be NULL, unless the shader has NEEDS_TEXTURE
+    bool mirrors_texture;        // its u runs from 1 to 0, so that it reads from behind
+    const HeightMap *height_map; // for shaders with NEEDS_HEIGHTS
+    float height_scale;          // m for a height of 1
+    float normal_scale;
+    Float2 uv_scale;
+} Material;
+
+// It scales a mesh, and then puts it in the frame.
+typedef struct {
+    Transform frame;
+    double scale;
+} Placement;
+
+#define PLACEMENT_IDENTITY ((Placement){TRANSFORM_IDENTITY, 1})
+
+typedef struct {
+    const Mesh *mesh;
+    Placement placement;
+    Material material;
+    const Material *back; // if it differs, in its colour or texture
+    const Edge *lines;    // the wireframe shader draws these in place of the triangles
+    int line_count;
+    bool casts_shadows;
+    bool one_sided;    // unseen from behind
+    float fade_radius; // m from its origin at which it has faded into the background; 0 for never
+} DrawItem;
+
+enum { MAX_LIGHTS = 64 };
+
+typedef struct {
+    bool directional;
+    Vec3 position;  // of a point light
+    Vec3 direction; // the way a directional light travels; unit
+    Float3 intensity;
+    bool casts_shadows;
+} Light;
+
+typedef struct {
+    Vec3 position, target, up;
+    double fov; // vertical, degrees
+} Camera;
+
+typedef enum { BACKDROP_COLOR, BACKDROP_ENVIRONMENT, BACKDROP_TRANSPARENT } Backdrop;
+
+typedef struct {
+    int width, height;
+    int samples; // 1 or 4 a pixel
+    bool srgb;   // encode the pixels as sRGB
+    Camera camera;
+    const Light *lights;
+    int light_count;
+    const DrawItem *items;
+    int item_count;
+    Float3 sky, ground;  // ambient light on what faces straight up, and straight down
+    double shadow_texel; // m; the finest detail of a shadow
+    Vec3 shadow_focus;   // where point lights have that detail
+    Backdrop backdrop;
+    Float3 background;          // for BACKDROP_COLOR
+    const Texture *environment; // a cube map, for NEEDS_ENVIRONMENT and BACKDROP_ENVIRONMENT
+} DrawList;

@@ -1,0 +1,113 @@
+#include "scene/load.h"
+
+#include "scene/cloth.h"
+#include "scene/fields.h"
+#include "scene/material.h"
+
+static const double STEPS_PER_SECOND = 2700;
+static const double CACHE_FPS = 24; // Blender's default
+
+static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
+    static const Vec3 colors[] = {{0x2f, 0x7f, 0xc1},
+                                  {0xc1, 0x3b, 0x45},
+                                  {0x3f, 0x9c, 0x62},
+                                  {0xe3, 0xc2, 0x4a},
+                                  {0x86, 0x5b, 0xb0}};
+    double ground = 1;
+    for (int i = 0; i < scene->cloth.count; i++) {
+        SceneMaterial *material = &scene_cloth(scene, i)->material;
+        cloth_complete(scene_cloth(scene, i), scene_cloth_path(scene, i).text, arena, report);
+        material_complete(material,
+                          (MaterialOwner){scene_cloth_path(scene, i).text, scene->render.shader,
+                                          colors[i % COUNT_OF(colors)], 0.06, true},
+                          arena, report);
+        if (strcmp(material->shader ? material->shader : scene->render.shader, "fabric") == 0)
+            ground = 0x80 / 255.0;
+    }
+    if (!is_given(scene->render.ground))
+        scene->render.ground = (Vec3){ground, ground, ground};
+}
+
+static void complete_collider(Scene *scene, SceneShape shape, int index, double cache_fps,
+                              Arena *arena, Report *report) {
+    SceneCollider *collider = scene_collider(scene, shape, index);
+    ShortString path = scene_collider_path(scene, shape, index);
+    material_complete(
+        &collider->material,
+        shape == SHAPE_PLANE
+            ? (MaterialOwner){path.text, "phong", {0xd6, 0xd8, 0xdc}, 0, false}
+            : (MaterialOwner){path.text, scene->render.shader, {0xe8, 0x9a, 0x45}, 0.4, false},
+        arena, report);
+    motion_complete(&collider->motion, path.text, report);
+    if (shape == SHAPE_MESH && !collider->file)
+        report_error(report, STATUS_BAD_INPUT, "%s: expected a \"file\", the path of an OBJ mesh",
+                     path.text);
+    if (!collider->cache && shape == SHAPE_MESH && !isnan(collider->cache_fps))
+        report_warning(report, "%s.cache_fps: there is no cache, so it is ignored", path.text);
+    if (collider->cache && isnan(collider->cache_fps))
+        collider->cache_fps = cache_fps;
+    for (int i = 0; i < scene->cloth.count && collider->friction > 1; i++) {
+        if (!scene_cloth(scene, i)->fabric) {
+            report_error(
+                report, STATUS_BAD_INPUT,
+                "%s.friction: found %g; expected a number from 0 to 1, as the scene has springs",
+                path.text, collider->friction);
+            break;
+        }
+    }
+}
+
+static void check_sizes(const Scene *scene, Report *report) {
+    double points = 0;
+    for (int i = 0; i < scene->cloth.count; i++) {
+        const SceneCloth *cloth = scene_cloth(scene, i);
+        points += cloth->file ? 0 : (double)cloth->num_width_points * cloth->num_height_points;
+    }
+    if (points > MAX_POINTS)
+        report_error(report, STATUS_BAD_INPUT,
+                     "cloth: %.0f points is past the limit of %d; lower cloth.num_width_points or "
+                     "cloth.num_height_points",
+                     points, MAX_POINTS);
+    double vertices =
+        (scene->render.sphere_latitudes + 1.0) * (scene->render.sphere_longitudes + 1) *
+        (scene->colliders[SHAPE_SPHERE].count + scene->colliders[SHAPE_CAPSULE].count);
+    if (vertices > MAX_POINTS)
+        report_error(report, STATUS_BAD_INPUT,
+                     "sphere and capsule: %.0f vertices in all is past the limit of %d; lower "
+                     "render.sphere_latitudes or render.sphere_longitudes",
+                     vertices, MAX_POINTS);
+}
+
+static void check_lights(const SceneList *list, Report *report) {
+    const SceneLight *lights = list->items;
+    for (int i = 0; i < list->count; i++) {
+        if (is_given(lights[i].position) == is_given(lights[i].direction))
+            report_error(report, STATUS_BAD_INPUT,
+                         "lights.%d: expected either a position or a direction", i);
+    }
+}
+
+void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *report) {
+    if (!json_member(source->root, "cloth"))
+        report_error(report, STATUS_BAD_INPUT,
+                     "a scene needs the key \"cloth\"; {\"cloth\": {}} is enough");
+    fields_read(scene, source->root, arena, report);
+    if (arena->failed)
+        return;
+    SceneSimulation *simulation = &scene->simulation;
+    if (simulation->steps_per_frame == 0)
+        simulation->steps_per_frame = (int)ceil(STEPS_PER_SECOND / simulation->fps);
+    complete_cloths(scene, arena, report);
+    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
+        for (int i = 0; i < scene->colliders[shape].count; i++)
+            complete_collider(scene, shape, i, source->began_in_1_0 ? simulation->fps : CACHE_FPS,
+                              arena, report);
+    }
+    if (scene->wind.gustiness > 0 && vec3_length(scene->wind.velocity) == 0)
+        report_warning(report, "wind.gustiness: it is a share of wind.velocity, which is zero");
+    check_sizes(scene, report);
+    check_lights(&scene->lights, report);
+    const SceneKeyframe *keys = scene->camera.keyframes.items;
+    for (int i = 1; i < scene->camera.keyframes.count; i++)
+        keyframe_check_order("camera", i, keys[i].time, keys[i - 1].time, report);
+}

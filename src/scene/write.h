@@ -1,0 +1,11 @@
+// Writes a scene as JSON, with every default filled in.
+#pragma once
+
+#include "scene/scene.h"
+
+// Writes JSON that reads back as the same scene. With `portable`, an absolute path is cut down to
+// its last name.
+void scene_write(const Scene *scene, bool portable, JsonWriter *writer);
+
+// What scene_write writes with `portable`, as a tree. NULL if memory ran out.
+Json *scene_to_json(const Scene *scene);
