@@ -119,8 +119,8 @@ lint: $(TIDY_STAMPS)
 	clang-tidy --quiet tests/bench/bullet.cpp -- $$(pkg-config --cflags bullet | sed "s/-I/-isystem /g")
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8 docs src scenes tests
-	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/variants/mypy docs/*/*.py src/*/*.py scenes/*.py
-	sh tests/tools/check_layers.sh
+	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/variants/mypy docs/*/*.py src/*/*.py scenes/*.py tests/tools/*.py
+	$(PYTHON) tests/tools/check_layers.py
 	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O2 -Werror'
 
 format:
