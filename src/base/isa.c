@@ -1,11 +1,12 @@
 #include "base/isa.h"
 
+#include "base/short_string.h"
+
 #include <strings.h>
 
-const char *isa_name(Isa isa) {
-    static const char *const names[ISA_COUNT] = {"scalar", "sse2", "avx2", "avx512", "neon"};
-    return names[isa];
-}
+const char *const ISA_NAMES[ISA_COUNT + 1] = {"scalar", "sse2", "avx2", "avx512", "neon"};
+
+const char *isa_name(Isa isa) { return ISA_NAMES[isa]; }
 
 bool isa_supported(Isa isa) {
     switch (isa) {
@@ -43,7 +44,6 @@ bool isa_find(const char *name, Isa *isa, Report *report) {
         *isa = candidate;
         return true;
     }
-    return report_error(
-        report, STATUS_BAD_INPUT,
-        "unknown instruction set \"%s\"; expected scalar, sse2, avx2, avx512 or neon", name);
+    return report_error(report, STATUS_BAD_INPUT, "unknown instruction set \"%s\"; expected %s",
+                        name, list_choices(ISA_NAMES).text);
 }

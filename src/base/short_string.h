@@ -13,3 +13,11 @@ typedef struct {
              __VA_ARGS__)
 
 static inline const char *plural(long long count) { return count == 1 ? "" : "s"; }
+
+// Joins names, which end at NULL, as "a, b or c".
+static inline ShortString list_choices(const char *const *names) {
+    ShortString list = {""};
+    for (int i = 0; names[i]; i++)
+        STRING_APPEND(list, "%s%s", i == 0 ? "" : names[i + 1] ? ", " : " or ", names[i]);
+    return list;
+}

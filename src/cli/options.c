@@ -2,6 +2,7 @@
 
 #include "base/cpu.h"
 #include "base/spelling.h"
+#include "render/shader_list.h"
 #include "store/folder.h"
 
 #include <getopt.h>
@@ -24,8 +25,9 @@ struct Option {
     unsigned commands; // a bit for each command that takes it
     const char *value; // what help calls its value, or NULL if it has none
     Apply *apply;
-    const char *key; // of the scene, for set_key
-    size_t member;   // offset in Options, for those that set just one
+    const char *key;            // of the scene, for set_key
+    const char *const *choices; // the names that its value may have, ended by NULL; or NULL
+    size_t member;              // offset in Options, for those that set just one
     const char *help;
 };
 
@@ -141,15 +143,14 @@ static bool set_max_pixels(Options *options, const Option *option, const char *v
 }
 
 // Reads names with commas between them, and sets bit k for name k.
-static bool parse_names(const char *text, const char *const *names, int count, unsigned *set) {
+static bool parse_names(const char *text, const char *const *names, unsigned *set) {
     for (const char *name = text;; name++) {
         name += strspn(name, " ");
         size_t length = strcspn(name, ",");
         int k = 0;
-        while (k < count &&
-               (length != strlen(names[k]) || strncasecmp(name, names[k], length) != 0))
+        while (names[k] && (length != strlen(names[k]) || strncasecmp(name, names[k], length) != 0))
             k++;
-        if (k == count)
+        if (!names[k])
             return false;
         *set |= 1U << k;
         name += length;
@@ -158,14 +159,11 @@ static bool parse_names(const char *text, const char *const *names, int count, u
     }
 }
 
-static bool set_exports(Options *options, const Option *option, const char *value, Report *report) {
-    return parse_names(value, EXPORT_NAMES, EXPORT_COUNT, &options->run.outputs.exports) ||
-           refuse(option, value, "npy, obj or pc2, or several with commas", report);
-}
-
-static bool set_passes(Options *options, const Option *option, const char *value, Report *report) {
-    return parse_names(value, PASS_NAMES, PASS_COUNT, &options->run.outputs.passes) ||
-           refuse(option, value, "depth, normal, mask, uv or flow, or several with commas", report);
+static bool set_names(Options *options, const Option *option, const char *value, Report *report) {
+    ShortString expected = list_choices(option->choices);
+    STRING_APPEND(expected, ", or several with commas");
+    return parse_names(value, option->choices, member_of(options, option)) ||
+           refuse(option, value, expected.text, report);
 }
 
 static bool add_parameter(Options *options, const Option *option, const char *value,
@@ -228,10 +226,12 @@ enum {
 };
 
 // clang-format off
-#define SETS(value, apply, member) value, apply, NULL, offsetof(Options, member)
+#define SETS(value, apply, member) value, apply, NULL, NULL, offsetof(Options, member)
 #define FLAG(member) SETS(NULL, set_flag, member)
-#define KEY(value, key) value, set_key, key, 0
-#define TAKES(value, apply) value, apply, NULL, 0
+#define KEY(value, key) value, set_key, key, NULL, 0
+#define TAKES(value, apply) value, apply, NULL, NULL, 0
+#define ONE_OF(choices, apply, key) "NAME", apply, key, choices, 0
+#define ANY_OF(choices, member) "LIST", set_names, NULL, choices, offsetof(Options, member)
 
 static const Option OPTIONS[] = {
     {"vary", 0, SWEEP, TAKES("PATH=V1,V2", add_parameter), "run with each value; repeat it for every combination"},
@@ -250,8 +250,8 @@ static const Option OPTIONS[] = {
     {"last", 0, RUN, FLAG(run.last_only), "write only the final state, as frame 0"},
     {"no-render", 0, RUN, TAKES(NULL, set_no_render), "write no pictures"},
     {"video", 0, RUN, SETS("FILE", set_path, run.video), "also encode an .mp4, .webm or .gif through ffmpeg"},
-    {"export", 0, RUN, TAKES("LIST", set_exports), "also write geometry: any of npy,obj,pc2"},
-    {"passes", 0, RUN, TAKES("LIST", set_passes), "also write ground truth: any of depth,normal,mask,uv,flow"},
+    {"export", 0, RUN, ANY_OF(EXPORT_NAMES, run.outputs.exports), "also write geometry"},
+    {"passes", 0, RUN, ANY_OF(PASS_NAMES, run.outputs.passes), "also write ground truth"},
     {"resume", 0, RUN, FLAG(run.resume), "go on from the folder's checkpoint, or say why not"},
     {"checkpoint-every", 0, RUN, SETS("S", set_seconds, run.checkpoint_seconds), "seconds between checkpoints (default: 30)"},
     {"tolerance", 0, COMPARE, TAKES("T", set_tolerance), "levels of 255 that a channel may differ by (default: 0)"},
@@ -263,13 +263,13 @@ static const Option OPTIONS[] = {
     {"force", 0, RUN | COMPARE, FLAG(run.force), "replace another scene's run, another sweep, a golden,\nor a file that we did not write or that has changed"},
     {"set", 0, SCENE, TAKES("PATH=VALUE", set_any), "change or add a scene key, such as cloth.ks=500"},
     {"size", 0, SCENE, TAKES("WxH", set_size), "picture size in pixels (default: 1280x720)"},
-    {"shader", 0, SCENE, KEY("NAME", "render.shader"), "wireframe, normal, diffuse, phong (default), texture,\nbump, displacement, mirror or fabric"},
+    {"shader", 0, SCENE, ONE_OF(SHADER_NAMES, set_key, "render.shader"), "how surfaces are drawn (default: phong)"},
     {"fps", 0, SCENE, KEY("N", "simulation.fps"), "frames in a simulated second (default: 90)"},
     {"latitudes", 'a', SCENE, KEY("N", "render.sphere_latitudes"), "bands of a sphere's mesh (default: 40)"},
-    {"longitudes", 'o', SCENE, "N", set_longitudes, "render.sphere_longitudes", 0, "segments of a sphere's mesh (default: 40)"},
+    {"longitudes", 'o', SCENE, "N", set_longitudes, "render.sphere_longitudes", NULL, 0, "segments of a sphere's mesh (default: 40)"},
     {"file", 'f', SCENE, TAKES("SCENE", add_operand), "another way to name the scene"},
     {"threads", 0, RUN | COMPARE, TAKES("N", set_threads), "default: the CPUs that this process may use"},
-    {"simd", 0, RUN, TAKES("NAME", set_simd), "scalar, sse2, avx2, avx512 or neon (default: the best)"},
+    {"simd", 0, RUN, ONE_OF(ISA_NAMES, set_simd, NULL), "the instruction set (default: the best)"},
     {"print", 0, CHECK, FLAG(print), "print the scene with every default filled in"},
     {"markdown", 0, SCHEMA, FLAG(markdown), "print a table of the keys, for people"},
     {"strict", 0, SCENE, FLAG(run.strict), "treat warnings as errors"},
@@ -321,9 +321,23 @@ static const struct {
 };
 // clang-format on
 
-enum { OPTION_COUNT = COUNT_OF(OPTIONS), FIRST_LONG_CODE = 256, HELP_INDENT = 24 };
+enum { OPTION_COUNT = COUNT_OF(OPTIONS), FIRST_LONG_CODE = 256, HELP_INDENT = 24, HELP_WIDTH = 80 };
 
 static bool takes(Command command, const Option *option) { return option->commands >> command & 1; }
+
+// completion.bash reads the names that follow "one of:" or "any of:".
+static void print_choices(const Option *option) {
+    bool is_list = option->apply == set_names;
+    int column = printf("%*s%s of: ", HELP_INDENT, "", is_list ? "any" : "one");
+    for (const char *const *name = option->choices; *name; name++) {
+        if (name > option->choices && column + (int)strlen(*name) + 3 > HELP_WIDTH)
+            column = printf(",\n%*s", HELP_INDENT, "") - 2;
+        else if (name > option->choices)
+            column += printf(is_list ? "," : ", ");
+        column += printf("%s", *name);
+    }
+    putchar('\n');
+}
 
 void options_print_help(Command command) {
     printf("%s\nOptions:\n", COMMANDS[command].about);
@@ -337,6 +351,8 @@ void options_print_help(Command command) {
             printf("%*s%.*s\n", HELP_INDENT - width, "", length, line);
             line += length + (line[length] == '\n');
         }
+        if (option->choices)
+            print_choices(option);
     }
     printf("\nExamples:\n%s", COMMANDS[command].examples);
 }

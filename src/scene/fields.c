@@ -314,17 +314,6 @@ static ShortString numbers_allowed(const Field *field) {
     return string;
 }
 
-static ShortString choices_allowed(const Field *field) {
-    ShortString string = {""};
-    for (int i = 0; field->choices[i]; i++)
-        STRING_APPEND(string, "%s%s",
-                      i == 0                  ? ""
-                      : field->choices[i + 1] ? ", "
-                                              : " or ",
-                      field->choices[i]);
-    return string;
-}
-
 ShortString field_allows(const Field *field) {
     ShortString string = {""};
     switch (field->kind) {
@@ -338,9 +327,9 @@ ShortString field_allows(const Field *field) {
     case FIELD_BOOL:
         return (ShortString){"true or false"};
     case FIELD_CHOICE:
-        return choices_allowed(field);
+        return list_choices(field->choices);
     case FIELD_PRESET:
-        STRING_APPEND(string, "%.120s; or an object", choices_allowed(field->members).text);
+        STRING_APPEND(string, "%.120s; or an object", list_choices(field->members->choices).text);
         break;
     case FIELD_BOUNDS:
         return (ShortString){"two opposite corners: [[x, y, z], [x, y, z]]"};
