@@ -29,7 +29,8 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     arena->blocks = block;
     size_t slack = (uintptr_t)block % CACHE_LINE;
     char *start = (char *)block + (CACHE_LINE - slack);
-    ASAN_POISON_MEMORY_REGION(start + count * size, slack); // or it would hide an overrun
+    // Under AddressSanitizer, the alignment slack would otherwise hide an overrun.
+    ASAN_POISON_MEMORY_REGION(start + count * size, slack);
     return start;
 }
 

@@ -7,13 +7,13 @@
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
-// Starts as all zeros. A failure is remembered, so one check can follow many allocations.
+// An arena starts as all zeros. It remembers a failure, so one check can follow many allocations.
 typedef struct {
     struct ArenaBlock *blocks;
     bool failed;
 } Arena;
 
-// Zeroed memory that starts on a cache line, or NULL.
+// Returns zeroed memory that starts on a cache line, or NULL if memory ran out.
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, (size_t)(count), sizeof(Type)))
 

@@ -15,7 +15,8 @@
 
 typedef Array(int32_t) IntArray;
 
-// Returns the items, moved to a block that holds at least `needed`; or as they were, on failure.
+// Returns the items, moved to a block that holds at least `needed`. On failure it sets `failed`,
+// and returns the items where they were.
 void *array_grow(void *items, size_t item_size, int needed, int *capacity, bool *failed);
 
 #define ARRAY_HAS_ROOM(array, extra) ((array)->count + (extra) <= (array)->capacity)

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <time.h>
 
-// The first two numbers in a file. Missing ones, and words such as "max", read as 0.
+// Reads the first two numbers in a file. Missing ones, and words such as "max", read as 0.
 static void read_numbers(const char *folder, const char *name, double numbers[2]) {
     char path[2 * PATH_MAX];
     char line[64] = "";
@@ -28,10 +28,10 @@ static void read_numbers(const char *folder, const char *name, double numbers[2]
 static double folder_quota(const char *folder) {
     double allowed[2];
     double period[2];
-    read_numbers(folder, "cpu.max", allowed); // version 2
+    read_numbers(folder, "cpu.max", allowed); // cgroup v2
     if (allowed[0] > 0 && allowed[1] > 0)
         return allowed[0] / allowed[1];
-    read_numbers(folder, "cpu.cfs_quota_us", allowed); // version 1
+    read_numbers(folder, "cpu.cfs_quota_us", allowed); // cgroup v1
     read_numbers(folder, "cpu.cfs_period_us", period);
     return allowed[0] > 0 && period[0] > 0 ? allowed[0] / period[0] : MAX_THREADS;
 }

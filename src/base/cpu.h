@@ -5,7 +5,8 @@
 
 enum { MAX_THREADS = 1024 };
 
-// OMP_NUM_THREADS if it is set; else the cores that affinity and a container's quota allow.
+// Returns OMP_NUM_THREADS if it is set, or else the cores that affinity and a container's quota
+// allow.
 int cpu_default_threads(void);
 
 // A control group's CPU quota in whole cores, rounded up, or MAX_THREADS if it has none.
@@ -19,6 +20,6 @@ typedef uint64_t FloatMode;
 FloatMode cpu_set_float_mode(void);
 void cpu_restore_float_mode(FloatMode mode);
 
-// Seconds, from an arbitrary start.
+// These clocks give seconds from an arbitrary start.
 double cpu_wall_time(void);
 double cpu_thread_time(void);

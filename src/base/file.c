@@ -13,7 +13,8 @@ static int read_stream(FILE *file, size_t limit, Arena *arena, Bytes *bytes) {
         return errno;
     if (S_ISDIR(about.st_mode))
         return EISDIR;
-    // A pipe has no size. Pages that are never filled cost nothing.
+    // A pipe has no size, so it gets a buffer of the limit. Pages that are never filled cost
+    // nothing.
     size_t expected = S_ISREG(about.st_mode) ? (size_t)about.st_size : limit;
     if (expected > limit)
         return EFBIG;

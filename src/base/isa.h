@@ -8,7 +8,8 @@ typedef enum { ISA_SCALAR, ISA_SSE2, ISA_AVX2, ISA_AVX512, ISA_NEON, ISA_COUNT }
 // Indexed by Isa, and ended by NULL.
 extern const char *const ISA_NAMES[ISA_COUNT + 1];
 
-// The most floats in any vector. Arrays padded to this need no tail loops.
+// The number of floats in the widest vector. Arrays padded to a multiple of this need no tail
+// loops.
 enum { MAX_LANES = 16 };
 
 const char *isa_name(Isa isa);

@@ -64,7 +64,8 @@ typedef uint32_t Unsigneds __attribute__((vector_size(4 * LANES)));
 #include "base/lanes_narrow.h"
 #endif
 
-// Unaligned views of memory. Unlike memcpy, a store through one is known to leave pointers alone.
+// Types for unaligned loads and stores. Unlike memcpy, a store through one cannot alias a pointer,
+// so the compiler need not reload pointers after it.
 typedef Floats LooseFloats __attribute__((aligned(4)));
 typedef Ints LooseInts __attribute__((aligned(4)));
 
@@ -93,7 +94,7 @@ LANES_INLINE Floats from_bits(Ints a) { return (LaneBits){.ints = a}.floats; }
 
 LANES_INLINE bool any(Mask mask) { return mask_bits(mask) != 0; }
 LANES_INLINE int count_bits(unsigned bits) {
-    // SSE2 has no instruction for this, so narrow vectors use a table of hex digits.
+    // SSE2 has no population count, so narrow vectors look the answer up in a table of hex digits.
     return LANES > 4 ? __builtin_popcount(bits) : (int)(0x4332322132212110U >> (4 * bits) & 15);
 }
 LANES_INLINE Mask positive(Floats a) { return less(splat(0), a); }
@@ -107,12 +108,12 @@ LANES_INLINE Floats with_sign_of(Floats a, Floats sign) {
     return from_bits(bits_of(a) ^ (bits_of(sign) & INT32_MIN));
 }
 
-// NaN gives `low`.
+// Clamps each lane. NaN gives `low`.
 LANES_INLINE Floats clamped(Floats a, float low, float high) {
     return minimum(maximum(a, splat(low)), splat(high));
 }
 
-// For |a| < 2³¹.
+// Rounds down. The lanes must have |a| < 2³¹.
 LANES_INLINE Floats floored(Floats a) {
     Floats whole = to_floats(to_ints(a));
     return choose(less(a, whole), whole - 1.0F, whole);
@@ -174,7 +175,7 @@ LANES_INLINE Floats3 choose3(Mask mask, Floats3 a, Floats3 b) {
     return (Floats3){choose(mask, a.x, b.x), choose(mask, a.y, b.y), choose(mask, a.z, b.z)};
 }
 
-// The root of a squared length, but never zero, so that it is safe to divide by.
+// Returns the root of a squared length, but never zero, so that it is safe to divide by.
 LANES_INLINE Floats length_from(Floats squared) {
     return square_root(maximum(squared, splat(1e-30F)));
 }

@@ -1,16 +1,17 @@
-// Moves points between lanes and memory where each has its x, y and z together. That takes one
-// access a point, which for scattered points is several times as fast as a gather of each axis.
+// Converts between vector lanes (structure of arrays) and points stored as Float4 (array of
+// structures). That takes one access for each point, which for scattered points is several times as
+// fast as a gather of each axis.
 #pragma once
 
 #include "base/lanes.h"
 
-// A quad for each lane, in the order that float4_in knows.
+// One Float4 for each lane, in the order that float4_in expects.
 typedef union {
     Floats rows[4];
     Float4 points[LANES];
 } Float4Lanes;
 
-// Swaps rows and columns within each group of four lanes.
+// Transposes the 4 x 4 block in each group of four lanes.
 LANES_INLINE Float4Lanes transposed(Float4Lanes a) {
 #if LANES > 1
     for (int round = 0; round < 2; round++)

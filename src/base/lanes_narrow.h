@@ -66,7 +66,7 @@ LANES_INLINE unsigned mask_bits(Mask mask) { return (unsigned)_mm_movemask_ps((F
 
 #else
 
-// Not NEON's own min and max, which treat NaN otherwise than x86 does.
+// NEON's own min and max are not used, because they treat NaN differently from x86.
 LANES_INLINE Floats minimum(Floats a, Floats b) { return choose(a < b, a, b); }
 LANES_INLINE Floats maximum(Floats a, Floats b) { return choose(a > b, a, b); }
 

@@ -77,7 +77,8 @@ LANES_INLINE Floats join_float4s(const Float4 *base, const int32_t *index) {
     return _mm256_set_m128(base[index[4]], base[index[0]]);
 }
 
-// A permutation is built as eight bytes: the lane numbers, moved by a mask with a byte a lane.
+// A permutation is built as eight bytes. BMI2's pext or pdep moves these lane numbers by a mask
+// that has one byte for each lane.
 static const uint64_t LANE_BYTES = 0x0706050403020100;
 LANES_INLINE uint64_t byte_mask(unsigned bits) {
     return _pdep_u64(bits, 0x0101010101010101) * 0xff;

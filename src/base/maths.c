@@ -3,7 +3,8 @@
 static const double RADIANS_PER_DEGREE = 0.017453292519943295;
 static const double LN_2 = 0.6931471805599453;
 
-// x + sign*x³/3 + x⁵/5 + sign*x⁷/7 ...: atan for sign -1, atanh for sign 1. For |x| < 0.35.
+// The Taylor series x + sign*x³/3 + x⁵/5 + sign*x⁷/7 ..., which is atan for sign -1 and atanh for
+// sign 1. It needs |x| < 0.35.
 static double odd_series(double x, double sign) {
     double sum = 0;
     for (int n = 33; n >= 1; n -= 2)
@@ -30,7 +31,8 @@ double maths_tan(double degrees) { return maths_sin(degrees) / maths_cos(degrees
 double maths_atan2(double y, double x) {
     if (y == 0)
         return x < 0 ? 180 : 0;
-    // Halve the angle from the nearer half of the x axis three times, to where the series is short.
+    // Argument reduction: halve the angle from the nearer half of the x axis three times, so that
+    // the series converges quickly.
     double run = fabs(x);
     for (int i = 0; i < 3; i++)
         run += sqrt(run * run + y * y);
@@ -62,7 +64,7 @@ Vec3 maths_rotate(Vec3 point, Vec3 axis, double degrees) {
     return vec3_add(vec3_sub(point, across), turned);
 }
 
-// The output function of SplitMix64.
+// The output function of SplitMix64 (Steele, Lea and Flood, 2014).
 static uint64_t scramble(uint64_t bits) {
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;

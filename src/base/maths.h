@@ -1,5 +1,5 @@
-// Elementary functions built from + - * / and sqrt, which round alike on every CPU.
-// The C library's own sin and pow do not. These are good to about 1e-14.
+// Elementary functions built from + - * / and sqrt, which round alike on every CPU. The C library's
+// own sin and pow do not. These are accurate to about 1e-14.
 #pragma once
 
 #include "base/vec.h"
@@ -12,11 +12,11 @@ double maths_cos(double degrees);
 double maths_tan(double degrees);
 double maths_atan2(double y, double x);
 
-// For base >= 0.
+// The base must not be negative.
 double maths_pow(double base, double exponent);
 
-// Turns anticlockwise about a unit axis.
+// Rotates a point anticlockwise about a unit axis through the origin.
 Vec3 maths_rotate(Vec3 point, Vec3 axis, double degrees);
 
-// Uniform in [0, 1), and a function of its arguments alone.
+// A counter-based random number: uniform in [0, 1), and a function of its arguments alone.
 double maths_random(uint64_t seed, uint64_t index);

@@ -12,7 +12,7 @@ typedef enum {
     STATUS_SIMULATION_FAILED = 4,
 } Status;
 
-// Starts as all zeros. Its size is fixed, so that it can still report a lack of memory.
+// A report starts as all zeros. Its size is fixed, so that it can still report a lack of memory.
 typedef struct {
     Status status; // of the first error
     int errors;
@@ -27,10 +27,10 @@ typedef struct {
 PRINTF_LIKE(3) bool report_error(Report *report, Status status, const char *format, ...);
 bool report_no_memory(Report *report);
 
-// The error that follows a warning under --strict.
+// Adds the error that follows a warning under --strict.
 bool report_strictly(Report *report, Status status);
 
-// Whether it has the error of report_no_memory, which it never has twice.
+// Whether the report has the error of report_no_memory, which is added at most once.
 bool report_lacks_memory(const Report *report);
 
 PRINTF_LIKE(2) void report_warning(Report *report, const char *format, ...);
@@ -38,7 +38,8 @@ PRINTF_LIKE(2) void report_warning(Report *report, const char *format, ...);
 // Adds an indented line under the last message.
 PRINTF_LIKE(2) void report_detail(Report *report, const char *format, ...);
 
-// Messages quote users' text, which must not steer a terminal or forge a line.
+// Replaces a control character. Messages quote users' text, which must not steer a terminal or
+// forge a line.
 static inline char report_plain(char c) {
     return (unsigned char)c < ' ' || c == '\x7f' ? (char)' ' : c;
 }

@@ -8,8 +8,8 @@
 #include <sched.h>
 #include <stdatomic.h>
 
-// OpenMP's own barrier spins for milliseconds, which is ruinous when the thread that it waits for
-// has lost its core to another job. This one spins briefly and then sleeps.
+// OpenMP's own barrier spins for milliseconds, which wastes a core when the thread that it waits
+// for has lost its own to another job. This barrier spins briefly and then sleeps.
 struct Barrier {
     atomic_int arrived;
     atomic_int sleepers;
@@ -20,9 +20,14 @@ struct Barrier {
 
 static const double SPIN_SECONDS = 20e-6; // about what sleeping and waking cost
 
-static const double SHORTEST_TRIAL = 1e-3;   // s; starting threads spoils a shorter one
-static const double CROWDED_FRACTION = 0.65; // of a core for each thread
-static const double PATIENCE = 12; // lengths of the crowded job, before all threads are tried again
+// A job shorter than this many seconds says nothing about free cores, as starting threads dominates
+// it.
+static const double SHORTEST_TRIAL = 1e-3;
+// A team that got less than this fraction of a core for each thread is sharing its cores.
+static const double CROWDED_FRACTION = 0.65;
+// The back-off lasts this many times as long as the crowded job, and then all threads are tried
+// again.
+static const double BACKOFF_FACTOR = 12;
 
 static bool spin_until_open(struct Barrier *barrier, unsigned round) {
     double deadline = cpu_wall_time() + SPIN_SECONDS;
@@ -117,7 +122,8 @@ void team_run_adaptive(ThreadBackoff *backoff, ExecContext *exec, int useful_thr
     double elapsed = cpu_wall_time() - start;
     double cores = (exec->cpu_seconds - cpu_start) / elapsed;
     if (threads > 1 && elapsed > SHORTEST_TRIAL && cores < CROWDED_FRACTION * threads)
-        *backoff = (ThreadBackoff){max_int(1, (int)(cores + 0.5)), start + PATIENCE * elapsed};
+        *backoff =
+            (ThreadBackoff){max_int(1, (int)(cores + 0.5)), start + BACKOFF_FACTOR * elapsed};
 }
 
 Range team_partition(const Worker *worker, int count) {

@@ -28,23 +28,23 @@ typedef void TeamJob(void *context, const Worker *worker);
 // A program calls this once, before any team. The library leaves the choice to its host.
 void team_ignore_binding(void);
 
-// Uses at least one thread, and at most `useful_threads` of the machine's.
+// Runs the job on at least one thread, and at most on `useful_threads` or `exec->threads`.
 void team_run(ExecContext *exec, int useful_threads, TeamJob *job, void *context);
 
-// What a series of teams has learnt of the cores that are free. Starts as all zeros.
+// What a series of teams has measured of the free cores. It starts as all zeros.
 typedef struct {
-    int threads;  // to keep to
-    double until; // wall time
+    int threads;  // the limit while backing off
+    double until; // s of wall time at which the back-off ends
 } ThreadBackoff;
 
-// As team_run, for a job that is repeated and has many barriers. Such a job crawls when its threads
-// must share cores, so once a team has got fewer cores than it has threads, the next ones make do
-// with that many for a while.
+// Like team_run, for a job that is repeated and has many barriers. Such a job is very slow when its
+// threads must share cores. So once a team has had fewer cores than threads, the next teams use
+// only that many threads for a while.
 void team_run_adaptive(ThreadBackoff *backoff, ExecContext *exec, int useful_threads, TeamJob *job,
                        void *context);
 
 // Returns once the whole team has called it.
 void team_barrier(const Worker *worker);
 
-// This worker's part of `count` items. The parts are contiguous, and in the workers' order.
+// Returns this worker's part of `count` items. The parts are contiguous, and in the workers' order.
 Range team_partition(const Worker *worker, int count);

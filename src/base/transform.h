@@ -3,7 +3,7 @@
 
 #include "base/vec.h"
 
-// Takes p to origin + p.x*x + p.y*y + p.z*z. The axes are right-handed and orthonormal.
+// A transform takes p to origin + p.x*x + p.y*y + p.z*z. The axes are right-handed and orthonormal.
 typedef struct {
     Vec3 origin;
     Vec3 x, y, z;
@@ -11,10 +11,10 @@ typedef struct {
 
 #define TRANSFORM_IDENTITY ((Transform){{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}})
 
-// Turns by these degrees about x, then y, then z, and then moves.
+// Rotates by these degrees about x, then y, then z, and then translates.
 Transform transform_from_euler(Vec3 degrees, Vec3 translate);
 
-// Has this unit vector as its y axis.
+// Returns a transform whose y axis is this unit vector.
 Transform transform_from_y_axis(Vec3 origin, Vec3 y);
 
 static inline Vec3 transform_vector(const Transform *transform, Vec3 a) {

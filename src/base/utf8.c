@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-// The bytes in the valid character that starts here, or 0. RFC 3629, section 4, has the ranges.
+// Returns the length in bytes of the valid character that starts here, or 0. RFC 3629, section 4,
+// has the ranges.
 static size_t valid_length(const char *text) {
     const unsigned char *c = (const unsigned char *)text;
     size_t length = c[0] < 0x80   ? 1

@@ -10,7 +10,7 @@ typedef struct {
     char text[5];
 } Utf8Character;
 
-// Takes the next character from text that has not ended.
+// Returns the next character and moves past it. The text must not be at its end.
 Utf8Character utf8_next(const char **text);
 
 bool utf8_is_valid(const char *text);

@@ -15,7 +15,7 @@ typedef struct {
     float u, v;
 } Float2;
 
-// A point in its first three members.
+// A point padded to one 16-byte vector, with x, y and z in its first three members.
 typedef float Float4 __attribute__((vector_size(16)));
 
 static inline int min_int(int a, int b) { return a < b ? a : b; }
@@ -36,7 +36,7 @@ static inline double vec3_dot(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a
 static inline double vec3_length(Vec3 a) { return sqrt(vec3_dot(a, a)); }
 static inline double vec3_distance(Vec3 a, Vec3 b) { return vec3_length(vec3_sub(a, b)); }
 
-// By component. NaN in `a` gives `b`.
+// The minimum and maximum of each component. NaN in `a` gives `b`.
 static inline Vec3 vec3_min(Vec3 a, Vec3 b) {
     return (Vec3){a.x < b.x ? a.x : b.x, a.y < b.y ? a.y : b.y, a.z < b.z ? a.z : b.z};
 }
@@ -58,12 +58,12 @@ static inline Vec3 vec3_unit(Vec3 a) {
     return length > 0 ? (Vec3){a.x / length, a.y / length, a.z / length} : a;
 }
 
-// The part of `a` at right angles to a unit vector.
+// The vector rejection: the part of `a` at right angles to a unit vector.
 static inline Vec3 vec3_reject(Vec3 a, Vec3 unit) {
     return vec3_mul_add(a, unit, -vec3_dot(a, unit));
 }
 
-// Some unit vector at right angles to a unit vector: +x where that is possible.
+// Returns a unit vector at right angles to a unit vector, which is +x where that is possible.
 static inline Vec3 vec3_perpendicular(Vec3 unit) {
     return vec3_unit(vec3_reject(fabs(unit.x) < 0.9 ? (Vec3){1, 0, 0} : (Vec3){0, 0, 1}, unit));
 }
@@ -96,7 +96,7 @@ static inline float float4_dot(Float4 a, Float4 b) {
     return products[0] + products[1] + products[2];
 }
 
-// A box along the axes.
+// An axis-aligned bounding box.
 typedef struct {
     Vec3 low, high;
 } Bounds;
@@ -109,7 +109,7 @@ static inline Bounds bounds_with(Bounds bounds, Vec3 point) {
 static inline Vec3 bounds_centre(Bounds bounds) { return vec3_mix(bounds.low, bounds.high, 0.5); }
 static inline Vec3 bounds_size(Bounds bounds) { return vec3_sub(bounds.high, bounds.low); }
 
-// One of the eight, by the lowest three bits.
+// Returns one of the eight corners. Bits 0, 1 and 2 choose the high side in x, y and z.
 static inline Vec3 bounds_corner(Bounds bounds, int bits) {
     return (Vec3){bits & 1 ? bounds.high.x : bounds.low.x, bits & 2 ? bounds.high.y : bounds.low.y,
                   bits & 4 ? bounds.high.z : bounds.low.z};

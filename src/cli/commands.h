@@ -24,7 +24,7 @@ int load_source(const char *path, const Options *options, SceneSource *source, I
 World *load_world(const SceneSource *source, const char *path, const Options *options,
                   int *exit_code);
 
-// Says why a run will be slow, if the phrase is not empty.
+// Prints why a run will be slow, unless the text is empty.
 void show_slowness(const Options *options, ShortString slowness);
 
 // Prints what `check` says of a scene.

@@ -59,7 +59,7 @@ static bool publish(const char *path, DocumentWriter *write, const Comparison *c
     return ok;
 }
 
-// NULL if no page is wanted, or memory ran out.
+// Returns the path of the HTML report; or NULL if none is wanted, or memory ran out.
 static const char *page_path(const Options *options, Arena *arena) {
     return options->report ? arena_format(arena, "%s%sindex.html", options->report,
                                           path_separator(options->report))
@@ -84,7 +84,7 @@ static bool tell(Comparison *comparison, const Options *options, Report *report)
     return ok;
 }
 
-// An earlier comparison's verdict must not stand for one that could not be made.
+// Removes an earlier report, which must not stand for a comparison that could not be made.
 static void remove_stale(const char *path) {
     if (path && access(path, F_OK) == 0 && file_check_replaceable(path, false, &(Report){0}))
         unlink(path);

@@ -27,7 +27,7 @@ struct Option {
     Apply *apply;
     const char *key;            // of the scene, for set_key
     const char *const *choices; // the names that its value may have, ended by NULL; or NULL
-    size_t member;              // offset in Options, for those that set just one
+    size_t member;              // the offset in Options of the member that it sets, if just one
     const char *help;
 };
 
@@ -373,8 +373,8 @@ static bool refuse_unknown(Command command, const char *word, Report *report) {
     return report_error(report, STATUS_BAD_INPUT, "unknown option %s; see --help", word);
 }
 
-// The option that getopt_long found, or NULL. An abbreviation does not count: a script that used
-// one would break as soon as another option began the same way.
+// Returns the option that getopt_long found, or NULL. An abbreviation does not count: a script that
+// used one would break as soon as another option began the same way.
 static const Option *identify(int code, const char *word) {
     for (const Option *option = OPTIONS; option < OPTIONS + OPTION_COUNT; option++) {
         if (code == option->letter || (code == FIRST_LONG_CODE + (option - OPTIONS) &&
@@ -412,7 +412,7 @@ static bool parse_words(Options *options, int argc, char **argv, Report *report)
     return true;
 }
 
-// out/ and the scene's name without its ending.
+// The default folder is out/ and the scene's name without its ending.
 static const char *default_folder(const char *scene, Arena *arena) {
     const char *name = path_name(scene);
     const char *dot = strrchr(name + strspn(name, "."), '.');

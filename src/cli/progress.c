@@ -44,7 +44,7 @@ Progress progress_start(const char *unit, int64_t total, bool quiet) {
                       terminal, false, now, now + (terminal ? 0 : LOG_INTERVAL)};
 }
 
-// A bar that wrapped would leave a trail of lines.
+// The bar must fit the terminal, as one that wrapped would leave a trail of lines.
 static int terminal_width(void) {
     struct winsize size;
     return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;

@@ -27,5 +27,5 @@ void progress_hide(Progress *progress);
 // Clears the bar, and returns the seconds since the start.
 double progress_end(Progress *progress);
 
-// The signal that arrived, or 0.
+// Returns the signal that arrived, or 0.
 int progress_signal(void);

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-// A whole number that is followed by `ending`, or -1.
+// Returns the whole number that the text starts with if `ending` follows it, and otherwise -1.
 static int read_number(const char *text, char ending) {
     char *end = NULL;
     long number = text ? strtol(text, &end, 10) : -1;

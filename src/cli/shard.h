@@ -6,5 +6,5 @@
 // Reads I/N, or `slurm`.
 bool shard_parse(const char *text, Shard *shard, Report *report);
 
-// The CPUs that Slurm gave this task, which it may not be bound to; or MAX_THREADS.
+// Returns how many CPUs Slurm gave this task, though it may not be bound to them; or MAX_THREADS.
 int shard_cpus(void);

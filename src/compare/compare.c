@@ -20,7 +20,8 @@ static Size recorded_size(const RunReader *reader) {
                   (int)clamp(json_member_number(render, "height"), 0, MAX_IMAGE_SIDE)};
 }
 
-// Leaves the image empty, with the size that run.json gives, if the side has no such picture.
+// Loads a frame's picture. If the run has none, the image stays empty, and the size is the one in
+// run.json.
 static bool load(const RunReader *reader, Verdict *verdict, DeepImage *image, Size *size,
                  Report *report) {
     *size = recorded_size(reader);
@@ -58,8 +59,8 @@ static Outcome judge_pixels(const Comparison *comparison, Verdict *verdict, cons
     return same ? FRAME_MATCHES : FRAME_OTHER_HASH;
 }
 
-// A hash stands in for a picture only on a side that keeps none: the golden one by choice, or a run
-// that wrote just a video.
+// A hash stands in for a picture only in a run that keeps no pictures: a golden that was made so,
+// or a run that wrote just a video.
 static bool has_pixels(const Comparison *comparison, const RunReader *reader, int frame) {
     bool hashes_count = reader == &comparison->golden ||
                         !json_member_is_true(json_member(reader->record, "outputs"), "png");
@@ -93,7 +94,7 @@ static Outcome judge(const Comparison *comparison, Verdict *verdict, Report *rep
     return outcome;
 }
 
-// They must be the same to the bit. The golden hash stands in for a golden file that is not kept.
+// Passes must be the same to the bit. The golden hash stands in for a golden file that is not kept.
 static void judge_passes(const Comparison *comparison, Verdict *verdict, Report *report) {
     const RunReader *golden = &comparison->golden;
     int frame = verdict->frame;
@@ -228,7 +229,7 @@ bool compare_runs(Comparison *comparison, const CompareOptions *options, Report 
     const RunReader *unreadable = actual->is_image ? comparison->verdicts[0].unreadable : NULL;
     if (unreadable) {
         DeepImage image = {0};
-        run_reader_load_picture(unreadable, 0, &image, report); // for its reason
+        run_reader_load_picture(unreadable, 0, &image, report); // to report why it fails
         free(image.pixels);
         return report->errors == 0 &&
                report_error(report, STATUS_BAD_INPUT, "cannot read %s", unreadable->path);

@@ -8,13 +8,13 @@ typedef enum {
     FRAME_MATCHES,
     FRAME_MISSING,
     FRAME_EXTRA,
-    FRAME_NO_GOLDEN, // its picture, which the golden records list
+    FRAME_NO_GOLDEN, // the golden records list a picture whose file is gone
     FRAME_UNREADABLE,
     FRAME_RESIZED,
     FRAME_OTHER_PIXELS,
-    FRAME_OTHER_HASH,     // of its pixels, which are not kept on both sides
-    FRAME_OTHER_GEOMETRY, // and there are no pixels to judge by
-    FRAME_OTHER_PASSES,   // and all else is the same
+    FRAME_OTHER_HASH,     // the pixel hashes differ, and a run lacks the pixels themselves
+    FRAME_OTHER_GEOMETRY, // the positions differ, and there are no pixels to judge by
+    FRAME_OTHER_PASSES,   // only passes differ
 } Outcome;
 
 typedef struct {
@@ -27,33 +27,34 @@ typedef struct {
     const RunReader *unreadable;
     Size golden_size, actual_size;
     PixelDifference difference;
-    unsigned changed_passes, missing_passes; // sets
+    unsigned changed_passes, missing_passes; // sets of PassKind
 } Verdict;
 
 enum { MAX_NOTES = 3 };
 
-// It holds pointers to itself, so do not copy it.
+// A comparison holds pointers into itself, so do not copy it.
 typedef struct {
     Arena arena;
     RunReader golden, actual;
     Allowance allowance;
     bool by_golden_hashes;
-    Verdict *verdicts; // for each frame that either side has, in order
+    Verdict *verdicts; // for each frame that either run has, in order
     int frame_count;
     int failed_count;
-    ShortString notes[MAX_NOTES]; // what may explain a failure, and is none itself
+    ShortString notes[MAX_NOTES]; // facts that may explain a failure, but are not failures
     int note_count;
 } Comparison;
 
 typedef struct {
     const char *golden, *actual;
     bool golden_may_be_missing;
-    bool by_golden_hashes; // as if it had no pictures or passes
+    bool by_golden_hashes; // ignore the golden run's picture and pass files
     Allowance allowance;
     int threads;
 } CompareOptions;
 
-// Fails only if it cannot compare. Free the comparison afterwards, whatever the result.
+// Fails only if the runs cannot be compared, and not if they differ. Call compare_free afterwards,
+// whatever the result.
 bool compare_runs(Comparison *comparison, const CompareOptions *options, Report *report);
 void compare_free(Comparison *comparison);
 

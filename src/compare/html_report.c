@@ -7,7 +7,7 @@
 #include <resolv.h>
 #include <stdlib.h>
 
-// The first of the frames that differ get pictures, and so does the worst.
+// The first MAX_SHOWN frames that differ get pictures, and so does the worst.
 enum { MAX_SHOWN = 20, MAX_LISTED = 1000 };
 
 static const char HEAD[] =
@@ -34,7 +34,7 @@ static void write_element(FILE *file, const char *start, const char *text, const
     fputs(end, file);
 }
 
-// False if memory ran out, for the image too.
+// Returns false if memory ran out, here or when the image was made.
 static bool write_figure(FILE *file, const char *caption, Image image, Arena *arena) {
     Bytes png = image.pixels ? image_encode_png(&image) : (Bytes){0};
     size_t room = png.size / 3 * 4 + 8;

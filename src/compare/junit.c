@@ -4,7 +4,7 @@
 #include "compare/xml.h"
 #include "store/seal.h"
 
-// It passes if `failure` is empty.
+// Writes one test case, which passes if `failure` is empty.
 static void write_case(FILE *file, const Comparison *comparison, const char *name,
                        const char *failure) {
     fputs("    <testcase classname=\"", file);

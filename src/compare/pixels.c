@@ -18,7 +18,8 @@ static int hdr_levels_apart(const DeepImage *a, const DeepImage *b, ptrdiff_t pi
     return (int)fmin(ceil(max / DEEP_LEVEL), UINT8_MAX);
 }
 
-// Rounded up, so that 16-bit pictures are compared exactly too.
+// Returns the largest difference of a pixel's channels, in levels of 255. It is rounded up, so that
+// 16-bit pictures are compared exactly too.
 static int levels_apart(const DeepImage *a, const DeepImage *b, ptrdiff_t pixel) {
     if (a->is_hdr || b->is_hdr)
         return hdr_levels_apart(a, b, pixel);
@@ -49,7 +50,7 @@ PixelDifference pixels_compare(const DeepImage *golden, const DeepImage *actual,
     return difference;
 }
 
-// How far outside the rectangle a pixel is, in the direction where it is furthest.
+// Returns how far outside the rectangle a pixel is, along the axis where that is furthest.
 static int distance_outside(PixelRect place, int x, int y) {
     return max_int(max_int(place.left - x, x + 1 - place.left - place.width),
                    max_int(place.top - y, y + 1 - place.top - place.height));
@@ -59,7 +60,7 @@ Image pixels_show_difference(const DeepImage *golden, const DeepImage *actual,
                              int64_t allowed_levels, PixelRect place, Arena *arena) {
     static const uint8_t failed[] = {230, 0, 40}, allowed[] = {255, 190, 0}, box[] = {0, 90, 255};
     Image image = image_from_deep(golden, 3, arena);
-    int box_width = 1 + image.width / 500; // it must survive the page's scaling
+    int box_width = 1 + image.width / 500; // wide enough to survive the page's scaling
     for (int i = 0; image.pixels && i < image.width * image.height; i++) {
         uint8_t *pixel = image.pixels + (ptrdiff_t)3 * i;
         int levels = levels_apart(golden, actual, i);

@@ -85,7 +85,7 @@ void run_reader_close(RunReader *reader) {
     folder_close(&reader->folder);
 }
 
-// The place in `pictures` of the first that is not before this frame.
+// Returns the index in `pictures` of the first that is not before this frame.
 static int find_picture(const RunReader *reader, int frame) {
     int low = 0;
     for (int high = reader->picture_count; low < high;) {
@@ -118,7 +118,7 @@ int run_reader_next_frame(const RunReader *reader, int frame) {
     return place < reader->picture_count ? reader->pictures[place] : -1;
 }
 
-// NULL if memory ran out.
+// Returns NULL if memory ran out.
 static const char *picture_path(const RunReader *reader, int frame, Arena *arena) {
     return reader->is_image ? reader->path
                             : arena_format(arena, "%s%s%s", reader->path,
@@ -137,7 +137,7 @@ bool run_reader_has_file(const RunReader *reader, FrameFile kind, int frame) {
     return folder_file_size(&reader->folder, frame_file_name(kind, frame).text) >= 0;
 }
 
-// Each gives no data if it fails.
+// This function and the next return no data on failure.
 static Bytes load_mask(const char *path, Arena *arena, Report *report) {
     DeepImage deep = {0};
     Image mask = image_load(path, "compare", 3, &deep, report) ? image_from_deep(&deep, 1, arena)

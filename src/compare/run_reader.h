@@ -1,4 +1,5 @@
-// One side of a comparison: a run's folder, or what is kept of one, or a single image.
+// Reads one side of a comparison: a run's folder, a golden that was made from one, or a single
+// image.
 #pragma once
 
 #include "image/image.h"
@@ -13,34 +14,34 @@ typedef struct {
     FrameLog log;
     int *pictures; // the frames that have a file, rising
     int picture_count;
-    ShortString fault; // why it fails whatever its frames are, to follow its path; or empty
+    ShortString fault; // why the run fails whatever its frames are, to follow its path; or empty
 } RunReader;
 
-// Close it afterwards, whatever the result. A path that does not exist gives an empty side if
-// `may_be_missing`, and otherwise fails.
+// Call run_reader_close afterwards, whatever the result. A path that does not exist gives an empty
+// run if `may_be_missing`, and otherwise fails.
 bool run_reader_open(RunReader *reader, const char *path, bool may_be_missing, Arena *arena,
                      Report *report);
 void run_reader_close(RunReader *reader);
 
 bool run_reader_has_picture(const RunReader *reader, int frame);
 
-// Whether it has pictures, or their hashes.
+// Whether the run has pictures, or their hashes.
 bool run_reader_is_drawn(const RunReader *reader);
 
-// NULL if it has none.
+// Returns a frame's row of frames.csv, or NULL if it has none.
 const FrameRecord *run_reader_row(const RunReader *reader, int frame);
 
-// Its first frame after this one, with a row or a picture; or -1.
+// Returns the first frame after this one that has a row or a picture; or -1.
 int run_reader_next_frame(const RunReader *reader, int frame);
 
 bool run_reader_has_file(const RunReader *reader, FrameFile kind, int frame);
 
-// NULL if it has none that can be read.
+// Returns the content of camera.json, or NULL if it cannot be read.
 Json *run_reader_read_cameras(const RunReader *reader, Report *report);
 
-// The hash of what a pass's file holds, as frames.csv has it. False if it cannot be read.
+// Hashes the values in a pass's file, as frames.csv does. Returns false if the file cannot be read.
 bool run_reader_hash_pass(const RunReader *reader, PassKind kind, int frame, uint64_t *hash,
                           Report *report);
 
-// In RGBA. Free the pixels with free().
+// Decodes a frame's picture as RGBA. Free the pixels with free().
 bool run_reader_load_picture(const RunReader *reader, int frame, DeepImage *image, Report *report);

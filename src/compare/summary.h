@@ -1,13 +1,13 @@
-// A comparison's results: in words, as a page, and for CI servers.
+// A comparison's results in words.
 #pragma once
 
 #include "compare/compare.h"
 
-// Such as "3 of 68 frames differ".
+// Sums up the comparison in one line, such as "3 of 68 frames differ".
 ShortString summary_headline(const Comparison *comparison);
 
-// Of its file.
+// Names a frame by its picture's file, or as "frame 3" if neither run has pictures.
 ShortString summary_frame_name(const Comparison *comparison, const Verdict *verdict);
 
-// What is wrong with a frame that fails.
+// Describes what is wrong with a frame that fails.
 ShortString summary_describe_frame(const Comparison *comparison, const Verdict *verdict);

@@ -13,7 +13,8 @@ static bool is_same_file(const char *a, const char *b) {
            first.st_ino == second.st_ino;
 }
 
-// A side that is finished, whole and readable is one that passes against what is to be kept of it.
+// Checks that a run is finished, whole and readable, by comparing it with the part of itself that
+// the golden is to keep.
 static bool check_whole(const char *path, bool hashes_only, int threads, Report *report) {
     Comparison own;
     bool ok = compare_runs(
@@ -74,7 +75,7 @@ static bool check_same_origin(const Occupant *golden, const RunReader *actual, R
                                golden->folder->path, actual->path));
 }
 
-// Leaves the golden folder with none of the frames or records that it had.
+// Removes all the frames and records that the golden folder had.
 static bool clear(const RunReader *golden, const RunReader *actual, Folder *folder, bool force,
                   Report *report) {
     bool ok = force || (golden->record ? check_pictures_listed(golden, folder, report)

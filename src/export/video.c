@@ -31,7 +31,7 @@ enum { MAX_GIF_FPS = 50 };
 
 typedef struct {
     const char *ending;
-    bool even; // it needs an even width and height
+    bool even; // the codec needs an even width and height
     double max_fps;
     const char *opaque, *clear; // filters for frames without alpha, and with it
     const char *options;
@@ -61,8 +61,8 @@ typedef struct {
     Folder folder;
     AtomicFile file;
     pid_t ffmpeg;
-    FILE *frames;    // its stdin
-    FILE *log;       // its messages
+    FILE *frames;    // ffmpeg's stdin
+    FILE *log;       // ffmpeg's messages
     int frame_count; // given to ffmpeg
 } Video;
 
@@ -100,9 +100,10 @@ bool video_check(const char *path, Report *report) {
                "--video needs ffmpeg, which is not on the PATH; install it, or leave --video out");
 }
 
-// ffmpeg inherits the draft as its descriptor 3, so that it can write to no later run's file.
-static bool list_words(char *words[MAX_WORDS], const Video *video, const World *world,
-                       Arena *arena) {
+// Builds ffmpeg's arguments. It inherits the hidden file as its descriptor 3 and is not given a
+// name, so that it can never write to a later run's file.
+static bool build_arguments(char *words[MAX_WORDS], const Video *video, const World *world,
+                            Arena *arena) {
     const Format *format = format_of(video->file.name);
     int width = world->draw_list.width;
     int height = world->draw_list.height;
@@ -195,7 +196,7 @@ static bool open_video(void *state, const ExportJob *job, Report *report) {
     char *words[MAX_WORDS];
     bool ok = folder_open_parent(&video->folder, job->video, report) &&
               atomic_file_open(&video->file, &video->folder, path_name(job->video), report) &&
-              (list_words(words, video, job->world, &arena) || report_no_memory(report)) &&
+              (build_arguments(words, video, job->world, &arena) || report_no_memory(report)) &&
               start_ffmpeg(video, words, report);
     arena_free(&arena);
     if (!ok)

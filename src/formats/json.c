@@ -14,14 +14,15 @@ enum { EXCERPT_REACH = 70 }; // bytes shown on each side of an error
 
 static const char BLANKS[] = " \t\r\n";
 
-// The last character before `at` that is not blank, or NUL.
+// Returns the last character before `at` that is not blank, or NUL.
 static char mark_before(const char *text, const char *at) {
     while (at > text && strchr(BLANKS, at[-1]))
         at--;
     return at > text ? at[-1] : (char)'\0';
 }
 
-// Where it wants a key, cJSON stops one character after the one that is wrong.
+// Corrects an error's position. Where it expects a key, cJSON stops one character after the wrong
+// one.
 static const char *true_place(const char *text, const char *at) {
     if (at == text || strchr(" \t\r\n,{[\"", at[-1]) || isdigit((unsigned char)at[-1]))
         return at;
@@ -84,7 +85,7 @@ static void report_syntax(const char *text, const char *at, const char *why, con
     report_detail(report, "%*s^", count_characters(start, at), "");
 }
 
-// The next number outside a string, or the text's end.
+// Returns the next number outside a string, or the text's end.
 static const char *find_number(const char *text) {
     for (bool quoted = false; *text && (quoted || !strchr("-0123456789", *text)); text++) {
         quoted ^= *text == '"';
@@ -109,9 +110,10 @@ static const char *read_numbers(cJSON *json, const char *text) {
     return text;
 }
 
-// cJSON asks localeconv for the decimal point, and all threads share that function's answer, so a
+// cJSON asks localeconv for the decimal point. All threads share that function's answer, so a
 // host's thread in another locale can spoil it. cJSON therefore parses a copy in which each decimal
-// point is a digit, and does so in the host's locale, which leaves the host's own answer as it was.
+// point is replaced by a digit, and the numbers are read separately. It runs in the host's locale,
+// so that the host's own answer does not change.
 Json *json_parse_start(const char *text, const char **end) {
     char *copy = strdup(text);
     *end = NULL;
@@ -191,8 +193,8 @@ static Json *last_member(const Json *object, const char *key) {
     return last;
 }
 
-// cJSON_Compare pairs each repeated key with the first of its name, so an object that has one would
-// differ from itself.
+// cJSON_Compare is not used: it pairs each repeated key with the first of that name, so an object
+// that has one would differ from itself.
 bool json_equal(const Json *a, const Json *b) {
     if (cJSON_IsString(a) && cJSON_IsString(b))
         return utf8_equal(a->valuestring, b->valuestring);

@@ -5,30 +5,31 @@
 
 typedef struct cJSON Json;
 
-// The text must be followed by a NUL. `name` is for messages. NULL on failure.
+// The text must be followed by a NUL. `name` is for messages. Returns NULL on failure.
 Json *json_parse(Bytes text, const char *name, Report *report);
 void json_free(Json *json);
 
-// Parses the value that the text starts with, or returns NULL. Sets `end` to the first mark after
-// the value, or to the error; or to NULL if memory ran out.
+// Parses the value that the text starts with, or returns NULL. Sets `end` to the first non-blank
+// character after the value, or to the error, or to NULL if memory ran out.
 Json *json_parse_start(const char *text, const char **end);
 
-// The last member with this key in any letter case. NULL if there is none, or no object.
+// Returns the last member with this key, in any letter case; or NULL if there is none, or no
+// object.
 Json *json_member(const Json *object, const char *key);
 
-// A member's value, or "", NaN or false if it is missing or of another type.
+// These return a member's value, or "", NaN or false if it is missing or of another type.
 const char *json_member_string(const Json *object, const char *key);
 double json_member_number(const Json *object, const char *key);
 bool json_member_is_true(const Json *object, const char *key);
 
-// Numbers may differ in their last bit, and keys in their order and letter case. Of a repeated key,
-// only the last counts.
+// Compares two trees. Numbers may differ in their last bit, and keys in their order and letter
+// case. Of a repeated key, only the last counts.
 bool json_equal(const Json *a, const Json *b);
 
-// Free it with free(). NULL if memory ran out.
+// Returns the tree as text, or NULL if memory ran out. Free the text with free().
 char *json_print(const Json *json);
 
-// Of a list, which may be NULL. The last two give NULL past its end.
+// These walk a list, which may be NULL. The last two return NULL past its end.
 int json_item_count(const Json *list);
 const Json *json_first_item(const Json *list);
 const Json *json_next_item(const Json *item);

@@ -10,7 +10,7 @@ typedef struct {
     FILE *file;
     int depth;
     int flat_depth; // of the outermost container that is being written on one line, or 0
-    bool has_items; // the open container does
+    bool has_items; // the open container has an item already
     bool after_key;
 } JsonWriter;
 

@@ -17,7 +17,7 @@ void npy_write_header(FILE *file, const char *type, const int *shape, int dimens
 
 void npy_write_sparse(FILE *file, Bytes data) {
     static const char zeros[BLOCK];
-    size_t start = 0; // of what has yet to be written
+    size_t start = 0; // the first byte that is not written yet
     for (size_t at = BLOCK - NPY_HEADER_BYTES; at + BLOCK < data.size; at += BLOCK) {
         if (memcmp(data.data + at, zeros, BLOCK) != 0)
             continue;

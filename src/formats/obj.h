@@ -13,7 +13,7 @@ bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, R
 
 void obj_write_vertex(FILE *file, Float3 position);
 
-// Writes the UVs and polygons. `numbers` gives each vertex's number in the file, from 0, and the
-// file already has `earlier_uvs`.
+// Writes the UVs and polygons. `numbers` gives each vertex's index in the file, from 0, and
+// `earlier_uvs` is how many UVs the file has already.
 void obj_write_polygons(FILE *file, const Polygons *polygons, const int32_t *numbers,
                         int earlier_uvs);

@@ -1,4 +1,4 @@
-// Reads the text twice: once to count, and once to check and keep.
+// The text is read in two passes: one to count the items, and one to check and store them.
 #include "formats/obj.h"
 
 #include <stdlib.h>
@@ -10,28 +10,28 @@ static const double LARGEST_NUMBER = 1e15;
 typedef struct {
     const char *at;
     int line;
-    const char *word; // the last that was taken
-    int length;       // of it
+    const char *word; // the word that was taken last
+    int length;       // of that word
     const char *name;
     Report *report;
 
-    const Polygons *whole; // with the first reading's counts; NULL during it
+    const Polygons *whole; // the counts from the first pass; NULL during that pass
     Polygons read;         // counts so far
     int corner_count;
-    int skipped; // UVs and faces that are bad, as the second reading finds them
+    int skipped; // bad UVs and faces, counted in the second pass
     int first_skipped_line;
 } Reader;
 
-// Bytes of the line ending here, or 0.
+// Returns the length of the line ending at this position, or 0.
 static int line_end(const char *at) { return *at == '\r' ? 1 + (at[1] == '\n') : *at == '\n'; }
 
-// Bytes of the backslash and line ending here, which continue a line; or 0.
+// Returns the length of a backslash and line ending at this position, which continue a line; or 0.
 static int continuation(const char *at) {
     int blanks = *at == '\\' ? (int)strspn(at + 1, " \t") : 0;
     return *at == '\\' && line_end(at + 1 + blanks) ? 1 + blanks + line_end(at + 1 + blanks) : 0;
 }
 
-// False at the end of the statement.
+// Takes the next word. Returns false at the end of the statement.
 static bool take_word(Reader *reader) {
     for (int skip = 1; skip > 0; reader->line += skip > 0) {
         reader->at += strspn(reader->at, " \t");
@@ -76,7 +76,7 @@ static bool read_vertex(Reader *reader) {
     return true;
 }
 
-// The second number may be missing. One that is bad counts as 0.
+// A UV's second number may be missing. A bad number counts as 0.
 static bool read_uv(Reader *reader) {
     int index = reader->read.uv_count++;
     if (!reader->whole)
@@ -89,7 +89,8 @@ static bool read_uv(Reader *reader) {
     return true;
 }
 
-// Reads the number that `at` points to in a corner, and moves past it. False if there is none.
+// Reads the index that `at` points to in a face's corner, and moves past it. Returns false if there
+// is none.
 static bool take_index(const Reader *reader, const char **at, long *number) {
     const char *start = *at;
     char *end = (char *)start;
@@ -98,7 +99,8 @@ static bool take_index(const Reader *reader, const char **at, long *number) {
     return end != start && (end == reader->at || *end == '/');
 }
 
-// A negative number counts back from the items so far. Gives -1 if there is no such item.
+// Converts an OBJ index to one from 0, or to -1 if there is no such item. A negative index counts
+// back from the items so far.
 static int32_t resolve_index(long number, int so_far, int total) {
     return number == 0 || number > total || number < -so_far
                ? -1
@@ -125,7 +127,7 @@ static bool read_corner(const Reader *reader, PolygonCorner *corner, bool *has_b
     return true;
 }
 
-// A face with under three corners is skipped, and one with a bad UV loses them all.
+// A face with fewer than three corners is skipped, and a face with one bad UV loses all its UVs.
 static bool read_polygon(Reader *reader) {
     PolygonCorner corners[MAX_POLYGON_CORNERS];
     bool has_bad_uv = false;

@@ -1,6 +1,6 @@
 #include "formats/obj.h"
 
-// Nine digits read back as the same float.
+// Nine significant digits are enough for any float to read back exactly.
 void obj_write_vertex(FILE *file, Float3 position) {
     fprintf(file, "v %.9g %.9g %.9g\n", position.x, position.y, position.z);
 }

@@ -4,7 +4,7 @@
 #include "animation/vertex_cache.h"
 #include "base/file.h"
 
-// The poses follow it. All is little-endian.
+// The file is this header and then the poses, all little-endian.
 typedef struct {
     char magic[12];
     int32_t version;
@@ -16,5 +16,5 @@ typedef struct {
 
 Pc2Header pc2_header(int points, int samples);
 
-// The poses stay in the file's bytes. The first is at time 0. Messages start with `name`.
+// The cache points into the file's bytes. Its first pose is at time 0. Messages start with `name`.
 bool pc2_parse(VertexCache *cache, Bytes file, double fps, const char *name, Report *report);

@@ -8,7 +8,7 @@
 
 static const char CUT_SHORT[] = "it is cut short";
 
-// Each reads zeros past the file's end.
+// These readers give zeros past the file's end.
 static size_t byte_at(Bytes file, size_t at) {
     return at < file.size ? (unsigned char)file.data[at] : 0;
 }
@@ -59,7 +59,7 @@ bool container_is_packed_bmp(Bytes file) {
            (little_32(file, 30) == 1 || little_32(file, 30) == 2);
 }
 
-// Rows are padded to 4 bytes, though some writers leave the last one bare.
+// BMP rows are padded to 4 bytes, though some writers leave the last one unpadded.
 static size_t bmp_end(Bytes bmp, size_t width, size_t height) {
     size_t row_bits = width * little_16(bmp, little_32(bmp, 14) == BMP_CORE_HEADER ? 24 : 28);
     return little_32(bmp, 10) + (row_bits + 31) / 32 * 4 * (height - 1) + (row_bits + 7) / 8;
@@ -71,7 +71,7 @@ static size_t tga_end(Bytes tga, size_t pixels) {
     size_t pixel_bytes = (byte_at(tga, 16) + 7) / 8;
     if (!(byte_at(tga, 2) & 8))
         return at + pixels * pixel_bytes;
-    // Each packet repeats one pixel, or lists several.
+    // Each run-length packet repeats one pixel, or lists several.
     for (size_t done = 0; done < pixels && at <= tga.size;) {
         size_t count = (byte_at(tga, at) & 127) + 1;
         at += 1 + (byte_at(tga, at) & 128 ? 1 : count) * pixel_bytes;
@@ -80,8 +80,8 @@ static size_t tga_end(Bytes tga, size_t pixels) {
     return at;
 }
 
-// The header ends with an empty line and the size's line. A packed row starts with the bytes 2 and
-// 2, and has the runs of each of its four channels in turn.
+// An HDR header ends with an empty line and a line with the size. A run-length row starts with the
+// bytes 2 and 2, and has the runs of each of its four channels in turn.
 static size_t hdr_end(Bytes hdr, size_t width, size_t height) {
     const char *blank = memmem(hdr.data, hdr.size, "\n\n", 2);
     const char *last =
@@ -89,7 +89,7 @@ static size_t hdr_end(Bytes hdr, size_t width, size_t height) {
     size_t at = last ? (size_t)(last + 1 - hdr.data) : hdr.size;
     for (size_t row = 0; row < height && at <= hdr.size; row++) {
         if (width < 8 || little_16(hdr, at) != 0x0202 || byte_at(hdr, at + 2) & 128)
-            return at + 4 * width * height; // from here stb_image reads a whole plain picture
+            return at + 4 * width * height; // stb_image reads a whole plain picture from here
         at += 4;
         for (size_t done = 0; done < 4 * width && at <= hdr.size;) {
             size_t count = byte_at(hdr, at);

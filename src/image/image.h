@@ -5,26 +5,26 @@
 
 enum { MAX_IMAGE_SIDE = 16384 };
 
-// Rows from the top, with no padding.
+// An image with 8 bits in each channel. Rows run from the top, with no padding.
 typedef struct {
     int width, height;
     int channels; // 1 for grey; 3 for RGB; 4 for RGBA, whose colours are not multiplied by alpha
     uint8_t *pixels;
 } Image;
 
-// The same with 16 bits a channel, which keeps a height map's precision.
+// An image with 16 bits in each channel, which keeps a height map's precision.
 typedef struct {
     int width, height, channels;
-    // Its levels are linear light as bfloat16, the top half of a float, which holds any value of a
-    // Radiance file exactly.
+    // In an HDR image, levels are linear light as bfloat16 (the top half of a float), which holds
+    // any value of a Radiance file exactly.
     bool is_hdr;
     uint16_t *pixels;
 } DeepImage;
 
-// A level of an HDR image as linear light, in which 1 is white.
+// Converts a level of an HDR image to linear light, in which 1 is white.
 double hdr_value(uint16_t level);
 
-// Any image's level as a display has it: 65535 is white, and an HDR image may go beyond.
+// Converts any image's level to display encoding: 65535 is white, and an HDR image may go beyond.
 double deep_image_display_level(const DeepImage *image, uint16_t level);
 
 static inline size_t image_size(const Image *image) {
@@ -40,25 +40,25 @@ static inline size_t deep_image_count(const DeepImage *image) {
 // Messages start with `name`. Free the pixels with free().
 bool image_decode(Bytes file, const char *name, int channels, DeepImage *image, Report *report);
 
-// The same from a path. `key` says in messages what asked for it.
+// Like image_decode, from a path. `key` says in messages what asked for the image.
 bool image_load(const char *path, const char *key, int channels, DeepImage *image, Report *report);
 
 // The pixels that version 1.0 hashed into its records: RGB as stored, with HDR cut to 8 bits. The
 // file must be one that image_decode accepts. The pixels are NULL if memory ran out.
 DeepImage image_decode_as_1_0(Bytes file);
 
-// The first channels of each pixel, in 8 bits. The pixels are NULL if memory ran out.
+// Converts the first `channels` of each pixel to 8 bits. The pixels are NULL if memory ran out.
 Image image_from_deep(const DeepImage *deep, int channels, Arena *arena);
 
-// Free the data with free(). It is NULL if memory ran out.
+// Returns a PNG file. Free its data with free(); they are NULL if memory ran out.
 Bytes image_encode_png(const Image *image);
 
-// Takes such a PNG over, and returns another in the same way. The comment goes before the last
-// chunk, and adds PNG_COMMENT_OVERHEAD bytes to its own length.
+// image_add_png_comment takes ownership of such a PNG, and returns another in the same way. The
+// comment goes before the last chunk, and adds PNG_COMMENT_OVERHEAD bytes to its own length.
 enum { PNG_COMMENT_OVERHEAD = 20 };
 Bytes image_add_png_comment(Bytes png, const char *comment);
 
-// Lays a piece over the image. It must fit.
+// Copies a piece into the image, in which it must fit.
 void image_paste(Image *image, int left, int top, const Image *piece);
 
 typedef struct {

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <string.h>
 
-// Only the decoders that we have reason to trust.
+// Only the decoders that we have reason to trust are compiled in.
 #define STBI_ONLY_PNG
 #define STBI_ONLY_JPEG
 #define STBI_ONLY_BMP
@@ -23,8 +23,8 @@
 
 enum { RGB = 3, RGBA = 4 };
 
-// A picture as stb_image decodes it, in the file's own channels and precision. Its conversions
-// overflow an int on the largest pictures, so we do those ourselves.
+// A picture as stb_image decodes it, in the file's own channels and precision. The library's
+// conversions overflow an int on the largest pictures, so this file does them instead.
 typedef struct {
     int width, height;
     int channels;     // grey, grey and alpha, RGB, or RGBA
@@ -58,7 +58,7 @@ static bool has_transparency(const Stored *stored, ImageFormat format) {
 
 // How each EXIF orientation, from 1, stores the picture.
 static const struct {
-    bool swapped; // rows for columns
+    bool swapped; // rows and columns are exchanged
     bool columns_reversed, rows_reversed;
 } ORIENTATIONS[] = {{0, 0, 0}, {0, 1, 0}, {0, 1, 1}, {0, 0, 1},
                     {1, 0, 0}, {1, 0, 1}, {1, 1, 1}, {1, 1, 0}};
@@ -189,7 +189,7 @@ bool image_load(const char *path, const char *key, int channels, DeepImage *imag
 }
 
 DeepImage image_decode_as_1_0(Bytes file) {
-    Report ignored = {0}; // only memory can fail
+    Report ignored = {0}; // only an allocation can fail here
     Stored stored = {0};
     bool ok = read_header(&stored, file, "", &ignored);
     stored.sample_bytes = stored.sample_bytes == 2 ? 2 : 1;

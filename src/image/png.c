@@ -14,7 +14,8 @@ typedef struct {
     uint8_t tables[ISAL_DEF_LVL1_DEFAULT];
 } Deflater;
 
-// NULL if memory ran out, or the result needs more room.
+// Compresses the rows into `room` bytes. Returns NULL if memory ran out, or the result needs more
+// room.
 static unsigned char *deflate_into(uint32_t room, unsigned char *rows, int size,
                                    int *deflated_size) {
     unsigned char *deflated = malloc(room);
@@ -42,8 +43,9 @@ static unsigned char *deflate_into(uint32_t room, unsigned char *rows, int size,
     return NULL;
 }
 
-// Half the size nearly always does. With all of it, malloc would hand the memory back to the
-// system after every frame, and a third of the time would go on page faults.
+// A buffer of half the input's size is nearly always enough, and is tried first. With the full
+// size, malloc would hand the memory back to the system after every frame, and page faults would
+// take a third of the time.
 static unsigned char *deflate_rows(unsigned char *rows, int size, int *deflated_size) {
     unsigned char *deflated = deflate_into((uint32_t)size / 2, rows, size, deflated_size);
     return deflated ? deflated

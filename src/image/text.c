@@ -14,7 +14,7 @@ typedef struct {
     uint8_t color[4];
 } FontVertex;
 
-// A line of text, at one pixel a font unit.
+// A line of text as a bitmap, with one pixel for each font unit.
 typedef struct {
     uint8_t inked[LINE_UNITS][MAX_LETTERS * MAX_LETTER_UNITS];
     int width;
@@ -22,7 +22,7 @@ typedef struct {
 
 static void add_letter(Stencil *stencil, char letter) {
     char text[2] = {letter, '\0'};
-    FontVertex strokes[MAX_STROKES][4]; // rectangles, from the top left corner round
+    FontVertex strokes[MAX_STROKES][4]; // rectangles, each from its top left corner
     int count = stb_easy_font_print((float)stencil->width, 1, text, NULL, strokes, sizeof strokes);
     for (int i = 0; i < count; i++) {
         for (int y = (int)strokes[i][0].y; y < min_int((int)strokes[i][2].y, LINE_UNITS); y++)
@@ -48,7 +48,7 @@ static void set_text(Stencil *stencil, const char *text, int max_width) {
     }
 }
 
-// The share of a pixel that is inked, from 4 x 4 samples.
+// Returns the fraction of a pixel that the text covers, from 4 x 4 samples.
 static double coverage(const Stencil *stencil, double scale, int x, int y) {
     int inked = 0;
     for (int row = 0; row < 4; row++) {

@@ -82,12 +82,12 @@ void mesh_update_normals(Mesh *mesh) {
     }
 }
 
-enum { CREASE_BLURS = 3 }; // each widens a crease by about a ring of vertices
+enum { CAVITY_BLURS = 3 }; // each widens a valley by about one ring of vertices
 
 void mesh_update_cavity(Mesh *mesh, float *scratch) {
     float *sums = scratch;
     float *counts = scratch + mesh->vertex_count;
-    for (int pass = 0; pass <= CREASE_BLURS; pass++) {
+    for (int pass = 0; pass <= CAVITY_BLURS; pass++) {
         memset(scratch, 0, 2 * (size_t)mesh->vertex_count * sizeof *scratch);
         for (int i = 0; i < mesh->triangle_count; i++) {
             const int32_t *corner = mesh->triangles[i].corner;

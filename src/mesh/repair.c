@@ -4,12 +4,14 @@
 #include "mesh/triangulate.h"
 #include "mesh/weld.h"
 
-static const double FLAT_SINE = 1e-7; // of a triangle's corner
+static const double FLAT_SINE = 1e-7; // a triangle with a smaller sine at a corner has no area
 
-// A surface in the making.
+// Working state for repair_mesh.
 typedef struct {
     RepairedMesh *repaired;
-    Triangle *cut; // places in the polygons' corners: of `original`, and then of `welded`
+    // Each triangle's indices into the polygons' corners: first for `original`, and later for
+    // `welded`.
+    Triangle *cut;
     Arena scratch;
 } Builder;
 
@@ -27,7 +29,8 @@ static bool is_flat(const Mesh *mesh, Triangle triangle) {
     return vec3_length(vec3_cross(a, b)) <= FLAT_SINE * vec3_length(a) * vec3_length(b);
 }
 
-// A flat triangle with three distinct corners stays, as it may be all that holds a seam shut.
+// Builds the welded triangles, without the collapsed and repeated ones. A flat triangle with three
+// distinct corners stays, as it may be all that holds a seam shut.
 static bool join(Builder *builder) {
     RepairedMesh *repaired = builder->repaired;
     Mesh *welded = &repaired->welded;
@@ -75,9 +78,9 @@ static void flip(Triangle *triangle) {
     *triangle = (Triangle){{triangle->corner[0], triangle->corner[2], triangle->corner[1]}};
 }
 
-// Lists the triangles that can be reached from the first, and gives each a sense: 1 if it is wound
-// as the first is, and -1 if not. Returns how many there are.
-static int flood(const Mesh *mesh, const int32_t *twin_edges, int32_t *piece, int8_t *senses) {
+// Flood fill: lists the triangles that are connected to the first, and gives each a sense, which is
+// 1 if it is wound as the first is and -1 if not. Returns how many there are.
+static int flood_fill(const Mesh *mesh, const int32_t *twin_edges, int32_t *piece, int8_t *senses) {
     int count = 1;
     senses[piece[0]] = 1;
     for (int i = 0; i < count; i++) {
@@ -93,21 +96,21 @@ static int flood(const Mesh *mesh, const int32_t *twin_edges, int32_t *piece, in
     return count;
 }
 
-// In each piece, the majority decides.
-static bool wind_alike(Builder *builder) {
+// Makes the winding consistent. In each connected piece, the majority of the triangles decides.
+static bool orient_consistently(Builder *builder) {
     Mesh *mesh = &builder->repaired->welded;
     const int32_t *twin_edges = topology_twin_edges(mesh, &builder->scratch);
     int32_t *piece = ARENA_NEW(&builder->scratch, int32_t, mesh->triangle_count);
     int8_t *senses = ARENA_NEW(&builder->scratch, int8_t, mesh->triangle_count);
     for (int first = 0; !builder->scratch.failed && first < mesh->triangle_count; first++) {
         piece[0] = first;
-        int count = senses[first] ? 0 : flood(mesh, twin_edges, piece, senses);
+        int count = senses[first] ? 0 : flood_fill(mesh, twin_edges, piece, senses);
         builder->repaired->repairs.pieces += count > 0;
-        int lead = 0;
+        int majority = 0;
         for (int i = 0; i < count; i++)
-            lead += senses[piece[i]];
+            majority += senses[piece[i]];
         for (int i = 0; i < count; i++) {
-            if ((senses[piece[i]] < 0) == (lead >= 0)) {
+            if ((senses[piece[i]] < 0) == (majority >= 0)) {
                 flip(&mesh->triangles[piece[i]]);
                 flip(&builder->cut[piece[i]]);
                 builder->repaired->repairs.flipped++;
@@ -146,7 +149,8 @@ static Projection choose_projection(const Mesh *mesh, Vec3 up) {
     return (Projection){vec3_cross(vec3_scale(facing, front < -0.1 * area ? -1 : 1), down), down};
 }
 
-// From 0 to 1 across the bounds, along a direction that is one of the axes or its opposite.
+// Returns a position's fraction of the way across the bounds, along a direction that is one of the
+// axes or its opposite.
 static float projected(Bounds bounds, Vec3 direction, Float3 position) {
     double extent = vec3_dot(bounds_size(bounds), direction);
     double fraction = fabs(vec3_dot(vec3_sub(vec3_from(position), bounds.low), direction)) /
@@ -192,7 +196,7 @@ bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_se
     repaired->welded.triangles = ARENA_NEW(arena, Triangle, count);
     bool ok = builder.cut && !arena->failed &&
               weld_vertices(polygons, joins_seams, repaired->weld_map) && join(&builder) &&
-              count_vertices(&builder) && wind_alike(&builder) &&
+              count_vertices(&builder) && orient_consistently(&builder) &&
               (repaired->twin_edges = topology_twin_edges(&repaired->welded, arena)) != NULL &&
               describe_sides(&builder, up);
     arena_free(&builder.scratch);

@@ -10,7 +10,8 @@ bool shape_grid(Mesh *mesh, Arena *arena, int columns, int rows);
 // Cuts every other cell of such a grid the other way, so that it folds alike along both diagonals.
 void shape_alternate_diagonals(Mesh *grid, int columns);
 
-// About the origin. The capsule lies along y, and `half_length` leaves out its round ends.
+// The box and the capsule are centred on the origin. The capsule lies along y, and `half_length`
+// leaves out its round ends.
 bool shape_box(Mesh *mesh, Arena *arena, Vec3 half_extents);
 bool shape_capsule(Mesh *mesh, Arena *arena, int latitudes, int longitudes, double radius,
                    double half_length);

@@ -2,11 +2,11 @@
 
 #include "mesh/topology.h"
 
-static const double SHARP_COSINE = 0.6; // between the faces of an edge: 53°
+static const double SHARP_COSINE = 0.6; // an edge is sharp if its faces differ by over 53°
 
 // Corners with the same key become one vertex.
 typedef struct {
-    int32_t group; // of those that share a normal
+    int32_t group; // a union-find parent; the corners of a group share a normal
     Float2 uv;
 } Key;
 

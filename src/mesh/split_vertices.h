@@ -3,12 +3,13 @@
 
 #include "mesh/repair.h"
 
-// A mesh to draw, which has a vertex for each UV and each normal at a place.
+// A mesh to draw, which has a separate vertex for each UV and each normal at one position.
 typedef struct {
     Mesh mesh;
-    int32_t *source; // by its vertex: the surface's
+    int32_t *source; // by vertex: its vertex in the repaired mesh
 } RenderMesh;
 
-// With `sharp`, edges that are bent far are not smoothed over. The skin has no normals yet.
+// With `sharp`, sharp edges get a normal for each side. The result has no normals yet. Returns
+// false if memory ran out.
 bool split_vertices(const RepairedMesh *repaired, bool sharp, RenderMesh *render_mesh,
                     Arena *arena);

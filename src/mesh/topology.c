@@ -6,7 +6,8 @@
 int32_t *topology_first_equal(const void *items, int count, size_t size, Arena *arena) {
     size_t capacity = 2 * (size_t)count + 1;
     Arena scratch = {0};
-    int32_t *table = ARENA_NEW(&scratch, int32_t, capacity); // of items, numbered from 1
+    // A hash table with linear probing. It holds item indices plus 1, and 0 in an empty slot.
+    int32_t *table = ARENA_NEW(&scratch, int32_t, capacity);
     arena->failed |= scratch.failed;
     int32_t *firsts = table ? ARENA_NEW(arena, int32_t, count) : NULL;
     for (int i = 0; firsts && i < count; i++) {

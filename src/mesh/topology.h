@@ -3,12 +3,12 @@
 
 #include "mesh/mesh.h"
 
-// For each item, the first that has the same bytes.
+// Returns, for each item, the index of the first item that has the same bytes.
 int32_t *topology_first_equal(const void *items, int count, size_t size, Arena *arena);
 
-// Side 3*t + k is the one opposite corner k of triangle t. For each, another triangle's side on the
-// same edge, or -1. Where more than two meet, the later ones name the first, which names the
-// second.
+// Side 3*t + k is the half-edge opposite corner k of triangle t. Returns each side's twin, which is
+// another triangle's side on the same edge, or -1. Where more than two meet, the later ones name
+// the first, which names the second.
 int32_t *topology_twin_edges(const Mesh *mesh, Arena *arena);
 
 // A vertex of a side's triangle: 0 is the opposite one, 1 the side's start, and 2 its end.

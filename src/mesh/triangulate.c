@@ -1,4 +1,4 @@
-// Ear clipping, in the polygon's mean plane.
+// Ear clipping (Meisters, 1975), in the polygon's mean plane.
 #include "mesh/triangulate.h"
 
 typedef struct {
@@ -7,7 +7,7 @@ typedef struct {
     bool is_ear;
 } Vertex;
 
-// Positive if the path turns left.
+// Returns twice the signed area of a triangle, which is positive if the path a, b, c turns left.
 static double turn(const Vertex *a, const Vertex *b, const Vertex *c) {
     return (b->x - a->x) * (c->y - a->y) - (b->y - a->y) * (c->x - a->x);
 }
@@ -16,8 +16,8 @@ static double squared_distance(const Vertex *a, const Vertex *b) {
     return (a->x - b->x) * (a->x - b->x) + (a->y - b->y) * (a->y - b->y);
 }
 
-// A polygon with a hole visits some places twice, so a vertex at one of the ear's own does not
-// count.
+// A polygon with a hole visits some positions twice, so a vertex that coincides with a corner of
+// the ear does not block it.
 static bool is_ear(const Vertex *ring, const Vertex *tip) {
     const Vertex *a = &ring[tip->before];
     const Vertex *c = &ring[tip->after];
@@ -52,8 +52,8 @@ static void flatten(Vertex *ring, const Float3 *positions, const PolygonCorner *
         ring[i].is_ear = is_ear(ring, &ring[i]);
 }
 
-// The ear with the shortest cut, which makes the fewest slivers. A ring that has no area left, or
-// crosses itself, may have none; then it is the corner that loses the least.
+// Chooses the ear with the shortest diagonal, which makes the fewest slivers. A ring that has no
+// area left, or crosses itself, may have no ear; then the corner with the least area is cut.
 static int choose_tip(const Vertex *ring, int first) {
     int best = first;
     double min = INFINITY;

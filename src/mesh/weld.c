@@ -9,14 +9,15 @@ static const double DECIMAL_ROUNDING = 2e-5;  // in the file's units
 static const double FLOAT_ROUNDING = 2e-6;    // of the largest coordinate
 static const double MAX_EDGE_FRACTION = 0.01; // of the mean border edge, for files in tiny units
 
-// Vertices are sorted along this unit vector, which no real border is at right angles to.
+// Near vertices are found by sort and sweep along this unit vector, which no real border is at
+// right angles to.
 static const Vec3 SWEEP_AXIS = {0.5702, 0.3113, 0.7602};
-enum { MAX_NEIGHBOURS = 1024 }; // that one vertex is compared with; it bounds the time
+enum { MAX_NEIGHBOURS = 1024 }; // compared with each vertex at most, to bound the time
 
 static void join_equal(const Polygons *polygons, int32_t *weld_map, Arena *scratch) {
     const int32_t *places =
         topology_first_equal(polygons->positions, polygons->vertex_count, sizeof(Float3), scratch);
-    int32_t *first_used = ARENA_NEW(scratch, int32_t, polygons->vertex_count); // from 1
+    int32_t *first_used = ARENA_NEW(scratch, int32_t, polygons->vertex_count); // indices plus 1
     if (scratch->failed)
         return;
     for (int i = 0; i < polygons->starts[polygons->count]; i++)
@@ -62,7 +63,7 @@ static double find_borders(const Polygons *polygons, const int32_t *weld_map, bo
 }
 
 typedef struct {
-    double along; // SWEEP_AXIS
+    double along; // the distance along SWEEP_AXIS
     Vec3 place;
     int vertex;
 } BorderVertex;

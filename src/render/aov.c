@@ -12,7 +12,7 @@ struct AovRenderer {
     Raster raster;
     ClipPoint *earlier;
     AovContext aov;
-    bool *drawn; // by tile: its pixels may not all be zero
+    bool *drawn; // by tile: whether its pixels may be other than zero
     Isa isa;
 };
 

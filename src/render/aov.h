@@ -1,4 +1,4 @@
-// Ground truth for each pixel's centre. docs/datasets.md describes the values.
+// Renders the passes (arbitrary output variables, AOVs): ground truth at each pixel's centre.
 #pragma once
 
 #include "base/team.h"
@@ -10,13 +10,13 @@ enum { MAX_MASK_ITEMS = UINT8_MAX };
 // Working memory for the passes of one frame at a time.
 typedef struct AovRenderer AovRenderer;
 
-// As renderer_create.
+// Like renderer_create, for a set of passes.
 AovRenderer *aov_renderer_create(const DrawList *list, unsigned set);
 void aov_renderer_destroy(AovRenderer *aov_renderer);
 
-// Notes where everything is on the screen, for the next flow to lead back to.
+// Stores every vertex's position on the screen, which the next frame's optical flow leads back to.
 void aov_store_previous_positions(AovRenderer *aov_renderer, const DrawList *list,
                                   ExecContext *exec);
 
-// They last until the next call. NULL if memory ran out.
+// The result lasts until the next call. Returns NULL if memory ran out.
 const Passes *aov_render(AovRenderer *aov_renderer, const DrawList *list, ExecContext *exec);

@@ -1,4 +1,4 @@
-// Turns what a tile sees into passes.
+// Computes the passes of one tile from its visibility buffer.
 #pragma once
 
 #include "render/pass_images.h"

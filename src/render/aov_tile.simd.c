@@ -3,18 +3,18 @@
 
 enum { CACHED_TRIANGLES = 128 };
 
-// What is interpolated. The last two have a ClipPoint's x, y and w, and then u or v.
+// The interpolated values. NOW and EARLIER hold a ClipPoint's x, y and w, and then u or v.
 enum { POSITION, NORMAL, NOW, EARLIER, VALUES };
 
 // A triangle, set up for one tile.
 typedef struct {
     int primitive;
     int32_t item; // from 1
-    // Linear in the pixel's (x, y, 1). The weights of corners 1 and 2 are the first two divided by
-    // the last.
+    // These are linear in the pixel's (x, y, 1). The barycentric weights of corners 1 and 2 are the
+    // first two divided by the last.
     Float3 weight_1, weight_2, total;
     Float4 start[VALUES], sides[2][VALUES];
-    Float4 facing; // its own normal, on the viewer's side
+    Float4 facing; // the face normal, on the viewer's side
     Float4 centre; // of a plane that fades out
     float radius_squared;
 } TriangleSetup;
@@ -44,7 +44,8 @@ static void corner_values(const AovContext *aov, const Part *part, int vertex,
     values[EARLIER] = (Float4){earlier.x, earlier.y, earlier.w, 1 - uv.v};
 }
 
-// Where the rasterizer put it, so that a pixel which it gave the triangle is inside that.
+// Returns a corner as the rasterizer snapped it, so that every pixel that the rasterizer gave to
+// the triangle is inside the triangle here too.
 static Vec3 corner_in_tile(const Raster *raster, const Tile *tile, int vertex) {
     ClipPoint clip = raster->clip[vertex];
     ScreenPoint screen = raster->screen[vertex];
@@ -100,7 +101,7 @@ LANES_INLINE Floats3 vector_at(Barycentric at, int value) {
     return (Floats3){value_at(at, value, 0), value_at(at, value, 1), value_at(at, value, 2)};
 }
 
-// Sets the channels of those pixels that the facet has.
+// Sets the channels of the pixels in `own`, which the triangle covers.
 LANES_INLINE void interpolate_triangle(const TriangleSetup *triangle, Floats3 pixel, Mask own,
                                        Floats channels[CHANNELS]) {
     Floats scale = 1.0F / dot3(pixel, splat3(triangle->total));
@@ -109,7 +110,8 @@ LANES_INLINE void interpolate_triangle(const TriangleSetup *triangle, Floats3 pi
     Floats3 position = vector_at(at, POSITION);
     Floats3 offset = sub3(position, splat3(float3_of(triangle->centre)));
     own &= less(dot3(offset, offset), splat(triangle->radius_squared));
-    // Near an outline, a smooth normal may turn away from the viewer.
+    // Near a silhouette a smooth normal may face away from the viewer, and the face normal replaces
+    // it.
     Floats3 normal = vector_at(at, NORMAL);
     normal = choose3(less(dot3(normal, position), splat(0)), unit3(normal),
                      splat3(float3_of(triangle->facing)));

@@ -3,18 +3,19 @@
 
 #include "base/lanes.h"
 
-// For a > 0. Good to 1e-4 of the result.
+// A polynomial fit of the base-2 logarithm, for a > 0. Its relative error is within 1e-4.
 LANES_INLINE Floats log_2(Floats a) {
     Ints exponent =
         (bits_of(absolute(a)) - 0x3f3504f3) >> 23; // leaves the mantissa between √½ and √2
     Floats mantissa = from_bits((Ints)((Unsigneds)bits_of(a) - ((Unsigneds)exponent << 23)));
     Floats x = mantissa - 1.0F;
-    Floats x2 = x * x; // the terms are paired, to shorten the chain that each waits for
+    // The terms are paired (Estrin's scheme), which shortens the chain of dependent operations.
+    Floats x2 = x * x;
     return to_floats(exponent) + x * ((1.4426475F - 0.72053924F * x) +
                                       x2 * ((0.48521807F - 0.39116259F * x) + 0.25569413F * x2));
 }
 
-// Good to 5e-5 of the result.
+// A polynomial fit of 2 to the power a. Its relative error is within 5e-5.
 LANES_INLINE Floats exp_2(Floats a) {
     Floats limited = clamped(a, -100, 100);
     Ints biased = to_ints(limited + 127.5F);
@@ -29,14 +30,15 @@ LANES_INLINE Floats power(Floats base, float exponent) {
     return exp_2(exponent * log_2(maximum(base, splat(1e-30F))));
 }
 
-// From 0 to 1. The fit is good to 0.15 of a level.
+// Decodes sRGB from 0 to 1 to linear light. The fit is within 0.15 of an 8-bit level.
 LANES_INLINE Floats from_srgb(Floats a) {
     Floats root =
         (((0.10473081F * a - 0.32653145F) * a + 0.51045514F) * a + 0.68434566F) * a + 0.02715121F;
     return choose(less(splat(0.04045F), a), root * root, a * (1 / 12.92F));
 }
 
-// Linear light from 0 to 1, as a level from 0 to 255. The fit is good to 0.02 of a level.
+// Encodes linear light from 0 to 1 as an sRGB level from 0 to 255. The fit is within 0.02 of a
+// level.
 LANES_INLINE Floats to_srgb_level(Floats a) {
     Floats t = square_root(square_root(a));
     Floats curve =

@@ -14,14 +14,14 @@ typedef struct {
     float ambient, diffuse, specular, shininess;
     float sheen, translucency;
     const Texture *texture;      // may be NULL, unless the shader has NEEDS_TEXTURE
-    bool mirrors_texture;        // its u runs from 1 to 0, so that it reads from behind
+    bool mirrors_texture;        // u runs from 1 to 0, so that the image reads from behind
     const HeightMap *height_map; // for shaders with NEEDS_HEIGHTS
     float height_scale;          // m for a height of 1
     float normal_scale;
     Float2 uv_scale;
 } Material;
 
-// It scales a mesh, and then puts it in the frame.
+// A placement scales a mesh, and then transforms it by the frame.
 typedef struct {
     Transform frame;
     double scale;
@@ -33,11 +33,11 @@ typedef struct {
     const Mesh *mesh;
     Placement placement;
     Material material;
-    const Material *back; // if it differs, in its colour or texture
+    const Material *back; // for back faces; NULL if they look like the front
     const Edge *lines;    // the wireframe shader draws these in place of the triangles
     int line_count;
     bool casts_shadows;
-    bool one_sided;    // unseen from behind
+    bool one_sided;    // back faces are culled
     float fade_radius; // m from its origin at which it has faded into the background; 0 for never
 } DrawItem;
 
@@ -60,7 +60,7 @@ typedef enum { BACKDROP_COLOR, BACKDROP_ENVIRONMENT, BACKDROP_TRANSPARENT } Back
 
 typedef struct {
     int width, height;
-    int samples; // 1 or 4 a pixel
+    int samples; // for each pixel: 1 or 4
     bool srgb;   // encode the pixels as sRGB
     Camera camera;
     const Light *lights;
@@ -68,8 +68,8 @@ typedef struct {
     const DrawItem *items;
     int item_count;
     Float3 sky, ground;  // ambient light on what faces straight up, and straight down
-    double shadow_texel; // m; the finest detail of a shadow
-    Vec3 shadow_focus;   // where point lights have that detail
+    double shadow_texel; // m; the width of a shadow map's texel
+    Vec3 shadow_focus;   // where a point light's texels have that width
     Backdrop backdrop;
     Float3 background;          // for BACKDROP_COLOR
     const Texture *environment; // a cube map, for NEEDS_ENVIRONMENT and BACKDROP_ENVIRONMENT

@@ -9,9 +9,9 @@ typedef struct {
     int primitive;
     float side; // 1 if its front is seen, -1 if its back
     const Part *part;
-    const float *corner[3]; // varyings
-    // Linear in the pixel's (x, y, 1). The perspective-correct weights of corners 1 and 2 are the
-    // first two divided by the last.
+    const float *corner[3]; // each corner's varyings
+    // These are linear in the pixel's (x, y, 1). The perspective-correct barycentric weights of
+    // corners 1 and 2 are the first two divided by the last.
     Float3 weight_1, weight_2, total;
 } Interpolant;
 
@@ -28,9 +28,10 @@ typedef struct {
     Span spans[QUEUE_LENGTH];
     int span_count;
     Interpolant interpolants[CACHED_INTERPOLANTS];
-} Gatherer;
+} TileShader;
 
-// The weights come from the corners before clipping, so clipping needs no varyings.
+// The weights come from the unclipped corners in 2D homogeneous coordinates (Olano and Greer,
+// 1997), so clipping need not interpolate any varyings.
 static void set_up(Interpolant *interpolant, const Raster *raster, const Tile *tile,
                    int primitive) {
     const Part *part = geometry_part_of(raster->geometry, primitive);
@@ -56,25 +57,25 @@ static void set_up(Interpolant *interpolant, const Raster *raster, const Tile *t
     interpolant->side = vec3_dot(total, point[0]) < 0 ? 1.0F : -1.0F;
 }
 
-static void flush(Gatherer *gatherer) {
-    FragmentQueue *queue = &gatherer->queue;
+static void flush(TileShader *tile_shader) {
+    FragmentQueue *queue = &tile_shader->queue;
     if (queue->count == 0)
         return;
-    KERNEL(shade_fragments)(gatherer->shading, queue);
+    KERNEL(shade_fragments)(tile_shader->shading, queue);
     int next = 0;
-    for (int i = 0; i < gatherer->span_count; i++) {
-        Span span = gatherer->spans[i];
+    for (int i = 0; i < tile_shader->span_count; i++) {
+        Span span = tile_shader->spans[i];
         unsigned bits = mask_bits(span.pixels);
-        float *sums = gatherer->light->sums + span.patch * RGBA * LANES;
+        float *sums = tile_shader->light->sums + span.patch * RGBA * LANES;
         for (int channel = 0; channel < RGBA; channel++, sums += LANES)
             store(sums, load(sums) +
                             only(span.pixels, unpack(load(queue->colors[channel] + next), bits)));
         next += count_bits(bits);
     }
-    queue->count = gatherer->span_count = 0;
+    queue->count = tile_shader->span_count = 0;
 }
 
-// Weights of corners 1 and 2; or how they change from one pixel to the next.
+// The barycentric weights of corners 1 and 2, or their change from one pixel to the next.
 typedef struct {
     Floats first, second;
 } Weights;
@@ -89,7 +90,7 @@ LANES_INLINE Floats interpolate(const Interpolant *interpolant, int varying, Wei
     return interpolant->corner[0][varying] + change(interpolant, varying, weights);
 }
 
-LANES_INLINE Floats normal_turn(const Interpolant *interpolant, Weights step) {
+LANES_INLINE Floats squared_normal_step(const Interpolant *interpolant, Weights step) {
     Floats3 turn = {change(interpolant, VARYING_NORMAL, step),
                     change(interpolant, VARYING_NORMAL + 1, step),
                     change(interpolant, VARYING_NORMAL + 2, step)};
@@ -106,8 +107,8 @@ LANES_INLINE void put_vector(float *end, const Interpolant *interpolant, int var
         put(end, i, interpolate(interpolant, i, weights) * sign, packing);
 }
 
-// `place` is the sum of (x, y, 1) over the covered samples. Their centroid is always inside the
-// triangle, where the pixel's centre may be far outside a thin one.
+// Centroid interpolation. `place` is the sum of (x, y, 1) over the covered samples. Their centroid
+// is always inside the triangle, whereas the pixel's centre may be far outside a thin one.
 LANES_INLINE void put_varyings(float *end, const Interpolant *interpolant, Floats3 place,
                                Packing packing) {
     Floats scale = 1.0F / dot3(place, splat3(interpolant->total));
@@ -138,21 +139,23 @@ LANES_INLINE void put_varyings(float *end, const Interpolant *interpolant, Float
     Weights step_y = {(interpolant->weight_1.y - weights.first * interpolant->total.y) * scale,
                       (interpolant->weight_2.y - weights.second * interpolant->total.y) * scale};
     if (reflects)
-        put(end, FRAGMENT_TURN,
-            maximum(normal_turn(interpolant, step_x), normal_turn(interpolant, step_y)), packing);
+        put(end, FRAGMENT_NORMAL_STEP,
+            maximum(squared_normal_step(interpolant, step_x),
+                    squared_normal_step(interpolant, step_y)),
+            packing);
     for (int i = 0; i < 2 && varying_count > VARYING_UV; i++) {
         put(end, FRAGMENT_UV_STEPS + i, change(interpolant, VARYING_UV + i, step_x), packing);
         put(end, FRAGMENT_UV_STEPS + 2 + i, change(interpolant, VARYING_UV + i, step_y), packing);
     }
 }
 
-LANES_INLINE void enqueue(Gatherer *gatherer, const Interpolant *interpolant, Span span,
+LANES_INLINE void enqueue(TileShader *tile_shader, const Interpolant *interpolant, Span span,
                           Floats3 place, int samples) {
-    FragmentQueue *queue = &gatherer->queue;
+    FragmentQueue *queue = &tile_shader->queue;
     const DrawItem *item = interpolant->part->item;
     const Material *material = item->back && interpolant->side < 0 ? item->back : &item->material;
     if (queue->material != material || queue->count > QUEUE_LENGTH - LANES) {
-        flush(gatherer);
+        flush(tile_shader);
         queue->item = item;
         queue->material = material;
     }
@@ -163,11 +166,12 @@ LANES_INLINE void enqueue(Gatherer *gatherer, const Interpolant *interpolant, Sp
     if (!interpolant->part->lines)
         put_varyings(end, interpolant, place, packing);
     queue->count += count_bits(bits);
-    gatherer->spans[gatherer->span_count++] = span;
+    tile_shader->spans[tile_shader->span_count++] = span;
 }
 
 // Takes the patch's primitives one at a time, with all the samples that each has.
-LANES_INLINE void gather_patch(Gatherer *gatherer, const Tile *tile, int x, int y, int samples) {
+LANES_INLINE void enqueue_patch(TileShader *tile_shader, const Tile *tile, int x, int y,
+                                int samples) {
     int patch = patch_at(x, y);
     const int32_t *primitives = tile->primitive + patch * samples * LANES;
     uint64_t left = 0;
@@ -181,35 +185,36 @@ LANES_INLINE void gather_patch(Gatherer *gatherer, const Tile *tile, int x, int 
         for (int i = 0; i < samples; i++) {
             Mask covered = equal_ints(load_ints(primitives + i * LANES), splat_int(primitive));
             left &= ~((uint64_t)mask_bits(covered) << (i * LANES));
-            SamplePlace at = sample_place(samples, i);
+            SamplePosition at = sample_position(samples, i);
             place = choose3(
                 covered, add3(place, splat3((Float3){(float)at.x / 8, (float)at.y / 8, 1})), place);
         }
         place.x += to_floats(lane_columns() + x) * place.z;
         place.y += to_floats(lane_rows() + y) * place.z;
-        Interpolant *interpolant = &gatherer->interpolants[(uint32_t)primitive * 2654435769U >> 24];
+        Interpolant *interpolant =
+            &tile_shader->interpolants[(uint32_t)primitive * 2654435769U >> 24];
         if (interpolant->primitive != primitive)
-            set_up(interpolant, gatherer->shading->raster, tile, primitive);
-        enqueue(gatherer, interpolant, (Span){positive(place.z), patch}, place, samples);
+            set_up(interpolant, tile_shader->shading->raster, tile, primitive);
+        enqueue(tile_shader, interpolant, (Span){positive(place.z), patch}, place, samples);
     }
 }
 
 void KERNEL(shade_tile)(const ShadeContext *shading, const Tile *tile, TileColor *light) {
-    Gatherer gatherer; // too large to clear
-    gatherer.shading = shading;
-    gatherer.light = light;
-    gatherer.queue.material = NULL;
-    gatherer.queue.count = gatherer.span_count = 0;
+    TileShader tile_shader; // left uninitialised, as it is too large to clear for each tile
+    tile_shader.shading = shading;
+    tile_shader.light = light;
+    tile_shader.queue.material = NULL;
+    tile_shader.queue.count = tile_shader.span_count = 0;
     for (int i = 0; i < CACHED_INTERPOLANTS; i++)
-        gatherer.interpolants[i].primitive = NO_PRIMITIVE;
+        tile_shader.interpolants[i].primitive = NO_PRIMITIVE;
     memset(light, 0, sizeof *light);
     for (int y = 0; y < tile->height; y += PATCH_HEIGHT) {
         for (int x = 0; x < tile->width; x += PATCH_WIDTH) {
             if (shading->list->samples == 1)
-                gather_patch(&gatherer, tile, x, y, 1);
+                enqueue_patch(&tile_shader, tile, x, y, 1);
             else
-                gather_patch(&gatherer, tile, x, y, MAX_SAMPLES);
+                enqueue_patch(&tile_shader, tile, x, y, MAX_SAMPLES);
         }
     }
-    flush(&gatherer);
+    flush(&tile_shader);
 }

@@ -28,7 +28,7 @@ bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
     return !arena->failed;
 }
 
-static Vec3 turned(const Placement *placement, Float3 a) {
+static Vec3 rotated_by(const Placement *placement, Float3 a) {
     return transform_vector(&placement->frame, vec3_from(a));
 }
 
@@ -47,8 +47,8 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
     for (int i = vertices.begin; i < vertices.end; i++) {
         float *out = part->varyings + (ptrdiff_t)i * part->varying_count;
         Vec3 position =
-            vec3_mul_add(origin, turned(&placement, mesh->positions[i]), placement.scale);
-        Vec3 normal = turned(&placement, mesh->normals[i]);
+            vec3_mul_add(origin, rotated_by(&placement, mesh->positions[i]), placement.scale);
+        Vec3 normal = rotated_by(&placement, mesh->normals[i]);
         if (part->varying_count > VARYING_UV) {
             Float2 uv = {mesh->uvs[i].u * material->uv_scale.u,
                          mesh->uvs[i].v * material->uv_scale.v};
@@ -62,8 +62,8 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
         if (part->varying_count > VARYING_CAVITY)
             out[VARYING_CAVITY] = mesh->cavity ? mesh->cavity[i] : 0;
         if (part->varying_count > VARYING_TANGENT) {
-            put(out + VARYING_TANGENT, turned(&placement, mesh->tangents[i]));
-            put(out + VARYING_BITANGENT, turned(&placement, mesh->bitangents[i]));
+            put(out + VARYING_TANGENT, rotated_by(&placement, mesh->tangents[i]));
+            put(out + VARYING_BITANGENT, rotated_by(&placement, mesh->bitangents[i]));
         }
         put(out + VARYING_POSITION, position);
         put(out + VARYING_NORMAL, normal);

@@ -1,11 +1,12 @@
-// The vertex stage: a draw list's meshes, placed in the world and ready to be interpolated.
-// From here on, positions have the world's axes but the eye as their origin.
+// The vertex stage: a draw list's meshes, placed in the world and ready to be interpolated. From
+// here on, positions are camera-relative: they have the world's axes, but the eye as their origin.
 #pragma once
 
 #include "base/team.h"
 #include "render/draw_list.h"
 
-// A vertex's outputs, as floats. An item has only as many as its shader reads.
+// Offsets of a vertex's varyings (its interpolated outputs), in floats. An item has only as many as
+// its shader reads.
 enum {
     VARYING_POSITION = 0,
     VARYING_NORMAL = 3,
@@ -16,7 +17,8 @@ enum {
     VARYING_COUNT = 15,
 };
 
-// An item's vertices. Vertices, and primitives (triangles or lines), are numbered across items.
+// The vertex stage's output for one draw item. Vertices and primitives (triangles or lines) are
+// numbered across all items.
 typedef struct {
     const DrawItem *item;
     Range vertices;
@@ -36,7 +38,7 @@ typedef struct {
 // Returns false if memory ran out.
 bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena);
 
-// Runs the vertex stage on this worker's share of each part.
+// Runs the vertex stage on this worker's range of each part's vertices.
 void geometry_shade_vertices(const Geometry *geometry, Vec3 eye, const Worker *worker);
 
 static inline const Part *geometry_part_of(const Geometry *geometry, int primitive) {

@@ -13,7 +13,7 @@ enum {
     PATCH_COLUMNS = TILE_WIDTH / PATCH_WIDTH,
 };
 
-// The patch whose top left pixel is at (x, y) in the tile.
+// Returns the index of the patch whose top left pixel is at (x, y) in the tile.
 LANES_INLINE int patch_at(int x, int y) {
     return (int)((unsigned)y / PATCH_HEIGHT * PATCH_COLUMNS + (unsigned)x / PATCH_WIDTH);
 }
@@ -32,10 +32,11 @@ LANES_INLINE void store_patch(int32_t *rows, int x, int y, Ints values) {
 
 typedef struct {
     int x, y; // eighths of a pixel from its top left corner
-} SamplePlace;
+} SamplePosition;
 
-// The centre; or the rotated grid that Direct3D and Vulkan use.
-LANES_INLINE SamplePlace sample_place(int samples, int sample) {
-    static const SamplePlace rotated[MAX_SAMPLES] = {{3, 1}, {7, 3}, {1, 5}, {5, 7}};
-    return samples == 1 ? (SamplePlace){4, 4} : rotated[sample];
+// One sample is at the pixel's centre. Four are on the rotated grid that Direct3D and Vulkan use
+// for multisampling.
+LANES_INLINE SamplePosition sample_position(int samples, int sample) {
+    static const SamplePosition rotated[MAX_SAMPLES] = {{3, 1}, {7, 3}, {1, 5}, {5, 7}};
+    return samples == 1 ? (SamplePosition){4, 4} : rotated[sample];
 }

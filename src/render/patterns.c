@@ -4,7 +4,8 @@
 
 enum { TARTAN_SIZE = 512, QUILT_SIZE = 256, QUILT_CELLS = 8, LANDSCAPE_SIZE = 384 };
 
-// The patterns are mixed in display values. Squaring is near enough to make them linear.
+// The patterns are mixed in display values. Squaring them is a close enough conversion to linear
+// light.
 static Vec3 as_light(Vec3 color, const void *srgb) {
     return *(const bool *)srgb ? (Vec3){color.x * color.x, color.y * color.y, color.z * color.z}
                                : color;
@@ -15,33 +16,33 @@ static double smooth_step(double low, double high, double x) {
     return t * t * (3 - 2 * t);
 }
 
-// The colour of one thread. The stripes run out and back, four times across the texture.
-static Vec3 thread_color(int thread) {
+// Returns the colour of one yarn. The stripes are mirrored, and repeat four times across the
+// texture.
+static Vec3 yarn_color(int yarn) {
     static const struct {
-        int threads;
+        int yarns;
         Vec3 color;
     } stripes[] = {
         {2, {0.97, 0.93, 0.82}}, {20, {0.74, 0.11, 0.13}}, {8, {0.07, 0.13, 0.30}},
         {2, {0.96, 0.78, 0.22}}, {4, {0.07, 0.13, 0.30}},  {16, {0.06, 0.38, 0.28}},
         {3, {0.97, 0.93, 0.82}}, {9, {0.74, 0.11, 0.13}},
     };
-    int place = thread % 128 < 64 ? thread % 128 : 127 - thread % 128;
+    int place = yarn % 128 < 64 ? yarn % 128 : 127 - yarn % 128;
     int stripe = 0;
-    while (stripe < COUNT_OF(stripes) - 1 && place >= stripes[stripe].threads)
-        place -= stripes[stripe++].threads;
+    while (stripe < COUNT_OF(stripes) - 1 && place >= stripes[stripe].yarns)
+        place -= stripes[stripe++].yarns;
     return stripes[stripe].color;
 }
 
-// A twill: the warp is on top along diagonals, two threads in four.
+// A 2/2 twill: the warp is on top along diagonals, for two yarns in four.
 static Vec3 tartan(const void *srgb, int face, double u, double v) {
     (void)face;
     int x = (int)(u * TARTAN_SIZE);
     int y = (int)(v * TARTAN_SIZE);
-    return as_light(vec3_mix(thread_color(x), thread_color(y), (x + y) % 4 < 2 ? 0.25 : 0.75),
-                    srgb);
+    return as_light(vec3_mix(yarn_color(x), yarn_color(y), (x + y) % 4 < 2 ? 0.25 : 0.75), srgb);
 }
 
-// A round pad in each square.
+// The quilt has a round pad in each square.
 static Vec3 quilt(const void *unused, int face, double u, double v) {
     (void)unused, (void)face;
     double x = 2 * (u * QUILT_CELLS - floor(u * QUILT_CELLS)) - 1;
@@ -54,7 +55,7 @@ static double lattice_noise(double x, double y) {
     return maths_random(0, (uint64_t)(int64_t)(x + 4096 * y));
 }
 
-// Smooth noise from 0 to 1, with features about one unit wide and finer detail on them.
+// Fractal value noise from 0 to 1, in four octaves. Its largest features are about one unit wide.
 static double noise(double x, double y) {
     double sum = 0;
     for (int octave = 1; octave <= 8; octave *= 2) {
@@ -87,7 +88,7 @@ static Vec3 sky(Vec3 direction) {
 // How far a coordinate is into an even square (up to 0.5) or an odd one (down to -0.5).
 static double into_square(double x) { return fabs(remainder(x + 0.5, 2)) - 0.5; }
 
-// Paving, whose joints blur with distance so that they do not alias.
+// The ground is paved with squares, whose joints blur with distance so that they do not alias.
 static Vec3 ground(Vec3 direction) {
     double reach = 2.5 / fmax(-direction.y, 1e-3);
     double blur = 0.0015 * reach * reach + 0.004;

@@ -21,8 +21,8 @@ void raster_free(Raster *raster) {
 static void project_vertices(const Raster *raster, const View *view, const Worker *worker) {
     for (int i = 0; i < raster->geometry->part_count; i++) {
         const Part *part = &raster->geometry->parts[i];
-        Range fraction = team_partition(worker, part->vertices.end - part->vertices.begin);
-        view_project(view, part, fraction, raster->clip + part->vertices.begin,
+        Range range = team_partition(worker, part->vertices.end - part->vertices.begin);
+        view_project(view, part, range, raster->clip + part->vertices.begin,
                      raster->screen + part->vertices.begin);
     }
 }
@@ -79,14 +79,14 @@ static bool fill_slice(const Raster *raster, int slice) {
     IntArray *bins = raster->bins + slice * raster->bins_per_slice;
     for (int i = 0; i < raster->tile_count; i++)
         bins[i].count = 0;
-    Range fraction = team_partition(&(Worker){.index = slice, .count = raster->slice_count},
-                                    raster->geometry->primitive_count);
+    Range range = team_partition(&(Worker){.index = slice, .count = raster->slice_count},
+                                 raster->geometry->primitive_count);
     for (int i = 0; i < raster->geometry->part_count; i++) {
         const Part *part = &raster->geometry->parts[i];
         if (raster->view.casters_only && !part->item->casts_shadows)
             continue;
-        int end = min_int(fraction.end, part->primitives.end);
-        for (int primitive = max_int(fraction.begin, part->primitives.begin); primitive < end;
+        int end = min_int(range.end, part->primitives.end);
+        for (int primitive = max_int(range.begin, part->primitives.begin); primitive < end;
              primitive++) {
             if (!bin_primitive(raster, part, primitive, bins))
                 return false;
@@ -96,7 +96,8 @@ static bool fill_slice(const Raster *raster, int slice) {
 }
 
 void raster_prepare(Raster *raster, const View *view, const Worker *worker) {
-    team_barrier(worker); // for the vertex stage, and for the tiles of any earlier view
+    // Wait for the vertex stage, and for the tiles of any earlier view.
+    team_barrier(worker);
     if (worker->index == 0) {
         raster->view = *view;
         raster->tile_columns = ceil_div(view->width, TILE_WIDTH);

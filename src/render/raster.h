@@ -1,5 +1,5 @@
-// The first half of drawing: project, sort primitives into tiles, and find the nearest one at each
-// sample of a tile.
+// The first half of drawing, which is a tiled (sort-middle) rasterizer: project the vertices, bin
+// the primitives into tiles, and find the nearest primitive at each sample of a tile.
 #pragma once
 
 #include "base/array.h"
@@ -13,9 +13,10 @@ typedef struct {
     const Geometry *geometry;
     View view;
     ClipPoint *clip;     // by vertex
-    ScreenPoint *screen; // likewise; with closeness 0 if it needs clipping
+    ScreenPoint *screen; // by vertex; inv_depth is 0 if the vertex needs clipping
     int tile_columns, tile_count;
-    // The primitives that may touch each tile, in order. A few workers fill a slice of bins each.
+    // Each bin lists the primitives that may touch one tile, in order. A slice is a full set of
+    // bins for one range of primitives, so that several workers can bin at once.
     IntArray *bins;
     int bins_per_slice, slice_count;
     atomic_int next_tile;
@@ -26,23 +27,24 @@ typedef struct {
 bool raster_init(Raster *raster, const Geometry *geometry, int width, int height, Arena *arena);
 void raster_free(Raster *raster);
 
-// With four tiles for each.
+// A thread is worth starting only if it gets at least four tiles.
 static inline int raster_useful_threads(const DrawList *list) {
     return list->width * list->height / (4 * TILE_PIXELS);
 }
 
-// For the whole team, after the vertex stage: sorts what the view sees into bins.
+// Projects the vertices and bins the primitives. The whole team calls it, after the vertex stage.
 void raster_prepare(Raster *raster, const View *view, const Worker *worker);
 
 // Takes a tile that no other worker has taken, and returns its number; or -1 when none is left.
 int raster_take_tile(Raster *raster, Tile *tile);
 
-// Fills the tile. Returns false, and may leave it unfilled, if nothing is in it.
+// Fills the tile's visibility buffer. Returns false, and may leave it unfilled, if the tile is
+// empty.
 typedef bool RasterTile(const Raster *raster, int number, Tile *tile);
 ISA_DECLARE(RasterTile, raster_tile);
 
-// The common case: finds the corners of a triangle that needs no clipping. False for any other
-// primitive.
+// Finds the corners of a triangle that needs no clipping, which is the common case. Returns false
+// for any other primitive.
 static inline bool raster_plain_triangle(const Raster *raster, const Part *part, int primitive,
                                          const ScreenPoint *corners[3]) {
     if (part->lines)
@@ -53,15 +55,16 @@ static inline bool raster_plain_triangle(const Raster *raster, const Part *part,
     return (corners[0]->inv_depth > 0) & (corners[1]->inv_depth > 0) & (corners[2]->inv_depth > 0);
 }
 
-// Any primitive's outline on the screen.
+// Clips any primitive, and gives its outline on the screen.
 void raster_clip(const Raster *raster, const Part *part, int primitive, Polygon *polygon);
 
-// Twice the area in subpixels. With y running down, it is negative for a triangle's front.
+// Returns twice a triangle's signed area, in square subpixels. With y running down, it is negative
+// for a front face.
 static inline int64_t screen_area(ScreenPoint a, ScreenPoint b, ScreenPoint c) {
     return (int64_t)(b.x - a.x) * (c.y - a.y) - (int64_t)(b.y - a.y) * (c.x - a.x);
 }
 
-// Subpixels from a pixel's border to its outermost samples.
+// Returns the distance in subpixels from a pixel's border to its outermost samples.
 static inline int sample_inset(int samples) { return samples == 1 ? SUBPIXELS / 2 : SUBPIXELS / 8; }
 
 // Inclusive bounds, in pixels. Empty if left > right or top > bottom.

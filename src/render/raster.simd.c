@@ -1,10 +1,11 @@
-// Scan conversion with exact integer edges, and the depth test. Triangles are set up a vector at a
-// time, and then each is filled a patch of pixels at a time.
+// Scan conversion with exact integer edge functions (Pineda, 1988), and the depth test. Triangles
+// are set up a vector at a time, and then each is filled a patch of pixels at a time.
 #include "render/raster.h"
 
 #include "render/patch_lanes.h"
 
-static const float FAR_FROM_EDGE = 1 << 30; // more than an edge's function changes across a tile
+// This is more than an edge function changes across a tile.
+static const float FAR_FROM_EDGE = 1 << 30;
 
 // Triangles that wait to be drawn, one in each lane.
 typedef struct {
@@ -12,20 +13,20 @@ typedef struct {
     int primitive[LANES];
     int32_t x[3][LANES], y[3][LANES]; // subpixels from the tile's corner; clockwise on the screen
     float inv_depth[3][LANES];
-    float area[LANES]; // twice it
+    float area[LANES]; // twice the area
 
     int32_t left[LANES], top[LANES], right[LANES], bottom[LANES]; // as in PixelBox
     // The tile's pixel (x, y) has a sample inside an edge if
     // edge_x*x + edge_y*y + edge_start >= 0.
     int32_t edge_x[3][LANES], edge_y[3][LANES], edge_start[3][MAX_SAMPLES][LANES];
-    // Likewise for the sample's closeness.
+    // A sample's inverse depth is depth_x*x + depth_y*y + depth_start.
     float depth_x[LANES], depth_y[LANES], depth_start[MAX_SAMPLES][LANES];
 } Batch;
 
 LANES_INLINE Ints lesser(Ints a, Ints b) { return choose_ints(less_ints(a, b), a, b); }
 LANES_INLINE Ints greater(Ints a, Ints b) { return choose_ints(less_ints(a, b), b, a); }
 
-// As pixels_under does, along one axis.
+// Finds the first and last pixel along one axis, as pixels_under does.
 LANES_INLINE void set_up_bounds(int32_t corners[3][LANES], int size, int samples, int32_t *first,
                                 int32_t *last) {
     Ints a = load_ints(corners[0]);
@@ -38,20 +39,22 @@ LANES_INLINE void set_up_bounds(int32_t corners[3][LANES], int size, int samples
                             splat_int(size - 1)));
 }
 
-// An edge's function needs 47 bits, but only its sign matters, and samples lie on eighths of a
-// pixel. So the corner is split into pixels, eighths and the rest, and each part is rounded down
-// in turn, which changes no sign.
+// An edge function needs 47 bits, but only its sign matters, and samples lie on eighths of a pixel.
+// So the corner is split into pixels, eighths and a remainder, and each part is rounded down in
+// turn, which changes no sign.
 LANES_INLINE void set_up_edge(Batch *batch, int edge, int samples) {
     Ints x = load_ints(batch->x[edge]);
     Ints y = load_ints(batch->y[edge]);
     Ints step_x = y - load_ints(batch->y[(edge + 1) % 3]);
     Ints step_y = load_ints(batch->x[(edge + 1) % 3]) - x;
-    // A sample exactly on an edge belongs to the triangle that has it as a top or left edge.
+    // The top-left fill rule: a sample exactly on an edge belongs to the triangle that has it as a
+    // top or left edge.
     Ints leading = choose_ints(equal_ints(step_x, splat_int(0)), step_y, step_x);
     Ints loses_ties = choose_ints(less_ints(splat_int(0), leading), splat_int(0), splat_int(1));
     Ints eighths = (-(step_x * (x & 31) + step_y * (y & 31) + loses_ties) >> 5) -
                    step_x * (x >> 5 & 7) - step_y * (y >> 5 & 7);
-    // The sum wraps if the edge is far from the tile, and there a rough value does as well.
+    // The integer sum wraps if the edge is far from the tile, and there a clamped float estimate
+    // has the right sign.
     Ints pixels = (Ints)(0 - (Unsigneds)step_x * (Unsigneds)(x >> SUBPIXEL_BITS) -
                          (Unsigneds)step_y * (Unsigneds)(y >> SUBPIXEL_BITS));
     Floats rough = -to_floats(step_x) * to_floats(x >> SUBPIXEL_BITS) -
@@ -61,7 +64,7 @@ LANES_INLINE void set_up_edge(Batch *batch, int edge, int samples) {
     store_ints(batch->edge_x[edge], step_x);
     store_ints(batch->edge_y[edge], step_y);
     for (int i = 0; i < samples; i++) {
-        SamplePlace place = sample_place(samples, i);
+        SamplePosition place = sample_position(samples, i);
         store_ints(batch->edge_start[edge][i],
                    pixels + ((eighths + step_x * place.x + step_y * place.y) >> 3));
     }
@@ -81,13 +84,14 @@ LANES_INLINE void set_up_depth(Batch *batch, int samples) {
     store(batch->depth_x, step_x);
     store(batch->depth_y, step_y);
     for (int i = 0; i < samples; i++) {
-        SamplePlace place = sample_place(samples, i);
+        SamplePosition place = sample_position(samples, i);
         store(batch->depth_start[i],
               start + (step_x * ((float)place.x / 8) + step_y * ((float)place.y / 8)));
     }
 }
 
-// Whether one edge leaves out all of a large box, as it often does for a floor's triangle.
+// Trivial rejection: whether all of a large box is outside one edge, as is common for a floor's
+// triangle.
 LANES_INLINE bool misses(const Batch *batch, int t, PixelBox box) {
     bool outside = false;
     for (int k = 0; k < 3 && (box.right - box.left) * (box.bottom - box.top) > 400; k++) {
@@ -111,16 +115,16 @@ LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, 
                        (lane_rows() + top) * batch->edge_y[k][t];
     for (int y = top; y <= box.bottom; y += PATCH_HEIGHT) {
         Ints edge[3] = {row_start[0], row_start[1], row_start[2]};
-        Floats row_closeness = to_floats(lane_rows() + y) * batch->depth_y[t];
+        Floats row_inv_depth = to_floats(lane_rows() + y) * batch->depth_y[t];
         int at = patch_at(left, y) * samples * LANES;
         for (int x = left; x <= box.right; x += PATCH_WIDTH) {
-            Floats pixel_closeness =
-                to_floats(lane_columns() + x) * batch->depth_x[t] + row_closeness;
+            Floats pixel_inv_depth =
+                to_floats(lane_columns() + x) * batch->depth_x[t] + row_inv_depth;
             for (int i = 0; i < samples; i++, at += LANES) {
                 Ints signs = (edge[0] + batch->edge_start[0][i][t]) |
                              (edge[1] + batch->edge_start[1][i][t]) |
                              (edge[2] + batch->edge_start[2][i][t]);
-                Floats inv_depth = pixel_closeness + batch->depth_start[i][t];
+                Floats inv_depth = pixel_inv_depth + batch->depth_start[i][t];
                 Floats before = load(tile->inv_depth + at);
                 Mask wins = less_ints(splat_int(-1), signs) & less(before, inv_depth);
                 store(tile->inv_depth + at, choose(wins, inv_depth, before));
@@ -135,7 +139,7 @@ LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, 
     }
 }
 
-// Inlined once for each number of samples.
+// This is inlined once for each number of samples, so that the loops over samples unroll.
 LANES_INLINE void draw_batch_with(Tile *tile, Batch *batch, int samples) {
     set_up_bounds(batch->x, tile->width, samples, batch->left, batch->right);
     set_up_bounds(batch->y, tile->height, samples, batch->top, batch->bottom);

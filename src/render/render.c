@@ -42,7 +42,7 @@ typedef struct {
     Isa isa;
 } Draw;
 
-static void paint_tiles(const ShadeContext *shading, Raster *raster, Isa isa) {
+static void draw_tiles(const ShadeContext *shading, Raster *raster, Isa isa) {
     Tile tile;
     TileColor light;
     for (int number; (number = raster_take_tile(raster, &tile)) >= 0;) {
@@ -69,7 +69,7 @@ static void draw_job(void *context, const Worker *worker) {
         shading.view_lights[i] =
             (ViewLight){light->directional, float3_from(place), light->intensity};
     }
-    paint_tiles(&shading, &renderer->raster, job->isa);
+    draw_tiles(&shading, &renderer->raster, job->isa);
 }
 
 const Image *renderer_draw(Renderer *renderer, const DrawList *list, ExecContext *exec) {

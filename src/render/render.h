@@ -8,10 +8,10 @@
 // Working memory for drawing one frame at a time.
 typedef struct Renderer Renderer;
 
-// It can draw any list that has the same size, lights, shaders and mesh sizes as this one.
-// NULL if memory ran out.
+// The renderer can draw any list that has the same size, lights, shaders and mesh sizes as this
+// one. Returns NULL if memory ran out.
 Renderer *renderer_create(const DrawList *list);
 void renderer_destroy(Renderer *renderer);
 
-// The image is the renderer's, and lasts until the next call. NULL if memory ran out.
+// The renderer owns the image, which lasts until the next call. Returns NULL if memory ran out.
 const Image *renderer_draw(Renderer *renderer, const DrawList *list, ExecContext *exec);

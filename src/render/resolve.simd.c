@@ -8,7 +8,7 @@ LANES_INLINE Ints level(Floats light, bool srgb) {
     return to_ints((srgb ? to_srgb_level(limited) : limited * 255.0F) + 0.5F);
 }
 
-// Red is the first byte in memory.
+// Packs a colour into 32 bits, with red as the first byte in memory.
 LANES_INLINE Ints pack_pixels(Floats3 color, bool srgb) {
     return level(color.x, srgb) | level(color.y, srgb) << 8 | level(color.z, srgb) << 16;
 }
@@ -41,7 +41,7 @@ static void write_rows(Image *image, const Tile *tile, const int32_t *pixels, bo
                (size_t)tile->width * (size_t)image->channels);
 }
 
-// What the environment shows behind the patch at (x, y) of the image.
+// Returns the environment's colour behind the patch at (x, y) of the image.
 static Floats3 environment_behind(const ShadeContext *shading, int x, int y) {
     const View *view = &shading->raster->view;
     Vec3 corner = vec3_cross(view->x.along, view->y.along);
@@ -54,7 +54,7 @@ static Floats3 environment_behind(const ShadeContext *shading, int x, int y) {
                        (float)vec3_dot(across, across) / dot3(ray, ray));
 }
 
-// PNG's colours are not multiplied by alpha, so an edge keeps its object's own colour.
+// PNG has straight alpha, so the premultiplied colour is divided by the coverage.
 LANES_INLINE Ints pack_with_alpha(Floats3 color, Floats covered, bool srgb) {
     Ints alpha = level(covered, false);
     Floats scale = only(less_ints(splat_int(0), alpha), 1.0F / covered);
@@ -62,7 +62,7 @@ LANES_INLINE Ints pack_with_alpha(Floats3 color, Floats covered, bool srgb) {
 }
 
 void KERNEL(resolve_tile)(const ShadeContext *shading, const Tile *tile, const TileColor *light) {
-    static const float darkness[RGBA * LANES];
+    static const float no_light[RGBA * LANES];
     const DrawList *list = shading->list;
     Floats3 background = splat3(list->background);
     Ints bare = pack_pixels(background, list->srgb);
@@ -70,7 +70,7 @@ void KERNEL(resolve_tile)(const ShadeContext *shading, const Tile *tile, const T
     bool all_alike = !light && list->backdrop != BACKDROP_ENVIRONMENT;
     for (int y = 0; y < (all_alike ? 1 : tile->height); y += PATCH_HEIGHT) {
         for (int x = 0; x < TILE_WIDTH; x += PATCH_WIDTH) {
-            const float *sums = light ? light->sums + patch_at(x, y) * RGBA * LANES : darkness;
+            const float *sums = light ? light->sums + patch_at(x, y) * RGBA * LANES : no_light;
             Floats3 color = {load(sums), load(sums + LANES), load(sums + 2 * LANES)};
             Floats covered = load(sums + 3 * LANES);
             if (list->backdrop == BACKDROP_ENVIRONMENT && any(less(covered, splat(1))))

@@ -4,21 +4,22 @@
 #include <stdbool.h>
 #include <string.h>
 
-// What a shader uses. One that has lights or an environment gets a position too.
+// Flags for the inputs that a shader uses. A shader with lights or an environment gets a position
+// too.
 enum {
-    NEEDS_TEXTURE = 1,     // even if the material names none
-    TAKES_TEXTURE = 2,     // if the material has one
-    NEEDS_HEIGHTS = 4,     // and tangents
-    NEEDS_ENVIRONMENT = 8, // and how fast the normal turns
+    NEEDS_TEXTURE = 1,     // a texture, even if the material names none
+    TAKES_TEXTURE = 2,     // a texture, if the material has one
+    NEEDS_HEIGHTS = 4,     // a height map, and tangents
+    NEEDS_ENVIRONMENT = 8, // a cube map, and the normal's change per pixel
     MOVES_VERTICES = 16,
     DRAWS_LINES = 32,
     NEEDS_LIGHTS = 64,
-    TAKES_CAVITY = 128, // if the mesh has them
+    TAKES_CAVITY = 128, // the mesh's cavity values, if it has them
     IGNORES_NORMAL = 256,
     TAKES_COLOR = 512,
     TAKES_AMBIENT = 1024,
-    TAKES_SPECULAR = 2048, // and shininess
-    TAKES_SHEEN = 4096,    // and translucency
+    TAKES_SPECULAR = 2048, // the material's specular and shininess
+    TAKES_SHEEN = 4096,    // the material's sheen and translucency
 
     LIT = NEEDS_LIGHTS | TAKES_COLOR | TAKES_TEXTURE,
     PHONG = LIT | TAKES_AMBIENT | TAKES_SPECULAR,
@@ -39,11 +40,11 @@ enum {
 #define SHADER_CONSTANT(constant, name, function, needs) constant,
 typedef enum { SHADER_TABLE(SHADER_CONSTANT) SHADER_COUNT } Shader;
 
-// By Shader, and then NULL.
+// Indexed by Shader, and ended by NULL.
 #define SHADER_NAME(constant, name, function, needs) name,
 static const char *const SHADER_NAMES[] = {SHADER_TABLE(SHADER_NAME) NULL};
 
-// SHADER_COUNT if no shader has the name.
+// Returns SHADER_COUNT if no shader has the name.
 static inline Shader shader_named(const char *name) {
     Shader shader = 0;
     while (SHADER_NAMES[shader] && strcmp(SHADER_NAMES[shader], name) != 0)

@@ -18,7 +18,7 @@ LANES_INLINE Floats3 value3(const Fragments *in, int row) {
     return (Floats3){value(in, row), value(in, row + 1), value(in, row + 2)};
 }
 
-// Unit, and on the viewer's side.
+// The normal has unit length, and is on the viewer's side.
 LANES_INLINE Floats3 surface_normal(const Fragments *in) {
     return unit3(value3(in, VARYING_NORMAL));
 }
@@ -51,34 +51,35 @@ LANES_INLINE Floats3 surface_color(const Fragments *in) {
     return in->material->texture ? mul3(color, shade_texture(in)) : color;
 }
 
-// What one light sends to the fragments.
+// The light that arrives at the fragments from one source.
 typedef struct {
     Floats3 toward; // unit
     Floats3 strength;
-} Beam;
+} IncidentLight;
 
-// `smooth` is the normal without bumps. Light from behind counts only if `translucent`.
-LANES_INLINE Beam beam_from(const Fragments *in, int index, Floats3 smooth, Floats3 normal,
-                            bool translucent) {
+// `smooth` is the normal before bump mapping. Light from behind counts only if `translucent`.
+LANES_INLINE IncidentLight incident_light(const Fragments *in, int index, Floats3 smooth,
+                                          Floats3 normal, bool translucent) {
     const ViewLight *view_light = &in->shading->view_lights[index];
     Floats3 position = value3(in, VARYING_POSITION);
     Floats3 offset = splat3(view_light->place);
-    Beam beam = {offset, splat3(view_light->intensity)};
+    IncidentLight incident = {offset, splat3(view_light->intensity)};
     if (!view_light->directional) {
         offset = sub3(offset, position);
-        Floats nearness = 1.0F / length_from(dot3(offset, offset));
-        beam = (Beam){scale3(offset, nearness), scale3(beam.strength, nearness * nearness)};
+        Floats inv_distance = 1.0F / length_from(dot3(offset, offset));
+        incident = (IncidentLight){scale3(offset, inv_distance),
+                                   scale3(incident.strength, inv_distance * inv_distance)};
     }
     const Shadow *shadow = &in->shading->shadows->by_light[index];
     if (shadow->map_count == 0)
-        return beam;
-    Mask in_front = positive(dot3(normal, beam.toward));
+        return incident;
+    Mask in_front = positive(dot3(normal, incident.toward));
     Mask wanted = translucent ? positive(splat(1)) : in_front;
     Floats3 lit_side = choose3(in_front, smooth, scale3(smooth, splat(-1)));
     Floats fraction = light_reaching(in->shading->shadows, shadow, wanted, position, lit_side,
-                                     offset, in->item->casts_shadows ? CASTER_LIFT : GROUND_LIFT);
-    beam.strength = scale3(beam.strength, fraction);
-    return beam;
+                                     offset, in->item->casts_shadows ? CASTER_BIAS : GROUND_BIAS);
+    incident.strength = scale3(incident.strength, fraction);
+    return incident;
 }
 
 LANES_INLINE Floats3 ambient_light(const Fragments *in, Floats3 normal, float ambient) {
@@ -87,6 +88,7 @@ LANES_INLINE Floats3 ambient_light(const Fragments *in, Floats3 normal, float am
                   splat(ambient));
 }
 
+// Lambertian diffuse light, with a Blinn-Phong highlight (Blinn, 1977).
 LANES_INLINE Floats3 blinn_phong(const Fragments *in, Floats3 smooth, Floats3 normal, float ambient,
                                  float specular) {
     const Material *material = in->material;
@@ -95,17 +97,17 @@ LANES_INLINE Floats3 blinn_phong(const Fragments *in, Floats3 smooth, Floats3 no
     Floats3 eye = specular > 0 ? toward_eye(in) : highlight;
     Floats eye_facing = dot3(normal, eye);
     for (int i = 0; i < in->shading->list->light_count; i++) {
-        Beam beam = beam_from(in, i, smooth, normal, false);
-        Floats facing = maximum(dot3(normal, beam.toward), splat(0));
-        scattered = mul_add3(scattered, beam.strength, material->diffuse * facing);
+        IncidentLight incident = incident_light(in, i, smooth, normal, false);
+        Floats facing = maximum(dot3(normal, incident.toward), splat(0));
+        scattered = mul_add3(scattered, incident.strength, material->diffuse * facing);
         if (specular > 0 && any(positive(facing))) {
-            // The square of n·h, with no need for the half vector or its length.
+            // This is (n·h)² for the half vector h, found without forming or normalising h.
             Floats sum = maximum(facing + eye_facing, splat(0));
             Floats squared =
-                sum * sum / maximum(2.0F + 2.0F * dot3(beam.toward, eye), splat(1e-6F));
-            Floats glint = power(minimum(squared, splat(1)), material->shininess / 2);
-            highlight =
-                mul_add3(highlight, beam.strength, only(positive(facing), specular * glint));
+                sum * sum / maximum(2.0F + 2.0F * dot3(incident.toward, eye), splat(1e-6F));
+            Floats highlight_power = power(minimum(squared, splat(1)), material->shininess / 2);
+            highlight = mul_add3(highlight, incident.strength,
+                                 only(positive(facing), specular * highlight_power));
         }
     }
     return add3(mul3(surface_color(in), scattered), highlight);
@@ -118,7 +120,7 @@ static Floats3 shade_normal(const Fragments *in) {
     if (!in->shading->list->srgb)
         return color;
     return (Floats3){from_srgb(color.x), from_srgb(color.y),
-                     from_srgb(color.z)}; // to come out as it is
+                     from_srgb(color.z)}; // undoes the encoding on output
 }
 
 static Floats3 shade_diffuse(const Fragments *in) {
@@ -131,6 +133,7 @@ static Floats3 shade_phong(const Fragments *in) {
     return blinn_phong(in, normal, normal, in->material->ambient, in->material->specular);
 }
 
+// Bump mapping (Blinn, 1978): the height map's slopes tilt the normal.
 static Floats3 shade_bump(const Fragments *in) {
     const Material *material = in->material;
     Floats3 slope = look_up(in, material->height_map->slopes, TEXELS_SLOPE, value(in, VARYING_UV));
@@ -145,26 +148,28 @@ static Floats3 shade_mirror(const Fragments *in) {
     Floats3 normal = surface_normal(in);
     Floats3 eye = toward_eye(in);
     Floats3 reflected = sub3(scale3(normal, 2.0F * dot3(normal, eye)), eye);
-    // A reflection turns twice as fast as its mirror.
-    return sample_cube(in->shading->list->environment, reflected, 4.0F * value(in, FRAGMENT_TURN));
+    // A reflected ray turns twice as fast as the normal, so its squared footprint is 4 times as
+    // large.
+    return sample_cube(in->shading->list->environment, reflected,
+                       4.0F * value(in, FRAGMENT_NORMAL_STEP));
 }
 
-// Loose fibres catch the light where cloth turns away from the eye, some light passes through, and
-// creases keep out the light that no shadow map accounts for.
+// Diffuse light with three additions: sheen, from loose fibres at grazing angles; translucency; and
+// cavity occlusion, which darkens valleys for the light that no shadow map accounts for.
 static Floats3 shade_fabric(const Fragments *in) {
     const Material *material = in->material;
     Floats3 normal = surface_normal(in);
-    Floats openness = 1.0F / (1.0F + 10.0F * maximum(value(in, VARYING_CAVITY), splat(0)));
-    Floats3 front = scale3(ambient_light(in, normal, material->ambient), openness);
+    Floats unoccluded = 1.0F / (1.0F + 10.0F * maximum(value(in, VARYING_CAVITY), splat(0)));
+    Floats3 front = scale3(ambient_light(in, normal, material->ambient), unoccluded);
     Floats3 through = splat3((Float3){0});
     for (int i = 0; i < in->shading->list->light_count; i++) {
-        Beam beam = beam_from(in, i, normal, normal, material->translucency > 0);
-        Floats facing = dot3(normal, beam.toward);
+        IncidentLight incident = incident_light(in, i, normal, normal, material->translucency > 0);
+        Floats facing = dot3(normal, incident.toward);
         if (!in->shading->list->lights[i].casts_shadows)
-            facing *= openness;
-        front = mul_add3(front, beam.strength, material->diffuse * maximum(facing, splat(0)));
-        through =
-            mul_add3(through, beam.strength, material->translucency * maximum(-facing, splat(0)));
+            facing *= unoccluded;
+        front = mul_add3(front, incident.strength, material->diffuse * maximum(facing, splat(0)));
+        through = mul_add3(through, incident.strength,
+                           material->translucency * maximum(-facing, splat(0)));
     }
     Floats grazing = 1.0F - clamped(dot3(normal, toward_eye(in)), 0, 1);
     Floats3 color = surface_color(in);
@@ -173,7 +178,7 @@ static Floats3 shade_fabric(const Fragments *in) {
                 mul3(color, through));
 }
 
-// Falls smoothly from 1, well inside the item's fade radius, to 0 at it.
+// Opacity falls smoothly from 1, well inside the item's fade radius, to 0 at that radius.
 LANES_INLINE Floats opacity(const Fragments *in) {
     const DrawItem *item = in->item;
     Vec3 origin = vec3_sub(item->placement.frame.origin, in->shading->list->camera.position);

@@ -23,17 +23,17 @@ typedef struct {
     ViewLight view_lights[MAX_LIGHTS];
 } ShadeContext;
 
-// What a fragment carries beyond its varyings.
+// The values that a fragment has besides its varyings.
 enum {
-    FRAGMENT_COVERAGE = VARYING_COUNT,     // share of its pixel's samples
-    FRAGMENT_UV_STEPS,                     // du/dx, dv/dx, du/dy and dv/dy, per pixel
-    FRAGMENT_TURN = FRAGMENT_UV_STEPS + 4, // squared radians that the normal turns per pixel
+    FRAGMENT_COVERAGE = VARYING_COUNT,            // the fraction of the pixel's samples
+    FRAGMENT_UV_STEPS,                            // du/dx, dv/dx, du/dy and dv/dy, per pixel
+    FRAGMENT_NORMAL_STEP = FRAGMENT_UV_STEPS + 4, // squared radians that the normal turns per pixel
     FRAGMENT_FLOATS,
 };
 
 enum { QUEUE_LENGTH = 256, QUEUE_PITCH = QUEUE_LENGTH + MAX_LANES, RGBA = 4 };
 
-// Fragments of one material, and then their colours, multiplied by their share of the pixel.
+// Fragments of one material, and then their colours, which are premultiplied by their coverage.
 typedef struct {
     _Alignas(64) float values[FRAGMENT_FLOATS][QUEUE_PITCH];
     float colors[RGBA][QUEUE_PITCH];
@@ -47,7 +47,7 @@ typedef struct {
     _Alignas(64) float sums[TILE_PIXELS * RGBA];
 } TileColor;
 
-// Sums the light of all that the tile sees.
+// Shades every fragment of the tile, and sums the colours by pixel.
 typedef void ShadeTile(const ShadeContext *shading, const Tile *tile, TileColor *light);
 ISA_DECLARE(ShadeTile, shade_tile);
 

@@ -2,11 +2,11 @@
 
 #include "base/maths.h"
 
-// Texels around the casters. Lookups keep FILTER_REACH from a map's border.
+// MARGIN is the border around the casters, in texels. Lookups keep FILTER_REACH from a map's edge.
 enum { MARGIN = 2 * FILTER_REACH + 2, MAX_LEVELS_PER_TEXEL = 64 };
 
-static const double SHARPEST = 1.6;             // texels that the filter reaches at a contact
-static const double COARSEST_ANGLE = 1.0 / 128; // radians a texel, for a light among the casters
+static const double SHARPEST = 1.6;             // the filter's radius at a contact, in texels
+static const double COARSEST_ANGLE = 1.0 / 128; // radians per texel, for a light among casters
 static const double FACE_REACH = 1.1; // a cube's faces overlap, to leave room for the filter
 
 static void make_weights(int16_t weights[FILTER_TAPS], double reach, double phase) {
@@ -45,8 +45,8 @@ bool shadows_init(Shadows *shadows, const DrawList *list, Arena *arena) {
     return !arena->failed;
 }
 
-// Where the casters are from `origin`, along the map's right, down and forward axes: as they are,
-// and divided by their forward distance.
+// Finds the casters' bounds from `origin`, along the map's right, down and forward axes. `plain`
+// gets them as they are, and `divided` gets them after the perspective divide.
 static void measure_casters(const ShadowMap *map, const Geometry *geometry, Vec3 origin,
                             Bounds *plain, Bounds *divided) {
     for (const Part *part = geometry->parts; part < geometry->parts + geometry->part_count;
@@ -56,7 +56,7 @@ static void measure_casters(const ShadowMap *map, const Geometry *geometry, Vec3
             Vec3 local = {vec3_dot(offset, map->right), vec3_dot(offset, map->down),
                           vec3_dot(offset, map->forward)};
             *plain = bounds_with(*plain, local);
-            // Behind the light, a point counts as very far off to its side.
+            // A point behind the light counts as very far off to its side.
             if (divided)
                 *divided =
                     bounds_with(*divided, vec3_scale(local, 1 / (local.z > 1e-9 ? local.z : 1e-9)));
@@ -64,8 +64,8 @@ static void measure_casters(const ShadowMap *map, const Geometry *geometry, Vec3
     }
 }
 
-// Sizes the map to the whole texels around a window, and returns its top left texel. Texels double
-// until it fits.
+// Sizes the map to the whole texels around a window, and returns its top left texel. The texel's
+// width doubles until the window fits.
 static Vec3 open_window(ShadowMap *map, Bounds window, double texel) {
     double span = fmax(window.high.x - window.low.x, window.high.y - window.low.y);
     while (span / texel > MAX_MAP_SIDE - 2 * MARGIN - 2)
@@ -80,7 +80,8 @@ static Vec3 open_window(ShadowMap *map, Bounds window, double texel) {
     return (Vec3){floor(window.low.x / texel) - MARGIN, floor(window.low.y / texel) - MARGIN, 0};
 }
 
-// `texel_depth` is the closeness that one texel's width amounts to.
+// Chooses the scale from inverse depth to levels. `texel_depth` is the change of inverse depth over
+// a distance of one texel's width.
 static void choose_levels(ShadowMap *map, double farthest, double range, double texel_depth) {
     double scale =
         fmin(MAX_LEVELS_PER_TEXEL / texel_depth, LEVEL_NEAREST / fmax(range, texel_depth));
@@ -102,7 +103,7 @@ static void fit_parallel(ShadowMap *map, const Geometry *geometry, const DrawLis
     if (!map->used)
         return;
     Vec3 corner = open_window(map, casters, list->shadow_texel);
-    double margin = MARGIN * map->texel; // keeps closeness above zero
+    double margin = MARGIN * map->texel; // keeps the inverse depth above zero
     View *view = &map->view;
     view->x = (Axis){vec3_scale(map->right, 1 / map->texel),
                      vec3_dot(eye, map->right) / map->texel - corner.x};
@@ -150,25 +151,28 @@ static void fit_face(ShadowMap *map, const Geometry *geometry, const DrawList *l
     choose_levels(map, 1 / casters.high.z, 1 / nearest - 1 / casters.high.z, map->texel / distance);
 }
 
-static Ruler ruler_from(Axis axis) { return (Ruler){float3_from(axis.along), (float)axis.offset}; }
-
-static void prepare_lookups(ShadowMap *map) {
-    map->x = ruler_from(map->view.x);
-    map->y = ruler_from(map->view.y);
-    map->z = ruler_from(map->view.z);
-    map->w = ruler_from(map->view.w);
-    map->rise_x = float3_from(vec3_scale(map->right, map->levels_per_inv_depth * map->texel));
-    map->rise_y = float3_from(vec3_scale(map->down, map->levels_per_inv_depth * map->texel));
+static Axis32 axis32_from(Axis axis) {
+    return (Axis32){float3_from(axis.along), (float)axis.offset};
 }
 
-// A point light's first face looks at the action, so that the others are mostly empty.
+static void prepare_lookups(ShadowMap *map) {
+    map->x = axis32_from(map->view.x);
+    map->y = axis32_from(map->view.y);
+    map->z = axis32_from(map->view.z);
+    map->w = axis32_from(map->view.w);
+    map->slope_axis_x = float3_from(vec3_scale(map->right, map->levels_per_inv_depth * map->texel));
+    map->slope_axis_y = float3_from(vec3_scale(map->down, map->levels_per_inv_depth * map->texel));
+}
+
+// A point light's first face looks at the shadow focus, so that the other faces are mostly empty.
 static void fit_maps(Shadow *shadow, const Geometry *geometry, const DrawList *list,
                      const Light *light) {
     Vec3 axes[3] = {light->directional ? light->direction
                                        : vec3_unit(vec3_sub(list->shadow_focus, light->position))};
     if (vec3_length(axes[0]) == 0)
         axes[0] = (Vec3){0, -1, 0};
-    // Askew, because an edge that runs along a row of texels moves in visible jumps.
+    // The map is rotated a little, because an edge that runs along a row of texels moves in visible
+    // jumps.
     axes[1] = maths_rotate(vec3_perpendicular(axes[0]), axes[0], 17);
     axes[2] = vec3_cross(axes[0], axes[1]);
     for (int k = 0; k < shadow->map_count; k++) {

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 
-static const float EDGE_BEND = 2; // texel widths of depth that the slope must change by
+// A texel is on an edge if the second difference of depth exceeds this many texel widths.
+static const float EDGE_THRESHOLD = 2;
 
 void KERNEL(shadow_store_tile)(const ShadowMap *map, const Tile *tile, bool occupied) {
     _Alignas(64) int32_t levels[TILE_PIXELS];
@@ -25,8 +26,8 @@ void KERNEL(shadow_store_tile)(const ShadowMap *map, const Tile *tile, bool occu
     }
 }
 
-// Each flag becomes set if any within FILTER_REACH steps of it is.
-static void spread(const uint8_t *restrict from, uint8_t *restrict to, int count, int step) {
+// Dilation along one axis: sets each flag if any flag within FILTER_REACH steps of it is set.
+static void dilate(const uint8_t *restrict from, uint8_t *restrict to, int count, int step) {
     int reach = FILTER_REACH * step;
     memset(to, 1, (size_t)reach);
     for (int i = reach; i < count - reach; i++) {
@@ -44,13 +45,13 @@ void KERNEL(shadow_mark_edges)(const ShadowMap *map, uint8_t *scratch) {
     uint8_t *restrict edges = scratch;
     int width = map->view.width;
     int count = width * map->view.height;
-    int bend = (int)(EDGE_BEND * map->levels_per_texel);
+    int threshold = (int)(EDGE_THRESHOLD * map->levels_per_texel);
     memset(edges, 0, (size_t)count);
     for (int i = width; i < count - width; i++)
-        edges[i] = (abs(levels[i - 1] + levels[i + 1] - 2 * levels[i]) > bend) |
-                   (abs(levels[i - width] + levels[i + width] - 2 * levels[i]) > bend);
-    spread(edges, edges + count, count, 1);
-    spread(edges + count, edges, count, width);
+        edges[i] = (abs(levels[i - 1] + levels[i + 1] - 2 * levels[i]) > threshold) |
+                   (abs(levels[i - width] + levels[i + width] - 2 * levels[i]) > threshold);
+    dilate(edges, edges + count, count, 1);
+    dilate(edges + count, edges, count, width);
     for (int i = 0; i < count; i++)
         levels[i] = (int16_t)(levels[i] | edges[i]);
 }

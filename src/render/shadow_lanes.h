@@ -1,26 +1,28 @@
 // Shadow lookups, on vectors.
 //
-// Away from any step in depth, one texel decides. Near one, a filter compares 8 x 8 texels with the
-// receiver's own plane, and grows softer with the distance to the caster.
+// Away from any depth discontinuity, one texel decides. Near one, percentage-closer filtering
+// (Reeves, Salesin and Cook, 1987) compares 8 x 8 texels with the receiver's own plane. The kernel
+// widens with the distance to the caster, as in percentage-closer soft shadows (Fernando, 2005).
 #pragma once
 
 #include "base/lanes.h"
 #include "render/shadow.h"
 
-// Texel widths that a surface is lifted by: a caster, so that it does not shadow itself; the
-// ground, so that cloth lying flat on it has no jagged rim.
-static const float CASTER_LIFT = 1.25F;
-static const float GROUND_LIFT = 0.5F;
-// Texel widths from a caster at which its shadow is softest.
+// Normal-offset bias, in texel widths. A caster is offset so that it does not shadow itself, and
+// the ground so that cloth lying flat on it has no jagged rim.
+static const float CASTER_BIAS = 1.25F;
+static const float GROUND_BIAS = 0.5F;
+// A shadow is softest at this distance from its caster, in texel widths.
 static const float SOFTEST_DISTANCE = 40;
 
-// Levels that the filter's whole-numbered plane may be off by: half a level a texel, each way.
+// The filter rounds the receiver's slopes to whole levels, so its plane may be off by this many
+// levels: half a level for each texel, along each axis.
 static const float FILTER_ROUNDING = FILTER_REACH;
 
 // What the filter needs of each fragment.
 typedef struct {
-    int32_t first_tap[LANES]; // its index in the map
-    int32_t level[LANES];     // of the fragment's plane there
+    int32_t first_tap[LANES]; // the index of the filter's first texel in the map
+    int32_t level[LANES];     // of the fragment's plane at that texel
     int32_t slope_x[LANES], slope_y[LANES];
     int32_t phase_x[LANES], phase_y[LANES];
 } Receivers;
@@ -58,7 +60,8 @@ LANES_INLINE int sum_of_taps(Taps a) {
     return (a + SHIFTED(a, 1))[0];
 }
 
-// Out of FILTER_SUM². `widths_per_level` turns the distance to a caster into a filter's number.
+// Returns how much of the filter is in shadow, out of FILTER_SUM². `widths_per_level` converts the
+// distance to a caster into the index of a kernel.
 LANES_INLINE int32_t filtered_shade(const Shadows *shadows, const ShadowMap *map,
                                     const Receivers *at, int lane, float widths_per_level) {
     Taps surface =
@@ -78,14 +81,14 @@ LANES_INLINE int32_t filtered_shade(const Shadows *shadows, const ShadowMap *map
     return sum_of_taps(shade * *(const Taps *)shadows->weights[width][at->phase_x[lane]]);
 }
 
-// Fragments in a map's terms.
+// Fragments in a shadow map's coordinates.
 typedef struct {
     Floats x, y; // texels, with centres at whole numbers
     Floats level, slope_x, slope_y;
-} MapPlaces;
+} MapCoords;
 
-// The share of light that passes, for the lanes in `bits`.
-static inline Floats filter(const Shadows *shadows, const ShadowMap *map, const MapPlaces *at,
+// Returns the fraction of light that passes, for the lanes in `bits`.
+static inline Floats filter(const Shadows *shadows, const ShadowMap *map, const MapCoords *at,
                             unsigned bits) {
     Ints column = to_ints(at->x) + (1 - FILTER_REACH);
     Ints row = to_ints(at->y) + (1 - FILTER_REACH);
@@ -107,34 +110,36 @@ static inline Floats filter(const Shadows *shadows, const ShadowMap *map, const 
     return 1.0F - to_floats(load_ints(shades)) * (1.0F / (FILTER_SUM * FILTER_SUM));
 }
 
-LANES_INLINE Floats measure(Ruler ruler, Floats3 position) {
-    return dot3(position, splat3(ruler.along)) + ruler.offset;
+LANES_INLINE Floats axis32_at(Axis32 axis, Floats3 position) {
+    return dot3(position, splat3(axis.along)) + axis.offset;
 }
 
-// The share of light that reaches the wanted fragments; 1 for the others. `normal` faces the light,
-// and `offset` runs to a point light, or is the unit vector toward a directional one.
-LANES_INLINE Floats look_in_map(const Shadows *shadows, const ShadowMap *map, bool parallel,
-                                Mask wanted, Floats3 position, Floats3 normal, Floats3 offset,
-                                float lift) {
+// Returns the fraction of light that reaches the wanted fragments, and 1 for the others. `normal`
+// faces the light, and `offset` runs to a point light, or is the unit vector toward a directional
+// one.
+LANES_INLINE Floats sample_shadow_map(const Shadows *shadows, const ShadowMap *map, bool parallel,
+                                      Mask wanted, Floats3 position, Floats3 normal, Floats3 offset,
+                                      float bias) {
     position =
         mul_add3(position, normal,
-                 lift * (float)map->texel * (parallel ? splat(1) : measure(map->w, position)));
-    Floats scale = parallel ? splat(1) : 1.0F / measure(map->w, position);
-    Floats x = measure(map->x, position) * scale - 0.5F;
-    Floats y = measure(map->y, position) * scale - 0.5F;
+                 bias * (float)map->texel * (parallel ? splat(1) : axis32_at(map->w, position)));
+    Floats scale = parallel ? splat(1) : 1.0F / axis32_at(map->w, position);
+    Floats x = axis32_at(map->x, position) * scale - 0.5F;
+    Floats y = axis32_at(map->y, position) * scale - 0.5F;
     wanted &= less(splat(FILTER_REACH), minimum(x, y)) &
               less(x, splat((float)(map->view.width - FILTER_REACH - 1))) &
               less(y, splat((float)(map->view.height - FILTER_REACH - 1)));
     if (!any(wanted))
         return splat(1);
-    Floats level = (measure(map->z, position) * scale - map->farthest) * map->levels_per_inv_depth;
+    Floats level =
+        (axis32_at(map->z, position) * scale - map->farthest) * map->levels_per_inv_depth;
     Floats tilt = -1.0F / dot3(normal, offset);
-    MapPlaces at = {
+    MapCoords at = {
         only(wanted, x),
         only(wanted, y),
         clamped(level, LEVEL_FARTHEST, LEVEL_NEAREST + LEVEL_MAX_SLOPE) + FILTER_ROUNDING,
-        clamped(dot3(normal, splat3(map->rise_x)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
-        clamped(dot3(normal, splat3(map->rise_y)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
+        clamped(dot3(normal, splat3(map->slope_axis_x)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
+        clamped(dot3(normal, splat3(map->slope_axis_y)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
     };
     Ints column = to_ints(at.x + 0.5F);
     Ints row = to_ints(at.y + 0.5F);
@@ -148,12 +153,12 @@ LANES_INLINE Floats look_in_map(const Shadows *shadows, const ShadowMap *map, bo
                : light;
 }
 
-// As look_in_map, with whichever of a light's maps faces each fragment.
+// Like sample_shadow_map, with whichever of a light's maps faces each fragment.
 static inline Floats light_reaching(const Shadows *shadows, const Shadow *shadow, Mask wanted,
-                                    Floats3 position, Floats3 normal, Floats3 offset, float lift) {
+                                    Floats3 position, Floats3 normal, Floats3 offset, float bias) {
     if (shadow->map_count == 1)
-        return shadow->maps[0].used ? look_in_map(shadows, shadow->maps, true, wanted, position,
-                                                  normal, offset, lift)
+        return shadow->maps[0].used ? sample_shadow_map(shadows, shadow->maps, true, wanted,
+                                                        position, normal, offset, bias)
                                     : splat(1);
     Ints face = splat_int(0);
     Floats straightest = splat(0);
@@ -166,8 +171,8 @@ static inline Floats light_reaching(const Shadows *shadows, const Shadow *shadow
     for (int k = 0; k < shadow->map_count; k++) {
         Mask here = wanted & equal_ints(face, splat_int(k));
         if (shadow->maps[k].used && any(here))
-            light *=
-                look_in_map(shadows, &shadow->maps[k], false, here, position, normal, offset, lift);
+            light *= sample_shadow_map(shadows, &shadow->maps[k], false, here, position, normal,
+                                       offset, bias);
     }
     return light;
 }

@@ -31,8 +31,9 @@ static Vec3 unpack_texel(TexelFormat format, int32_t texel) {
                   unpack_root(bits >> 22, BLUE_MAX)};
 }
 
-// A TexelSource: the mean of the 2 or 3 texels a side that lie under a texel of the next level.
-static Vec3 shrunk(const void *context, int face, double u, double v) {
+// A TexelSource for the next mipmap level. It is a box filter over the 2 or 3 texels along each
+// side that lie under the new texel.
+static Vec3 downsample(const void *context, int face, double u, double v) {
     const Texture *texture = context;
     const TextureLevel *from = &texture->levels[texture->level_count - 1];
     int width = max_int(1, from->width / 2);
@@ -77,7 +78,7 @@ Texture *texture_make(Arena *arena, TexelFormat format, int width, int height, i
     while (ok && (width > 1 || height > 1)) {
         width = max_int(1, width / 2);
         height = max_int(1, height / 2);
-        ok = add_level(texture, arena, width, height, shrunk, texture);
+        ok = add_level(texture, arena, width, height, downsample, texture);
     }
     return ok ? texture : NULL;
 }
@@ -88,7 +89,7 @@ static float height_at(const HeightMap *map, int x, int y) {
         ->heights[(y + map->height) % map->height * map->width + (x + map->width) % map->width];
 }
 
-static Vec3 rise_at(const HeightMap *map, int x, int y) {
+static Vec3 height_differences(const HeightMap *map, int x, int y) {
     float here = height_at(map, x, y);
     return (Vec3){height_at(map, x + 1, y) - here, height_at(map, x, y + 1) - here, 0};
 }
@@ -97,7 +98,7 @@ static Vec3 rise_at(const HeightMap *map, int x, int y) {
 static Vec3 slope_source(const void *context, int face, double u, double v) {
     (void)face;
     const HeightMap *map = context;
-    return vec3_scale(rise_at(map, (int)(u * map->width), (int)(v * map->height)),
+    return vec3_scale(height_differences(map, (int)(u * map->width), (int)(v * map->height)),
                       1 / (double)map->steepest);
 }
 
@@ -113,7 +114,7 @@ HeightMap *height_map_make(Arena *arena, int width, int height, TexelSource *sou
             *heights++ = (float)source(context, 0, (x + 0.5) / width, (y + 0.5) / height).x;
     }
     for (int i = 0; i < width * height; i++) {
-        Vec3 rise = rise_at(map, i % width, i / width);
+        Vec3 rise = height_differences(map, i % width, i / width);
         map->steepest = (float)fmax(map->steepest, fmax(fabs(rise.x), fabs(rise.y)));
     }
     map->slopes = texture_make(arena, TEXELS_SLOPE, width, height, 1, slope_source, map);

@@ -21,22 +21,23 @@ typedef struct {
 typedef struct {
     TexelFormat format;
     int faces;          // 1; or CUBE_FACES, in OpenGL's order and orientation
-    bool is_composited; // its image had transparent pixels, which were filled with a colour
+    bool is_composited; // the image had transparent pixels, which were filled with a colour
     int level_count;
     TextureLevel levels[MAX_LEVELS];
 } Texture;
 
 typedef struct {
     int width, height;
-    float *heights;  // 0 to 1
-    Texture *slopes; // from each texel to the next in u and in v, as shares of `steepest`
+    float *heights; // 0 to 1
+    // Forward differences of the heights in u and in v, as fractions of `steepest`.
+    Texture *slopes;
     float steepest;
 } HeightMap;
 
-// The value at a texel's centre. u and v are from 0 to 1.
+// Returns the value at a texel's centre. u and v are from 0 to 1.
 typedef Vec3 TexelSource(const void *context, int face, double u, double v);
 
-// Each returns NULL if memory ran out.
+// Builds a texture and its mipmaps. This and height_map_make return NULL if memory ran out.
 Texture *texture_make(Arena *arena, TexelFormat format, int width, int height, int faces,
                       TexelSource *source, const void *context);
 
@@ -44,11 +45,11 @@ Texture *texture_make(Arena *arena, TexelFormat format, int width, int height, i
 HeightMap *height_map_make(Arena *arena, int width, int height, TexelSource *source,
                            const void *context);
 
-// Bilinear, repeating.
+// Samples the heights bilinearly. The map repeats in u and v.
 float height_map_sample(const HeightMap *map, Float2 uv);
 
-// The unit direction that a place on a cube map's face shows.
+// Returns the unit direction of a point on a cube map's face.
 Vec3 cube_direction(int face, double u, double v);
 
-// From sRGB to linear light.
+// Converts an sRGB value from 0 to 1 to linear light.
 double srgb_decode(double value);

@@ -1,4 +1,4 @@
-// Trilinear texture lookups, on vectors.
+// Trilinear mipmap lookups (Williams, 1983), on vectors.
 #pragma once
 
 #include "render/color_lanes.h"
@@ -17,13 +17,13 @@ LANES_INLINE Floats3 fetch(const TextureLevel *level, TexelFormat format, Ints i
 // The two texels that a coordinate from 0 to 1 lies between.
 typedef struct {
     Ints first, second;
-    Floats fraction; // of the second
-} Between;
+    Floats fraction; // the weight of the second
+} TexelPair;
 
-LANES_INLINE Between between(Floats coordinate, int size, bool repeats) {
+LANES_INLINE TexelPair texel_pair(Floats coordinate, int size, bool repeats) {
     Floats shifted = coordinate * (float)size + 0.5F;
     Ints second = to_ints(shifted);
-    return (Between){
+    return (TexelPair){
         choose_ints(equal_ints(second, splat_int(0)), splat_int(repeats ? size - 1 : 0),
                     second - 1),
         choose_ints(equal_ints(second, splat_int(size)), splat_int(repeats ? 0 : size - 1), second),
@@ -33,8 +33,8 @@ LANES_INLINE Between between(Floats coordinate, int size, bool repeats) {
 
 LANES_INLINE Floats3 bilinear(const TextureLevel *level, TexelFormat format, bool repeats,
                               Ints face, Floats u, Floats v) {
-    Between x = between(u, level->width, repeats);
-    Between y = between(v, level->height, repeats);
+    TexelPair x = texel_pair(u, level->width, repeats);
+    TexelPair y = texel_pair(v, level->height, repeats);
     Ints upper = (face * level->height + y.first) * level->width;
     Ints lower = (face * level->height + y.second) * level->width;
     return mix3(mix3(fetch(level, format, upper + x.first), fetch(level, format, upper + x.second),
@@ -67,7 +67,7 @@ LANES_INLINE Floats wrapped(Floats coordinate) {
     return limited - floored(limited);
 }
 
-// `turn` is the square of a pixel's width in radians.
+// Samples a cube map in a direction. `turn` is the square of a pixel's width in radians.
 static inline Floats3 sample_cube(const Texture *cube, Floats3 direction, Floats turn) {
     Floats3 size = {absolute(direction.x), absolute(direction.y), absolute(direction.z)};
     Mask on_x = less(maximum(size.y, size.z), size.x);

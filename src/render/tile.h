@@ -1,4 +1,4 @@
-// The visibility buffer of one tile of the image.
+// The visibility buffer (Burns and Hunt, 2013) of one tile of the image.
 #pragma once
 
 #include <stdint.h>

@@ -2,13 +2,14 @@
 
 #include "base/maths.h"
 
-// Pixels beyond the image that need no clipping. An edge then spans under 2²³ subpixels, which
-// keeps its function within 32 bits across a tile.
+// The guard band: pixels beyond the image that need no clipping. An edge then spans under 2²³
+// subpixels, which keeps its edge function within 32 bits across a tile.
 static const double GUARD_BAND = 8000;
 
-static const double NEAR_FRACTION = 1e-3;                   // of the distance to the target
-static const double LINE_FRACTION = 1.0 / 1000;             // of the image's height
-static const double THINNEST_LINE[] = {[1] = 1, [4] = 0.6}; // pixels, by samples, to leave no gaps
+static const double NEAR_FRACTION = 1e-3;       // of the distance to the target
+static const double LINE_FRACTION = 1.0 / 1000; // of the image's height
+// The narrowest line that leaves no gaps, in pixels, by the number of samples.
+static const double THINNEST_LINE[] = {[1] = 1, [4] = 0.6};
 
 enum { CLIP_PLANES = 5 };
 
@@ -39,15 +40,15 @@ View view_from_camera(const DrawList *list) {
     };
 }
 
-// A ClipPoint with the precision that cutting a long edge close to the eye needs.
+// A ClipPoint in double precision, which clipping a long edge close to the eye needs.
 typedef struct {
     double x, y, z, w;
 } Corner;
 
 static Corner corner_from(ClipPoint point) { return (Corner){point.x, point.y, point.z, point.w}; }
 
-// Positive on the side that is kept.
-static inline double inside_by(const View *view, Corner point, int plane) {
+// Returns a point's signed distance from a clip plane, which is positive on the side that is kept.
+static inline double plane_distance(const View *view, Corner point, int plane) {
     const double distances[CLIP_PLANES] = {
         point.w - view->near,
         point.x + GUARD_BAND * point.w,
@@ -58,12 +59,12 @@ static inline double inside_by(const View *view, Corner point, int plane) {
     return distances[plane];
 }
 
-// Truncation rounds down here, as the sum is never negative.
+// Snaps a coordinate to subpixels. Truncation rounds down here, as the sum is never negative.
 static inline int32_t snap(double pixels) {
     return (int32_t)((pixels + GUARD_BAND) * SUBPIXELS + 0.5) - (int32_t)GUARD_BAND * SUBPIXELS;
 }
 
-// For a corner that clipping has left. The clamps only catch rounding.
+// Projects a corner that has been clipped. The clamps only catch rounding errors.
 static ScreenPoint on_screen(const View *view, Corner point) {
     double scale = 1 / point.w;
     return (ScreenPoint){snap(clamp(point.x * scale, -GUARD_BAND, view->width + GUARD_BAND)),
@@ -88,8 +89,8 @@ void view_project(const View *view, const Part *part, Range vertices, ClipPoint 
             sums[k] = position[0] * matrix[0][k] + position[1] * matrix[1][k] +
                       position[2] * matrix[2][k] + matrix[3][k];
         clip[i] = (ClipPoint){sums[0], sums[1], sums[2], sums[3]};
-        // Well inside the guard band, so that clipping would leave the vertex just where it is
-        // here.
+        // A vertex skips clipping only if it is well inside the guard band, where clipping would
+        // not move it.
         double scale = 1 / (double)sums[3];
         double x = sums[0] * scale;
         double y = sums[1] * scale;
@@ -101,10 +102,11 @@ void view_project(const View *view, const Part *part, Range vertices, ClipPoint 
     }
 }
 
-// Always measured from the inside end, so that two polygons cut a shared edge at the same place.
+// Returns where an edge crosses a clip plane. It always measures from the inside end, so that two
+// polygons cut a shared edge at the same point.
 static Corner crossing(const View *view, Corner in, Corner out, int plane) {
-    double inside = inside_by(view, in, plane);
-    double t = inside / (inside - inside_by(view, out, plane));
+    double inside = plane_distance(view, in, plane);
+    double t = inside / (inside - plane_distance(view, out, plane));
     return (Corner){in.x + (out.x - in.x) * t, in.y + (out.y - in.y) * t, in.z + (out.z - in.z) * t,
                     in.w + (out.w - in.w) * t};
 }
@@ -113,12 +115,12 @@ static bool all_inside(const View *view, const Corner *corners, int count) {
     bool inside = true;
     for (int i = 0; i < count; i++) {
         for (int plane = 0; plane < CLIP_PLANES; plane++)
-            inside &= inside_by(view, corners[i], plane) >= 0;
+            inside &= plane_distance(view, corners[i], plane) >= 0;
     }
     return inside;
 }
 
-// Sutherland and Hodgman's method.
+// Clips a polygon against each plane in turn (Sutherland and Hodgman, 1974).
 static void clip(const View *view, Corner corners[MAX_CORNERS], int count, Polygon *polygon) {
     int planes = all_inside(view, corners, count) ? 0 : CLIP_PLANES;
     for (int plane = 0; plane < planes; plane++) {
@@ -127,10 +129,10 @@ static void clip(const View *view, Corner corners[MAX_CORNERS], int count, Polyg
         for (int i = 0; i < count; i++) {
             Corner from = corners[i];
             Corner to = corners[i + 1 < count ? i + 1 : 0];
-            bool from_inside = inside_by(view, from, plane) >= 0;
+            bool from_inside = plane_distance(view, from, plane) >= 0;
             if (from_inside)
                 kept[kept_count++] = from;
-            if (from_inside != (inside_by(view, to, plane) >= 0))
+            if (from_inside != (plane_distance(view, to, plane) >= 0))
                 kept[kept_count++] =
                     from_inside ? crossing(view, from, to, plane) : crossing(view, to, from, plane);
         }
@@ -156,7 +158,7 @@ static Corner nudged(Corner point, double x, double y) {
     return (Corner){point.x + x * point.w, point.y + y * point.w, point.z, point.w};
 }
 
-// A line is a rectangle on the screen.
+// A line is drawn as a rectangle of constant width on the screen.
 void view_clip_line(const View *view, ClipPoint from, ClipPoint to, Polygon *polygon) {
     Corner a = corner_from(from.w > to.w ? from : to);
     Corner b = corner_from(from.w > to.w ? to : from);

@@ -5,14 +5,15 @@
 
 enum { SUBPIXEL_BITS = 8, SUBPIXELS = 1 << SUBPIXEL_BITS, MAX_CORNERS = 9 };
 
-// A linear function of a position.
+// An affine function of a position, which is one row of a projection matrix.
 typedef struct {
     Vec3 along;
     double offset;
 } Axis;
 
-// A position is seen at pixel (x/w, y/w), counted from the top left corner of the image.
-// Its closeness z/w is positive, larger for nearer things, and linear across the image.
+// A position is seen at pixel (x/w, y/w), counted from the top left corner of the image. Its
+// inverse depth z/w is positive, larger for nearer things (reversed Z), and linear across the
+// image.
 typedef struct {
     Axis x, y, z, w;
     int width, height;
@@ -31,20 +32,21 @@ typedef struct {
     float inv_depth;
 } ScreenPoint;
 
-// Convex.
+// A convex polygon on the screen.
 typedef struct {
     int count;
     ScreenPoint corner[MAX_CORNERS];
 } Polygon;
 
-// The camera's view of positions that have the eye as their origin.
+// Returns the camera's view of camera-relative positions.
 View view_from_camera(const DrawList *list);
 
-// Projects a range of a part's vertices. One that needs clipping gets closeness 0.
+// Projects a range of a part's vertices. A vertex that needs clipping gets an inv_depth of 0.
 void view_project(const View *view, const Part *part, Range vertices, ClipPoint *clip,
                   ScreenPoint *screen);
 
-// What is left after clipping, which may be nothing. Neighbours agree on a shared edge.
+// These give the polygon that is left after clipping, which may be empty. Neighbouring triangles
+// agree on a shared edge.
 void view_clip_triangle(const View *view, const ClipPoint corners[3], Polygon *polygon);
 void view_clip_line(const View *view, ClipPoint from, ClipPoint to, Polygon *polygon);
 
@@ -52,7 +54,7 @@ static inline double axis_at(Axis axis, Vec3 position) {
     return vec3_dot(axis.along, position) + axis.offset;
 }
 
-// The list's camera, with the axes of its image.
+// A pinhole camera: the axes of its image, and its focal length.
 typedef struct {
     Vec3 right, down, forward;
     double focal_length; // pixels
@@ -60,5 +62,5 @@ typedef struct {
 
 Pinhole render_pinhole(const DrawList *list);
 
-// The share of these points that the list's camera has in view.
+// Returns the fraction of these points that the list's camera has in view, from a sample of them.
 double render_fraction_in_view(const DrawList *list, const Float3 *points, int count);

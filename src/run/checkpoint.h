@@ -4,7 +4,7 @@
 #include "run/run_options.h"
 #include "world/incidents.h"
 
-// Every frame before its step has been written.
+// When a checkpoint is written, every frame before its step is in the folder already.
 typedef struct {
     int64_t step;
     int64_t last_moved;  // the step of the last frame at which the cloth was not still
@@ -15,15 +15,15 @@ typedef struct {
     bool is_of_another_run; // reading failed as it has another scene or outputs, or a later step
 } Checkpoint;
 
-// The options that decide what the frames so far are, as they are typed.
+// Returns the options that decide what the frames so far are, as a user would type them.
 ShortString checkpoint_options(const RunOptions *options);
 
-// It takes the state from the Sim.
+// Writes the checkpoint with the Sim's state. `checkpoint->state` is not used.
 bool checkpoint_write(const Checkpoint *checkpoint, const Sim *sim, const World *world,
                       const RunOptions *options, const Folder *folder, Report *report);
 
-// Changes no file. Fails if the checkpoint is damaged, or this is not its run; but not if the
-// folder has none.
+// Reads the folder's checkpoint, and changes no file. Fails if it is damaged or belongs to another
+// run, but not if the folder has none.
 bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOptions *options,
                      const Folder *folder, Arena *arena, Report *report);
 

@@ -167,7 +167,7 @@ void output_close(Output *output, bool interrupted, Report *report) {
                               : interrupted  ? RUN_INTERRUPTED
                                              : RUN_COMPLETE;
     write_manifest(output, report->errors ? &(Report){0} : report); // the first error is the cause
-    // After a failure, a file may still be as an earlier entry of the ledger has it.
+    // After a failure the ledger keeps all its entries, as a file may still match an earlier one.
     if (!report->errors)
         occupant_close_ledger(output->folder, report);
     release(output);

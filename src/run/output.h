@@ -1,4 +1,4 @@
-// The files of a run.
+// Writes a run's folder: run.json, frames.csv, and the files of its exporters.
 #pragma once
 
 #include "export/frame.h"
@@ -6,7 +6,8 @@
 
 typedef struct Output Output;
 
-// Takes over the folder from its occupant, keeping the frames before the start. NULL on failure.
+// Takes over the folder from its occupant, and keeps the frames before the start. Returns NULL on
+// failure.
 Output *output_open(const World *world, const RunOptions *options, Occupant *occupant,
                     const ResumePoint *start, Report *report);
 

@@ -7,7 +7,7 @@
 #include <errno.h>
 #include <unistd.h>
 
-// Takes what a peek at the file gave, and whether that is as the run wrote it.
+// Refuses to resume unless a file is intact. `error` is the result of reading from it.
 static bool check_intact(const Folder *folder, const char *name, int error, bool intact,
                          Report *report) {
     if (error && error != ENOENT)
@@ -62,8 +62,9 @@ static bool check_frames(const ResumePoint *start, const World *world, const Run
     return check_intact(folder, name, error, true, report);
 }
 
-// What the run needs of the time before the checkpoint that no file has kept; or NULL.
-static const char *lost_past(const ResumePoint *start, const RunOptions *options) {
+// Returns why the run cannot continue from its checkpoint, if it needs earlier data that no file
+// has kept; or NULL.
+static const char *missing_history(const ResumePoint *start, const RunOptions *options) {
     if (options->video && !options->outputs.pictures && start->frames > 0)
         return "with --no-render, the video's earlier frames were not kept";
     if (options->pose_count > 0 && options->poses[0].step < start->checkpoint.step)
@@ -81,7 +82,7 @@ static bool read_start(ResumePoint *start, const World *world, const RunOptions 
     int64_t interval = world->scene.simulation.steps_per_frame;
     start->frames =
         options->last_only ? 0 : (int)((start->checkpoint.step + interval - 1) / interval);
-    const char *lost = lost_past(start, options);
+    const char *lost = missing_history(start, options);
     if (lost) {
         report_warning(report, "the run starts again at step 0: %s", lost);
         *start = (ResumePoint){0};
@@ -95,7 +96,8 @@ static bool is_unfinished(const Manifest *manifest) {
     return manifest->status != RUN_MISSING && manifest->status != RUN_COMPLETE;
 }
 
-// For a run with no ledger, which does not name its scene file.
+// Compares the recorded scene with this one. That is needed only for a run with no ledger, which
+// does not name its scene file.
 static bool find_same_scene(const Occupant *occupant, const World *world, bool *same,
                             Report *report) {
     Json *record = NULL;
@@ -109,7 +111,8 @@ static bool find_same_scene(const Occupant *occupant, const World *world, bool *
     return ok;
 }
 
-// Whether the occupant is this scene file's run, as we left it. `objections` says why not.
+// Whether the occupant is a run of this scene file, with its files unchanged. `objections` says why
+// not.
 static bool is_own(const Occupant *occupant, const World *world, const RunOptions *options,
                    Report *objections) {
     Origin origin = run_origin(options, occupant->folder);
@@ -126,8 +129,8 @@ static bool is_own(const Occupant *occupant, const World *world, const RunOption
            occupant_check_unchanged(occupant, NULL, objections);
 }
 
-// Continues an own run that has this scene and these options. If that run is unfinished and cannot
-// go on, its frames are not thrown away unasked: the reason becomes an objection.
+// Continues a run of this scene file that has the same scene and options. If that run is unfinished
+// and cannot go on, its frames are not thrown away unasked: the reason becomes an objection.
 static void try_to_continue(ResumePoint *start, const Occupant *occupant, const World *world,
                             const RunOptions *options, Arena *arena, Report *objections) {
     bool unfinished = is_unfinished(&occupant->manifest);
@@ -149,8 +152,8 @@ bool resume_find_start(ResumePoint *start, const Occupant *occupant, const World
     if (!start->checkpoint.state.data) {
         if (is_own(occupant, world, options, &objections))
             try_to_continue(start, occupant, world, options, arena, &objections);
-    } else if (occupant->ledger
-                   .exists) { // the file times of a 1.0 run say little once it is copied
+    } else if (occupant->ledger.exists) {
+        // A run with no ledger is not checked, as its file times say little once it is copied.
         occupant_check_unchanged(occupant, &kept, &objections);
     }
     if (objections.errors && options->force && !report_lacks_memory(&objections))
@@ -160,7 +163,7 @@ bool resume_find_start(ResumePoint *start, const Occupant *occupant, const World
 }
 
 bool resume_began_in_1_0(const char *path) {
-    Report ignored = {0}; // the run will tell
+    Report ignored = {0}; // the run itself reports any error
     Folder folder;
     Manifest manifest;
     bool began = folder_look(&folder, path, &ignored) &&
@@ -187,7 +190,7 @@ bool resume_is_needless(const World *world, const RunOptions *options) {
     if (!options->resume && !options->keeps_finished)
         return false;
     Arena arena = {0};
-    Report ignored = {0}; // the run will tell
+    Report ignored = {0}; // the run itself reports any error
     Folder folder;
     ResumePoint start;
     Manifest manifest;
@@ -199,7 +202,7 @@ bool resume_is_needless(const World *world, const RunOptions *options) {
                     has_closing_files(options, &folder) &&
                     !(options->strict && incidents_any(&start.checkpoint.incidents));
     if (finished) {
-        start.frames = manifest.frames; // the last one too
+        start.frames = manifest.frames; // check the last frame too
         finished = check_frames(&start, world, options, &folder, &ignored);
     }
     folder_close(&folder);

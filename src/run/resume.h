@@ -5,11 +5,11 @@
 #include "store/frame_log.h"
 #include "store/occupant.h"
 
-// All zeros for a run that starts afresh.
+// A resume point is all zeros for a run that starts afresh.
 typedef struct {
     Checkpoint checkpoint;
     FrameLog log; // of the earlier run
-    int frames;   // of those, the ones that stay: all before the checkpoint's step
+    int frames;   // how many of its frames stay: all before the checkpoint's step
 } ResumePoint;
 
 // Decides whether the run continues the folder's occupant or replaces it, and changes no file.
@@ -20,5 +20,5 @@ bool resume_find_start(ResumePoint *start, const Occupant *occupant, const World
 // Whether the folder holds a run to resume that version 1.0 began.
 bool resume_began_in_1_0(const char *path);
 
-// Whether `options` ask to keep a run that is finished and whole.
+// Whether the folder's run is finished and whole, and `options` ask to keep such a run.
 bool resume_is_needless(const World *world, const RunOptions *options);

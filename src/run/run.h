@@ -4,14 +4,14 @@
 #include "run/run_options.h"
 
 typedef struct {
-    int64_t first_step; // above 0 if it was resumed
-    bool replaced;      // it removed an earlier run
+    int64_t first_step; // above 0 if the run was resumed
+    bool replaced;      // an earlier run was removed
     int64_t steps;      // simulated so far
     int frames;         // written so far
-    bool reached_end;   // of the simulation, whatever became of the output
-    bool at_rest;       // it stopped early for that reason
+    bool reached_end;   // the simulation finished, whatever became of the output
+    bool at_rest;       // the run stopped early because the cloth was at rest
     bool interrupted;
-    bool busy; // it failed because another run has its folder
+    bool busy; // the run failed because another run has its folder
     double simulate_seconds, render_seconds, encode_seconds; // of CPU time
 } RunResult;
 

@@ -5,10 +5,11 @@
 #include "store/manifest.h"
 #include "world/world.h"
 
-// Called often, by one thread at a time. Returning false interrupts the run.
+// A run calls its watcher often, from one thread at a time. Returning false interrupts the run.
 typedef bool RunWatcher(void *context, int64_t steps);
 
-// The cloth at one step; or at the run's end, whose step it then gets, if that comes first.
+// A request for the cloth's positions at one step. If the run ends sooner, the pose gets the final
+// positions and the final step.
 typedef struct {
     int64_t step;
     Float3 *positions;
@@ -18,8 +19,8 @@ typedef struct {
     const char *folder;
     const Inputs *inputs;
     const Origin *origin; // of the sweep that the run is in; NULL for a lone run
-    int64_t steps;        // if it is negative, `seconds` decides
-    double seconds;       // if it is negative too, the scene does
+    int64_t steps;        // if this is negative, `seconds` decides
+    double seconds;       // if this is negative too, the scene decides
     bool until_rest;
     bool last_only; // write only the final state
     Outputs outputs;

@@ -11,7 +11,9 @@ enum {
 static const double REST_SPEED = 0.002; // m/s
 static const double REST_SECONDS = 0.25;
 
-static const double MIN_IN_VIEW = 0.95; // of the points; a corner may swing out unremarked
+// The run warns once less than this fraction of the points is in view. A corner may swing out
+// unremarked.
+static const double MIN_IN_VIEW = 0.95;
 
 static size_t pose_size(const World *world) {
     return (size_t)world->cloth.vertex_count * sizeof(Float3);
@@ -77,7 +79,8 @@ static void take_poses(Stepper *stepper, int64_t step) {
 
 void stepper_finish_poses(Stepper *stepper) { take_poses(stepper, INT64_MAX); }
 
-// Keeps the positions if this is a frame's step, and returns a stop that passes no such step.
+// Keeps the positions for the flow pass if this is a frame's step. Returns `stop`, or the next
+// frame's step if that comes first.
 static int64_t keep_earlier(Stepper *stepper, int64_t step, int64_t stop) {
     int64_t interval = stepper->world->scene.simulation.steps_per_frame;
     if (step % interval == 0)
@@ -130,7 +133,8 @@ static bool reach_next_frame(Stepper *stepper, FrameRecord *row, SliceHook *hook
                              .kinetic_energy = stats.kinetic_energy,
                              .crossings = stats.crossings};
         bool moving = stats.max_speed > REST_SPEED;
-        // A longer run would look at no other steps.
+        // Only whole frames count, so that the result does not depend on where a resumed run first
+        // ended.
         if (options->until_rest && moving && step % interval == 0)
             stepper->last_moved = step;
         stepper->at_rest = options->until_rest && !moving &&

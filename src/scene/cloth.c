@@ -11,7 +11,7 @@ static const SceneFabric PRESETS[] = {
     {"denim", 0.4, {3160, 5960}, 1620, 5.5e-5},
 };
 
-static const double HEAVIEST = 10; // kg/m² of any cloth that is likely
+static const double HEAVIEST = 10; // kg/m²; a heavier cloth is probably a mistake of units
 
 static void or_else(double *value, double fallback) { *value = isnan(*value) ? fallback : *value; }
 
@@ -45,7 +45,7 @@ void motion_complete(SceneMotion *motion, const char *path, Report *report) {
     }
 }
 
-// Returns whether to keep it.
+// Checks a pin given as a column and a row, and returns whether to keep it.
 static bool check_pair(const ScenePin *pin, const SceneCloth *cloth, const char *path,
                        Report *report) {
     if (cloth->file)
@@ -89,9 +89,10 @@ static void complete_pins(SceneCloth *cloth, const char *cloth_path, Report *rep
     cloth->pinned.count = kept;
 }
 
-// Keys at their defaults pass unremarked, as in a stock scene with a fabric added.
-static void warn_of_likely_slips(const SceneCloth *cloth, const char *path, Arena *arena,
-                                 Report *report) {
+// Warns of likely mistakes. Keys at their defaults get no warning, as in a stock scene with a
+// fabric added.
+static void warn_of_likely_mistakes(const SceneCloth *cloth, const char *path, Arena *arena,
+                                    Report *report) {
     SceneCloth plain = fields_plain_cloth(arena);
     if (cloth->fabric &&
         (cloth->ks != plain.ks || cloth->density != plain.density || !cloth->enable_structural ||
@@ -130,5 +131,5 @@ void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *r
     if (!cloth->self_collision)
         cloth->self_collision = cloth->fabric ? "surface" : "points";
     complete_pins(cloth, path, report);
-    warn_of_likely_slips(cloth, path, arena, report);
+    warn_of_likely_mistakes(cloth, path, arena, report);
 }

@@ -3,7 +3,7 @@
 
 #include "scene/scene.h"
 
-// `path` is for messages.
+// These check a cloth or a motion, and fill in its defaults. `path` is for messages.
 void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *report);
 void motion_complete(SceneMotion *motion, const char *path, Report *report);
 

@@ -8,16 +8,16 @@
 
 enum { SHOWN_BYTES = 64 };
 
-// With every default filled in, and without what no frame depends on.
-static Json *essence_of(const Json *json) {
+// Returns the scene with every default filled in, and without the keys that no frame depends on.
+static Json *canonical_form(const Json *json) {
     Arena arena = {0};
     Scene scene;
     scene_read(&scene, &(SceneSource){.root = (Json *)json}, &arena, &(Report){0});
     scene.schema = NULL;
     scene.simulation.seconds = 0;
-    Json *essence = arena.failed ? NULL : scene_to_json(&scene);
+    Json *canonical = arena.failed ? NULL : scene_to_json(&scene);
     arena_free(&arena);
-    return essence;
+    return canonical;
 }
 
 static ShortString shown(const cJSON *value) {
@@ -34,7 +34,7 @@ typedef struct {
     int count;
 } Changes;
 
-// Only the first is given with its values.
+// Adds a changed key to the text. Only the first change is given with its values.
 static void add_change(Changes *changes, ShortString path, const cJSON *before,
                        const cJSON *after) {
     ShortString was = shown(before);
@@ -49,7 +49,8 @@ static void add_change(Changes *changes, ShortString path, const cJSON *before,
         STRING_APPEND(*changes->text, "%.60s has changed", path.text);
 }
 
-// Our own text has each key once, and in one order. cJSON_Compare lets close numbers pass.
+// Exact equality, which cJSON_Compare is not, as it lets close numbers pass. Both trees come from
+// scene_to_json, so each key appears once, and in the same order.
 static bool is_same(const cJSON *a, const cJSON *b) {
     if (!a || !b || a->type != b->type)
         return a == b;
@@ -109,8 +110,8 @@ bool scene_difference(const Json *before, const Json *after, ShortString *differ
         *difference = (ShortString){"one of them is not recorded"};
         return true;
     }
-    Json *was = essence_of(before);
-    Json *is = essence_of(after);
+    Json *was = canonical_form(before);
+    Json *is = canonical_form(after);
     bool ok = was && is;
     if (ok)
         find_changes(&(Changes){difference, 0}, (ShortString){""}, was, is);

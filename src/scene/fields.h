@@ -45,24 +45,25 @@ typedef struct Field {
 
 extern const Field SCENE_FIELDS[];
 
-// In any letter case. NULL if there is no such field, or no table.
+// Finds a field by its key, in any letter case. Returns NULL if there is no such field, or no
+// table.
 const Field *field_named(const Field *fields, const char *key);
 
-// The default of a field that has one. NULL if memory ran out.
+// Parses the default of a field that has one. Returns NULL if memory ran out.
 static inline Json *field_parse_default(const Field *field) {
     return json_parse_start(field->fallback, &(const char *){NULL});
 }
 
-// What a field allows, such as "a number from 0 to 1".
+// Describes what a field allows, such as "a number from 0 to 1".
 ShortString field_allows(const Field *field);
 
-// Reads its `count` numbers, in any form that it allows.
+// Reads a field's `count` numbers, in any form that the field allows.
 bool field_read_numbers(const Field *field, const Json *json, double *numbers);
 
-// Reads each field by itself. The rules that join several fields are scene_read's.
+// Reads each field by itself. scene_read then applies the rules that join several fields.
 void fields_read(Scene *scene, const Json *root, Arena *arena, Report *report);
 
-// A cloth or a material that has no keys, before those rules.
+// These return a material or a cloth with no keys given, before scene_read's rules.
 SceneMaterial fields_plain_material(Arena *arena);
 SceneCloth fields_plain_cloth(Arena *arena);
 

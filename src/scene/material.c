@@ -14,7 +14,7 @@ static void fill_in(SceneMaterial *material, bool textured, MaterialOwner owner)
         material->specular = owner.specular;
 }
 
-// Keys at their defaults pass unremarked, as in a scene from `check --print`.
+// Keys at their defaults get no warning, as in a scene from `check --print`.
 static void warn_of_ignored_keys(const SceneMaterial *own, const SceneMaterial *plain,
                                  MaterialOwner owner, Report *report) {
     Shader shader = shader_named(own->shader ? own->shader : owner.shader);

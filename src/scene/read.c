@@ -233,7 +233,7 @@ static void read_default(const Reader *reader, const Field *field, const char *p
     }
 }
 
-// Other programs' words for what a scene holds.
+// Returns our key for a word that other programs use, such as "box" for "cube".
 static const char *find_synonym(const char *key) {
     static const char *const synonyms[][2] = {
         {"cube", "box"},     {"cuboid", "box"}, {"ball", "sphere"},      {"floor", "plane"},
@@ -249,7 +249,7 @@ static const char *find_synonym(const char *key) {
     return NULL;
 }
 
-// NULL if no key is spelt nearly the same.
+// Returns the key that is spelt most nearly the same, or NULL if none is close.
 static const char *find_close_key(const Field *fields, const char *key) {
     const char *nearest = NULL;
     int min = min_int(CLOSE_SPELLING, (int)strlen(key));

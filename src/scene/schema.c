@@ -28,7 +28,8 @@ static ShortString pattern_of(const Field *field) {
     return pattern;
 }
 
-// A keyword applies only to its own type, so one schema can hold those of several.
+// A JSON Schema keyword applies only to its own type, so one schema can hold the keywords of
+// several types.
 static void write_numbers(JsonWriter *json, const Field *field) {
     json_raw(json_key(json, "type"), field->count == 1            ? "\"number\""
                                      : field->flags & HEX_COLOR   ? "[\"array\", \"string\"]"
@@ -164,7 +165,7 @@ static void write_table(FILE *file, const char *title, const Field *fields) {
     }
 }
 
-// Breadth first, with each table once.
+// The tables are visited breadth first, and each is written once.
 void scene_write_reference(FILE *file) {
     fputs("# Scene keys\n\nPrinted by `clothsim-batch schema --markdown`.\n", file);
     const Field *tables[MAX_TABLES] = {SCENE_FIELDS};

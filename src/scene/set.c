@@ -11,17 +11,17 @@ enum { MAX_PATH = 256 };
 // A JSON value, and what the scene expects there.
 typedef struct {
     cJSON *json;
-    const Field *members; // of it or its items; may be NULL
+    const Field *members; // of the value or of its items; may be NULL
 } Place;
 
-// The list position that a step names, or -1 if it is a key.
+// Returns the list index that a step of a path names, or -1 if the step is a key.
 static int index_in(const char *step) {
     size_t digits = strspn(step, "0123456789");
     return digits > 0 && digits < 9 && !step[digits] ? (int)strtol(step, NULL, 10) : -1;
 }
 
-// Puts `value` in place of `old`, or after the last child if there is none. Takes `value` over,
-// and returns it; or NULL if it is NULL or memory ran out.
+// Puts `value` in place of `old`, or after the last child if there is none. Takes ownership of
+// `value` and returns it; or NULL if it is NULL or memory ran out.
 static cJSON *put(cJSON *parent, const char *key, cJSON *old, cJSON *value) {
     if (!value)
         return NULL;
@@ -53,7 +53,7 @@ static cJSON *as_object(const char *key, const char *text) {
     return NULL;
 }
 
-// The child that the next step goes into. One that is missing starts as its default, or empty.
+// Returns the child that the next step goes into. A missing child starts as its default, or empty.
 static cJSON *enter(cJSON *parent, const char *key, cJSON *child, const Field *field,
                     bool indexed) {
     if (!child && field && field->fallback &&
@@ -72,7 +72,8 @@ static cJSON *enter(cJSON *parent, const char *key, cJSON *child, const Field *f
     return child;
 }
 
-// Finds the child that a step names, which may be missing. Returns NULL, or why it cannot be.
+// Finds the child that a step names, which may be missing. Returns NULL, or why the step is not
+// valid.
 static const char *find(Place *place, const char *step, cJSON **child) {
     int index = index_in(step);
     if (cJSON_IsArray(place->json) && index < 0) {
@@ -130,7 +131,7 @@ bool source_set(SceneSource *source, const char *path, const char *value, Report
     return report_no_memory(report);
 }
 
-// The last key on the path; NULL if it has an unknown one, or none.
+// Returns the field of the path's last key; or NULL if the path has an unknown key, or no key.
 static const Field *field_at(const char *path) {
     char steps[MAX_PATH];
     snprintf(steps, sizeof steps, "%s", path);

@@ -9,5 +9,5 @@ bool source_set(SceneSource *source, const char *path, const char *value, Report
 // Whether each step of a path, such as sphere.1.origin, is a known key or an item number.
 bool scene_knows_path(const char *path);
 
-// Whether it leads to a key that takes only whole numbers.
+// Whether a path leads to a key that takes only whole numbers.
 bool scene_wants_integer(const char *path);

@@ -7,5 +7,5 @@
 // its last name.
 void scene_write(const Scene *scene, bool portable, JsonWriter *writer);
 
-// What scene_write writes with `portable`, as a tree. NULL if memory ran out.
+// Returns what scene_write writes with `portable`, as a tree; or NULL if memory ran out.
 Json *scene_to_json(const Scene *scene);

@@ -67,7 +67,8 @@ bool atomic_file_flush(AtomicFile *file, Report *report) {
            folder_fail(file->folder, file->name, report);
 }
 
-// Two runs with different folders may be given one name for a video, say.
+// Whether another run has replaced the hidden file. Two runs with different folders may be given
+// one name for a video, for example.
 static bool is_taken_over(const AtomicFile *file) {
     struct stat own, named;
     return fstat(fileno(file->stream), &own) == 0 &&
@@ -75,7 +76,7 @@ static bool is_taken_over(const AtomicFile *file) {
            own.st_ino != named.st_ino;
 }
 
-// Each of these sets errno on failure.
+// This function and the next set errno on failure.
 static bool enter_in_ledger(AtomicFile *file) {
     if (!file->folder->keeps_ledger)
         return true;
@@ -85,7 +86,7 @@ static bool enter_in_ledger(AtomicFile *file) {
     return ledger_append(file->folder, file->name, file->fingerprint);
 }
 
-// Unsynced, a power cut could leave an empty file in the place of a good one.
+// Without a sync before the rename, a power cut could leave an empty file in place of a good one.
 static bool sync_if_replacing(const AtomicFile *file) {
     return !file->folder->durable || folder_file_size(file->folder, file->name) < 0 ||
            fsync(fileno(file->stream)) == 0;

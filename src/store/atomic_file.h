@@ -1,4 +1,4 @@
-// Files that appear whole or not at all.
+// Files that appear whole or not at all: each is written under a hidden name, and then renamed.
 #pragma once
 
 #include "store/ledger.h"
@@ -6,20 +6,21 @@
 // A file that is being written under a hidden name.
 typedef struct {
     const Folder *folder;
-    FILE *stream;            // NULL once it is published or discarded
-    char name[NAME_MAX + 2]; // one that is too long still fails when it is published
+    FILE *stream;            // NULL once the file is committed or discarded
+    char name[NAME_MAX + 2]; // one byte extra, so that a name that is too long still fails
     char hidden_name[NAME_MAX + 1];
-    bool keep_on_failure;    // it stays, hidden, if it cannot be published
+    bool keep_on_failure;    // the hidden file stays if it cannot be committed
     Fingerprint fingerprint; // for the ledger; if the writer leaves it unset, the file is read back
 } AtomicFile;
 
 bool atomic_file_open(AtomicFile *file, const Folder *folder, const char *name, Report *report);
 
-// Takes a file, or a draft of it that a killed run left, and goes on after its first `size` bytes.
+// Opens a file, or the hidden version of it that a killed run left, to write after its first `size`
+// bytes.
 bool atomic_file_reopen(AtomicFile *file, const Folder *folder, const char *name, off_t size,
                         Report *report);
 
-// As folder_peek, in what atomic_file_reopen would take.
+// Like folder_peek, on the file that atomic_file_reopen would open.
 int atomic_file_peek(const Folder *folder, const char *name, off_t offset, Bytes part);
 
 // Reports any write to the stream that has failed.
@@ -29,11 +30,12 @@ bool atomic_file_flush(AtomicFile *file, Report *report);
 bool atomic_file_commit(AtomicFile *file, Report *report);
 void atomic_file_discard(AtomicFile *file);
 
-// Each writes a whole file through a draft.
+// Each of these writes a whole file atomically.
 bool folder_publish(const Folder *folder, const char *name, Bytes content, Report *report);
 bool file_publish(const char *path, Bytes content, Report *report);
 bool folder_publish_ledger(const Folder *folder, const char *name, const Ledger *ledger,
                            Report *report);
 
-// The name that a hidden draft, as a killed run may leave, was to get; NULL for any other file.
+// Returns the name that a hidden file, such as a killed run leaves, was to get; or NULL for any
+// other file.
 const char *atomic_file_final_name(const char *hidden_name);

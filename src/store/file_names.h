@@ -10,7 +10,7 @@
 #define CAMERAS_NAME "camera.json"
 #define LEDGER_NAME ".clothsim-ledger"
 
-// Of a sweep.
+// A sweep's own files.
 #define SWEEP_MANIFEST_NAME "sweep.json"
 #define INDEX_NAME "index.csv"
 #define SWEEP_LEDGER_NAME ".clothsim-sweep-ledger"
@@ -43,7 +43,7 @@ typedef struct {
 FileName frame_file_name(FrameFile kind, int frame);
 static inline FileName picture_name(int frame) { return frame_file_name(FILE_PICTURE, frame); }
 
-// The frame whose file of this kind has the name, or -1.
+// Returns the frame whose file of this kind has the name, or -1.
 int frame_file_number(FrameFile kind, const char *name);
 
 static inline bool frame_file_is_png(FrameFile kind) {
@@ -52,13 +52,13 @@ static inline bool frame_file_is_png(FrameFile kind) {
 
 bool has_frame_file(Outputs outputs, FrameFile kind);
 
-// Whether a run with this many frames has such a file.
+// Whether a run with these outputs and this many frames has a file of this name.
 bool outputs_have(Outputs outputs, int frames, const char *name);
 
-// Whether it has one that stays a draft until the run ends.
+// Whether the name is that of an export's growing file, which stays hidden until the run ends.
 bool outputs_grow(Outputs outputs, const char *name);
 
-// Whether it has one that it never writes again, even when it is resumed.
+// Whether the name is that of a file which the run never writes again, even when it is resumed.
 bool outputs_are_final(Outputs outputs, int frames, const char *name);
 
 // Whether any run could have a file of this name.

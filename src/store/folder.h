@@ -12,52 +12,52 @@ typedef struct {
     char path[PATH_MAX];
     int descriptor;
     bool shared;       // others may be writing the same files
-    bool busy;         // it could not be opened, as another run has it
-    bool durable;      // it holds progress that a power cut must not damage
-    bool keeps_ledger; // each file that is published is first entered in the ledger
+    bool busy;         // opening failed because another run holds the lock
+    bool durable;      // the folder holds progress that a power cut must not damage
+    bool keeps_ledger; // each file is entered in the ledger before it is committed
     int ledger;        // the ledger's descriptor
 } Folder;
 
-// A path's last name.
+// Returns a path's last component.
 const char *path_name(const char *path);
 
-// "/", or nothing if the folder's path ends in one.
+// Returns "/", or "" if the folder's path ends in a slash already.
 const char *path_separator(const char *folder);
 
-// Makes the folder and its parents if they are missing, and keeps other runs out of it.
+// Makes the folder and its parents if they are missing, and takes an exclusive lock on it.
 bool folder_open(Folder *folder, const char *path, Report *report);
 void folder_close(Folder *folder);
 
-// The same, but it lets in others that share it.
+// Like folder_open, but with a shared lock, for the shards of a sweep.
 bool folder_share(Folder *folder, const char *path, Report *report);
 
-// Opens the folder of a file, making it if it is missing. Others may use it too.
+// Opens the folder of a file without locking it, and makes it if it is missing.
 bool folder_open_parent(Folder *folder, const char *path, Report *report);
 
 // Fails, and says how to force it, if the folder has a file of this name.
 bool folder_check_free(const Folder *folder, const char *name, Report *report);
 
-// Reports that `count` of our files, this one first, were changed after we wrote them. Returns
-// false.
+// Reports that `count` of our files, of which `name` is the first, were changed after we wrote
+// them. Returns false.
 bool folder_refuse_changed(const Folder *folder, const char *name, int count, Report *report);
 
-// A plain file's size, or -1.
+// Returns a regular file's size in bytes, or -1 if there is no such file.
 off_t folder_file_size(const Folder *folder, const char *name);
 
-// A file that is missing already is no failure.
+// Removes a file. It is no failure if the file is missing already.
 bool folder_remove(const Folder *folder, const char *name, Report *report);
 
 // Opens a folder that exists, only to read it.
 bool folder_look(Folder *folder, const char *path, Report *report);
 
-// Close the listing with closedir. NULL on failure.
+// Returns NULL on failure. Close the listing with closedir.
 DIR *folder_list(const Folder *folder, Report *report);
 
-// As file_read.
+// Like file_read, for a file in the folder.
 int folder_read(const Folder *folder, const char *name, size_t limit, Arena *arena, Bytes *bytes);
 
-// Fills `part` from a place in a file. A negative offset counts from the end. Returns 0 or an errno
-// value: ENOENT if the file is missing or too short.
+// Fills `part` from an offset in a file. A negative offset counts from the end. Returns 0 or an
+// errno value, which is ENOENT if the file is missing or too short.
 int folder_peek(const Folder *folder, const char *name, off_t offset, Bytes part);
 
 // Returns once all that was written to the folder is on the disk.
@@ -66,5 +66,5 @@ bool folder_sync(const Folder *folder, Report *report);
 // Reports errno as the reason that a file could not be written, and returns false.
 bool folder_fail(const Folder *folder, const char *name, Report *report);
 
-// The same for a file that could not be read, given the errno value.
+// Like folder_fail, for a file that could not be read, given the errno value.
 bool folder_fail_to_read(const Folder *folder, const char *name, int error, Report *report);

@@ -7,20 +7,22 @@
 typedef struct {
     int64_t step;
     uint64_t geometry_hash;
-    bool drawn; // it has a pixel hash
+    bool drawn; // whether the row has a pixel hash
     uint64_t pixel_hash;
     uint64_t pass_hashes[PASS_COUNT];
     double max_strain;     // 0.1 is 10% over the rest length
     double kinetic_energy; // J; frame_log_read leaves it 0
     int crossings;         // -1 if the run does not count them
-    off_t end; // of its line in the file, or -1 if that has no newline; set by frame_log_read
+    // Set by frame_log_read: the offset after the row's line, or -1 if that line has no newline.
+    off_t end;
 } FrameRecord;
 
 typedef struct {
     FrameRecord *rows; // row k is frame k
     int count;
-    unsigned passes; // that it has hashes of
-    int bad_line;    // from 1: the first that is not as it should be, where the rows end; or 0
+    unsigned passes; // the set of passes that the rows have hashes of
+    // The first damaged line, from 1, at which the rows end; or 0.
+    int bad_line;
 } FrameLog;
 
 // Starts the file with no rows.
@@ -30,8 +32,9 @@ bool frame_log_create(const Folder *folder, unsigned passes, bool with_crossings
 bool frame_log_append(int descriptor, int frame, const FrameRecord *row, double time,
                       unsigned passes);
 
-// A missing file has no rows.
+// Reads a folder's frames.csv. A missing file counts as one with no rows.
 bool frame_log_read(FrameLog *log, const Folder *folder, Arena *arena, Report *report);
 
-// Changes the text, which must be followed by a NUL. False if memory ran out.
+// Parses the text in place, which changes it. It must be followed by a NUL. Returns false if memory
+// ran out.
 bool frame_log_parse(FrameLog *log, Bytes text, Arena *arena);

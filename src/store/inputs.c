@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-// Removing a link would break the scene as surely as removing its file.
+// A symbolic link is an input too, since removing it would break the scene.
 static void add_file(Inputs *inputs, const char *path) {
     struct stat file;
     if (stat(path, &file) == 0)
@@ -30,7 +30,7 @@ void inputs_free(Inputs *inputs) {
     arena_free(&inputs->arena);
 }
 
-// Of a folder, only a cube map's faces are read.
+// A path may name a folder, of which only a cube map's faces are read.
 static void add_path(void *context, const char *named) {
     Inputs *inputs = context;
     const char *path = source_path(inputs->source, named, &inputs->arena);
@@ -82,7 +82,7 @@ bool inputs_finish(Inputs *inputs, Report *report) {
            report_no_memory(report);
 }
 
-// What the file was like when the inputs were finished; NULL if it is not one of them.
+// Returns the file's status from when the inputs were finished, or NULL if it is not an input.
 static const struct stat *find(const Inputs *inputs, const struct stat *file) {
     return inputs && inputs->files.count > 0
                ? bsearch(file, inputs->files.items, (size_t)inputs->files.count, sizeof *file,

@@ -1,4 +1,4 @@
-// The files that a run or a sweep reads. It must never remove or overwrite one of them.
+// The files that a run or a sweep reads, which it must never remove or overwrite.
 #pragma once
 
 #include "base/array.h"
@@ -11,12 +11,12 @@ typedef struct {
     Arena arena;
     const SceneSource *source;
     SceneFile scene_file;
-    Array(const char *) paths; // what the scene names, with any repeats
+    Array(const char *) paths; // what the scenes name; inputs_finish removes repeats
     Array(struct stat) files;  // sorted by inode: those files, links to them, and the scene
 } Inputs;
 
-// Starts with the scene's file, before any --set. The source must outlive the inputs. Free them
-// whatever happens.
+// Starts the inputs with the scene's file, before any --set. The source must outlive them. Call
+// inputs_free afterwards, whatever happens.
 void inputs_begin(Inputs *inputs, const char *scene_path, const SceneSource *source);
 void inputs_free(Inputs *inputs);
 
@@ -29,7 +29,7 @@ bool inputs_finish(Inputs *inputs, Report *report);
 // Whether a name in the folder is an input. `inputs` may be NULL, for none.
 bool inputs_have(const Inputs *inputs, const Folder *folder, const char *name);
 
-// Each fails if the file, which is to be written, is an input. The path may be NULL.
+// These fail if the file, which is about to be written, is an input. The path may be NULL.
 bool inputs_check_name(const Inputs *inputs, const Folder *folder, const char *name,
                        Report *report);
 bool inputs_check_path(const Inputs *inputs, const char *path, Report *report);
@@ -37,5 +37,5 @@ bool inputs_check_path(const Inputs *inputs, const char *path, Report *report);
 // Fails if a file that this scene names has changed since the inputs were finished.
 bool inputs_check_unchanged(const Inputs *inputs, const Scene *scene, Report *report);
 
-// A hash of the bytes of all that the scenes name; 0 if they name nothing.
+// Hashes the bytes of every file that the scenes name. The hash is 0 if they name none.
 bool inputs_hash(const Inputs *inputs, uint64_t *hash, Report *report);

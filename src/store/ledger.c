@@ -38,7 +38,7 @@ void ledger_sort(Ledger *ledger) {
               by_name_and_order);
 }
 
-// The next line that is not empty, without its ending; or NULL.
+// Returns the next line that is not empty, without its ending; or NULL.
 static char *next_line(char **rest) {
     char *line = NULL;
     while ((line = strsep(rest, "\r\n")) && !*line)

@@ -8,7 +8,7 @@
 #include "store/folder.h"
 #include "store/origin.h"
 
-// Sizes with a meaning of their own.
+// Special values of a fingerprint's size.
 enum {
     SIZE_SEALED = -1,  // the file has its own checksum; a PNG's bytes vary from run to run
     SIZE_GROWING = -2, // the run is adding to the file, so any content is ours
@@ -16,10 +16,10 @@ enum {
 
 typedef struct {
     int64_t size;
-    uint64_t hash; // of a .npy file, it leaves out the header, as a pass's hash in frames.csv does
+    uint64_t hash; // leaves out a .npy file's header, as a pass's hash in frames.csv does
 } Fingerprint;
 
-// Reads an open file. Returns 0 or an errno value.
+// Computes the fingerprint of an open file. Returns 0 or an errno value.
 int fingerprint_take(int descriptor, const char *name, Fingerprint *fingerprint);
 
 typedef struct {
@@ -28,14 +28,15 @@ typedef struct {
     int order; // later entries have higher numbers
 } LedgerEntry;
 
-// Starts as all zeros.
+// A ledger starts as all zeros.
 typedef struct {
-    bool exists; // in the folder
+    bool exists; // the folder has a ledger file
     Origin origin;
-    Array(LedgerEntry) entries; // a name may have several, as its replacement may have failed
+    Array(LedgerEntry) entries; // a name has several if replacing its file may have failed
 } Ledger;
 
-// Leaves the entries sorted. A missing or damaged ledger has none. Free it whatever the result.
+// Reads a ledger, and sorts its entries. A missing or damaged one has none. Call ledger_free
+// afterwards, whatever the result.
 bool ledger_read(Ledger *ledger, const Folder *folder, const char *name, Report *report);
 void ledger_free(Ledger *ledger);
 
@@ -43,7 +44,7 @@ void ledger_free(Ledger *ledger);
 void ledger_add(Ledger *ledger, const char *name, Fingerprint fingerprint);
 void ledger_sort(Ledger *ledger);
 
-// The entries with this name, oldest first.
+// Returns the entries with this name, oldest first; or NULL if there are none.
 const LedgerEntry *ledger_find(const Ledger *ledger, const char *name, int *count);
 
 // Check the stream for errors afterwards.

@@ -37,28 +37,29 @@ typedef struct {
 
 const char *run_status_name(RunStatus status);
 
-// Our records start alike. Reading gives NULL if the file is missing or is not ours, and fails only
-// if memory ran out.
+// A record is the JSON of run.json, sweep.json or a checkpoint's head, and all start with the same
+// keys. Reading gives NULL if the file is missing or is not ours, and fails only if memory ran out.
 void manifest_begin_record(JsonWriter *json);
 bool manifest_read_record(const Folder *folder, const char *name, Json **record, Report *report);
 
-// Whether version 1.0 began the run or sweep of a record. A later version that goes on with it must
+// Whether version 1.0 began the run or sweep of a record. A later version that continues it must
 // keep to that version's defaults, and says so in its own record.
 bool manifest_began_in_1_0(const Json *record);
 void manifest_record_beginning(JsonWriter *json, bool began_in_1_0);
 
-// A hash, as records have it.
+// Formats a hash as records have it, in 16 hex digits.
 ShortString manifest_hash_text(uint64_t hash);
 
-// Adds `assets_hash` and `scene` to a record: all that its frames depend on.
+// Adds `assets_hash` and `scene` to a record.
 void manifest_record_scene(JsonWriter *json, SceneRecord scene);
 
-// How a record's world differs from another record's, or from a loaded world; or nothing. Each
-// returns false if memory ran out.
+// These describe how a record's scene or assets differ from another record's, or from a loaded
+// scene's. The text is empty if they do not. Each returns false if memory ran out.
 bool manifest_scene_difference(const Json *before, const Json *after, ShortString *difference);
 bool manifest_difference_from(const Json *record, SceneRecord scene, ShortString *difference);
 
-// What the folder's run.json says; all zeros if it has none. Fails only if memory ran out.
+// Reads the folder's run.json. The manifest is all zeros if there is none. Fails only if memory ran
+// out.
 bool manifest_read(Manifest *manifest, const Folder *folder, Report *report);
 
 // `scene.scene` is NULL for a run whose scene could not be loaded.

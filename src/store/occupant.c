@@ -44,7 +44,8 @@ static bool infer_ledger(Occupant *occupant, Report *report) {
     Manifest run = occupant->manifest;
     Arena arena = {0};
     FrameLog log = {0};
-    bool killed = run.status == RUN_RUNNING; // it never counted its frames, but each has a row
+    // A killed run never counted its frames in run.json, but each has a row in frames.csv.
+    bool killed = run.status == RUN_RUNNING;
     bool ok = !killed || frame_log_read(&log, folder, &arena, report);
     run.frames = killed ? log.count : run.frames;
     arena_free(&arena);
@@ -119,7 +120,8 @@ bool occupant_check_origin(const Occupant *occupant, const Origin *origin, bool 
         strcmp(name, origin->name) == 0 ? "a different file named " : "", name);
 }
 
-// A power cut may leave a file that was never synced empty or cut short. Nobody would miss that.
+// Whether a file is a torn write: a power cut may leave a file that was never synced empty or cut
+// short. Such a file is not a user's edit, and may be replaced.
 static bool is_torn(const Occupant *occupant, const LedgerEntry *entry, off_t size) {
     const char *name = entry->name.text;
     if (size == 0 || occupant->manifest.status != RUN_RUNNING)
@@ -133,7 +135,7 @@ static bool is_torn(const Occupant *occupant, const LedgerEntry *entry, off_t si
                                   : strstr(name, ".npy") && size < entry->fingerprint.size;
 }
 
-// Whether an open file is as one of its entries has it. Returns 0 or an errno value.
+// Finds whether an open file matches any of its entries. Returns 0 or an errno value.
 static int match_entries(int descriptor, const LedgerEntry *entries, int count, bool *matches) {
     Fingerprint now = {0};
     int error = 0;
@@ -213,7 +215,8 @@ bool occupant_check_room(const Occupant *occupant, const Manifest *planned, Repo
                         folder->path, foreign, plural(foreign), first, foreign == 1 ? "" : ", ...");
 }
 
-// Drafts go too, but for those that a resumed run goes on with.
+// Removes the occupant's files that are not kept. Hidden files go too, except those that a resumed
+// run continues.
 static bool remove_files(const Occupant *occupant, const Manifest *kept, Report *report) {
     DIR *listing = folder_list(occupant->folder, report);
     bool ok = listing != NULL;
@@ -229,8 +232,9 @@ static bool remove_files(const Occupant *occupant, const Manifest *kept, Report 
     return ok;
 }
 
-// If this is cut short, the folder has no checkpoint that needs the frames and no record that calls
-// it complete, and the ledger still says which files are ours.
+// The order of removal is safe against a crash: the folder first loses the checkpoint that needs
+// the frames and the record that calls it complete, and the ledger, which says which files are
+// ours, goes last.
 bool occupant_remove(Occupant *occupant, Report *report) {
     const Folder *folder = occupant->folder;
     Ledger *ledger = &occupant->ledger;

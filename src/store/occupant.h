@@ -1,5 +1,5 @@
-// The run that a folder already holds: whether a new run may replace it, and its removal.
-// Only the last four functions change any file.
+// The occupant is the run that a folder already holds. These functions check whether a new run may
+// replace it, and remove it. Only the last four change any file.
 #pragma once
 
 #include "store/inputs.h"
@@ -10,12 +10,12 @@ typedef struct {
     Folder *folder;
     const Inputs *inputs; // of the new run; may be NULL
     Manifest manifest;    // all zeros if there is no run.json of ours
-    // The occupant's files, less any that are inputs. For a golden or a run of version 1.0, which
-    // have no ledger, it is made from run.json.
+    // The occupant's files, less any that are inputs. A golden and a run of version 1.0 have no
+    // ledger file, so theirs is inferred from run.json.
     Ledger ledger;
 } Occupant;
 
-// Free it afterwards, whatever the result.
+// Call occupant_free afterwards, whatever the result.
 bool occupant_read(Occupant *occupant, Folder *folder, const Inputs *inputs, Report *report);
 void occupant_free(Occupant *occupant);
 

@@ -20,9 +20,10 @@ SceneFile scene_file_identify(const char *path, const Json *root, Arena *arena) 
     return file;
 }
 
-// The relative path is known by how many folders it goes up, and by what follows.
+// Hashes the file's path relative to the folder, as the number of folders that it goes up and the
+// rest of the path.
 static uint64_t hash_relative_path(const char *file, const char *folder) {
-    size_t shared = 0; // up to the slash after the last folder that both are in
+    size_t shared = 0; // the length of the path of the deepest common folder
     for (size_t i = 0; file[i]; i++) {
         if (file[i] == '/' && (folder[i] == '/' || !folder[i]))
             shared = i;

@@ -15,13 +15,15 @@ typedef struct {
     char text[SEAL_LENGTH + 1];
 } Seal;
 
-// The seal of an open file that will have this size once it is sealed. Returns 0 or an errno value.
+// Computes the seal of an open file that will have this size once it is sealed. Returns 0 or an
+// errno value.
 int seal_for_file(int descriptor, off_t size, Seal *seal);
 
-// Whether an open file has a seal that fits it. Returns 0 or an errno value.
+// Finds whether an open file has a seal that matches its content. Returns 0 or an errno value.
 int seal_check(int descriptor, bool *intact);
 
-// Takes a PNG over, and returns it sealed. Free the data with free(). NULL if memory ran out.
+// Takes ownership of a PNG, and returns it sealed. Free the data with free(); they are NULL if
+// memory ran out.
 Bytes seal_png(Bytes png);
 
 // Makes the file's folder, and checks that the file can be written there. Without `force`, a file

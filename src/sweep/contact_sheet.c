@@ -118,7 +118,7 @@ void sheet_accept(Sheet *sheet, int run, const World *world) {
 typedef struct {
     int columns, rows;
     int width, height; // of a cell's picture
-    int lines;         // of its caption
+    int lines;         // of a cell's caption
     int line_height;
 } Layout;
 
@@ -181,14 +181,14 @@ static void draw_caption(const Sheet *sheet, const Layout *layout, Image *image,
     }
 }
 
-// The run's world, at the size of a cell and with the sheet's camera.
+// Builds a run's world at the size of a cell, and with the sheet's camera.
 static World *cell_world(const Sheet *sheet, const Layout *layout, int run,
                          const FramingPoints *motion, Report *report) {
     char width[16];
     char height[16];
     snprintf(width, sizeof width, "%d", layout->width);
     snprintf(height, sizeof height, "%d", layout->height);
-    Report repeats = {0}; // of warnings that validation has told
+    Report repeats = {0}; // validation has shown these warnings already
     SceneSource source = {0};
     World *world = NULL;
     if (plan_scene(&sheet->options->plan, run, &source, &repeats) &&

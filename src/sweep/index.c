@@ -9,7 +9,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { QUICK_ROWS = 100000 }; // that all the shards together can write in a moment
+// All the shards together can write this many rows in a moment.
+enum { QUICK_ROWS = 100000 };
 
 #define STATUS_COLUMNS "run,folder,status,frames,steps,max_strain,crossings"
 
@@ -19,8 +20,8 @@ static bool is_number(const char *text) {
     return end != text && !*end && !text[strspn(text, "0123456789+-.eE")];
 }
 
-// A spreadsheet would take text that starts with one of these marks for a formula. An apostrophe
-// before it is the usual way to say that it is text.
+// A spreadsheet would take text that starts with one of these characters for a formula (CSV
+// injection). An apostrophe before it is the usual way to mark it as text.
 static void write_cell(FILE *file, const char *text) {
     if (is_number(text)) {
         fprintf(file, ",%s", text);
@@ -41,9 +42,9 @@ static void write_keys(FILE *file, const Plan *plan) {
 }
 
 static void write_values(FILE *file, const Plan *plan, int run) {
-    ShortString room;
+    ShortString buffer;
     for (int i = 0; i < plan->parameter_count; i++)
-        write_cell(file, plan_value(plan, run, i, &room));
+        write_cell(file, plan_value(plan, run, i, &buffer));
     fputc('\n', file);
 }
 
@@ -61,7 +62,7 @@ typedef struct {
     RunStatus status;
     int frames;
     int64_t steps;
-    double max_strain; // these two are the most of any frame, or negative if it has none
+    double max_strain; // this and the next are the maximum over the frames, or negative if none
     int crossings;
 } Record;
 
@@ -118,7 +119,8 @@ bool index_list_status(FILE *file, const SweepOptions *options, StatusCounts *co
     return true;
 }
 
-// Passes over the text if it comes next. Version 1.0 wrote Latin-1 as it was given.
+// Moves past the text if it comes next. Characters are compared and not bytes, because version 1.0
+// wrote Latin-1 as it was given.
 static bool take(const char **rest, const char *text) {
     while (*text && **rest) {
         if (strcmp(utf8_next(rest).text, utf8_next(&text).text) != 0)
@@ -127,7 +129,7 @@ static bool take(const char **rest, const char *text) {
     return !*text;
 }
 
-// Passes over a status, and the four numbers after it.
+// Moves past a status, and the four numbers after it.
 static bool take_record(const char **rest) {
     size_t length = strcspn(*rest, ",");
     bool known = false;
@@ -191,7 +193,7 @@ static bool is_quick(const SweepOptions *options) {
     return (double)plan_run_count(&options->plan) * max_int(options->shard.count, 1) <= QUICK_ROWS;
 }
 
-// It starts with the runs that end last, so that it seldom reads far.
+// The search starts with the runs that end last, so it seldom reads many folders.
 static bool all_have_ended(const SweepOptions *options, Report *report) {
     for (int run = plan_run_count(&options->plan) - 1; run >= 0; run--) {
         Record record;

@@ -5,13 +5,13 @@
 #include "store/manifest.h"
 #include "sweep/sweep_options.h"
 
-// By RunStatus.
+// The number of runs with each RunStatus.
 typedef struct {
     int runs[RUN_STATUSES];
 } StatusCounts;
 
-// These list the sweep's own runs. The first gives only their values, and the second writes
-// nothing if there is no file. Check the file for errors afterwards.
+// These list the runs of this shard. The first gives only their values. The second also counts
+// them, and writes nothing if `file` is NULL. Check the file for errors afterwards.
 void index_list_plan(FILE *file, const SweepOptions *options);
 bool index_list_status(FILE *file, const SweepOptions *options, StatusCounts *counts,
                        Report *report);
@@ -20,6 +20,7 @@ bool index_list_status(FILE *file, const SweepOptions *options, StatusCounts *co
 // first runs. Shards write it at any time, so no checksum of it could be kept up to date.
 bool index_check_unchanged(const Folder *folder, const Plan *plan, Report *report);
 
-// Before and after its runs. Each writes index.csv, where that is worth its cost.
+// Call these before and after the runs. Each writes index.csv, unless that would be slow and is not
+// needed.
 bool index_begin(const Folder *folder, const SweepOptions *options, Report *report);
 bool index_end(const Folder *folder, const SweepOptions *options, Report *report);

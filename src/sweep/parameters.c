@@ -36,7 +36,7 @@ static bool refuse(const SweepParameter *parameter, const char *expected, Report
                         parameter_option(parameter), parameter->text, expected);
 }
 
-// Passes over blanks, and then over the word if it is next.
+// Moves past blanks, and then past the word if it is next.
 static bool skip(const char **text, const char *word) {
     *text += strspn(*text, " ");
     bool found = strncasecmp(*text, word, strlen(word)) == 0;
@@ -44,7 +44,7 @@ static bool skip(const char **text, const char *word) {
     return found;
 }
 
-// Reads a number or a list of them, and returns how many; or 0.
+// Reads a number or a list of numbers, and returns how many; or 0 on failure.
 static int read_bound(const char **text, double numbers[MAX_COMPONENTS]) {
     bool list = skip(text, "[");
     int count = 0;
@@ -111,7 +111,7 @@ static double number_at(const SweepParameter *parameter, int component, double f
     return clamp(parameter->whole ? floor(number) : number, low, parameter->high[component]);
 }
 
-// Each key has a stream of its own, so that adding one changes no other's values.
+// Each key has its own random stream, so that adding a key changes no other key's values.
 static uint64_t stream_of(const char *path, uint64_t seed) {
     for (const char *c = path; *c; c++)
         seed = (uint64_t)(0x1p53 * maths_random(seed, (uint64_t)tolower((unsigned char)*c)));
@@ -119,15 +119,15 @@ static uint64_t stream_of(const char *path, uint64_t seed) {
 }
 
 const char *parameter_draw(const SweepParameter *parameter, uint64_t seed, int sample,
-                           ShortString *room) {
+                           ShortString *buffer) {
     uint64_t stream = stream_of(parameter->path, seed);
     uint64_t first = (uint64_t)sample * MAX_COMPONENTS;
     if (parameter->components == 0)
         return parameter->values[(int)(maths_random(stream, first) * parameter->value_count)];
-    *room = parameter->components > 1 ? (ShortString){"["} : (ShortString){""};
+    *buffer = parameter->components > 1 ? (ShortString){"["} : (ShortString){""};
     for (int i = 0; i < parameter->components; i++)
-        STRING_APPEND(*room, "%s%.*g", i > 0 ? "," : "", parameter->whole ? 15 : 9,
+        STRING_APPEND(*buffer, "%s%.*g", i > 0 ? "," : "", parameter->whole ? 15 : 9,
                       number_at(parameter, i, maths_random(stream, first + (uint64_t)i)));
-    STRING_APPEND(*room, "%s", parameter->components > 1 ? "]" : "");
-    return room->text;
+    STRING_APPEND(*buffer, "%s", parameter->components > 1 ? "]" : "");
+    return buffer->text;
 }

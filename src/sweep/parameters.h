@@ -15,18 +15,20 @@ typedef struct {
     int value_count;
 
     double low[MAX_COMPONENTS], high[MAX_COMPONENTS];
-    int components; // of its range; 0 if it has none
+    int components; // of a random range; 0 if there is no range
     bool logarithmic, whole;
 } SweepParameter;
 
-// Reads PATH=V1,V2,... A comma inside brackets or double quotes belongs to its value. A random one
-// may also be PATH=LO:HI or PATH=log:LO:HI, of numbers or of lists of them. It keeps the text.
+// Reads PATH=V1,V2,... A comma inside brackets or double quotes belongs to its value. A random
+// parameter may also be PATH=LO:HI or PATH=log:LO:HI, of numbers or of lists of them. The text must
+// outlive the parameter.
 bool parameter_parse(SweepParameter *parameter, const char *text, bool random, Arena *arena,
                      Report *report);
 
-// A random one's value, which depends on nothing else. It may be in `room`.
+// Returns a random parameter's value, which depends only on its path, the seed and the sample. The
+// result may point into `buffer`.
 const char *parameter_draw(const SweepParameter *parameter, uint64_t seed, int sample,
-                           ShortString *room);
+                           ShortString *buffer);
 
 static inline const char *parameter_option(const SweepParameter *parameter) {
     return parameter->random ? "random" : "vary";

@@ -9,7 +9,7 @@
 // The most runs that are loaded to find a camera for them all: once, or for each random sample.
 enum { MAX_FRAMED_RUNS = 1024, MAX_FRAMED_COMBINATIONS = 32 };
 
-// Of the variations from this one on.
+// Counts the combinations of the varied parameters from `first` on.
 static int count_combinations(const Plan *plan, int first) {
     double count = 1;
     for (int i = first; i < plan->parameter_count; i++) {
@@ -73,7 +73,8 @@ bool plan_check(const Plan *plan, Report *report) {
     return report->errors == errors;
 }
 
-// Only the key that changes slowest can gain values without moving any run.
+// Whether a parameter still has its earlier values. Only the key that changes slowest may gain
+// values, as that renumbers no run.
 static bool keeps_values(const SweepParameter *own, const SweepParameter *earlier, bool may_grow) {
     bool same = own->random == earlier->random && strcasecmp(own->path, earlier->path) == 0 &&
                 (may_grow ? own->value_count >= earlier->value_count
@@ -92,10 +93,10 @@ bool plan_extends(const Plan *plan, const Plan *earlier) {
     return same;
 }
 
-const char *plan_value(const Plan *plan, int run, int parameter, ShortString *room) {
+const char *plan_value(const Plan *plan, int run, int parameter, ShortString *buffer) {
     const SweepParameter *own = &plan->parameters[parameter];
     if (own->random)
-        return parameter_draw(own, (uint64_t)plan->seed, run / count_combinations(plan, 0), room);
+        return parameter_draw(own, (uint64_t)plan->seed, run / count_combinations(plan, 0), buffer);
     return own->values[run / count_combinations(plan, parameter + 1) % own->value_count];
 }
 
@@ -123,7 +124,7 @@ void plan_list_inputs(const Plan *plan, Inputs *inputs) {
     for (int i = -1; i < plan->parameter_count; i++) {
         const SweepParameter *key = i < 0 ? NULL : &plan->parameters[i];
         for (int k = 0; k < (!key ? 1 : key->components > 0 ? 0 : key->value_count); k++) {
-            Report ignored = {0}; // a run with such a scene will tell
+            Report ignored = {0}; // the run with this scene reports its errors
             SceneSource source = {0};
             Arena arena = {0};
             Scene scene;
@@ -149,7 +150,7 @@ bool plan_framing(const Plan *plan, int run, FramingPoints *framing_points, Repo
         combinations == 1 ? 0 : min_int(count, random ? MAX_FRAMED_COMBINATIONS : MAX_FRAMED_RUNS);
     *framing_points = (FramingPoints){0};
     for (int i = 0; i < loads; i++) {
-        Report ignored = {0}; // a bad run will tell
+        Report ignored = {0}; // a bad run reports its own errors
         SceneSource source = {0};
         if (plan_scene(plan, first + (int)((int64_t)i * (count - 1) / max_int(loads - 1, 1)),
                        &source, &ignored))

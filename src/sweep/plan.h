@@ -12,31 +12,32 @@ typedef struct {
     SweepParameter *parameters; // of those that are not random, the last one changes fastest
     int parameter_count;
     int64_t samples, seed;
-    // The default camera holds this many of a sample's combinations: all, unless the sweep has
-    // grown since it began. With 0, as in a sweep of version 1.0, each run has its own.
+    // The default camera holds this many of a sample's combinations, which is all of them unless
+    // the sweep has grown since it began. With 0, as in a sweep of version 1.0, each run has its
+    // own camera.
     int framed_runs;
 } Plan;
 
-// Stops counting once past MAX_RUNS.
+// Returns the number of runs, or MAX_RUNS + 1 if there are more than MAX_RUNS.
 int plan_run_count(const Plan *plan);
 
 int plan_combination_count(const Plan *plan); // of each sample
 bool plan_is_random(const Plan *plan);
 
-// Fails if it is too large, or its keys are unknown or undo each other.
+// Fails if the plan is too large, or its keys are unknown or undo each other.
 bool plan_check(const Plan *plan, Report *report);
 
-// Whether its first runs have the values of all the earlier plan's.
+// Whether the plan's first runs have the same values as all the earlier plan's runs.
 bool plan_extends(const Plan *plan, const Plan *earlier);
 
-// It may be in `room`.
-const char *plan_value(const Plan *plan, int run, int parameter, ShortString *room);
+// Returns one parameter's value in one run. The result may point into `buffer`.
+const char *plan_value(const Plan *plan, int run, int parameter, ShortString *buffer);
 
 typedef struct {
     char text[256];
 } RunName;
 
-// Such as "run 00003 (cloth.ks=500)".
+// Names a run for messages, such as "run 00003 (cloth.ks=500)".
 RunName plan_describe(const Plan *plan, int run);
 
 // Makes `source` the scene of one run.
@@ -45,11 +46,12 @@ bool plan_scene(const Plan *plan, int run, SceneSource *source, Report *report);
 // Adds every file that any run reads.
 void plan_list_inputs(const Plan *plan, Inputs *inputs);
 
-// The motion that a run's default camera is to hold: that of all the combinations of its sample.
-// The outline is empty if the run is framed by itself. Fails only if memory ran out.
+// Finds the motion that a run's default camera is to hold, which is that of all the combinations of
+// its sample. There are no points if the run is framed by itself. Fails only if memory ran out.
 bool plan_framing(const Plan *plan, int run, FramingPoints *framing_points, Report *report);
 
-// Has a plan keep the camera of the sweep that it goes on with. Fails only if memory ran out.
+// Makes a plan keep the camera of the earlier sweep that it continues. Fails only if memory ran
+// out.
 bool plan_keep_camera(Plan *plan, int framed_runs, Report *report);
 
 // `framing` may be NULL. Returns NULL on failure.

@@ -9,9 +9,10 @@
 #include <omp.h>
 #include <pthread.h>
 
-enum { POINTS_PER_THREAD = 250000 }; // a larger run gets more, so that fewer are in memory at once
+// A run gets a thread for this many points, so that fewer large runs are in memory at once.
+enum { POINTS_PER_THREAD = 250000 };
 
-// The options of one run. Its paths are NULL if the arena has failed.
+// Returns the options of one run. Their paths are NULL if the arena has failed.
 static RunOptions options_of(const SweepOptions *options, int run, Arena *arena) {
     RunOptions own = options->run;
 
@@ -23,11 +24,11 @@ static RunOptions options_of(const SweepOptions *options, int run, Arena *arena)
 
 typedef struct {
     const SweepOptions *options;
-    FramingPoints *framing_points; // that all runs share; NULL if each random sample has its own
+    FramingPoints *framing_points; // shared by all runs; NULL if each random sample has its own
 
     pthread_mutex_t lock; // guards the rest, and the calls to the watcher and the listener
     SweepValidation *validation;
-    int taken; // runs
+    int taken; // runs that have been started
     int64_t steps;
     SweepResult result;
     Sheet *sheet;
@@ -39,13 +40,14 @@ typedef struct {
     int run;
     World *world;
     RunOptions options;
-    int64_t counted; // steps that it has added to the sweep's
+    int64_t counted; // steps that this run has added to the sweep's
     RunResult result;
     bool skipped;
     Report report;
 } Runner;
 
-// With the lock. Each run counts as an average one, so that the total is known.
+// The caller holds the lock. Each run counts as an average one, so that the total is known in
+// advance.
 static bool count_progress(Runner *runner, double fraction) {
     Sweep *sweep = runner->sweep;
     const RunOptions *options = &sweep->options->run;
@@ -76,7 +78,7 @@ static void mark_failed(const RunOptions *options) {
     folder_close(&folder);
 }
 
-// Many runs may have the same warning, and one is enough.
+// Loads the run's world. Many runs may have the same warning, which is shown only once.
 static bool load(Runner *runner) {
     Sweep *sweep = runner->sweep;
     Report *report = &runner->report;
@@ -101,7 +103,7 @@ static bool load(Runner *runner) {
     return true;
 }
 
-static void perform(Runner *runner) {
+static void load_and_run(Runner *runner) {
     Sheet *sheet = runner->sweep->sheet;
     if (!load(runner))
         return;
@@ -112,8 +114,8 @@ static void perform(Runner *runner) {
         runner->result = run_world(runner->world, &runner->options, &runner->report);
 }
 
-// With the lock.
-static void account(Runner *runner) {
+// Adds a finished run to the sweep's result. The caller holds the lock.
+static void record_result(Runner *runner) {
     Sweep *sweep = runner->sweep;
     const SweepOptions *options = sweep->options;
     bool failed = runner->report.errors > 0;
@@ -148,10 +150,10 @@ static void runner_job(void *context, const Worker *worker) {
         if (arena.failed)
             report_no_memory(&runner.report);
         else
-            perform(&runner);
+            load_and_run(&runner);
         arena_free(&arena);
         pthread_mutex_lock(&sweep->lock);
-        account(&runner);
+        record_result(&runner);
         world_destroy(runner.world);
     }
     pthread_mutex_unlock(&sweep->lock);
@@ -163,7 +165,7 @@ static void run_all(Sweep *sweep, const Folder *folder, Report *report) {
          !plan_framing(&options->plan, 0, sweep->framing_points, report)) ||
         !index_begin(folder, options, report))
         return;
-    omp_set_max_active_levels(omp_get_active_level() + 3); // runs, carriers, and their teams
+    omp_set_max_active_levels(omp_get_active_level() + 3); // runs, frame workers, and their teams
     ExecContext exec = options->run.exec;
     int runners = exec.threads / ceil_div(sweep->validation->points, POINTS_PER_THREAD);
     team_run(&exec, min_int(runners, sweep->result.runs), runner_job, sweep);
@@ -172,7 +174,8 @@ static void run_all(Sweep *sweep, const Folder *folder, Report *report) {
 }
 
 SweepResult sweep_run(const SweepOptions *given, SweepValidation *validation, Report *report) {
-    // A sweep that goes on with an earlier one takes some of its settings from that.
+    // The options are copied, because a sweep that continues an earlier one takes some settings
+    // from it.
     SweepOptions options = *given;
     SceneSource source = *given->plan.source;
     Origin origin;

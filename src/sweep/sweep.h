@@ -4,14 +4,15 @@
 #include "sweep/validate.h"
 
 typedef struct {
-    int runs; // its own
+    int runs; // of this shard
     int complete, failed;
-    int skipped;     // complete already, and counted as that too
+    int skipped;     // complete already; these count as complete too
     int not_at_rest; // complete, but they never came to rest as asked
     int busy;        // left to another process that was writing them
-    bool replaced;   // it removed an earlier sweep
+    bool replaced;   // an earlier sweep was removed
     bool interrupted;
 } SweepResult;
 
-// After the preview. A run that fails is only counted; the report gets the sweep's own failures.
+// Call sweep_validate first. A run that fails is only counted; the report gets the sweep's own
+// failures.
 SweepResult sweep_run(const SweepOptions *given, SweepValidation *validation, Report *report);

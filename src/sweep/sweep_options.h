@@ -9,22 +9,22 @@ typedef struct {
     int index, count;
 } Shard;
 
-// Shows a report's messages about one run. Called by one thread at a time.
+// A listener shows a report's messages about one run. It is called by one thread at a time.
 typedef void SweepListener(void *context, const char *run, Report *report);
 
 typedef struct {
     Plan plan;
     Shard shard;
-    // For every run. Its folder is the sweep's, its video is a name in each run's folder, and its
-    // watcher hears the steps of all runs together.
+    // The options of every run. Here the folder is the sweep's, the video is a name in each run's
+    // folder, and the watcher gets the steps of all runs together.
     RunOptions run;
     SweepListener *listener; // gets the watcher's context
     const char *sheet;       // a contact sheet's path, or NULL
-    double *times;           // s, rising: the sheet's columns. With none, it shows each run's end
+    double *times;           // s, rising: the sheet's columns; with none, it shows each run's end
     int time_count;
 } SweepOptions;
 
-// How many runs are its own, and the number of one of those.
+// These give how many runs belong to this shard, and the run number of each of those.
 static inline int sweep_own_count(const SweepOptions *options) {
     int runs = plan_run_count(&options->plan) - options->shard.index;
     return options->shard.count > 0 ? ceil_div(runs, options->shard.count) : runs;

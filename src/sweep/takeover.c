@@ -44,7 +44,7 @@ static bool visit_runs(Takeover *takeover, RunVisitor *visit, Report *report) {
     return ok;
 }
 
-// How the earlier sweep's runs differ from what this one would make of them; or NULL.
+// Returns how the earlier sweep's runs differ from what this sweep would make; or NULL.
 static const char *find_difference(const Takeover *takeover) {
     const SweepOptions *options = takeover->options;
     return !plan_extends(&options->plan, &takeover->earlier.plan)
@@ -61,8 +61,9 @@ static bool has_same_files(const Takeover *takeover) {
            strcmp(takeover->earlier.files_hash, manifest_hash_text(takeover->files_hash).text) == 0;
 }
 
-// A file's bytes may change while what it holds does not; and one that no run could load may be
-// mended. So only a run that read other content counts.
+// Fails if an earlier run read other assets than this sweep would. A changed file hash alone is not
+// enough: a file's bytes may change while its content does not, and a file that no run could load
+// may have been mended.
 static bool check_assets(Takeover *takeover, int run, Folder *folder, Report *report) {
     Json *record = NULL;
     Report loading = {0};
@@ -88,7 +89,8 @@ static bool keep_settings(Takeover *takeover, Report *report) {
     return plan_keep_camera(&takeover->options->plan, takeover->earlier.plan.framed_runs, report);
 }
 
-// Runs that stay must be what this sweep would make of them, or its index would mislabel them.
+// Joins the earlier sweep, for --shard or --resume. The runs that stay must be what this sweep
+// would make, or its index would mislabel them.
 static bool join(Takeover *takeover, Report *report) {
     const char *difference = find_difference(takeover);
     if (difference)
@@ -115,7 +117,8 @@ static bool check_run_is_own(Takeover *takeover, int run, Folder *folder, Report
     return ok;
 }
 
-// Whether the earlier sweep is this one's scene file with the same values, as we left it.
+// Whether the earlier sweep is of this scene file with the same values, and its files are
+// unchanged.
 static bool is_own(Takeover *takeover, Report *objections) {
     const Folder *folder = takeover->folder;
     const Plan *plan = &takeover->options->plan;
@@ -144,7 +147,8 @@ static bool is_own(Takeover *takeover, Report *objections) {
            visit_runs(takeover, check_run_is_own, objections);
 }
 
-// An input in a run's folder would fail that run, but only once the earlier sweep was gone.
+// An input in a run's folder would fail that run. This finds it before the earlier sweep is
+// removed.
 static bool check_inputs_stay(Takeover *takeover, int run, Folder *folder, Report *report) {
     const RunOptions *options = &takeover->options->run;
     Manifest planned = {.frames = options->last_only ? 1 : INT_MAX, .outputs = options->outputs};
@@ -152,7 +156,7 @@ static bool check_inputs_stay(Takeover *takeover, int run, Folder *folder, Repor
            occupant_check_inputs(folder, options->inputs, &planned, report);
 }
 
-// A folder that holds anything else stays.
+// Removes a run's files, and its folder unless that holds anything else.
 static bool remove_run(Takeover *takeover, int run, Folder *looked_at, Report *report) {
     (void)run;
     Folder folder;
@@ -198,8 +202,8 @@ static bool continue_or_replace(Takeover *takeover, bool *replaced, Report *repo
                        folder_remove(takeover->folder, SWEEP_LEDGER_NAME, report);
 }
 
-// A sweep's ledger has only its origin. That stays the file which began the sweep, and all its runs
-// take it, though shards may each read their own copy of the scene.
+// A sweep's ledger holds only its origin, which stays the scene file that began the sweep. All its
+// runs take that origin, though each shard may read its own copy of the scene.
 static bool settle_origin(const Takeover *takeover, Origin *origin, Report *report) {
     const Folder *folder = takeover->folder;
     Ledger own = {.origin = origin_of(&takeover->options->run.inputs->scene_file, folder, true)};
@@ -226,7 +230,8 @@ bool takeover_open_folder(Folder *folder, SweepOptions *options, SceneSource *so
                                                                  report) ||
         !check_files(folder, options, report))
         return false;
-    // This comes before reading the record, since another shard may write both files at any time.
+    // Look for foreign files before reading sweep.json, since another shard may write both files at
+    // any time.
     Report foreign = {0};
     bool clear = options->run.force || (folder_check_free(folder, SWEEP_MANIFEST_NAME, &foreign) &&
                                         folder_check_free(folder, INDEX_NAME, &foreign));

@@ -54,7 +54,7 @@ typedef struct {
     SweepValidation *validation;
     int valid, invalid;
     int good_run;
-    double steps, points; // of the valid ones
+    double steps, points; // summed over the valid runs
     bool out_of_memory;
 } Trial;
 
@@ -81,8 +81,8 @@ static void try_run(Trial *trial, int run) {
     trial->out_of_memory |= report_lacks_memory(&report);
 }
 
-// Tries each value of each short list, in a run that is otherwise good. The list is cut down to
-// that value meanwhile.
+// Tries each value of each short random list, in a run that is otherwise good. The list is cut down
+// to that one value for the trial.
 static bool check_choices(Trial trial, Report *report) {
     const Plan *plan = &trial.options->plan;
     trial.invalid = 0;

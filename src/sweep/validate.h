@@ -3,7 +3,7 @@
 
 #include "sweep/sweep_options.h"
 
-// Starts as all zeros.
+// What validation learns about a sweep. It starts as all zeros.
 typedef struct {
     int64_t steps;        // of a run, on average
     int points;           // of the largest run
@@ -11,7 +11,8 @@ typedef struct {
     Report told;          // messages about the scene that the listener has had
 } SweepValidation;
 
-// Loads every run of a small sweep that is not random, and some of any other.
+// Checks the options, and loads every run of a small sweep that is not random, or a sample of the
+// runs of any other.
 bool sweep_validate(const SweepOptions *options, SweepValidation *validation, Report *report);
 
 // Passes on those of a run's messages that the listener has not had yet.
