@@ -43,7 +43,8 @@ def test_the_counter_catches_the_leaks_of_points_and_of_no_contact(app):
 @pytest.mark.unsanitized
 @pytest.mark.parametrize("name", contact_scenes.ALL if THOROUGH else QUICK)
 def test_nothing_crosses(app, name):
-    check_promise(simulate(app, contact_scenes.ALL[name](app), "--strict", timeout=1800), app.folder)
+    check_promise(simulate(app, contact_scenes.ALL[name](app), "--strict", timeout=1800),
+                  app.folder)
 
 
 @pytest.mark.parametrize("seed", range(200 if THOROUGH else 4))
