@@ -34,10 +34,10 @@ def prefix(request, tmp_path_factory):
 
 
 def test_the_main_job_and_every_shader(prefix, app):
-    def run(*words):
-        subprocess.run([prefix / "bin/clothsim-batch", *map(str, words), "--out", "a", "--quiet"],
-                       cwd=app.folder, env={}, check=True)
-        assert Folder(app.folder / "a").rows == app.run(*words).rows
+    def run(scene, *words):
+        subprocess.run([prefix / "bin/clothsim-batch", scene, *map(str, words), "--out", scene.stem,
+                        "--quiet"], cwd=app.folder, env={}, check=True)
+        assert Folder(app.folder / scene.stem).rows == app.run(scene, *words).rows
     scenes = prefix / "share/clothsim-batch/scenes"
     run(scenes / "sphere.json", "--steps", 2000, "--size", "64x36")
     run(scenes / "skirt.json", "--steps", 0, "--size", "64x36", "--export", "pc2")
