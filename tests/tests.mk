@@ -110,7 +110,8 @@ WIDEST     := $(lastword $(ISAS))
 
 $(BUILD)/variants/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(FIRST)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -DTARGET_$(WIDEST) $(FLAGS_$(WIDEST)) 2>$@ || { cat $@; exit 1; }
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) \
+	    $(if $(filter %.simd.c,$<),-DTARGET_$(WIDEST) $(FLAGS_$(WIDEST))) 2>$@ || { cat $@; exit 1; }
 
 setup-lint:
 	@sh tests/tools/setup.sh build test bench lint

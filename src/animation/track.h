@@ -16,10 +16,11 @@ typedef struct {
     Vec3 pivot;
 } Track;
 
-// The time of its last keyframe, or 0.
+// The time of a track's last keyframe, or 0.
 static inline double track_end(const Track *track) {
     return track->count > 0 ? track->keys[track->count - 1].time : 0;
 }
 
-// Linear between keyframes, and from the placed pose at time 0 to the first; still after the last.
+// Interpolates linearly between keyframes, starting from the placed pose at time 0. After the last
+// keyframe, the track stays still.
 Transform track_at(const Track *track, double time);

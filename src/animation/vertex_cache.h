@@ -9,15 +9,15 @@ typedef struct {
     double sample_seconds;
 } VertexCache;
 
-// A pose between two others.
+// A pose that is `fraction` of the way from one set of positions to another.
 typedef struct {
     const Float3 *from, *to;
     double fraction;
 } InterpolatedPose;
 
-// It holds the last sample for ever.
+// Interpolates linearly between samples. After the last sample, the mesh keeps that pose.
 InterpolatedPose vertex_cache_at(const VertexCache *cache, double time);
 
-static inline Vec3 interpolated_point(const InterpolatedPose *blend, int point) {
-    return vec3_mix(vec3_from(blend->from[point]), vec3_from(blend->to[point]), blend->fraction);
+static inline Vec3 interpolated_point(const InterpolatedPose *pose, int point) {
+    return vec3_mix(vec3_from(pose->from[point]), vec3_from(pose->to[point]), pose->fraction);
 }

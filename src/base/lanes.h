@@ -36,11 +36,9 @@
 #elif defined(TARGET_neon)
 #define LANES 4
 #define KERNEL(name) name##_neon
-#elif defined(TARGET_scalar)
+#else // the scalar build, and any file that is not a *.simd.c
 #define LANES 1
 #define KERNEL(name) name##_scalar
-#else
-#error "only *.simd.c files may include lanes.h"
 #endif
 
 #define ALL_LANES ((1U << LANES) - 1)

@@ -9,7 +9,7 @@ LANES_INLINE Mask less_ints(Ints a, Ints b) { return a < b; }
 LANES_INLINE Mask equal_ints(Ints a, Ints b) { return a == b; }
 LANES_INLINE Packing packing_for(unsigned bits) { return bits; }
 
-#if defined(TARGET_scalar)
+#if LANES == 1
 
 LANES_INLINE Floats square_root(Floats a) { return sqrtf(a); }
 LANES_INLINE Floats choose(Mask mask, Floats a, Floats b) { return mask ? a : b; }

@@ -43,15 +43,15 @@ static void describe_cloth(const World *world, int index) {
     for (int i = 0; i < cloth->attachment_count; i++)
         pinned += cloth->attachments[i].count;
     printf(", %d pinned, self collision %s\n", pinned, from->self_collision);
-    if (cloth->is_fabric)
+    if (from->fabric)
         printf("%13sfabric of %g kg/m², stretch %g and %g N/m, shear %g N/m, bend %g N·m\n", "",
                cloth->fabric.density, cloth->fabric.stretch[0], cloth->fabric.stretch[1],
                cloth->fabric.shear, cloth->fabric.bend);
     if (repaired)
         describe_repairs(repaired);
     int softened = 0;
-    for (int i = 0; cloth->is_fabric && i < cloth->mesh.triangle_count; i++)
-        softened += cloth->pace.firmness[i].membrane <= SOFTENED;
+    for (int i = 0; cloth->stiffness_scales && i < cloth->mesh.triangle_count; i++)
+        softened += cloth->stiffness_scales[i].membrane <= SOFTENED;
     if (softened > 0)
         printf("%13sslivers softened: %d\n", "", softened);
 }
@@ -74,28 +74,28 @@ static void describe_cache(const VertexCache *cache, const Mesh *first_pose,
 }
 
 static void describe_colliders(const World *world) {
-    static const char *const plurals[] = {"spheres", "boxes", "capsules", "meshes", "planes"};
     const Scene *scene = &world->scene;
     const char *joint = "";
     fputs(world->physics.collider_count > 0 ? "  colliders  " : "  colliders  none", stdout);
-    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
         int count = scene->colliders[shape].count;
         if (count > 0) {
-            printf("%s%d %s", joint, count, count == 1 ? scene_shape_name(shape) : plurals[shape]);
+            printf("%s%d %s", joint, count, shape_name(shape, count));
             joint = ", ";
         }
     }
     putchar('\n');
     for (int i = 0; i < world->physics.collider_count; i++) {
         const ColliderSource *source = &world->collider_sources[i];
-        const VertexCache *cache = &world->physics.colliders[i].cache;
+        const VertexCache *cache = &world->physics.colliders[i].core.cache;
         if (!source->repaired)
             continue;
         printf("  %-11s", scene_collider_path(scene, source->shape, source->index).text);
         describe_surface(source->repaired);
         putchar('\n');
         if (cache->poses)
-            describe_cache(cache, &world->physics.colliders[i].mesh, &source->repaired->original);
+            describe_cache(cache, &world->physics.colliders[i].core.mesh,
+                           &source->repaired->original);
         describe_repairs(source->repaired);
     }
 }

@@ -60,6 +60,19 @@ static void print_summary(const World *world, const RunOptions *run, const RunRe
 
 static double microseconds_only(double seconds) { return round(seconds * 1e6) / 1e6; }
 
+static void print_stages(JsonWriter *json, const SimProfile *profile) {
+#define STAGE_NAMES(id, name, counted) {name, counted},
+    static const char *const names[][2] = {STAGE_TABLE(STAGE_NAMES)};
+    json_open(json_key(json, "stages"), '{');
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        json_open(json_key(json, names[stage][0]), '{');
+        json_number(json_key(json, "seconds"), microseconds_only(profile->seconds[stage]));
+        json_number(json_key(json, names[stage][1]), (double)profile->counts[stage]);
+        json_close(json, '}');
+    }
+    json_close(json, '}');
+}
+
 static void print_json(const World *world, const RunOptions *run, const RunResult *result) {
     JsonWriter json = {.file = stdout};
     json_open_flat(&json, '{');
@@ -74,6 +87,7 @@ static void print_json(const World *world, const RunOptions *run, const RunResul
     json_number(json_key(&json, "render"), microseconds_only(result->render_seconds));
     json_number(json_key(&json, "encode"), microseconds_only(result->encode_seconds));
     json_close(&json, '}');
+    print_stages(&json, &result->profile);
     json_close(&json, '}');
 }
 

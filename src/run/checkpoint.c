@@ -3,6 +3,7 @@
 #include "store/atomic_file.h"
 
 #include "clothsim.h"
+#include "sim/state.h"
 #include "store/manifest.h"
 
 #include <errno.h>
@@ -12,7 +13,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { FORMAT = 1, MAX_BYTES = 1 << 30 };
+enum { FORMAT = 2, MAX_BYTES = 1 << 30 };
 
 static const char MAGIC[] = "clothsim-batch checkpoint ";
 
@@ -115,11 +116,13 @@ static bool refuse_damaged(const Folder *folder, const char *how, Report *report
     return checkpoint_refuse(folder, report, CHECKPOINT_NAME " is damaged: %s", how);
 }
 
+static long format_of(Bytes file) { return strtol(file.data + strlen(MAGIC), NULL, 10); }
+
 static bool check_whole(Bytes file, const Folder *folder, Report *report) {
     uint64_t sum = 0;
     if (file.size < sizeof MAGIC + sizeof sum || memcmp(file.data, MAGIC, strlen(MAGIC)) != 0)
         return refuse_damaged(folder, "it does not start as a checkpoint does", report);
-    long format = strtol(file.data + strlen(MAGIC), NULL, 10);
+    long format = format_of(file);
     if (format > FORMAT)
         return checkpoint_refuse(folder, report,
                                  CHECKPOINT_NAME
@@ -207,14 +210,22 @@ bool checkpoint_read(Checkpoint *checkpoint, const World *world, const RunOption
                                  ", and this run is to end at step %" PRId64,
                                  checkpoint->step, run_steps(world, options));
     checkpoint->earlier = state_at > head_size ? (const Float3 *)(file.data + head_size) : NULL;
+    checkpoint->is_format_1 = format_of(file) == 1;
     checkpoint->state = (Bytes){file.data + state_at, file.size - state_at - sizeof(uint64_t)};
     return true;
 }
 
 bool checkpoint_restore(const Checkpoint *checkpoint, Sim *sim, const Folder *folder,
                         Report *report) {
+    Bytes state = checkpoint->state;
+    if (!state.data)
+        return true;
+    Arena scratch = {0};
     Status status =
-        checkpoint->state.data ? sim_restore(sim, checkpoint->step, checkpoint->state) : STATUS_OK;
+        checkpoint->is_format_1 ? sim_migrate_format_1(sim, &state, &scratch) : STATUS_OK;
+    if (status == STATUS_OK)
+        status = sim_restore(sim, checkpoint->step, state);
+    arena_free(&scratch);
     return status == STATUS_OK ||
            (status == STATUS_BAD_INPUT
                 ? refuse_damaged(folder, "it has the wrong number of points", report)

@@ -12,6 +12,7 @@ typedef struct {
     // If the run has flow: the positions at the last frame before its step, or at step 0.
     const Float3 *earlier;
     Bytes state;            // as sim_save gives it; NULL if there is no checkpoint
+    bool is_format_1;       // the state needs migrating
     bool is_of_another_run; // reading failed as it has another scene or outputs, or a later step
 } Checkpoint;
 

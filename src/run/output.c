@@ -19,7 +19,7 @@ struct Output {
 static bool open_frame_log(Output *output, const ResumePoint *start, Report *report) {
     const Folder *folder = output->folder;
     if (start->frames == 0 && !frame_log_create(folder, output->manifest.outputs.passes,
-                                                output->world->physics.contact_steps > 0, report))
+                                                sim_has_contact(&output->world->physics), report))
         return false;
     output->log_size = start->frames > 0 ? start->log.rows[start->frames - 1].end
                                          : folder_file_size(folder, FRAME_LOG_NAME);

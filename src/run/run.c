@@ -204,6 +204,7 @@ static void run_workers(Run *run, RunResult *result) {
     result->at_rest = stepper->at_rest;
     result->interrupted = run->interrupted;
     result->simulate_seconds = stepper->exec.cpu_seconds;
+    result->profile = sim_profile(stepper->sim);
     for (int i = 0; i < run->worker_count; i++) {
         result->render_seconds += run->workers[i].render_seconds;
         result->encode_seconds += run->workers[i].encode_seconds;

@@ -13,6 +13,7 @@ typedef struct {
     bool interrupted;
     bool busy; // the run failed because another run has its folder
     double simulate_seconds, render_seconds, encode_seconds; // of CPU time
+    SimProfile profile;
 } RunResult;
 
 // Failures go to the report. Whatever happens, the frames that were written stay, and are whole.

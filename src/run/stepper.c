@@ -95,7 +95,7 @@ static bool advance_to(Stepper *stepper, int64_t target, SliceHook *hook, void *
     int64_t slice =
         1 +
         SLICE_UPDATES / ((int64_t)stepper->world->cloth.vertex_count * stepper->world->substeps *
-                         (stepper->world->physics.contact_steps > 0 ? CONTACT_COST : 1));
+                         (sim_has_contact(&stepper->world->physics) ? CONTACT_COST : 1));
     for (int64_t done; (done = sim_steps_done(stepper->sim)) < target;) {
         bool go_on = hook(context);
         take_poses(stepper, done);

@@ -34,9 +34,8 @@
     MOTION(SceneCollider, pivot_help), \
     {KEY(SceneCollider, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")}
 
-#define COLLIDERS(name, shape, fields, max) \
-    .key = (name), .offset = offsetof(Scene, colliders[shape]), LIST(SceneCollider, fields, max)
-
+#define COLLIDERS(id, name, plural, max, text) \
+    {.key = (name), .offset = offsetof(Scene, colliders[SHAPE_##id]), LIST(SceneCollider, id, max), ABOUT(NULL, text)},
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
 static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", NULL};
 static const char *const SELF_COLLISIONS[] = {"points", "surface", "off", NULL};
@@ -253,11 +252,7 @@ const Field SCENE_FIELDS[] = {
      ABOUT(NULL, "Where an editor finds the JSON Schema. It has no effect on a run.")},
     {KEY(Scene, cloth), LIST(SceneCloth, CLOTH, 256), .min = 1, .flags = USUALLY_ONE,
      ABOUT(NULL, "Grids or meshes, of springs or fabric. Every scene needs one.")},
-    {COLLIDERS("sphere", SHAPE_SPHERE, SPHERE, 1024), ABOUT(NULL, "Solid balls.")},
-    {COLLIDERS("plane", SHAPE_PLANE, PLANE, 1024), ABOUT(NULL, "Endless floors and walls.")},
-    {COLLIDERS("box", SHAPE_BOX, BOX, 1024), ABOUT(NULL, "Solid boxes.")},
-    {COLLIDERS("capsule", SHAPE_CAPSULE, CAPSULE, 1024), ABOUT(NULL, "Solid rods with round ends.")},
-    {COLLIDERS("mesh", SHAPE_MESH, MESH, SCENE_MAX_MESHES), ABOUT(NULL, "Surfaces from files, open or closed.")},
+    SHAPE_TABLE(COLLIDERS)
     {KEY(Scene, wind), OBJECT(WIND), ABOUT(NULL, "The air.")},
     {KEY(Scene, simulation), OBJECT(SIMULATION), ABOUT(NULL, "Time and gravity.")},
     {KEY(Scene, camera), OBJECT(CAMERA), ABOUT(NULL, "The point of view.")},

@@ -28,8 +28,8 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
         scene->render.ground = (Vec3){ground, ground, ground};
 }
 
-static void complete_collider(Scene *scene, SceneShape shape, int index, double cache_fps,
-                              Arena *arena, Report *report) {
+static void complete_collider(Scene *scene, Shape shape, int index, double cache_fps, Arena *arena,
+                              Report *report) {
     SceneCollider *collider = scene_collider(scene, shape, index);
     ShortString path = scene_collider_path(scene, shape, index);
     material_complete(
@@ -98,7 +98,7 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
     if (simulation->steps_per_frame == 0)
         simulation->steps_per_frame = (int)ceil(STEPS_PER_SECOND / simulation->fps);
     complete_cloths(scene, arena, report);
-    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
         for (int i = 0; i < scene->colliders[shape].count; i++)
             complete_collider(scene, shape, i, source->began_in_1_0 ? simulation->fps : CACHE_FPS,
                               arena, report);

@@ -1,10 +1,5 @@
 #include "scene/scene.h"
 
-const char *scene_shape_name(SceneShape shape) {
-    static const char *const names[] = {"sphere", "box", "capsule", "mesh", "plane"};
-    return names[shape];
-}
-
 static ShortString item_path(const char *key, const SceneList *list, int index) {
     ShortString path = {""};
     STRING_APPEND(path, list->count > 1 ? "%s.%d" : "%s", key, index);
@@ -15,6 +10,6 @@ ShortString scene_cloth_path(const Scene *scene, int index) {
     return item_path("cloth", &scene->cloth, index);
 }
 
-ShortString scene_collider_path(const Scene *scene, SceneShape shape, int index) {
-    return item_path(scene_shape_name(shape), &scene->colliders[shape], index);
+ShortString scene_collider_path(const Scene *scene, Shape shape, int index) {
+    return item_path(shape_name(shape, 1), &scene->colliders[shape], index);
 }

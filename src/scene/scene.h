@@ -6,10 +6,11 @@
 #include "base/arena.h"
 #include "base/short_string.h"
 #include "base/vec.h"
+#include "collision/shape_list.h"
 #include "formats/json_writer.h"
 #include "scene/source.h"
 
-enum { MAX_POINTS = 4194304, SCENE_MAX_MESHES = 32, SCENE_MAX_LIGHTS = 64, SCENE_MAX_SIDE = 16384 };
+enum { MAX_POINTS = 4194304, SCENE_MAX_LIGHTS = 64, SCENE_MAX_SIDE = 16384 };
 
 typedef struct {
     void *items; // NULL if the list was left out
@@ -77,16 +78,6 @@ typedef struct {
     SceneMaterial material;
 } SceneCollider;
 
-// In the order that they are drawn in.
-typedef enum {
-    SHAPE_SPHERE,
-    SHAPE_BOX,
-    SHAPE_CAPSULE,
-    SHAPE_MESH,
-    SHAPE_PLANE,
-    SHAPE_COUNT
-} SceneShape;
-
 typedef struct {
     Vec3 velocity;
     double gustiness, air_density;
@@ -152,12 +143,10 @@ static inline SceneCloth *scene_cloth(const Scene *scene, int index) {
     return (SceneCloth *)scene->cloth.items + index;
 }
 
-static inline SceneCollider *scene_collider(const Scene *scene, SceneShape shape, int index) {
+static inline SceneCollider *scene_collider(const Scene *scene, Shape shape, int index) {
     return (SceneCollider *)scene->colliders[shape].items + index;
 }
 
-const char *scene_shape_name(SceneShape shape);
-
 // Paths for messages, such as "cloth.1"; or just "cloth" if there is one.
 ShortString scene_cloth_path(const Scene *scene, int index);
-ShortString scene_collider_path(const Scene *scene, SceneShape shape, int index);
+ShortString scene_collider_path(const Scene *scene, Shape shape, int index);

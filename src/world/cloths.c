@@ -42,7 +42,8 @@ static Fabric fabric_of(const SceneFabric *from, const Transform *frame, bool fi
     return fabric;
 }
 
-static void check_substeps(World *world, int index, double substeps, Report *report) {
+static void plan_substeps(World *world, int index, ClothDef *cloth, Report *report) {
+    double substeps = cloth->model->plan(cloth, world->physics.step_seconds, &world->arena);
     ShortString path = scene_cloth_path(&world->scene, index);
     if (!(substeps <= MAX_SUBSTEPS))
         report_error(report, STATUS_BAD_INPUT,
@@ -59,19 +60,18 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     ShortString path = scene_cloth_path(&world->scene, index);
     MeshImport import = {path.text, from->file, from->scale,
                          transform_from_euler(from->rotate, from->translate)};
-    *cloth = (ClothDef){.is_fabric = from->fabric != NULL,
+    *cloth = (ClothDef){.model = from->fabric ? &SHELL_MODEL : &SPRINGS_MODEL,
                         .damping = from->damping,
                         .thickness = from->thickness,
-                        .whole_surface = strcmp(from->self_collision, "surface") == 0,
+                        .surface_contact = strcmp(from->self_collision, "surface") == 0,
                         .friction = from->friction};
     if (from->fabric)
         cloth->fabric =
             fabric_of(from->fabric, &import.frame, from->file && !assets->source->began_in_1_0);
     if (!from->file)
         cloth->grid = grid_of(from);
-    if (!from->fabric)
-        check_substeps(world, index, sim_pace_springs(cloth, world->physics.step_seconds),
-                       assets->report);
+    if (!from->fabric) // springs need no mesh for this, so the fault is listed with any others
+        plan_substeps(world, index, cloth, assets->report);
     const RepairedMesh *repaired = world->cloth_sources[index].repaired =
         from->file ? meshes_load(assets, &import) : NULL;
     if (repaired) {
@@ -101,7 +101,7 @@ static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, World *world) 
         return false;
     Transform frame = transform_from_euler(from->rotate, from->translate);
     double cell = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
-    double roughness = cloth->is_fabric ? FABRIC_ROUGHNESS * cell : SPRING_ROUGHNESS;
+    double roughness = from->fabric ? FABRIC_ROUGHNESS * cell : SPRING_ROUGHNESS;
     for (int i = 0; i < mesh->vertex_count; i++) {
         int row = i / grid->columns;
         double u = i % grid->columns * grid->width / (grid->columns - 1);
@@ -114,7 +114,7 @@ static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, World *world) 
         }
         mesh->positions[i] = float3_from(transform_point(&frame, flat));
     }
-    if (cloth->is_fabric) {
+    if (from->fabric) {
         shape_alternate_diagonals(mesh, grid->columns);
         cloth->twin_edges = topology_twin_edges(mesh, arena);
     }
@@ -176,16 +176,13 @@ bool cloths_place(World *world, Report *report) {
     number_vertices(world, report);
     bool ok = report->errors > earlier_errors || join_all(world);
     for (int i = 0; i < scene->cloth.count && ok && report->errors == earlier_errors; i++) {
-        if (cloths[i].is_fabric)
-            check_substeps(world, i,
-                           sim_pace_fabric(&cloths[i], world->physics.step_seconds, &world->arena),
-                           report);
+        if (scene_cloth(scene, i)->fabric)
+            plan_substeps(world, i, &cloths[i], report);
         ok = !world->arena.failed;
     }
-    world->physics.contact_steps =
-        sim_share_pace(cloths, scene->cloth.count, world->physics.step_seconds);
+    sim_share_substepping(cloths, scene->cloth.count, world->physics.step_seconds);
     for (int i = 0; i < scene->cloth.count; i++)
-        world->substeps = max_int(world->substeps, cloths[i].pace.rounds * cloths[i].pace.substeps);
+        world->substeps = max_int(world->substeps, substeps_per_step(cloths[i].substepping));
     return ok;
 }
 

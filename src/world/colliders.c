@@ -10,79 +10,81 @@ static void load_mesh(Collider *collider, ColliderSource *source, const SceneCol
         return;
     Mesh mesh = source->repaired->welded;
     if (from->cache)
-        collider->cache = meshes_load_cache(assets, &import, from, source->repaired);
-    if (collider->cache.poses)
-        mesh.positions = collider->cache.poses;
-    collider->mesh = mesh;
-    bvh_build(&collider->bvh, &mesh, assets->arena);
+        collider->core.cache = meshes_load_cache(assets, &import, from, source->repaired);
+    if (collider->core.cache.poses)
+        mesh.positions = collider->core.cache.poses;
+    collider->core.mesh = mesh;
 }
 
-static Collider collider_of(SceneShape shape, const SceneCollider *from) {
+static Collider collider_of(Shape shape, const SceneCollider *from) {
     Vec3 span = vec3_sub(from->end, from->start);
     switch (shape) {
     case SHAPE_PLANE:
-        return (Collider){.shape = COLLIDER_PLANE,
-                          .frame = transform_from_y_axis(from->point, vec3_unit(from->normal))};
+        return (Collider){.shape = SHAPE_PLANE,
+                          .core.frame =
+                              transform_from_y_axis(from->point, vec3_unit(from->normal))};
     case SHAPE_SPHERE:
-        return (Collider){.shape = COLLIDER_SPHERE,
-                          .frame = transform_from_euler((Vec3){0}, from->origin),
+        return (Collider){.shape = SHAPE_SPHERE,
+                          .core.frame = transform_from_euler((Vec3){0}, from->origin),
                           .radius = from->radius};
     case SHAPE_BOX:
-        return (Collider){.shape = COLLIDER_BOX,
-                          .frame = transform_from_euler(from->rotate, from->center),
+        return (Collider){.shape = SHAPE_BOX,
+                          .core.frame = transform_from_euler(from->rotate, from->center),
                           .half_extents = from->half_extents};
     case SHAPE_CAPSULE:
-        return (Collider){.shape = COLLIDER_CAPSULE,
-                          .frame = transform_from_y_axis(vec3_mix(from->start, from->end, 0.5),
-                                                         vec3_length(span) > 0 ? vec3_unit(span)
-                                                                               : (Vec3){0, 1, 0}),
+        return (Collider){.shape = SHAPE_CAPSULE,
+                          .core.frame = transform_from_y_axis(
+                              vec3_mix(from->start, from->end, 0.5),
+                              vec3_length(span) > 0 ? vec3_unit(span) : (Vec3){0, 1, 0}),
                           .half_extents = {0, vec3_length(span) / 2, 0},
                           .radius = from->radius};
     case SHAPE_MESH:
     case SHAPE_COUNT:
         break;
     }
-    return (Collider){.shape = COLLIDER_MESH, .frame = TRANSFORM_IDENTITY};
+    return (Collider){.shape = SHAPE_MESH, .core.frame = TRANSFORM_IDENTITY};
 }
 
 bool colliders_describe(World *world, Assets *assets) {
     const Scene *scene = &world->scene;
     SimDef *physics = &world->physics;
-    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++)
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++)
         physics->collider_count += scene->colliders[shape].count;
     Collider *collider = ARENA_NEW(&world->arena, Collider, physics->collider_count);
     ColliderSource *source = world->collider_sources =
         ARENA_NEW(&world->arena, ColliderSource, physics->collider_count);
     physics->colliders = collider;
-    for (SceneShape turn = 0; turn < SHAPE_COUNT; turn++) {
-        SceneShape shape = (SHAPE_PLANE + turn) % SHAPE_COUNT;
+    for (Shape turn = 0; turn < SHAPE_COUNT; turn++) {
+        Shape shape = (SHAPE_PLANE + turn) % SHAPE_COUNT;
         for (int i = 0; i < scene->colliders[shape].count && !world->arena.failed;
              i++, collider++, source++) {
             const SceneCollider *from = scene_collider(scene, shape, i);
             *source = (ColliderSource){shape, i, NULL};
             *collider = collider_of(shape, from);
             collider->friction = from->friction;
-            collider->track = track_of(&from->motion, shape == SHAPE_MESH ? from->translate
-                                                                          : collider->frame.origin);
+            collider->core.track = track_of(
+                &from->motion, shape == SHAPE_MESH ? from->translate : collider->core.frame.origin);
             if (shape == SHAPE_MESH)
                 load_mesh(collider, source, from, scene_collider_path(scene, shape, i).text,
                           assets);
+            if (shape != SHAPE_MESH || source->repaired)
+                collider_complete(collider, &world->arena);
         }
     }
     return !world->arena.failed;
 }
 
-static Census census_of(const Collider *collider, const ClothDef *cloth) {
-    return collider_census(collider, &cloth->mesh, cloth->weld_map, NULL);
+static SideCounts count_sides(const Collider *collider, const ClothDef *cloth) {
+    return collider_count_sides(collider, &cloth->mesh, cloth->weld_map, NULL);
 }
 
 int colliders_side_of(const World *world, const Collider *plane) {
     bool in_front = false;
     bool behind = false;
     for (int i = 0; i < world->physics.cloth_count; i++) {
-        Census census = census_of(plane, &world->physics.cloths[i]);
-        in_front |= census.outside > 0;
-        behind |= census.inside > 0;
+        SideCounts counts = count_sides(plane, &world->physics.cloths[i]);
+        in_front |= counts.outside > 0;
+        behind |= counts.inside > 0;
     }
     return in_front - behind;
 }
@@ -94,14 +96,14 @@ void colliders_check_start(const World *world, Report *report) {
                                                      : (ShortString){"the cloth"};
         for (int i = 0; i < physics->collider_count; i++) {
             const ColliderSource *source = &world->collider_sources[i];
-            Census census = census_of(&physics->colliders[i], &physics->cloths[k]);
-            if (source->shape != SHAPE_PLANE && census.inside > 0)
+            SideCounts counts = count_sides(&physics->colliders[i], &physics->cloths[k]);
+            if (source->shape != SHAPE_PLANE && counts.inside > 0)
                 report_warning(
                     report,
                     "%s.%d: %s starts inside it, with %d of its %d points; they will be eased out",
-                    scene_shape_name(source->shape), source->index, cloth.text, census.inside,
+                    shape_name(source->shape, 1), source->index, cloth.text, counts.inside,
                     physics->cloths[k].mesh.vertex_count);
-            else if (census.inside > 0 && census.outside > 0)
+            else if (counts.inside > 0 && counts.outside > 0)
                 report_warning(
                     report,
                     "plane.%d: %s starts on both sides of it, and each point will keep to its side",

@@ -9,7 +9,7 @@ static void check_cloth(const World *world, int index, Report *report) {
     const ClothDef *cloth = &world->physics.cloths[index];
     ShortString path = scene_cloth_path(&world->scene, index);
     double distance = vec3_length(bounds_centre(mesh_bounds(&cloth->mesh)));
-    if (cloth->whole_surface && distance > FARTHEST * fmax(cloth->thickness, MIN_GAP))
+    if (cloth->surface_contact && distance > FARTHEST * fmax(cloth->thickness, MIN_OFFSET))
         report_warning(report,
                        "%s is %.0f m from the origin, where positions are too coarse for its "
                        "thickness, so it may cross itself; move it nearer, or make it thicker",
@@ -22,15 +22,15 @@ static void check_cloth(const World *world, int index, Report *report) {
 }
 
 bool crossings_check_start(const World *world, Report *report) {
-    if (world->physics.contact_steps == 0)
+    if (!sim_has_contact(&world->physics))
         return true;
     for (int i = 0; i < world->physics.cloth_count; i++)
         check_cloth(world, i, report);
     Sim *sim = sim_create(&world->physics);
     if (!sim)
         return false;
-    Intersections crossings = sim_starting_crossings(sim);
-    Intersections touches = sim_starting_touches(sim);
+    IntersectionCount crossings = sim_count_intersections(sim, isa_best());
+    IntersectionCount touches = sim_count_touches(sim, isa_best());
     sim_destroy(sim);
     if (crossings.count > 0)
         report_warning(report,

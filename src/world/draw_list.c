@@ -62,9 +62,10 @@ static DrawItem cloth_item(const DrawListBuilder *builder, int index, Animation 
                          !repaired && from->orientation == 1, builder->assets);
     item.casts_shadows = !shader_has(item.material.shader, DRAWS_LINES);
     if (item.mesh && shader_has(item.material.shader, DRAWS_LINES))
-        item.lines = cloth->is_fabric
-                         ? list_edges(item.mesh, cloth->twin_edges, &world->arena, &item.line_count)
-                         : sim_list_springs(&cloth->grid, &world->arena, &item.line_count);
+        item.lines =
+            cloth->model->list_springs
+                ? cloth->model->list_springs(cloth, &world->arena, &item.line_count)
+                : list_edges(item.mesh, cloth->twin_edges, &world->arena, &item.line_count);
     return item;
 }
 
@@ -73,7 +74,7 @@ static double drawn_radius(const SimDef *physics, double radius, Shader shader) 
     double inset = 0;
     for (const ClothDef *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
          cloth++) {
-        if (cloth->is_fabric || cloth->whole_surface)
+        if (cloth->model != &SPRINGS_MODEL || cloth->surface_contact)
             continue;
         Vec3 cell = {cloth->grid.width / (cloth->grid.columns - 1),
                      cloth->grid.height / (cloth->grid.rows - 1), 0};
@@ -99,7 +100,8 @@ static const Mesh *solid_mesh(const DrawListBuilder *builder, const ColliderSour
     else if (mesh && source->shape == SHAPE_CAPSULE)
         shape_capsule(mesh, arena, render->sphere_latitudes, render->sphere_longitudes,
                       collider->radius, collider->half_extents.y);
-    else if (mesh && !collider->cache.poses && mesh_add_directions(mesh, tangents, arena))
+    else if (mesh && !animated_mesh_deforms(&collider->core) &&
+             mesh_add_directions(mesh, tangents, arena))
         mesh_update_normals(mesh);
     return mesh;
 }
@@ -119,7 +121,7 @@ static DrawItem solid_item(const DrawListBuilder *builder, const ColliderSource 
                        : 1;
     return (DrawItem){
         .mesh = solid_mesh(builder, source, animation, shader_has(material.shader, NEEDS_HEIGHTS)),
-        .placement = {collider->frame, scale},
+        .placement = {collider->core.frame, scale},
         .material = material,
         .casts_shadows = fmax(size.x, fmax(size.y, size.z)) / 2 < GROUND_SIZES * builder->size,
         .one_sided = source->shape != SHAPE_MESH,
@@ -133,9 +135,9 @@ static DrawItem plane_item(const DrawListBuilder *builder, const ColliderSource 
     World *world = builder->world;
     const FramingPoints *framing_points = builder->framing_points;
     int side = colliders_side_of(world, plane);
-    int top = vec3_dot(plane->frame.y, world->physics.gravity) > 0 ? -1 : 1;
-    Transform frame =
-        transform_from_y_axis(plane->frame.origin, vec3_scale(plane->frame.y, side ? side : top));
+    int top = vec3_dot(plane->core.frame.y, world->physics.gravity) > 0 ? -1 : 1;
+    Transform frame = transform_from_y_axis(plane->core.frame.origin,
+                                            vec3_scale(plane->core.frame.y, side ? side : top));
     Vec3 downhill = vec3_unit(vec3_reject((Vec3){0, -1, 0}, frame.y));
     if (fabs(frame.y.y) < WALL_SINE && vec3_dot(frame.z, downhill) < 0.999 &&
         !world->began_in_1_0) // a picture stands upright
@@ -247,7 +249,7 @@ ShortString world_item_name(const World *world, int item) {
     const ColliderSource *source =
         collider ? &world->collider_sources[collider - world->physics.colliders] : NULL;
     ShortString name = {""};
-    STRING_APPEND(name, "%s.%d", source ? scene_shape_name(source->shape) : "cloth",
+    STRING_APPEND(name, "%s.%d", source ? shape_name(source->shape, 1) : "cloth",
                   source ? source->index : item);
     return name;
 }

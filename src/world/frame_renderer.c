@@ -30,7 +30,7 @@ FrameRenderer *frame_renderer_create(const World *world) {
     for (int i = 0; i < world->draw_list.item_count && !arena.failed; i++) {
         const Animation *animation = &world->animations[i];
         items[i] = world->draw_list.items[i];
-        if (animation->collider && !animation->collider->cache.poses)
+        if (animation->collider && !animated_mesh_deforms(&animation->collider->core))
             continue;
         make_room(&meshes[i], &items[i], animation, &arena);
         items[i].mesh = &meshes[i];
@@ -57,20 +57,21 @@ void frame_renderer_destroy(FrameRenderer *frame_renderer) {
 
 static void reshape(const FrameRenderer *frame_renderer, Mesh *mesh, const Animation *animation) {
     Float3 *cloth = frame_renderer->snapshot.positions + animation->first_vertex;
-    InterpolatedPose blend = animation->collider ? vertex_cache_at(&animation->collider->cache,
-                                                                   frame_renderer->snapshot.time)
-                                                 : (InterpolatedPose){cloth, cloth, 0};
+    InterpolatedPose vertices =
+        animation->collider
+            ? animated_mesh_at(&animation->collider->core, frame_renderer->snapshot.time).vertices
+            : (InterpolatedPose){cloth, cloth, 0};
     if (!animation->source)
         mesh->positions = cloth;
     for (int i = 0; animation->source && i < mesh->vertex_count; i++)
-        mesh->positions[i] = float3_from(interpolated_point(&blend, animation->source[i]));
+        mesh->positions[i] = float3_from(interpolated_point(&vertices, animation->source[i]));
     mesh_update_normals(mesh);
     if (mesh->cavity)
         mesh_update_cavity(mesh, frame_renderer->scratch);
 }
 
-static Placement carried(Placement placed, const Track *track, double time) {
-    Transform moved = track_at(track, time);
+static Placement carried(Placement placed, const AnimatedMesh *mesh, double time) {
+    Transform moved = animated_mesh_at(mesh, time).motion;
     return (Placement){transform_compose(&moved, &placed.frame), placed.scale};
 }
 
@@ -82,9 +83,9 @@ static void pose_job(void *context, const Worker *worker) {
         const Collider *collider = world->animations[i].collider;
         if (frame_renderer->meshes[i].vertex_count > 0)
             reshape(frame_renderer, &frame_renderer->meshes[i], &world->animations[i]);
-        if (collider && collider->track.count > 0)
+        if (collider && collider->core.track.count > 0)
             frame_renderer->items[i].placement =
-                carried(world->draw_list.items[i].placement, &collider->track,
+                carried(world->draw_list.items[i].placement, &collider->core,
                         frame_renderer->snapshot.time);
     }
     frame_renderer->list.camera = world_camera(world, frame_renderer->snapshot.time);

@@ -66,16 +66,16 @@ void framing_merge(FramingPoints *framing_points, const FramingPoints *other) {
 
 Sphere bounding_sphere(const Collider *solid) {
     Bounds extent = collider_extent(solid);
-    Transform pose = collider_pose(solid, 0);
+    Transform pose = collider_transform(solid, 0);
     return (Sphere){transform_point(&pose, bounds_centre(extent)),
-                    solid->shape == COLLIDER_SPHERE ? solid->radius
-                                                    : vec3_length(bounds_size(extent)) / 2};
+                    solid->shape == SHAPE_SPHERE ? solid->radius
+                                                 : vec3_length(bounds_size(extent)) / 2};
 }
 
 Vec3 support_point(const Collider *solid, const Transform *pose, Vec3 direction) {
     Vec3 own = {vec3_dot(direction, pose->x), vec3_dot(direction, pose->y),
                 vec3_dot(direction, pose->z)};
-    Bounds core = solid->shape == COLLIDER_MESH
+    Bounds core = solid->shape == SHAPE_MESH
                       ? collider_extent(solid)
                       : (Bounds){vec3_scale(solid->half_extents, -1), solid->half_extents};
     Vec3 corner = bounds_corner(core, (own.x > 0) + 2 * (own.y > 0) + 4 * (own.z > 0));
@@ -100,10 +100,10 @@ void framing_add_pose(FramingPoints *framing_points, const World *world, const F
     for (const Collider *solid = physics->colliders;
          solid < physics->colliders + physics->collider_count; solid++) {
         Sphere ball = bounding_sphere(solid);
-        if (solid->shape == COLLIDER_PLANE || ball.radius >= size ||
+        if (solid->shape == SHAPE_PLANE || ball.radius >= size ||
             vec3_distance(ball.centre, vec3_from(positions[count / 2])) >= 2 * size)
             continue;
-        Transform pose = collider_pose(solid, 0);
+        Transform pose = collider_transform(solid, 0);
         for (int k = 0; k < DIRECTIONS; k++)
             keep_farther(&framing_points->points[k], support_point(solid, &pose, direction_of(k)),
                          direction_of(k));

@@ -43,7 +43,7 @@ static ShortString describe_overstretch(const World *world, Overstretch overstre
 
 bool incidents_check(Incidents *incidents, const World *world, const Sim *sim, bool strict,
                      Report *report) {
-    return incidents_add(incidents, INCIDENT_BREACH, describe_breach(world, sim_breach(sim)),
+    return incidents_add(incidents, INCIDENT_BREACH, describe_breach(world, sim_penetration(sim)),
                          strict, report) &&
            incidents_add(incidents, INCIDENT_OVERSTRETCH,
                          describe_overstretch(world, sim_overstretch(sim)), strict, report);

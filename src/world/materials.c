@@ -17,7 +17,7 @@ static void load_material(const SceneMaterial *material, const char *owner, Asse
 void materials_load_assets(const Scene *scene, Assets *assets) {
     for (int i = 0; i < scene->cloth.count; i++)
         load_material(&scene_cloth(scene, i)->material, scene_cloth_path(scene, i).text, assets);
-    for (SceneShape shape = 0; shape < SHAPE_COUNT; shape++) {
+    for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
         for (int i = 0; i < scene->colliders[shape].count; i++)
             load_material(&scene_collider(scene, shape, i)->material,
                           scene_collider_path(scene, shape, i).text, assets);

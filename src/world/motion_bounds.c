@@ -4,9 +4,8 @@
 
 enum { SAMPLE_SIDE = 9, MAX_PINS = 48, HANGING_ROUNDS = 40, MAX_SOLIDS = 16, MOMENTS = 8 };
 
-static const double SPRING_STRETCH = 1.1; // of hanging cloth
-static const double OVERSHOOT = 0.3;      // tangent of the angle that it swings past the vertical
-static const double SPILL = 0.4; // of its height, that upright cloth spreads by as it lands
+static const double OVERSHOOT = 0.3; // tangent of the angle that it swings past the vertical
+static const double SPILL = 0.4;     // of its height, that upright cloth spreads by as it lands
 
 typedef struct {
     FramingPoints *framing_points;
@@ -29,9 +28,9 @@ static Vec3 start_of(const MotionBounds *motion, int vertex) {
 static void add(const MotionBounds *motion, Vec3 point) {
     for (int i = 0; i < motion->physics->collider_count; i++) {
         const Collider *collider = &motion->physics->colliders[i];
-        const Transform *plane = &collider->frame;
+        const Transform *plane = &collider->core.frame;
         double height = vec3_dot(vec3_sub(point, plane->origin), plane->y);
-        if (collider->shape == COLLIDER_PLANE && collider->track.count == 0 &&
+        if (collider->shape == SHAPE_PLANE && collider->core.track.count == 0 &&
             height * vec3_dot(vec3_sub(motion->middle, plane->origin), plane->y) < 0)
             point = vec3_mul_add(point, plane->y, -height);
     }
@@ -77,19 +76,19 @@ static void add_swing(const MotionBounds *motion) {
 
 // How far the middle of the cloth falls to reach a collider; infinite if it misses.
 static double drop_to(const MotionBounds *motion, const Collider *collider) {
-    if (collider->shape == COLLIDER_PLANE) {
-        const Transform *plane = &collider->frame;
+    if (collider->shape == SHAPE_PLANE) {
+        const Transform *plane = &collider->core.frame;
         double drop = vec3_dot(vec3_sub(plane->origin, motion->middle), plane->y) /
                       vec3_dot(motion->down, plane->y);
         return drop >= -1e-6 && fabs(vec3_dot(motion->down, plane->y)) > 0.1 ? drop : INFINITY;
     }
     // A solid that is not under the middle only brushes the cloth aside.
     Sphere ball = bounding_sphere(collider);
-    Transform pose = collider_pose(collider, 0);
+    Transform pose = collider_transform(collider, 0);
     Vec3 offset = vec3_sub(ball.centre, motion->middle);
     if (vec3_length(vec3_reject(offset, motion->down)) >= fmax(ball.radius, motion->size / 4))
         return INFINITY;
-    if (collider->shape == COLLIDER_SPHERE)
+    if (collider->shape == SHAPE_SPHERE)
         return vec3_dot(offset, motion->down) - ball.radius >= -1e-6
                    ? vec3_dot(offset, motion->down) - ball.radius
                    : INFINITY;
@@ -117,7 +116,7 @@ static void add_fall(const MotionBounds *motion) {
     double floor_drop = INFINITY;
     for (int i = 0; i < motion->physics->collider_count; i++) {
         double own = drop_to(motion, &motion->physics->colliders[i]);
-        if (motion->physics->colliders[i].shape == COLLIDER_PLANE)
+        if (motion->physics->colliders[i].shape == SHAPE_PLANE)
             floor_drop = fmin(floor_drop, own);
         if (own < drop) {
             drop = own;
@@ -126,7 +125,7 @@ static void add_fall(const MotionBounds *motion) {
     }
     if (!first)
         drop = motion->size;
-    bool on_solid = first && first->shape != COLLIDER_PLANE;
+    bool on_solid = first && first->shape != SHAPE_PLANE;
     if (on_solid && drop == 0 && motion->cloth->grid.columns == 0)
         return; // a garment on its body
     if (on_solid)
@@ -175,13 +174,13 @@ static void add_moment(MotionBounds *motion, double time) {
 
 // A garment goes wherever the body does.
 static void add_cache(const MotionBounds *motion, const Collider *solid) {
-    const VertexCache *cache = &solid->cache;
+    const VertexCache *cache = &solid->core.cache;
     for (int moment = 0; cache->poses && moment <= MOMENTS; moment++) {
-        Mesh mesh = solid->mesh;
+        Mesh mesh = solid->core.mesh;
         int sample = (int)((int64_t)(cache->sample_count - 1) * moment / MOMENTS);
         mesh.positions = cache->poses + (ptrdiff_t)sample * cache->point_count;
         Bounds bounds = mesh_bounds(&mesh);
-        Transform pose = collider_pose(solid, sample * cache->sample_seconds);
+        Transform pose = collider_transform(solid, sample * cache->sample_seconds);
         for (int i = 0; i < 8; i++)
             add(motion, transform_point(&pose, bounds_corner(bounds, i)));
     }
@@ -194,13 +193,14 @@ static void add_solids(const MotionBounds *motion) {
         Sphere ball = bounding_sphere(solid);
         if (vec3_distance(ball.centre, motion->middle) < ball.radius)
             add_cache(motion, solid);
-        if (solid->shape == COLLIDER_PLANE || ball.radius >= motion->size ||
+        if (solid->shape == SHAPE_PLANE || ball.radius >= motion->size ||
             !(vec3_distance(ball.centre, motion->middle) < 2 * motion->size ||
               isfinite(drop_to(motion, solid))))
             continue;
         added++;
-        for (int moment = 0; moment <= (solid->track.count > 0 ? MOMENTS : 0); moment++) {
-            Transform pose = collider_pose(solid, track_end(&solid->track) * moment / MOMENTS);
+        for (int moment = 0; moment <= (solid->core.track.count > 0 ? MOMENTS : 0); moment++) {
+            Transform pose =
+                collider_transform(solid, track_end(&solid->core.track) * moment / MOMENTS);
             for (int k = 0; k < 27; k++) {
                 int place[3] = {k % 3 - 1, k / 3 % 3 - 1, k / 9 - 1};
                 add(motion,
@@ -244,7 +244,7 @@ void framing_predict(FramingPoints *framing_points, const World *world) {
                                .cloth = cloth,
                                .down = vec3_unit(physics->gravity),
                                .size = cloth_size(cloth),
-                               .stretch = cloth->is_fabric ? 1 : SPRING_STRETCH};
+                               .stretch = cloth->model->hanging_stretch};
         double end = cloth_last_event(cloth);
         take_samples(&motion);
         for (int moment = 0; moment <= (end > 0 ? MOMENTS : 0); moment++)

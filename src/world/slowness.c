@@ -32,7 +32,7 @@ ShortString world_explain_slowness(const World *world, int64_t steps) {
     double edge = INFINITY;
     for (int i = 0; i < physics->cloth_count; i++) {
         const ClothDef *cloth = &physics->cloths[i];
-        double own = cloth->pace.rounds * cloth->pace.substeps == world->substeps
+        double own = substeps_per_step(cloth->substepping) == world->substeps
                          ? shortest_edge(&cloth->mesh)
                          : INFINITY;
         finest = own < edge ? i : finest;
@@ -42,6 +42,6 @@ ShortString world_explain_slowness(const World *world, int64_t steps) {
                   "this run is slow: %.16s needs %d substeps a step, as it is stiff for edges as "
                   "short as %.2g mm; use fewer points, check its size, or %s",
                   scene_cloth_path(&world->scene, finest).text, world->substeps, 1000 * edge,
-                  physics->cloths[finest].is_fabric ? "lower fabric.stretch" : "lower ks");
+                  scene_cloth(&world->scene, finest)->fabric ? "lower fabric.stretch" : "lower ks");
     return text;
 }

@@ -56,7 +56,7 @@ static double size_of(const World *world, int object) {
     if (object < physics->cloth_count)
         return longest_side(mesh_bounds(&physics->cloths[object].mesh));
     const Collider *collider = &physics->colliders[object - physics->cloth_count];
-    return collider->shape == COLLIDER_PLANE ? 0 : longest_side(collider_extent(collider));
+    return collider->shape == SHAPE_PLANE ? 0 : longest_side(collider_extent(collider));
 }
 
 // A scale of exactly 1 says that the size is right.

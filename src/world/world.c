@@ -2,8 +2,7 @@
 #include "scene/load.h"
 #include "world/build.h"
 
-_Static_assert((int)SCENE_MAX_MESHES <= MAX_MESH_COLLIDERS && (int)SCENE_MAX_LIGHTS <= MAX_LIGHTS &&
-                   (int)SCENE_MAX_SIDE <= MAX_IMAGE_SIDE,
+_Static_assert((int)SCENE_MAX_LIGHTS <= MAX_LIGHTS && (int)SCENE_MAX_SIDE <= MAX_IMAGE_SIDE,
                "a scene may ask for more than can be built");
 
 static double end_of_motion(const World *world) {
@@ -17,8 +16,7 @@ static double end_of_motion(const World *world) {
         end = fmax(end, cloth_last_event(cloth));
     for (const Collider *collider = physics->colliders;
          collider < physics->colliders + physics->collider_count; collider++)
-        end = fmax(end, fmax(track_end(&collider->track),
-                             (collider->cache.sample_count - 1) * collider->cache.sample_seconds));
+        end = fmax(end, animated_mesh_end(&collider->core));
     return end;
 }
 

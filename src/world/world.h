@@ -15,7 +15,7 @@ typedef struct {
 
 // Where in the scene a collider comes from.
 typedef struct {
-    SceneShape shape;
+    Shape shape;
     int index;
     const RepairedMesh *repaired; // of a mesh
 } ColliderSource;

@@ -15,9 +15,9 @@ typedef struct {
     bool *pinned;
     Spring *springs;
     int spring_count;
-} Cloth;
+} Reference;
 
-static void join(Cloth *cloth, int i, int j, int di, int dj, SpringKind kind) {
+static void join(Reference *cloth, int i, int j, int di, int dj, SpringKind kind) {
     const SpringGrid *grid = &cloth->own->grid;
     if (!grid->enabled[kind] || i + di < 0 || i + di >= grid->columns || j + dj < 0)
         return;
@@ -28,7 +28,7 @@ static void join(Cloth *cloth, int i, int j, int di, int dj, SpringKind kind) {
                  grid->stiffness * (kind == SPRING_BENDING ? 0.2 : 1)};
 }
 
-static void integrate(Cloth *cloth) {
+static void integrate(Reference *cloth) {
     const SpringGrid *grid = &cloth->own->grid;
     double mass = grid->width * grid->height * grid->density / cloth->count;
     Vec3 *force = cloth->scratch;
@@ -49,7 +49,7 @@ static void integrate(Cloth *cloth) {
     }
 }
 
-static void collide_with_itself(Cloth *cloth) {
+static void collide_with_itself(Reference *cloth) {
     const SpringGrid *grid = &cloth->own->grid;
     double spacing = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
     double reach = fmin(2 * cloth->own->thickness, 0.95 * spacing);
@@ -72,23 +72,23 @@ static void collide_with_itself(Cloth *cloth) {
 }
 
 // Planes face the cloth here. With `friction` off, only they act.
-static void collide(Cloth *cloth, const Collider *collider, bool friction) {
-    bool plane = collider->shape == COLLIDER_PLANE;
+static void collide(Reference *cloth, const Collider *collider, bool friction) {
+    bool plane = collider->shape == SHAPE_PLANE;
     for (int i = 0; i < cloth->count && (plane || friction); i++) {
-        Vec3 offset = vec3_sub(cloth->x[i], collider->frame.origin);
-        double depth = plane ? 1e-4 - vec3_dot(offset, collider->frame.y)
+        Vec3 offset = vec3_sub(cloth->x[i], collider->core.frame.origin);
+        double depth = plane ? 1e-4 - vec3_dot(offset, collider->core.frame.y)
                              : collider->radius - vec3_length(offset);
         if (depth <= 0 || cloth->pinned[i])
             continue;
         Vec3 target =
-            vec3_mul_add(cloth->x[i], plane ? collider->frame.y : vec3_unit(offset), depth);
+            vec3_mul_add(cloth->x[i], plane ? collider->core.frame.y : vec3_unit(offset), depth);
         cloth->x[i] =
             friction ? vec3_mix(cloth->previous[i], target, pow(1 - collider->friction, cloth->q))
                      : target;
     }
 }
 
-static void limit_strain(Cloth *cloth) {
+static void limit_strain(Reference *cloth) {
     for (const Spring *s = cloth->springs; s < cloth->springs + cloth->spring_count; s++) {
         Vec3 span = vec3_sub(cloth->x[s->b], cloth->x[s->a]);
         double excess = vec3_length(span) - 1.1 * s->rest;
@@ -101,7 +101,7 @@ static void limit_strain(Cloth *cloth) {
 }
 
 // For up to two pins, and up to 50 points a side.
-static void pull_tethers(Cloth *cloth) {
+static void pull_tethers(Reference *cloth) {
     for (int k = 0; k < cloth->own->pin_count; k++) {
         Vec3 pin = cloth->start[cloth->own->pins[k]];
         for (int i = 0; i < cloth->count; i++) {
@@ -112,7 +112,7 @@ static void pull_tethers(Cloth *cloth) {
     }
 }
 
-static void substep(Cloth *cloth) {
+static void substep(Reference *cloth) {
     const SimDef *spec = cloth->spec;
     integrate(cloth);
     if (cloth->own->grid.self_collision)
@@ -129,7 +129,7 @@ static void substep(Cloth *cloth) {
 Vec3 *reference_simulate(const SimDef *spec, int steps, int substeps, Arena *arena) {
     const SpringGrid *grid = &spec->cloths->grid;
     int count = grid->columns * grid->rows;
-    Cloth cloth = {
+    Reference cloth = {
         .spec = spec,
         .own = spec->cloths,
         .dt = spec->step_seconds / substeps,

@@ -3,7 +3,7 @@
 #include "base/maths.h"
 #include "mesh/shapes.h"
 #include "reference.h"
-#include "sim/body.h"
+#include "sim/internal.h"
 
 #include <string.h>
 
@@ -19,7 +19,8 @@ static ClothDef cloth; // of the latest sheet
 
 // A level sheet at this height, with the stock material and self collision off.
 static SimDef sheet(int columns, int rows, float height) {
-    cloth = (ClothDef){.grid = {columns, rows, 1, 1, .density = 150, .stiffness = 5000,
+    cloth = (ClothDef){.model = &SPRINGS_MODEL,
+                       .grid = {columns, rows, 1, 1, .density = 150, .stiffness = 5000,
                                 .enabled = {true, true, true}},
                        .damping = 0.2,
                        .thickness = 0.0095};
@@ -32,7 +33,7 @@ static SimDef sheet(int columns, int rows, float height) {
 }
 
 static Sim *start(const SimDef *spec) {
-    sim_pace_springs(&cloth, spec->step_seconds);
+    SPRINGS_MODEL.plan(&cloth, spec->step_seconds, &arena);
     return sim_create(spec);
 }
 
@@ -48,7 +49,7 @@ static Float3 *simulate(const SimDef *spec, int steps, ExecContext exec) {
 // Metres between the two versions, at the point where they differ most.
 static double gap_to_reference(const SimDef *spec, int steps) {
     const Float3 *ours = simulate(spec, steps, (ExecContext){.isa = isa_best(), .threads = 1});
-    const Vec3 *reference = reference_simulate(spec, steps, cloth.pace.rounds, &arena);
+    const Vec3 *reference = reference_simulate(spec, steps, cloth.substepping.substeps, &arena);
     double gap = 0;
     for (int i = 0; i < cloth.mesh.vertex_count; i++)
         gap = fmax(gap, vec3_distance(vec3_from(ours[i]), reference[i]));
@@ -75,7 +76,7 @@ TEST(substeps_follow_the_reference) {
     cloth.damping = 1;
     cloth.pins = pins;
     cloth.pin_count = 2;
-    assert_true(sim_pace_springs(&cloth, spec.step_seconds) > 4);
+    assert_true(SPRINGS_MODEL.plan(&cloth, spec.step_seconds, &arena) > 4);
     assert_near(gap_to_reference(&spec, 400), 0, 2e-4);
 }
 
@@ -90,10 +91,11 @@ TEST(the_strain_limit_follows_the_reference) {
 
 TEST(colliders_follow_the_reference) {
     const Collider colliders[] = {
-        {COLLIDER_PLANE, transform_from_y_axis((Vec3){0, 0.3, 0}, vec3_unit((Vec3){0.1, 1, 0})),
+        {SHAPE_PLANE,
+         .core.frame = transform_from_y_axis((Vec3){0, 0.3, 0}, vec3_unit((Vec3){0.1, 1, 0})),
          .friction = 0.02},
-        {COLLIDER_SPHERE, transform_from_euler((Vec3){0}, (Vec3){0.45, 0, 0.5}), .radius = 0.33,
-         .friction = 0.3},
+        {SHAPE_SPHERE, .core.frame = transform_from_euler((Vec3){0}, (Vec3){0.45, 0, 0.5}),
+         .radius = 0.33, .friction = 0.3},
     };
     SimDef spec = sheet(14, 15, 0.34F);
     cloth.grid.stiffness = 50000;
@@ -106,10 +108,10 @@ TEST(colliders_follow_the_reference) {
 static SimDef trough(int columns, int rows) {
     static Collider sides[2];
     for (int i = 0; i < 2; i++)
-        sides[i] =
-            (Collider){COLLIDER_PLANE,
-                       transform_from_y_axis((Vec3){0.5, 0, 0}, (Vec3){i ? -0.6 : 0.6, 0.8, 0}),
-                       .friction = 0};
+        sides[i] = (Collider){
+            SHAPE_PLANE,
+            .core.frame = transform_from_y_axis((Vec3){0.5, 0, 0}, (Vec3){i ? -0.6 : 0.6, 0.8, 0}),
+            .friction = 0};
     SimDef spec = sheet(columns, rows, 0.4F);
     for (int i = 0; i < cloth.mesh.vertex_count; i++)
         cloth.mesh.positions[i].y += 0.02F * (float)maths_random(0, (uint64_t)i);
@@ -144,7 +146,7 @@ TEST(the_age_of_the_pair_list_changes_nothing) {
     const Float3 *kept = simulate(&spec, 1500, exec);
     Sim *sim = start(&spec);
     for (int i = 0; i < 1500; i++) {
-        sim->bodies->springs.contacts.listed = false;
+        SPRINGS_MODEL.clear_caches(sim->cloths[0]);
         assert_true(sim_advance(sim, 1, &exec, &report));
     }
     Float3 *fresh = ARENA_NEW(&arena, Float3, 24 * 24);
@@ -165,14 +167,14 @@ TEST(a_point_of_the_last_band_is_met_from_any_side) {
         Float3 first = cloth.mesh.positions[0] = (Float3){3, 3, 3};
         cloth.mesh.positions[2499] = float3_add(first, float3_scale(heading, -0.1F));
         Sim *sim = start(&spec);
-        field3_set(sim->bodies->state.motion, sim->bodies->slot_of[2499],
-                   float3_scale(heading, 0.001F));
+        vec3_array_set(sim->particles.velocity, sim->cloths[0]->slot_of[2499],
+                       float3_scale(heading, 0.001F));
         assert_true(
             sim_advance(sim, 100, &(ExecContext){.isa = isa_best(), .threads = 1}, &report));
-        assert_true(
-            float3_dot(
-                float3_sub(field3_get(sim->bodies->state.position, sim->bodies->slot_of[0]), first),
-                heading) > 1e-3F);
+        assert_true(float3_dot(float3_sub(vec3_array_get(sim->particles.position,
+                                                         sim->cloths[0]->slot_of[0]),
+                                          first),
+                               heading) > 1e-3F);
         sim_destroy(sim);
     }
 }

@@ -1,0 +1,14 @@
+// Pins that follow keyframes, or let go.
+#pragma once
+
+#include "cloth/cloth.h"
+
+// A model's way of taking a pinned particle to a place, measured from the cloth's origin, by the
+// end of the update that is starting.
+typedef void DriveToTarget(Cloth *cloth, int slot, Vec3 target);
+
+// For the update that starts at this time: drives the pins that hold, and frees those that let go.
+void attachments_update(Cloth *cloth, double time, DriveToTarget *drive);
+
+// This only marks the pins as free or held, as they are at this time.
+void attachments_release(Cloth *cloth, double time);

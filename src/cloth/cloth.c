@@ -1,0 +1,104 @@
+#include "cloth/cloth.h"
+
+#include "base/maths.h"
+
+static const double ORIGIN_GRID = 16;          // m; ordinary scenes keep the origin at zero
+static const double MIN_DAMPING_FACTOR = 1e-9; // the springs divide by it
+
+static Vec3 origin_near(Float3 point) {
+    Vec3 cells = vec3_scale(vec3_from(point), 1 / ORIGIN_GRID);
+    // Adding zero turns -0 into +0, which then does the same for every position.
+    return vec3_scale((Vec3){round(cells.x) + 0.0, round(cells.y) + 0.0, round(cells.z) + 0.0},
+                      ORIGIN_GRID);
+}
+
+Cloth *cloth_create(const ClothDef *def, int index, double step_seconds, Arena *arena) {
+    Cloth *cloth = arena_alloc(arena, 1, def->model->size);
+    int32_t *slot_of = ARENA_NEW(arena, int32_t, def->mesh.vertex_count);
+    if (arena->failed)
+        return NULL;
+    double dt = step_seconds / substeps_per_step(def->substepping);
+    *cloth = (Cloth){
+        .def = def,
+        .index = index,
+        .substep_seconds = dt,
+        .origin = origin_near(def->mesh.positions[def->mesh.triangles[0].corner[0]]),
+        .slot_of = slot_of,
+        .damping_factor = (float)fmax(maths_pow(1 - def->damping / 100, dt / REFERENCE_SECONDS),
+                                      MIN_DAMPING_FACTOR),
+        .animated = def->attachment_count > 0,
+    };
+    return def->model->lay_out(cloth, arena) ? cloth : NULL;
+}
+
+static void place_particles(Cloth *cloth) {
+    const ClothDef *def = cloth->def;
+    Particles particles = cloth->particles;
+    for (int i = 0; i < def->mesh.vertex_count; i++) {
+        int slot = cloth->slot_of[i];
+        if (slot >= 0 && particles.mass[slot] == 0) {
+            particles.mass[slot] = def->vertex_areas ? def->vertex_areas[i] : 1;
+            particles.is_dynamic[slot] = 1;
+            vec3_array_set(particles.position, slot, cloth_start_position(cloth, i));
+        }
+    }
+    for (int i = 0; i < def->pin_count; i++)
+        particles.is_dynamic[cloth->slot_of[def->pins[i]]] = 0;
+    for (const Attachment *attachment = def->attachments;
+         attachment < def->attachments + def->attachment_count; attachment++) {
+        for (int i = 0; i < attachment->count; i++)
+            particles.is_dynamic[cloth->slot_of[attachment->vertices[i]]] = 0;
+    }
+}
+
+bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
+                 const Environment *environment, Arena *arena) {
+    const ClothDef *def = cloth->def;
+    cloth->first_particle = first_particle;
+    cloth->particles = particles_from(store, first_particle);
+    cloth->gravity_dv = float3_from(
+        vec3_scale(environment->gravity, cloth->substep_seconds * cloth->substep_seconds));
+    place_particles(cloth);
+    PlacedCloth placed = {&def->mesh, def->weld_map, cloth->slot_of, first_particle};
+    if (!collider_set_place_cloth(environment->colliders, placed, environment->gravity,
+                                  &cloth->rooms) ||
+        !def->model->build(cloth, environment, arena))
+        return false;
+    cloth->animated |= cloth->air.gust_count > 0;
+    for (int i = 0; i < environment->colliders->count; i++)
+        cloth->animated |= animated_mesh_moves(&environment->colliders->states[i].collider->core);
+    return true;
+}
+
+Float3 cloth_start_position(const Cloth *cloth, int vertex) {
+    return float3_from(vec3_sub(vec3_from(cloth->def->mesh.positions[vertex]), cloth->origin));
+}
+
+int cloth_list_state(const Cloth *cloth, StateArray arrays[MAX_STATE_ARRAYS]) {
+    const ClothModel *model = cloth->def->model;
+    arrays[0] = (StateArray){"POSN", cloth->particles.position, 0};
+    arrays[1] = (StateArray){"VELO", cloth->particles.velocity, 1};
+    return 2 + (model->list_state ? model->list_state(cloth, arrays + 2) : 0);
+}
+
+EdgeStrain cloth_max_edge_strain(const Cloth *cloth) {
+    const Mesh *mesh = &cloth->def->mesh;
+    const StiffnessScale *scales = cloth->def->stiffness_scales;
+    float max = 1; // squared stretch
+    int vertex = 0;
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        for (int k = 0; k < 3 && (!scales || scales[i].membrane > SOFTENED); k++) {
+            int a = mesh->triangles[i].corner[k];
+            int b = mesh->triangles[i].corner[(k + 1) % 3];
+            Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);
+            Float3 span = float3_sub(vec3_array_get(cloth->particles.position, cloth->slot_of[a]),
+                                     vec3_array_get(cloth->particles.position, cloth->slot_of[b]));
+            if (float3_dot(span, span) > max * float3_dot(rest, rest) &&
+                float3_dot(rest, rest) > 0) {
+                max = float3_dot(span, span) / float3_dot(rest, rest);
+                vertex = a;
+            }
+        }
+    }
+    return (EdgeStrain){sqrtf(max) - 1, vertex};
+}

@@ -1,0 +1,125 @@
+// One cloth in motion, and the table of functions that makes it springs or a thin shell.
+//
+// Inside the solver, time is counted in substeps. So a velocity is in metres per substep, and an
+// acceleration or an impulse is a change of that velocity, called a dv.
+#pragma once
+
+#include "base/team.h"
+#include "cloth/air.h"
+#include "cloth/particles.h"
+#include "collision/collider_set.h"
+
+#include <stdatomic.h>
+
+// What all models share. Each model's own struct starts with this one.
+typedef struct {
+    const ClothDef *def;
+    int index; // among the simulation's cloths
+    double substep_seconds;
+    Vec3 origin; // near the cloth, so that positions keep their precision wherever it is
+
+    // The model's `lay_out` sets these five.
+    int32_t *slot_of; // by vertex; -1 if no triangle uses the vertex
+    int slot_count, band_count;
+    int substeps_per_update; // pins, colliders and the air are posed once for this many substeps
+    double unit_mass;        // kg
+
+    int first_particle;   // in the store
+    Particles particles;  // the cloth's own part of the store, indexed by slot
+    float damping_factor; // the fraction of velocity that a substep keeps
+    Float3 gravity_dv;
+    Air air;
+    int32_t rooms;        // the side bits of the mesh colliders that contain the cloth
+    bool animated;        // its pins, colliders or gusts change with time
+    atomic_bool diverged; // some position is not finite
+    atomic_bool out_of_memory;
+} Cloth;
+
+// What a cloth moves through.
+typedef struct {
+    Vec3 gravity; // m/s²
+    Wind wind;
+    ColliderSet *colliders;
+} Environment;
+
+// An array, by slot, that a cloth needs in order to go on exactly.
+typedef struct {
+    const char *tag; // four letters that name it in a saved state
+    Vec3Array values;
+    int substep_power; // its unit is metres over this power of the substep
+} StateArray;
+
+enum { MAX_STATE_ARRAYS = 4 };
+
+// Functions marked "team" are called by every worker of a team, and end with a barrier.
+typedef struct ClothModel {
+    size_t size;            // of the model's struct
+    double hanging_stretch; // how much longer the cloth gets as it hangs, for the default camera
+
+    // Returns how many substeps a step needs to be stable. Unless that is over MAX_SUBSTEPS, it
+    // fills in the last members of the definition. Check the arena afterwards.
+    double (*plan)(ClothDef *def, double step_seconds, Arena *arena);
+
+    // Each returns false if memory ran out. The first gives the vertices their slots. The second
+    // runs once the particles are placed.
+    bool (*lay_out)(Cloth *cloth, Arena *arena);
+    bool (*build)(Cloth *cloth, const Environment *environment, Arena *arena);
+    void (*free)(Cloth *cloth); // what is not in the arena; may be NULL
+
+    // Team. The first and the last may be NULL. `time` is when the collision step or the substeps
+    // start.
+    void (*begin_collision_step)(Cloth *cloth, double time, Isa isa, const Worker *worker);
+    void (*take_substeps)(Cloth *cloth, int count, double time, Isa isa, const Worker *worker);
+    void (*end_collision_step)(Cloth *cloth, Isa isa, const Worker *worker);
+
+    // Adds a dv to the substep that a particle has just taken, as far as its collider planes allow.
+    void (*correct)(Cloth *cloth, int slot, Float3 dv);
+
+    // The strain of the most stretched spring or edge; 0.1 is 10% over its rest length.
+    double (*max_strain)(const Cloth *cloth, Isa isa);
+
+    // The strain of an edge past which a run warns. It is infinite if none need be looked for.
+    double (*tearing_strain)(const Cloth *cloth);
+
+    // Lists the model's state beyond positions and velocities, and returns its length. May be NULL.
+    int (*list_state)(const Cloth *cloth, StateArray *arrays);
+
+    // Forgets all that was worked out from earlier positions, after those have been replaced.
+    void (*clear_caches)(Cloth *cloth);
+
+    // Lists the springs as pairs of vertices, for the wireframe shader, and gives NULL if memory
+    // ran
+    // out. A model that has no springs leaves this NULL.
+    Edge *(*list_springs)(const ClothDef *def, Arena *arena, int *count);
+} ClothModel;
+
+// Building takes two calls, since the store needs every cloth's slot count. The definition must
+// outlive the cloth, and have its substepping. They give NULL or false if memory ran out.
+Cloth *cloth_create(const ClothDef *def, int index, double step_seconds, Arena *arena);
+bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
+                 const Environment *environment, Arena *arena);
+
+// Where a vertex starts, from the cloth's origin.
+Float3 cloth_start_position(const Cloth *cloth, int vertex);
+
+// Lists all the arrays of the cloth's state, and returns how many there are.
+int cloth_list_state(const Cloth *cloth, StateArray arrays[MAX_STATE_ARRAYS]);
+
+// The most stretched edge of the cloth's mesh, leaving out softened triangles.
+typedef struct {
+    double strain;
+    int vertex; // at one end
+} EdgeStrain;
+EdgeStrain cloth_max_edge_strain(const Cloth *cloth);
+
+// Where a vertex is now, in the world.
+static inline Float3 cloth_position(const Cloth *cloth, int vertex) {
+    int slot = cloth->slot_of[vertex];
+    return slot < 0 ? cloth->def->mesh.positions[vertex]
+                    : float3_add(vec3_array_get(cloth->particles.position, slot),
+                                 float3_from(cloth->origin));
+}
+
+static inline double cloth_update_seconds(const Cloth *cloth) {
+    return cloth->substep_seconds * cloth->substeps_per_update;
+}

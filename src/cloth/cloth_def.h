@@ -1,0 +1,93 @@
+// The description of one cloth. It never changes during a simulation.
+#pragma once
+
+#include "animation/track.h"
+#include "mesh/mesh.h"
+
+enum {
+    MAX_SUBSTEPS = 1000, // in a step
+    // For a cloth that keeps its contacts or its bending forces through a collision step.
+    MAX_SUBSTEPS_PER_COLLISION_STEP = 8,
+};
+
+#define MIN_OFFSET 1e-4 // m that cloth keeps from colliders, whatever its thickness
+
+// Scenes give damping and the springs' friction as a loss in a step of this length.
+#define REFERENCE_SECONDS (1.0 / 2700)
+
+typedef enum { SPRING_STRUCTURAL, SPRING_SHEARING, SPRING_BENDING, SPRING_KINDS } SpringKind;
+
+// The size of any grid, and the material of one that is made of springs.
+typedef struct {
+    int columns, rows;
+    double width, height; // m
+    double density;       // kg/m²
+    double stiffness;     // N/m
+    bool enabled[SPRING_KINDS];
+    bool self_collision; // between points, as in the course program
+} SpringGrid;
+
+// The material of a thin shell.
+typedef struct {
+    double density;    // kg/m²
+    double stretch[2]; // N/m, along the weft and the warp
+    double shear;      // N/m
+    double bend;       // N·m
+    Vec3 warp;         // the warp yarns run along this direction, projected onto the surface
+    Vec3 level_warp;   // or along this one, where the surface faces `warp`
+} Fabric;
+
+// Pins that move together, or let go. No other pin or attachment has their vertices.
+typedef struct {
+    const int32_t *vertices;
+    int count;
+    Track track;
+    double release; // s; may be infinite
+} Attachment;
+
+// The fractions of its stiffness that a triangle keeps. They are under 1 where the triangle would
+// need a shorter substep than its cloth has.
+typedef struct {
+    float membrane, bending;
+} StiffnessScale;
+
+#define SOFTENED 0.1F // a triangle with this membrane scale or less only holds its corners together
+
+// How a step is divided.
+typedef struct {
+    int collision_steps;
+    int substeps; // of a collision step
+} Substepping;
+
+static inline int substeps_per_step(Substepping substepping) {
+    return substepping.collision_steps * substepping.substeps;
+}
+
+typedef struct {
+    const struct ClothModel *model;
+    Mesh mesh;                 // the starting pose, which is also the rest shape
+    const int32_t *weld_map;   // as a RepairedMesh has it; NULL if no vertices are joined
+    const int32_t *twin_edges; // as topology_twin_edges gives them; NULL for springs
+    SpringGrid grid;
+    Fabric fabric;
+    double damping;       // percent of speed lost in REFERENCE_SECONDS
+    double thickness;     // m
+    bool surface_contact; // its triangles meet colliders, and the triangles of all such cloths
+    double friction;      // Coulomb's coefficient between such cloths
+    const int32_t *pins;  // vertices that never move
+    int pin_count;
+    const Attachment *attachments;
+    int attachment_count;
+
+    // The model's `plan` fills in the rest.
+    Substepping substepping;
+    float *vertex_areas;              // m² that each vertex stands for; NULL if all weigh the same
+    StiffnessScale *stiffness_scales; // by triangle; NULL if no triangle can be softened
+} ClothDef;
+
+typedef struct {
+    Vec3 velocity;    // m/s
+    double gustiness; // the gusts' root mean square, as a fraction of the speed
+    double density;   // kg/m³
+    uint64_t seed;
+} Wind;

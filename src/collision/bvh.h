@@ -1,0 +1,104 @@
+// A bounding volume hierarchy (BVH) of axis-aligned boxes over vertices, edges or triangles.
+//
+// The tree is built once, by median splits of the rest shape, and is refitted as the points move. A
+// leaf holds a vector's worth of primitives, so that their boxes are tested together.
+#pragma once
+
+#include "base/isa.h"
+#include "mesh/mesh.h"
+
+// A primitive has one corner more than its type's number.
+typedef enum {
+    PRIMITIVE_VERTEX,
+    PRIMITIVE_EDGE,
+    PRIMITIVE_TRIANGLE,
+    PRIMITIVE_TYPES
+} PrimitiveType;
+
+typedef struct {
+    float low[3], high[3];
+} Aabb;
+
+// Each column holds one primitive. Spare columns repeat the last.
+typedef struct {
+    int32_t corners[3][MAX_LANES]; // a vertex or an edge repeats its last corner
+    int32_t sources[MAX_LANES]; // each primitive's place in the list that the tree was built from
+    float low[3][MAX_LANES], high[3][MAX_LANES];
+    Aabb box;
+    int count;
+    int number; // among the leaves of all trees that are searched together
+    PrimitiveType type;
+} BvhLeaf;
+
+// The node over n leaves is followed by the subtree of the first n/2, and then by that of the rest.
+typedef struct {
+    BvhLeaf *leaves;
+    int leaf_count;
+    Aabb *nodes;
+} Bvh;
+
+static inline int bvh_leaves_needed(int primitives) { return ceil_div(primitives, MAX_LANES); }
+
+// Sorts primitives, given by their corners, into `leaves[first_leaf]` and those after it. The boxes
+// are left for bvh_refit. Returns false if memory ran out.
+bool bvh_build(Bvh *bvh, BvhLeaf *leaves, int first_leaf, PrimitiveType type,
+               const Triangle *primitives, int count, const Float4 *points, Arena *arena);
+
+// Makes a tree with the same shape and boxes of its own. Returns false if memory ran out.
+bool bvh_copy(Bvh *copy, const Bvh *bvh, Arena *arena);
+
+// Makes the boxes hold each primitive's straight path between two poses, and `padding` metres more.
+void bvh_refit(const Bvh *bvh, const Float4 *from, const Float4 *to, float padding, Isa isa);
+
+// A primitive's number is MAX_LANES times its leaf's number, plus its column.
+typedef void OverlapVisitor(void *context, int primitive, int other);
+
+// Visits each primitive of a leaf with each in a tree whose box overlaps its own, in the order of
+// bvh_pair_key. Pairs that share a corner are left out. So are pairs of one type whose second
+// primitive has the lower number, so that searching every leaf finds each pair once.
+typedef void VisitOverlaps(const BvhLeaf *leaf, const Bvh *bvh, OverlapVisitor *visit,
+                           void *context);
+ISA_DECLARE(VisitOverlaps, bvh_visit_overlaps);
+
+static inline uint64_t bvh_pair_key(int primitive, int other) {
+    return (uint64_t)(primitive / MAX_LANES) << 36 | (uint64_t)(other / MAX_LANES) << 8 |
+           (uint64_t)(primitive % MAX_LANES) << 4 | (uint64_t)(other % MAX_LANES);
+}
+
+// The inverse of bvh_pair_key.
+static inline void bvh_pair_of(uint64_t key, int32_t primitives[2]) {
+    primitives[0] = (int32_t)((key >> 36) * MAX_LANES + (key >> 4 & 15));
+    primitives[1] = (int32_t)((key >> 8 & 0xfffffff) * MAX_LANES + (key & 15));
+}
+
+static inline bool aabbs_overlap(const Aabb *a, const Aabb *b) {
+    return (a->low[0] <= b->high[0]) & (b->low[0] <= a->high[0]) & (a->low[1] <= b->high[1]) &
+           (b->low[1] <= a->high[1]) & (a->low[2] <= b->high[2]) & (b->low[2] <= a->high[2]);
+}
+
+static inline Bounds bvh_bounds(const Bvh *bvh) {
+    const Aabb *root = bvh->nodes;
+    return (Bounds){{root->low[0], root->low[1], root->low[2]},
+                    {root->high[0], root->high[1], root->high[2]}};
+}
+
+// A node, and the leaves under it.
+typedef struct {
+    Aabb *box;
+    BvhLeaf *leaves;
+    int count;
+} BvhNode;
+
+static inline BvhNode bvh_root(const Bvh *bvh) {
+    return (BvhNode){bvh->nodes, bvh->leaves, bvh->leaf_count};
+}
+
+// For a node over two or more leaves. `which` is 0 or 1.
+static inline BvhNode bvh_child(BvhNode node, int which) {
+    int half = node.count / 2;
+    return which ? (BvhNode){node.box + 2 * half, node.leaves + half, node.count - half}
+                 : (BvhNode){node.box + 1, node.leaves, half};
+}
+
+typedef void FitLeaf(BvhLeaf *leaf, const Float4 *from, const Float4 *to, float padding);
+ISA_DECLARE(FitLeaf, bvh_fit_leaf);

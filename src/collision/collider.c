@@ -1,0 +1,97 @@
+#include "collision/collider.h"
+
+#include "collision/mesh_query.h"
+
+#include <string.h>
+
+static const double ON_SURFACE = 1e-6; // m
+static const double ROOM_DEPTH =
+    0.05; // of a mesh's diagonal; cloth that is deeper inside is in a room
+
+// Corners are numbered as bounds_corner numbers them.
+static Triangle box_triangles[] = {{{0, 2, 3}}, {{0, 3, 1}}, {{4, 5, 7}}, {{4, 7, 6}},
+                                   {{0, 1, 5}}, {{0, 5, 4}}, {{2, 6, 7}}, {{2, 7, 3}},
+                                   {{0, 4, 6}}, {{0, 6, 2}}, {{1, 3, 7}}, {{1, 7, 5}}};
+
+static bool build_core(Collider *collider, Arena *arena) {
+    Mesh *core = &collider->core.mesh;
+    if (collider->shape == SHAPE_BOX)
+        *core = (Mesh){.vertex_count = 8,
+                       .triangle_count = COUNT_OF(box_triangles),
+                       .triangles = box_triangles};
+    else
+        *core = (Mesh){.vertex_count = collider->shape == SHAPE_CAPSULE ? 2 : 1};
+    core->positions = ARENA_NEW(arena, Float3, core->vertex_count);
+    Bounds box = {vec3_scale(collider->half_extents, -1), collider->half_extents};
+    for (int i = 0; core->positions && i < core->vertex_count; i++)
+        core->positions[i] = float3_from(bounds_corner(box, core->vertex_count == 2 ? 7 * i : i));
+    return !arena->failed;
+}
+
+static bool build_bvh(Collider *collider, Arena *arena) {
+    const Mesh *mesh = &collider->core.mesh;
+    Arena scratch = {0};
+    Float4 *points = ARENA_NEW(&scratch, Float4, mesh->vertex_count);
+    BvhLeaf *leaves = ARENA_NEW(arena, BvhLeaf, bvh_leaves_needed(mesh->triangle_count));
+    arena->failed |= scratch.failed;
+    for (int i = 0; points && i < mesh->vertex_count; i++)
+        points[i] = float4_from(mesh->positions[i]);
+    if (!arena->failed && bvh_build(&collider->bvh, leaves, 0, PRIMITIVE_TRIANGLE, mesh->triangles,
+                                    mesh->triangle_count, points, arena))
+        bvh_refit(&collider->bvh, points, points, 0, isa_best());
+    arena_free(&scratch);
+    return !arena->failed;
+}
+
+bool collider_complete(Collider *collider, Arena *arena) {
+    return collider->shape == SHAPE_PLANE ||
+           (collider->shape == SHAPE_MESH ? build_bvh : build_core)(collider, arena);
+}
+
+Bounds collider_extent(const Collider *collider) {
+    if (collider->shape == SHAPE_MESH)
+        return bvh_bounds(&collider->bvh);
+    Vec3 half = vec3_mul_add(collider->half_extents, (Vec3){1, 1, 1}, collider->radius);
+    return (Bounds){vec3_scale(half, -1), half};
+}
+
+double collider_signed_distance(const Collider *collider, Vec3 point) {
+    const Float3 *positions = collider->core.mesh.positions;
+    PosedMesh mesh = {&collider->bvh, {positions, positions, 0}};
+    MeshPoint nearest;
+    if (collider->shape == SHAPE_PLANE)
+        return point.y;
+    if (collider->shape == SHAPE_MESH)
+        return mesh_encloses(&mesh, point) && mesh_closest_point(&mesh, point, INFINITY, &nearest)
+                   ? -nearest.distance
+                   : 1;
+    Vec3 beyond =
+        vec3_sub((Vec3){fabs(point.x), fabs(point.y), fabs(point.z)}, collider->half_extents);
+    return vec3_length(vec3_max(beyond, (Vec3){0})) +
+           fmin(fmax(beyond.x, fmax(beyond.y, beyond.z)), 0) - collider->radius;
+}
+
+SideCounts collider_count_sides(const Collider *collider, const Mesh *cloth,
+                                const int32_t *weld_map, int8_t *sides) {
+    Transform pose = collider_transform(collider, 0);
+    SideCounts counts = {0};
+    double deepest = 0;
+    for (int i = 0; i < cloth->vertex_count; i++) {
+        double height =
+            weld_map && weld_map[i] < 0
+                ? 0
+                : collider_signed_distance(
+                      collider, transform_inverse_point(&pose, vec3_from(cloth->positions[i])));
+        counts.outside += height > ON_SURFACE;
+        counts.inside += height < -ON_SURFACE;
+        deepest = fmax(deepest, -height);
+        if (sides)
+            sides[i] = (int8_t)((height > ON_SURFACE) - (height < -ON_SURFACE));
+    }
+    if (collider->shape != SHAPE_MESH || counts.outside > counts.inside ||
+        deepest < ROOM_DEPTH * vec3_length(bounds_size(collider_extent(collider))))
+        return counts;
+    if (sides)
+        memset(sides, 1, (size_t)cloth->vertex_count);
+    return (SideCounts){.outside = counts.inside + counts.outside, .contains_cloth = true};
+}

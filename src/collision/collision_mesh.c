@@ -1,0 +1,207 @@
+#include "collision/collision_mesh.h"
+
+#include "mesh/topology.h"
+
+#include <string.h>
+
+// Fractions of a cloth's mean edge.
+static const double MARGIN = 0.12;
+static const double MAX_LAYER_OFFSET = 0.4; // with more, a vertex would press on its own neighbours
+static const double SLIVER_WIDTH = 0.01;
+
+CollisionObject collision_object_of(const Collider *collider, int id) {
+    return (CollisionObject){.id = id,
+                             .mesh = &collider->core.mesh,
+                             .collider = collider,
+                             .point_count = collider->core.mesh.vertex_count};
+}
+
+static void place_collider(CollisionMesh *mesh, CollisionObject *object, double time) {
+    MeshPose pose = animated_mesh_at(&object->collider->core, time);
+    object->start_transform = object->end_transform;
+    object->end_transform = pose.transform;
+    for (int i = 0; i < object->point_count; i++)
+        mesh->end[object->first_point + i] = float4_from(float3_from(mesh_pose_point(&pose, i)));
+}
+
+bool collision_mesh_init(CollisionMesh *mesh, CollisionObject *objects, int count, Arena *arena) {
+    *mesh = (CollisionMesh){.objects = objects, .object_count = count, .spacing = INFINITY};
+    for (CollisionObject *object = objects; object < objects + count; object++) {
+        object->first_point = mesh->point_count;
+        object->moves = !object->collider || animated_mesh_moves(&object->collider->core);
+        object->radius = object->collider ? (float)object->collider->radius : 0;
+        mesh->point_count += object->point_count;
+        mesh->cloth_count += !object->collider;
+    }
+    mesh->rest = ARENA_NEW(arena, Float4, mesh->point_count);
+    mesh->start = ARENA_NEW(arena, Float4, mesh->point_count);
+    mesh->end = ARENA_NEW(arena, Float4, mesh->point_count);
+    mesh->sliver_width = ARENA_NEW(arena, float, mesh->point_count);
+    mesh->point_objects = ARENA_NEW(arena, int32_t, mesh->point_count);
+    mesh->point_vertices = ARENA_NEW(arena, int32_t, mesh->point_count);
+    for (int i = 0; i < count && !arena->failed; i++) {
+        for (int k = 0; k < objects[i].point_count; k++)
+            mesh->point_objects[objects[i].first_point + k] = i;
+        for (int vertex = objects[i].mesh->vertex_count - 1; vertex >= 0; vertex--) {
+            int slot = objects[i].slot_of ? objects[i].slot_of[vertex] : vertex;
+            if (slot >= 0)
+                mesh->point_vertices[objects[i].first_point + slot] = vertex;
+        }
+        if (objects[i].collider)
+            place_collider(mesh, &objects[i], 0);
+    }
+    return !arena->failed;
+}
+
+// An object's primitives, by their corners.
+typedef struct {
+    Triangle *lists[PRIMITIVE_TYPES];
+    int counts[PRIMITIVE_TYPES];
+} Primitives;
+
+static void add_primitive(Primitives *primitives, PrimitiveType type, int32_t a, int32_t b,
+                          int32_t c) {
+    primitives->lists[type][primitives->counts[type]++] = (Triangle){{a, b, c}};
+}
+
+static int32_t side_point(const CollisionObject *object, int side, int which) {
+    int vertex = side_vertex(object->mesh, side, which);
+    return object->first_point + (object->slot_of ? object->slot_of[vertex] : vertex);
+}
+
+static Primitives list_primitives(CollisionObject *object, Arena *scratch, Arena *arena) {
+    int sides = 3 * object->mesh->triangle_count;
+    Primitives primitives = {{ARENA_NEW(scratch, Triangle, object->point_count),
+                              ARENA_NEW(scratch, Triangle, sides + 1),
+                              ARENA_NEW(scratch, Triangle, sides / 3)},
+                             {0}};
+    bool *listed = ARENA_NEW(scratch, bool, object->point_count);
+    const int32_t *twins = topology_twin_edges(object->mesh, scratch);
+    object->opposite_vertices = ARENA_NEW(arena, Edge, sides + 1);
+    if (scratch->failed || arena->failed)
+        return primitives;
+    for (int side = 0; side < sides; side++) {
+        int32_t tip = side_point(object, side, 0);
+        int32_t a = side_point(object, side, 1);
+        int32_t b = side_point(object, side, 2);
+        if (!listed[tip - object->first_point])
+            add_primitive(&primitives, PRIMITIVE_VERTEX, tip, tip, tip);
+        listed[tip - object->first_point] = true;
+        if (twins[side] < 0 || twins[side] > side) {
+            object->opposite_vertices[primitives.counts[PRIMITIVE_EDGE]] =
+                (Edge){{tip, twins[side] < 0 ? -1 : side_point(object, twins[side], 0)}};
+            add_primitive(&primitives, PRIMITIVE_EDGE, a, b, b);
+        }
+        if (side % 3 == 0)
+            add_primitive(&primitives, PRIMITIVE_TRIANGLE, tip, a, b);
+    }
+    // The core of a sphere or a capsule has no triangles.
+    int32_t first = object->first_point;
+    for (int32_t i = first; sides == 0 && i < first + object->point_count; i++)
+        add_primitive(&primitives, PRIMITIVE_VERTEX, i, i, i);
+    if (sides == 0 && object->point_count == 2) {
+        object->opposite_vertices[0] = (Edge){{-1, -1}};
+        add_primitive(&primitives, PRIMITIVE_EDGE, first, first + 1, first + 1);
+    }
+    return primitives;
+}
+
+static void mark_slivers(CollisionMesh *mesh, const Primitives *primitives, double width) {
+    for (int i = 0; i < primitives->counts[PRIMITIVE_TRIANGLE]; i++) {
+        const int32_t *corner = primitives->lists[PRIMITIVE_TRIANGLE][i].corner;
+        Vec3 a = vec3_of(mesh->rest[corner[1]] - mesh->rest[corner[0]]);
+        Vec3 b = vec3_of(mesh->rest[corner[2]] - mesh->rest[corner[0]]);
+        double longest = fmax(fmax(vec3_length(a), vec3_length(b)), vec3_distance(a, b));
+        for (int k = 0; k < 3 && vec3_length(vec3_cross(a, b)) <= width * longest; k++)
+            mesh->sliver_width[corner[k]] = (float)width;
+    }
+}
+
+static void measure_cloth(CollisionMesh *mesh, CollisionObject *cloth,
+                          const Primitives *primitives) {
+    int edges = primitives->counts[PRIMITIVE_EDGE];
+    double mean_edge = 0;
+    for (int i = 0; i < edges; i++) {
+        const int32_t *end = primitives->lists[PRIMITIVE_EDGE][i].corner;
+        mean_edge +=
+            vec3_distance(vec3_of(mesh->rest[end[0]]), vec3_of(mesh->rest[end[1]])) / edges;
+    }
+    cloth->layer_offset = (float)fmin(cloth->offset, MAX_LAYER_OFFSET * mean_edge);
+    cloth->margin = (float)(MARGIN * mean_edge);
+    mark_slivers(mesh, primitives, SLIVER_WIDTH * mean_edge);
+    mesh->spacing = fminf(mesh->spacing, (float)mean_edge);
+}
+
+static void build_trees(CollisionMesh *mesh, int index, const Primitives *primitives,
+                        Arena *arena) {
+    CollisionObject *object = &mesh->objects[index];
+    if (!object->collider)
+        measure_cloth(mesh, object, primitives);
+    else if (object->moves)
+        object->margin = (float)MARGIN * mesh->spacing;
+    for (PrimitiveType type = 0; type < PRIMITIVE_TYPES; type++) {
+        Bvh *bvh = &object->bvhs[type];
+        if (!bvh_build(bvh, mesh->leaves, mesh->leaf_count, type, primitives->lists[type],
+                       primitives->counts[type], mesh->rest, arena))
+            return;
+        bvh_refit(bvh, mesh->rest, mesh->rest, object->radius, isa_best());
+        for (int i = 0; i < bvh->leaf_count; i++)
+            mesh->leaf_objects[mesh->leaf_count++] = index;
+    }
+}
+
+bool collision_mesh_build(CollisionMesh *mesh, Arena *arena) {
+    for (int i = 0; i < mesh->point_count; i++)
+        mesh->rest[i] = mesh->start[i] = mesh->end[i];
+    Arena scratch = {0};
+    Primitives *primitives = ARENA_NEW(&scratch, Primitives, mesh->object_count);
+    int leaves = 0;
+    for (int i = 0; i < mesh->object_count && !scratch.failed; i++) {
+        primitives[i] = list_primitives(&mesh->objects[i], &scratch, arena);
+        for (PrimitiveType type = 0; type < PRIMITIVE_TYPES; type++)
+            leaves += bvh_leaves_needed(primitives[i].counts[type]);
+    }
+    mesh->leaves = ARENA_NEW(arena, BvhLeaf, leaves);
+    mesh->leaf_objects = ARENA_NEW(arena, int32_t, leaves);
+    arena->failed |= scratch.failed;
+    for (int i = 0; i < mesh->object_count && !arena->failed; i++)
+        build_trees(mesh, i, &primitives[i], arena);
+    arena_free(&scratch);
+    return !arena->failed;
+}
+
+void collision_mesh_advance(CollisionMesh *mesh, double end_time) {
+    mesh->time = end_time;
+    for (CollisionObject *object = mesh->objects; object < mesh->objects + mesh->object_count;
+         object++) {
+        if (!object->moves)
+            continue;
+        memcpy(mesh->start + object->first_point, mesh->end + object->first_point,
+               (size_t)object->point_count * sizeof(Float4));
+        if (object->collider)
+            place_collider(mesh, object, end_time);
+    }
+}
+
+void collision_mesh_refit(const CollisionMesh *mesh, const Float4 *from, const Float4 *to,
+                          bool padded, Isa isa, const Worker *worker) {
+    Range own = team_partition(worker, PRIMITIVE_TYPES * mesh->object_count);
+    for (int i = own.begin; i < own.end; i++) {
+        const CollisionObject *object = &mesh->objects[i % mesh->object_count];
+        float offset =
+            mesh->cloth_count < mesh->object_count ? object->offset : object->layer_offset;
+        if (object->moves)
+            bvh_refit(&object->bvhs[i / mesh->object_count], from, to,
+                      object->radius + (padded ? CONTACT_REACH * offset + object->margin : 0), isa);
+    }
+    team_barrier(worker);
+}
+
+void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, PrimitiveType type, Isa isa,
+                                   OverlapVisitor *visit, void *context) {
+    int partners =
+        mesh->leaf_objects[leaf] < mesh->cloth_count ? mesh->object_count : mesh->cloth_count;
+    for (int i = 0; i < partners; i++)
+        ISA_PICK(bvh_visit_overlaps, isa)
+    (&mesh->leaves[leaf], &mesh->objects[i].bvhs[type], visit, context);
+}

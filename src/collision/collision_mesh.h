@@ -1,0 +1,94 @@
+// All the surfaces that must not cross, as one mesh: cloths, and the cores of colliders. Planes are
+// not part of it. Each object has a BVH of its vertices, one of its edges and one of its triangles.
+//
+// Points are numbered together, and are in world coordinates: the very floats that a frame shows.
+#pragma once
+
+#include "base/team.h"
+#include "collision/collider.h"
+#include "collision/distance.h"
+
+// Primitives that come within this many times their contact offset are in contact.
+#define CONTACT_REACH 1.25F
+
+typedef struct {
+    // The caller sets these.
+    int id;                   // the caller's name for the object
+    const Mesh *mesh;         // only its triangles are read
+    const int32_t *slot_of;   // by vertex of a cloth's mesh: its point, counted from `first_point`
+    const Collider *collider; // NULL for a cloth
+    int point_count;
+    float offset; // m that a cloth keeps from colliders
+
+    int first_point;
+    bool moves;
+    float radius;       // m
+    float layer_offset; // m; a cloth's half of the gap between two layers
+    float margin;       // m that a point may stray from the broad phase's prediction
+    Transform start_transform, end_transform; // a collider's, at the collision step's start and end
+    Bvh bvhs[PRIMITIVE_TYPES];
+    Edge *opposite_vertices; // by source of an edge: the far points of its triangles, or -1
+} CollisionObject;
+
+typedef struct {
+    CollisionObject *objects; // cloths first
+    int object_count, cloth_count;
+    BvhLeaf *leaves; // of all the trees
+    int32_t *leaf_objects;
+    int leaf_count;
+    int point_count;
+    float spacing; // m; the mean edge of the finest cloth
+    double time;   // s, of the colliders' `end`
+
+    // By point.
+    Float4 *rest;
+    Float4 *start, *end; // of the collision step
+    float *sliver_width; // m; for a corner of a sliver, the most that slivers are wide; or else 0
+    int32_t *point_objects;
+    int32_t *point_vertices; // a vertex of the object's own mesh that the point stands for
+} CollisionMesh;
+
+// An object for a collider that is not a plane.
+CollisionObject collision_object_of(const Collider *collider, int id);
+
+// Building takes two calls, and each returns false if memory ran out. The first keeps the objects,
+// and numbers their points. The caller then sets `end` for the cloths, and the second call takes
+// that for their rest shape and builds the trees.
+bool collision_mesh_init(CollisionMesh *mesh, CollisionObject *objects, int count, Arena *arena);
+bool collision_mesh_build(CollisionMesh *mesh, Arena *arena);
+
+// Makes the last collision step's end the start of the next, and puts the colliders' `end` at a
+// time.
+void collision_mesh_advance(CollisionMesh *mesh, double end_time);
+
+// For the whole team: makes the boxes of moving objects hold their straight paths between two
+// poses. With `padded`, the boxes also hold all that is within the contact reach and the margin.
+void collision_mesh_refit(const CollisionMesh *mesh, const Float4 *from, const Float4 *to,
+                          bool padded, Isa isa, const Worker *worker);
+
+// Visits a leaf's overlaps with all primitives of one type. Two colliders are never paired.
+void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, PrimitiveType type, Isa isa,
+                                   OverlapVisitor *visit, void *context);
+
+// These take a primitive's number, as the BVH gives it.
+static inline const BvhLeaf *primitive_leaf(const CollisionMesh *mesh, int primitive) {
+    return &mesh->leaves[primitive / MAX_LANES];
+}
+static inline const CollisionObject *primitive_object(const CollisionMesh *mesh, int primitive) {
+    return &mesh->objects[mesh->leaf_objects[primitive / MAX_LANES]];
+}
+static inline int32_t primitive_corner(const CollisionMesh *mesh, int primitive, int corner) {
+    return primitive_leaf(mesh, primitive)->corners[corner][primitive % MAX_LANES];
+}
+
+static inline Edge edge_opposite_vertices(const CollisionMesh *mesh, int edge) {
+    return primitive_object(mesh, edge)
+        ->opposite_vertices[primitive_leaf(mesh, edge)->sources[edge % MAX_LANES]];
+}
+
+// One of the four points of a pair of primitives.
+static inline int32_t pair_point(const CollisionMesh *mesh, PairType type, int primitive, int other,
+                                 int k) {
+    return k < pair_first_count(type) ? primitive_corner(mesh, primitive, k)
+                                      : primitive_corner(mesh, other, k - pair_first_count(type));
+}

@@ -1,0 +1,187 @@
+#include "collision/intersection.h"
+
+#include <string.h>
+
+enum { INTERSECTING = 1, INSIDE_COLLIDER = 2 }; // a point's flags
+
+bool intersect_edge_triangle(const Vec3 edge[2], const Vec3 triangle[3], EdgeTriangleHit *hit) {
+    Vec3 span = vec3_sub(edge[1], edge[0]);
+    Vec3 to[3];
+    for (int k = 0; k < 3; k++)
+        to[k] = vec3_sub(triangle[k], edge[0]);
+    Vec3 normal = vec3_cross(vec3_sub(to[1], to[0]), vec3_sub(to[2], to[0]));
+    double depth = vec3_dot(to[0], normal);
+    double rate = vec3_dot(span, normal);
+    if (!(depth * (rate - depth) > 0))
+        return false;
+    Vec3 weights = vec3_scale((Vec3){vec3_dot(vec3_cross(to[1], to[2]), span),
+                                     vec3_dot(vec3_cross(to[2], to[0]), span),
+                                     vec3_dot(vec3_cross(to[0], to[1]), span)},
+                              1 / rate);
+    *hit = (EdgeTriangleHit){vec3_mul_add(edge[0], span, depth / rate), depth / rate, weights,
+                             vec3_unit(normal)};
+    return weights.x >= 0 && weights.y >= 0 && weights.z >= 0 &&
+           weights.x + weights.y + weights.z > 0.5;
+}
+
+bool intersection_hit(const CollisionMesh *mesh, const Float4 *pose, Intersection intersection,
+                      EdgeTriangleHit *hit) {
+    if (!is_edge_through_triangle(mesh, intersection))
+        return false;
+    Vec3 edge[2];
+    Vec3 triangle[3];
+    for (int k = 0; k < 2; k++)
+        edge[k] = vec3_of(pose[primitive_corner(mesh, intersection.primitive, k)]);
+    for (int k = 0; k < 3; k++)
+        triangle[k] = vec3_of(pose[primitive_corner(mesh, intersection.other, k)]);
+    return intersect_edge_triangle(edge, triangle, hit);
+}
+
+typedef struct {
+    const CollisionMesh *mesh;
+    IntersectionArray *list;
+    IntersectionCount found;
+} Search;
+
+static void note(Search *search, int primitive, int other, Vec3 place) {
+    if (search->found.count++ == 0)
+        search->found.place = place;
+    if (search->list)
+        ARRAY_PUSH(search->list, (Intersection){primitive, other});
+}
+
+static void check_edge_triangle(void *context, int edge, int triangle) {
+    Search *search = context;
+    EdgeTriangleHit hit;
+    if (intersection_hit(search->mesh, search->mesh->end, (Intersection){edge, triangle}, &hit))
+        note(search, edge, triangle, hit.place);
+}
+
+static void gather_pair(const CollisionMesh *mesh, PairType type, int primitive, int other,
+                        Vec3 points[4]) {
+    for (int k = 0; k < 4; k++)
+        points[k] = vec3_of(mesh->end[pair_point(mesh, type, primitive, other, k)]);
+}
+
+// For a cloth's primitive, and the core of a sphere or capsule.
+static void check_within_radius(void *context, int primitive, int other) {
+    Search *search = context;
+    const CollisionMesh *mesh = search->mesh;
+    float radius =
+        primitive_object(mesh, primitive)->radius + primitive_object(mesh, other)->radius;
+    if (radius == 0)
+        return;
+    PairType type = primitive_leaf(mesh, primitive)->type == PRIMITIVE_EDGE ? PAIR_EDGE_EDGE
+                                                                            : PAIR_VERTEX_TRIANGLE;
+    Vec3 points[4];
+    double weights[4];
+    gather_pair(mesh, type, primitive, other, points);
+    Vec3 span = closest_points(type, points, weights);
+    if (vec3_length(span) < radius - PENETRATION_TOLERANCE)
+        note(search, primitive, other,
+             type == PAIR_EDGE_EDGE ? vec3_mix(points[0], points[1], weights[1])
+                                    : vec3_sub(points[0], span));
+}
+
+static bool is_inside_collider(const CollisionMesh *mesh, const ColliderSet *colliders,
+                               const BvhLeaf *leaf, int point) {
+    if (colliders->inside && colliders->inside[point])
+        return true;
+    Vec3 place = vec3_of(mesh->end[point]);
+    for (const ColliderState *plane = colliders->states;
+         plane < colliders->states + colliders->count && plane->collider->shape == SHAPE_PLANE;
+         plane++) {
+        Transform transform = collider_transform(plane->collider, mesh->time);
+        if (plane_side(plane, point) * transform_inverse_point(&transform, place).y <
+            -PENETRATION_TOLERANCE)
+            return true;
+    }
+    for (const CollisionObject *box = mesh->objects + mesh->cloth_count;
+         box < mesh->objects + mesh->object_count; box++) {
+        if (box->collider->shape == SHAPE_BOX &&
+            aabbs_overlap(&leaf->box, box->bvhs[PRIMITIVE_VERTEX].nodes) &&
+            collider_signed_distance(box->collider,
+                                     transform_inverse_point(&box->end_transform, place)) <
+                -PENETRATION_TOLERANCE)
+            return true;
+    }
+    return false;
+}
+
+IntersectionCount find_intersections(const CollisionMesh *mesh, const ColliderSet *colliders,
+                                     IntersectionArray *list, Isa isa) {
+    Search search = {mesh, list, {0}};
+    collision_mesh_refit(mesh, mesh->end, mesh->end, false, isa, &(Worker){.count = 1});
+    bool has_capsules = false;
+    for (int i = mesh->cloth_count; i < mesh->object_count; i++)
+        has_capsules |= mesh->objects[i].collider->shape == SHAPE_CAPSULE;
+    for (int i = 0; i < mesh->leaf_count; i++) {
+        const BvhLeaf *leaf = &mesh->leaves[i];
+        const CollisionObject *object = &mesh->objects[mesh->leaf_objects[i]];
+        if (leaf->type == PRIMITIVE_EDGE)
+            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_TRIANGLE, isa, check_edge_triangle,
+                                          &search);
+        if (leaf->type == PRIMITIVE_EDGE && !object->collider && has_capsules)
+            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_EDGE, isa, check_within_radius,
+                                          &search);
+        if (leaf->type == PRIMITIVE_VERTEX && object->radius > 0)
+            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_TRIANGLE, isa, check_within_radius,
+                                          &search);
+        for (int column = 0;
+             leaf->type == PRIMITIVE_VERTEX && !object->collider && column < leaf->count;
+             column++) {
+            int point = leaf->corners[0][column];
+            if (is_inside_collider(mesh, colliders, leaf, point))
+                note(&search, MAX_LANES * i + column, -1, vec3_of(mesh->end[point]));
+        }
+    }
+    return search.found;
+}
+
+static void check_touching(void *context, int vertex, int triangle) {
+    Search *search = context;
+    const CollisionObject *other = primitive_object(search->mesh, triangle);
+    Vec3 points[4];
+    gather_pair(search->mesh, PAIR_VERTEX_TRIANGLE, vertex, triangle, points);
+    if (!other->collider && other != primitive_object(search->mesh, vertex) &&
+        vec3_length(closest_points(PAIR_VERTEX_TRIANGLE, points, (double[4]){0})) <
+            PENETRATION_TOLERANCE)
+        note(search, vertex, triangle, points[0]);
+}
+
+IntersectionCount find_touching_cloths(const CollisionMesh *mesh, Isa isa) {
+    Search search = {.mesh = mesh};
+    for (int i = 0; i < mesh->leaf_count && mesh->cloth_count > 1; i++) {
+        if (mesh->leaves[i].type == PRIMITIVE_VERTEX && mesh->leaf_objects[i] < mesh->cloth_count)
+            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_TRIANGLE, isa, check_touching,
+                                          &search);
+    }
+    return search.found;
+}
+
+void intersections_mark_points(Intersections *intersections, const CollisionMesh *mesh) {
+    uint8_t *flags = intersections->flags;
+    memset(flags, 0, (size_t)mesh->point_count);
+    for (int i = 0; i < intersections->list.count; i++) {
+        Intersection intersection = intersections->list.items[i];
+        if (intersection.other < 0)
+            flags[primitive_corner(mesh, intersection.primitive, 0)] |= INSIDE_COLLIDER;
+        for (int k = 0; k < 3 && is_edge_through_triangle(mesh, intersection); k++) {
+            flags[primitive_corner(mesh, intersection.primitive, k)] |= INTERSECTING;
+            flags[primitive_corner(mesh, intersection.other, k)] |= INTERSECTING;
+        }
+    }
+}
+
+bool intersections_are_near(const Intersections *intersections, const CollisionMesh *mesh,
+                            const Candidate *candidate) {
+    if (intersections->list.count == 0 || candidate->radius > 0)
+        return false;
+    int flags[2] = {0};
+    for (int k = 0; k < 4; k++)
+        flags[k >= pair_first_count(candidate->type)] |= intersections->flags[candidate->points[k]];
+    bool has_collider = primitive_object(mesh, candidate->primitives[0])->collider ||
+                        primitive_object(mesh, candidate->primitives[1])->collider;
+    return flags[0] & flags[1] & INTERSECTING ||
+           (has_collider && (flags[0] | flags[1]) & INSIDE_COLLIDER);
+}

@@ -1,0 +1,33 @@
+// Queries of one point against a triangle mesh, through the mesh's BVH.
+#pragma once
+
+#include "animation/vertex_cache.h"
+#include "collision/bvh.h"
+
+// A mesh in one pose. The tree's boxes must hold its triangles.
+typedef struct {
+    const Bvh *bvh;
+    InterpolatedPose vertices;
+} PosedMesh;
+
+typedef struct {
+    int triangle;     // in the mesh's own order
+    Triangle corners; // of that triangle
+    Vec3 barycentric;
+    Vec3 point;
+    double distance; // m
+} MeshPoint;
+
+// Finds the closest point of the mesh. If none is within `reach`, it returns false, and sets the
+// distance to `reach`. Of two triangles that tie, the first wins.
+bool mesh_closest_point(const PosedMesh *mesh, Vec3 point, double reach, MeshPoint *closest);
+
+// Whether the mesh is all around a point, but for small holes. Rays vote by the parity of their
+// crossings, so the winding does not matter.
+bool mesh_encloses(const PosedMesh *mesh, Vec3 point);
+
+static inline void pose_corners(const InterpolatedPose *vertices, Triangle triangle,
+                                Vec3 corners[3]) {
+    for (int k = 0; k < 3; k++)
+        corners[k] = interpolated_point(vertices, triangle.corner[k]);
+}

@@ -1,0 +1,116 @@
+#include "contact/collider_planes.h"
+
+#include <string.h>
+
+static const double SUDDEN_SPEED = 8; // m/s that a vertex may gain within an update
+
+static void pose_shape(PosedCollider *posed, const Cloth *cloth, double time) {
+    Transform start = collider_transform(posed->state->collider, time);
+    Transform end = collider_transform(posed->state->collider, time + cloth_update_seconds(cloth));
+    double per_substep = 1.0 / cloth->substeps_per_update;
+    Vec3 point = vec3_sub(start.origin, cloth->origin);
+    // A plane's nearest point to the origin gives the most precise heights.
+    if (posed->shape == SHAPE_PLANE)
+        point = vec3_scale(start.y, vec3_dot(point, start.y));
+    Vec3 local = transform_inverse_point(&start, vec3_add(point, cloth->origin));
+    posed->point = float3_from(point);
+    posed->velocity = float3_from(vec3_scale(
+        vec3_sub(transform_point(&end, local), transform_point(&start, local)), per_substep));
+    const Vec3 axes[2][3] = {{start.x, start.y, start.z}, {end.x, end.y, end.z}};
+    for (int k = 0; k < 3; k++) {
+        posed->axes[k] = float3_from(axes[0][k]);
+        posed->spin[k] = float3_from(vec3_scale(vec3_sub(axes[1][k], axes[0][k]), per_substep));
+    }
+}
+
+static void pose_mesh(const PosedCollider *posed, const Cloth *cloth, double time) {
+    const AnimatedMesh *core = &posed->state->collider->core;
+    MeshMotion *mesh = posed->mesh;
+    MeshPose start = animated_mesh_at(core, time);
+    mesh->end = animated_mesh_at(core, time + cloth_update_seconds(cloth));
+    mesh->start = collider_state_pose(posed->state, start.vertices);
+    mesh->start_transform = start.transform;
+    double deformed = mesh->end.vertices.from == start.vertices.from
+                          ? posed->state->sample_displacement *
+                                (mesh->end.vertices.fraction - start.vertices.fraction)
+                          : mesh_max_displacement(&core->mesh, start.vertices, mesh->end.vertices);
+    double carried = 0;
+    for (int i = 0; i < 8; i++) {
+        Vec3 corner = bounds_corner(bvh_bounds(mesh->start.bvh), i);
+        double move = vec3_distance(transform_point(&start.transform, corner),
+                                    transform_point(&mesh->end.transform, corner));
+        carried = move > carried ? move : carried; // fmax here crashes gcc 12 for AArch64
+    }
+    mesh->max_displacement = deformed + carried;
+}
+
+static void pose(PosedCollider *posed, const Cloth *cloth, double time) {
+    if (posed->mesh)
+        pose_mesh(posed, cloth, time);
+    else
+        pose_shape(posed, cloth, time);
+}
+
+PosedCollider posed_collider_make(ColliderState *state, const Cloth *cloth, double offset,
+                                  double coefficient, Arena *arena) {
+    const Collider *collider = state->collider;
+    PosedCollider posed = {.state = state,
+                           .shape = collider->shape,
+                           .sides = state->sides ? state->sides + cloth->first_particle : NULL,
+                           .offset = (float)fmax(offset, MIN_OFFSET),
+                           .coefficient = (float)coefficient,
+                           .half_extents = float3_from(collider->half_extents),
+                           .radius = (float)collider->radius};
+    posed.mesh = collider->shape == SHAPE_MESH ? ARENA_NEW(arena, MeshMotion, 1) : NULL;
+    if (posed.mesh)
+        *posed.mesh = (MeshMotion){.contains_cloth = cloth->rooms & state->side_bit,
+                                   .cached_at = vec3_array_new(arena, cloth->slot_count),
+                                   .cached_distance = ARENA_NEW(arena, float, cloth->slot_count)};
+    pose(&posed, cloth, 0);
+    return posed;
+}
+
+bool collider_planes_init(ColliderPlanes *planes, PosedCollider *colliders, int count,
+                          const Cloth *cloth, Arena *arena) {
+    *planes = (ColliderPlanes){.colliders = colliders,
+                               .collider_count = count,
+                               .layer_count = min_int(PLANE_LAYERS, count),
+                               .margin = (float)(SUDDEN_SPEED * cloth_update_seconds(cloth)),
+                               .stabilization = stabilization_for(cloth->substep_seconds)};
+    planes->stabilization.baumgarte = (float)fmin(cloth->substep_seconds / 0.01, 1);
+    int slots = cloth->slot_count;
+    for (int k = 0; k < planes->layer_count; k++)
+        planes->layers[k] =
+            (PlaneLayer){ARENA_NEW(arena, float, slots), vec3_array_new(arena, slots),
+                         vec3_array_new(arena, slots), ARENA_NEW(arena, float, slots)};
+    return !arena->failed;
+}
+
+void collider_planes_update(const ColliderPlanes *planes, const Cloth *cloth, double time) {
+    for (int i = 0; i < planes->collider_count; i++) {
+        if (animated_mesh_moves(&planes->colliders[i].state->collider->core))
+            pose(&planes->colliders[i], cloth, time);
+    }
+}
+
+void collider_planes_clear_caches(const ColliderPlanes *planes, const Cloth *cloth) {
+    for (int i = 0; i < planes->collider_count; i++) {
+        if (planes->colliders[i].mesh)
+            memset(planes->colliders[i].mesh->cached_distance, 0,
+                   (size_t)cloth->slot_count * sizeof(float));
+    }
+}
+
+Float3 collider_planes_clip(const ColliderPlanes *planes, int slot, Float3 dv) {
+    for (int k = planes->layer_count - 1; k >= 0; k--) {
+        const PlaneLayer *layer = &planes->layers[k];
+        if (isinf(layer->separation[slot]))
+            continue;
+        Float3 normal = vec3_array_get(layer->normal, slot);
+        float along = float3_dot(dv, normal);
+        float allowed = fmaxf(along, -fmaxf(layer->separation[slot], 0));
+        dv = float3_add(dv, float3_scale(normal, allowed - along));
+        layer->separation[slot] += allowed;
+    }
+    return dv;
+}

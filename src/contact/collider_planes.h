@@ -1,0 +1,89 @@
+// Contact between one cloth's vertices and the colliders.
+//
+// Once in each collision step, a vertex finds the nearest collider surfaces within its reach, and
+// takes each for a moving plane. The substeps then solve those planes, and need no geometry.
+#pragma once
+
+#include "cloth/cloth.h"
+#include "contact/stabilization.h"
+
+enum { PLANE_LAYERS = 3 }; // the most planes that a vertex has
+
+// Springs keep the course's friction, in which a contact keeps a set fraction of its sliding.
+typedef enum { FRICTION_COULOMB, FRICTION_SLIP } FrictionLaw;
+
+// A mesh collider, through one of a cloth's updates.
+typedef struct {
+    PosedMesh start;
+    Transform start_transform;
+    MeshPose end;
+    double max_displacement; // m, of any point of the surface
+    bool contains_cloth;
+    // By slot: the surface is at least `cached_distance` from `cached_at`. This only saves
+    // searches.
+    Vec3Array cached_at;
+    float *cached_distance;
+} MeshMotion;
+
+// A collider as one cloth meets it, in that cloth's coordinates and units.
+typedef struct {
+    ColliderState *state;
+    Shape shape;
+    int32_t *sides;    // the state's, by the cloth's slot
+    float offset;      // m that vertices keep from the surface
+    float coefficient; // of the friction law: Coulomb's, or the fraction of sliding that is kept
+    MeshMotion *mesh;  // NULL for other shapes, which have the rest
+    Float3 point, axes[3], half_extents;
+    float radius;
+    Float3 velocity; // of `point`
+    Float3 spin[3];  // velocity gained for each metre along each axis
+} PosedCollider;
+
+// One plane for each slot.
+typedef struct {
+    float *separation; // m that the vertex may still approach by; infinite if it has no such plane
+    Vec3Array normal;
+    Vec3Array velocity; // of the surface
+    float *coefficient;
+} PlaneLayer;
+
+typedef struct {
+    PosedCollider *colliders;
+    int collider_count;
+    PlaneLayer layers[PLANE_LAYERS]; // the nearest first; it is solved last, and so wins
+    int layer_count;
+    float margin; // m of reach that even a vertex at rest has
+    Stabilization stabilization;
+} ColliderPlanes;
+
+// A collider at time 0, for a cloth that keeps `offset` metres from it. Check the arena afterwards.
+PosedCollider posed_collider_make(ColliderState *state, const Cloth *cloth, double offset,
+                                  double coefficient, Arena *arena);
+
+// Keeps the colliders. Returns false if memory ran out.
+bool collider_planes_init(ColliderPlanes *planes, PosedCollider *colliders, int count,
+                          const Cloth *cloth, Arena *arena);
+
+// Poses the colliders for the cloth's update that starts at this time.
+void collider_planes_update(const ColliderPlanes *planes, const Cloth *cloth, double time);
+
+// Forgets the distances to meshes, after the cloth's positions have been replaced.
+void collider_planes_clear_caches(const ColliderPlanes *planes, const Cloth *cloth);
+
+// Returns the part of a further dv that a vertex's planes allow, and counts it against them.
+Float3 collider_planes_clip(const ColliderPlanes *planes, int slot, Float3 dv);
+
+typedef struct {
+    float separation; // infinite if there is no plane
+    Float3 normal, velocity;
+} ColliderPlane;
+
+// A vertex's plane on a mesh, if its separation is under `reach`.
+ColliderPlane mesh_collider_plane(const PosedCollider *collider, const Cloth *cloth, int slot,
+                                  Float3 position, float reach);
+
+// Fills the layers for these slots. With `has_moved`, the vertices have already made the update's
+// move, and the planes are found where they came from.
+typedef void FindPlanes(const ColliderPlanes *planes, const Cloth *cloth, Range slots,
+                        bool has_moved);
+ISA_DECLARE(FindPlanes, collider_planes_find);

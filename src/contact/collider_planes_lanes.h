@@ -1,0 +1,61 @@
+// Solves vertices' collider planes, a vector of vertices at a time.
+#pragma once
+
+#include "cloth/particles_lanes.h"
+#include "contact/collider_planes.h"
+#include "contact/coulomb.h"
+
+// A vector's worth of a PlaneLayer.
+typedef struct {
+    Floats separation;
+    Floats3 normal, velocity;
+    Floats coefficient;
+} PlaneLanes;
+
+LANES_INLINE PlaneLanes load_plane(const PlaneLayer *layer, int slot) {
+    return (PlaneLanes){load(layer->separation + slot), load3(layer->normal, slot),
+                        load3(layer->velocity, slot), load(layer->coefficient + slot)};
+}
+
+// An endless plane's normal, turned to the side that each vertex belongs on.
+LANES_INLINE Floats3 own_side_normal(const PosedCollider *plane, int slot) {
+    Mask in_front =
+        equal_ints(load_ints(plane->sides + slot) & plane->state->side_bit, splat_int(0));
+    return scale3(splat3(plane->axes[1]), choose(in_front, splat(1), splat(-1)));
+}
+
+LANES_INLINE Floats3 solve_plane(PlaneLanes plane, Floats3 velocity, Stabilization stabilization,
+                                 FrictionLaw law) {
+    Floats3 relative = sub3(velocity, plane.velocity);
+    Floats normal_velocity = dot3(relative, plane.normal);
+    Floats normal_dv = contact_normal_dv(stabilization, plane.separation, normal_velocity);
+    Mask pushed = positive(normal_dv);
+    if (!any(pushed))
+        return velocity;
+    Floats3 sliding = mul_add3(relative, plane.normal, -normal_velocity);
+    Floats kept = law == FRICTION_SLIP ? plane.coefficient
+                                       : 1.0F - coulomb_friction_loss(plane.coefficient, normal_dv,
+                                                                      dot3(sliding, sliding));
+    return choose3(pushed,
+                   mul_add3(mul_add3(plane.velocity, sliding, kept), plane.normal,
+                            normal_velocity + normal_dv),
+                   velocity);
+}
+
+// Returns what the planes leave of a substep's velocity, and counts that against their separations.
+LANES_INLINE Floats3 collider_planes_solve(const ColliderPlanes *planes, int slot, Floats3 velocity,
+                                           FrictionLaw law) {
+    int count = 0;
+    while (count < planes->layer_count &&
+           any(less(load(planes->layers[count].separation + slot), splat(INFINITY))))
+        count++;
+    for (int k = count - 1; k >= 0; k--)
+        velocity =
+            solve_plane(load_plane(&planes->layers[k], slot), velocity, planes->stabilization, law);
+    for (int k = 0; k < count; k++) {
+        PlaneLanes plane = load_plane(&planes->layers[k], slot);
+        store(planes->layers[k].separation + slot,
+              plane.separation + dot3(sub3(velocity, plane.velocity), plane.normal));
+    }
+    return velocity;
+}

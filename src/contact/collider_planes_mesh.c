@@ -1,0 +1,58 @@
+// The plane that a triangle mesh gives a vertex. Both sides of a mesh collide, so it may be open
+// and wound any way. A vertex that the mesh encloses is led out.
+#include "collision/distance.h"
+#include "contact/collider_planes.h"
+
+static const double LOOK_AHEAD = 3; // a search covers this many reaches, so that the next can wait
+
+// How far a point of the surface moves in the update.
+static Vec3 surface_displacement(const MeshMotion *mesh, const MeshPoint *closest) {
+    Vec3 corners[3];
+    pose_corners(&mesh->end.vertices, closest->corners, corners);
+    return vec3_sub(
+        transform_point(&mesh->end.transform, triangle_point(corners, closest->barycentric)),
+        transform_point(&mesh->start_transform, closest->point));
+}
+
+// For a vertex that is right on the surface: the triangle's normal, on the side where cloth
+// belongs, or else on top.
+static Vec3 outward_normal(const MeshMotion *mesh, const MeshPoint *closest, double offset) {
+    Vec3 corners[3];
+    pose_corners(&mesh->start.vertices, closest->corners, corners);
+    Vec3 normal =
+        vec3_unit(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
+    normal = vec3_scale(normal, transform_vector(&mesh->start_transform, normal).y < 0 ? -1 : 1);
+    bool leads_in = mesh_encloses(&mesh->start, vec3_mul_add(closest->point, normal, offset));
+    return vec3_scale(normal, leads_in != mesh->contains_cloth ? -1 : 1);
+}
+
+ColliderPlane mesh_collider_plane(const PosedCollider *collider, const Cloth *cloth, int slot,
+                                  Float3 position, float reach) {
+    const MeshMotion *mesh = collider->mesh;
+    Vec3 point = transform_inverse_point(&mesh->start_transform,
+                                         vec3_add(vec3_from(position), cloth->origin));
+    int32_t *sides = &collider->sides[slot];
+    int32_t bit = collider->state->side_bit;
+    bool inside = *sides & bit;
+    MeshPoint closest;
+    bool found = mesh_closest_point(
+        &mesh->start, point, inside ? INFINITY : LOOK_AHEAD * (reach + collider->offset), &closest);
+    // Only a vertex that is deep in its offset can have slipped in, and CCD stops that under
+    // surface contact.
+    if (found && (inside || (closest.distance < collider->offset / 2 && !mesh->contains_cloth &&
+                             !cloth->def->surface_contact)))
+        inside = mesh_encloses(&mesh->start, point);
+    *sides = inside ? *sides | bit : *sides & ~bit;
+    vec3_array_set(mesh->cached_at, slot, position);
+    mesh->cached_distance[slot] = inside ? 0 : (float)closest.distance;
+    double height = inside ? -closest.distance : closest.distance;
+    if (!found || height - collider->offset >= reach)
+        return (ColliderPlane){.separation = INFINITY};
+    Vec3 normal = closest.distance > 1e-3 * collider->offset
+                      ? vec3_scale(vec3_sub(point, closest.point), 1 / height)
+                      : outward_normal(mesh, &closest, collider->offset);
+    return (ColliderPlane){(float)(height - collider->offset),
+                           float3_from(transform_vector(&mesh->start_transform, normal)),
+                           float3_from(vec3_scale(surface_displacement(mesh, &closest),
+                                                  1.0 / cloth->substeps_per_update))};
+}

@@ -1,0 +1,25 @@
+// The one law of contact: no penetration, and Coulomb friction. It acts on the relative velocity at
+// a contact, in one substep. collider_planes_lanes.h applies it to vertices against colliders, a
+// vector at a time, and solver.c to every other contact, one at a time.
+#pragma once
+
+#include "base/lanes.h"
+#include "contact/stabilization.h"
+
+// The dv along the normal that keeps a contact from closing by more than its separation, and that
+// eases it out if the separation is negative. A contact that needs no push gets zero or less.
+LANES_INLINE Floats contact_normal_dv(Stabilization stabilization, Floats separation,
+                                      Floats normal_velocity) {
+    Floats target = clamped(-(separation + SLOP) * stabilization.baumgarte, 0,
+                            stabilization.max_depenetration_speed);
+    return target - maximum(separation, splat(0)) - normal_velocity;
+}
+
+// The fraction of the sliding velocity that friction takes away. It is 1 if the contact sticks.
+LANES_INLINE Floats coulomb_friction_loss(Floats friction, Floats normal_dv,
+                                          Floats sliding_speed_squared) {
+    Floats max_dv = friction * normal_dv;
+    Mask slides = less(max_dv * max_dv, sliding_speed_squared);
+    return any(slides) ? choose(slides, max_dv / square_root(sliding_speed_squared), splat(1))
+                       : splat(1);
+}

@@ -1,0 +1,107 @@
+#include "contact/untangle.h"
+
+static const float DEPTH = 1e-3F; // m; as a negative separation, it sets the push's speed
+
+// The most that the push may accelerate a point by, in m/s². A tight garment on a collider needs
+// far more than loose layers do.
+static const double MAX_LAYER_ACCELERATION = 100;
+static const double MAX_COLLIDER_ACCELERATION = 5000;
+
+// Where the gradient keeps turning, pushes would stir the cloth up. So against a collider, they
+// stop at this relative speed, in m/s.
+static const double MAX_UNTANGLE_SPEED = 0.1;
+
+// The direction for the edge to move in that shortens the contour fastest, within the triangles on
+// its two sides.
+static Vec3 contour_gradient(const CollisionMesh *mesh, int edge, const EdgeTriangleHit *hit) {
+    Vec3 start = vec3_of(mesh->start[primitive_corner(mesh, edge, 0)]);
+    Vec3 span = vec3_sub(vec3_of(mesh->start[primitive_corner(mesh, edge, 1)]), start);
+    Edge opposite = edge_opposite_vertices(mesh, edge);
+    Vec3 sum = {0};
+    for (int k = 0; k < 2; k++) {
+        if (opposite.end[k] < 0)
+            continue;
+        Vec3 inward =
+            vec3_reject(vec3_sub(vec3_of(mesh->start[opposite.end[k]]), start), vec3_unit(span));
+        Vec3 line = vec3_unit(vec3_cross(hit->normal, vec3_cross(span, inward)));
+        line = vec3_scale(line, vec3_dot(line, inward) < 0 ? -1 : 1);
+        sum = vec3_add(sum, vec3_mul_add(line, hit->normal,
+                                         -vec3_dot(span, line) / vec3_dot(span, hit->normal)));
+    }
+    return sum;
+}
+
+// The gradients of single edges can oppose each other, so each point sums those that it is part of.
+static void sum_gradients(const IntersectionArray *intersections, const CollisionMesh *mesh,
+                          Float4 *gradients) {
+    for (int i = 0; i < intersections->count; i++) {
+        Intersection pair = intersections->items[i];
+        for (int k = 0; k < 3 && is_edge_through_triangle(mesh, pair); k++)
+            gradients[primitive_corner(mesh, pair.primitive, k)] =
+                gradients[primitive_corner(mesh, pair.other, k)] = (Float4){0};
+    }
+    for (int i = 0; i < intersections->count; i++) {
+        Intersection pair = intersections->items[i];
+        EdgeTriangleHit hit;
+        if (!intersection_hit(mesh, mesh->start, pair, &hit))
+            continue;
+        Vec3 gradient = contour_gradient(mesh, pair.primitive, &hit);
+        Float4 limited =
+            float4_from(float3_from(vec3_scale(gradient, 1 / fmax(vec3_length(gradient), 1))));
+        for (int k = 0; k < 2; k++)
+            gradients[primitive_corner(mesh, pair.primitive, k)] += limited;
+        for (int k = 0; k < 3; k++)
+            gradients[primitive_corner(mesh, pair.other, k)] -= limited;
+    }
+}
+
+static Vec3 mean_gradient(const CollisionMesh *mesh, const Float4 *gradients, Intersection pair) {
+    Float4 sum = {0};
+    for (int k = 0; k < 2; k++)
+        sum += gradients[primitive_corner(mesh, pair.primitive, k)];
+    for (int k = 0; k < 3; k++)
+        sum -= gradients[primitive_corner(mesh, pair.other, k)];
+    return vec3_of(sum / 5);
+}
+
+static bool is_too_fast(const Surfaces *surfaces, const ContactConstraint *constraint) {
+    Float4 move = {0};
+    for (int k = 0; k < 4; k++)
+        move += surfaces_displacement(surfaces, constraint->points[k]) * constraint->weights[k];
+    return vec3_length(vec3_of(move)) >
+           MAX_UNTANGLE_SPEED * surfaces->substeps * surfaces->substep_seconds;
+}
+
+void untangle_find_constraints(ConstraintArray *list, const IntersectionArray *intersections,
+                               const Surfaces *surfaces, Float4 *gradients) {
+    const CollisionMesh *mesh = &surfaces->mesh;
+    list->count = 0;
+    sum_gradients(intersections, mesh, gradients);
+    for (int i = 0; i < intersections->count; i++) {
+        Intersection pair = intersections->items[i];
+        EdgeTriangleHit hit;
+        if (!intersection_hit(mesh, mesh->start, pair, &hit))
+            continue;
+        Vec3 gradient = mean_gradient(mesh, gradients, pair);
+        bool is_between_layers = !primitive_object(mesh, pair.primitive)->collider &&
+                                 !primitive_object(mesh, pair.other)->collider;
+        double acceleration =
+            fmin(vec3_length(gradient), 1) *
+            (is_between_layers ? MAX_LAYER_ACCELERATION : MAX_COLLIDER_ACCELERATION);
+        ContactConstraint constraint = {
+            .normal = float4_from(float3_from(vec3_unit(gradient))),
+            .points = {primitive_corner(mesh, pair.primitive, hit.fraction > 0.5),
+                       primitive_corner(mesh, pair.other, 0), primitive_corner(mesh, pair.other, 1),
+                       primitive_corner(mesh, pair.other, 2)},
+            .weights = {1, (float)-hit.barycentric.x, (float)-hit.barycentric.y,
+                        (float)-hit.barycentric.z},
+            .separation = -DEPTH,
+            .pair_key = UINT64_MAX,
+        };
+        constraint.stops_closing = is_between_layers || !is_too_fast(surfaces, &constraint);
+        if (constraint.stops_closing)
+            constraint.max_impulse =
+                (float)(acceleration * surfaces->substep_seconds * surfaces->substep_seconds);
+        constraints_add(list, surfaces->inv_mass, constraint);
+    }
+}

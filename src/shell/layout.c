@@ -1,0 +1,105 @@
+// Sorts a shell's vertices and triangles into the bands that shell.h describes.
+#include "base/buckets.h"
+#include "mesh/topology.h"
+#include "shell/shell.h"
+
+#include <string.h>
+
+enum { BAND_POINTS = 160 }; // at least; a band's triangles should fit in the first-level cache
+
+// A breadth-first search.
+typedef struct {
+    const Mesh *mesh;
+    Buckets corners; // by vertex
+    bool *found;
+    int32_t *queue;
+    int count;
+    int next_seed; // a corner
+} Search;
+
+static void visit(Search *search, int vertex) {
+    if (!search->found[vertex])
+        search->queue[search->count++] = vertex;
+    search->found[vertex] = true;
+}
+
+// Queues the ring after this one, or else starts on another piece of the mesh.
+static Range next_ring(Search *search, Range ring) {
+    for (int i = ring.begin; i < ring.end; i++) {
+        const int32_t *starts = &search->corners.starts[search->queue[i]];
+        for (int k = starts[0]; k < starts[1]; k++) {
+            visit(search, side_vertex(search->mesh, search->corners.items[k], 1));
+            visit(search, side_vertex(search->mesh, search->corners.items[k], 2));
+        }
+    }
+    while (search->count == ring.end && search->next_seed < 3 * search->mesh->triangle_count)
+        visit(search, side_vertex(search->mesh, search->next_seed++, 0));
+    return (Range){ring.end, search->count};
+}
+
+static void place_points(Cloth *cloth, Search *search) {
+    const ClothDef *def = cloth->def;
+    BandStart *bands = shell_of(cloth)->bands;
+    int slot = 0;
+    int rings = 0; // in the last band
+    memset(cloth->slot_of, -1, (size_t)def->mesh.vertex_count * sizeof *cloth->slot_of);
+    cloth->band_count = 1;
+    for (Range ring = next_ring(search, (Range){0}); ring.end > ring.begin;
+         ring = next_ring(search, ring), rings++) {
+        if (rings >= 2 && slot - bands[cloth->band_count - 1].slot >= BAND_POINTS) {
+            slot = bands[cloth->band_count++].slot = whole_vectors(slot);
+            rings = 0;
+        }
+        for (int i = ring.begin; i < ring.end; i++)
+            cloth->slot_of[search->queue[i]] = slot++;
+    }
+    cloth->slot_count = bands[cloth->band_count].slot = whole_vectors(slot);
+    for (int i = 0; def->weld_map && i < def->mesh.vertex_count; i++) {
+        if (def->weld_map[i] >= 0)
+            cloth->slot_of[i] = cloth->slot_of[def->weld_map[i]];
+    }
+}
+
+static bool place_triangles(Cloth *cloth, Arena *scratch, Arena *arena) {
+    Shell *shell = shell_of(cloth);
+    int count = cloth->def->mesh.triangle_count;
+    int32_t *last_slots = ARENA_NEW(scratch, int32_t, count);
+    for (int i = 0; last_slots && i < count; i++) {
+        int32_t stencil[STENCIL];
+        rest_element_stencil(cloth->def, i, stencil);
+        for (int k = 0; k < STENCIL; k++)
+            last_slots[i] = max_int(last_slots[i], cloth->slot_of[stencil[k]]);
+    }
+    Buckets sorted = buckets_make(last_slots, count, cloth->slot_count, scratch);
+    shell->triangles = ARENA_NEW(arena, int32_t, count + MAX_LANES * cloth->band_count);
+    if (scratch->failed || arena->failed)
+        return false;
+    for (BandStart *band = shell->bands; band < shell->bands + cloth->band_count; band++) {
+        int first = sorted.starts[band[0].slot];
+        int own = sorted.starts[band[1].slot] - first;
+        band[1].block = band[0].block + ceil_div(own, MAX_LANES);
+        for (int i = 0; i < whole_vectors(own); i++)
+            shell->triangles[MAX_LANES * band->block + i] = i < own ? sorted.items[first + i] : -1;
+    }
+    return true;
+}
+
+bool shell_lay_out(Cloth *cloth, Arena *arena) {
+    const Mesh *mesh = &cloth->def->mesh;
+    Arena scratch = {0};
+    Search search = {.mesh = mesh,
+                     .corners =
+                         buckets_make((const int32_t *)mesh->triangles, 3 * mesh->triangle_count,
+                                      mesh->vertex_count, &scratch),
+                     .found = ARENA_NEW(&scratch, bool, mesh->vertex_count),
+                     .queue = ARENA_NEW(&scratch, int32_t, mesh->vertex_count)};
+    shell_of(cloth)->bands = ARENA_NEW(arena, BandStart, mesh->vertex_count / BAND_POINTS + 2);
+    cloth->substeps_per_update = cloth->def->substepping.substeps;
+    cloth->unit_mass = cloth->def->fabric.density;
+    bool ok = !scratch.failed && !arena->failed;
+    if (ok)
+        place_points(cloth, &search);
+    ok = ok && place_triangles(cloth, &scratch, arena);
+    arena_free(&scratch);
+    return ok;
+}

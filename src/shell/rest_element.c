@@ -1,0 +1,155 @@
+#include "shell/rest_element.h"
+
+#include "mesh/topology.h"
+
+static const double THINNEST = 1e-4;  // a triangle's height over its longest side
+static const double SMALLEST = 1e-14; // m²
+// Where the sine between the normal and the warp is less than this, the level warp serves.
+static const double LEVEL_SINE = 0.25;
+
+bool *find_clamped_vertices(const ClothDef *def, Arena *arena) {
+    bool *clamped = ARENA_NEW(arena, bool, def->mesh.vertex_count);
+    for (int i = 0; clamped && i < def->pin_count; i++)
+        clamped[def->pins[i]] = true;
+    for (int i = 0; clamped && i < def->attachment_count; i++) {
+        for (int k = 0; k < def->attachments[i].count; k++)
+            clamped[def->attachments[i].vertices[k]] = isinf(def->attachments[i].release);
+    }
+    return clamped;
+}
+
+void rest_element_stencil(const ClothDef *def, int triangle, int32_t vertex[STENCIL]) {
+    for (int k = 0; k < 3; k++) {
+        int side = 3 * triangle + k;
+        vertex[k] = side_vertex(&def->mesh, side, 0);
+        vertex[3 + k] =
+            side_vertex(&def->mesh, def->twin_edges[side] < 0 ? side : def->twin_edges[side], 0);
+    }
+}
+
+static double usable_area(Vec3 a, Vec3 b, Vec3 c) {
+    double area = vec3_length(vec3_cross(vec3_sub(b, a), vec3_sub(c, a))) / 2;
+    double longest = fmax(vec3_distance(a, b), fmax(vec3_distance(b, c), vec3_distance(c, a)));
+    return area > fmax(THINNEST * longest * longest / 2, SMALLEST) ? area : 0;
+}
+
+// Mixed Voronoi areas (Meyer and others 2003), which give a grid's points equal masses however its
+// cells are cut. An obtuse corner takes half.
+static void divide_area(RestElement *element, const Vec3 *at) {
+    double dots[3];
+    for (int k = 0; k < 3; k++)
+        dots[k] = vec3_dot(vec3_sub(at[(k + 1) % 3], at[k]), vec3_sub(at[(k + 2) % 3], at[k]));
+    bool obtuse = fmin(dots[0], fmin(dots[1], dots[2])) < 0;
+    for (int k = 0; k < 3; k++) {
+        double a = dots[(k + 1) % 3];
+        double b = dots[(k + 2) % 3];
+        element->corner_areas[k] =
+            obtuse ? element->area * (dots[k] < 0 ? 0.5 : 0.25)
+                   : ((dots[k] + a) * b + (dots[k] + b) * a) / (16 * element->area);
+    }
+}
+
+static void set_yarn_directions(RestElement *element, const Vec3 *at, const Fabric *fabric) {
+    Vec3 normal = vec3_unit(vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0])));
+    Vec3 warp = vec3_reject(fabric->warp, normal);
+    warp =
+        vec3_unit(vec3_length(warp) > LEVEL_SINE ? warp : vec3_reject(fabric->level_warp, normal));
+    for (int k = 0; k < 3; k++) {
+        Vec3 gradient = vec3_scale(vec3_cross(normal, vec3_sub(at[(k + 2) % 3], at[(k + 1) % 3])),
+                                   0.5 / element->area);
+        element->weft[k] = vec3_dot(gradient, vec3_cross(warp, normal));
+        element->warp[k] = vec3_dot(gradient, warp);
+    }
+}
+
+// Adds how the angle at an edge changes as the triangle on one side of it tilts.
+static void add_angle_gradients(RestElement *element, const Vec3 *at, int edge, int tip,
+                                double area) {
+    int a = (edge + 1) % 3;
+    int b = (edge + 2) % 3;
+    Vec3 span = vec3_sub(at[b], at[a]);
+    double fraction = vec3_dot(vec3_sub(at[tip], at[a]), span) / vec3_dot(span, span);
+    double slope = vec3_length(span) / (2 * area);
+    element->angle_gradients[edge][tip] += slope;
+    element->angle_gradients[edge][a] -= (1 - fraction) * slope;
+    element->angle_gradients[edge][b] -= fraction * slope;
+}
+
+// A free edge takes whatever angle costs least.
+static void free_edge(double hinges[3][3], int edge) {
+    double row[3] = {hinges[edge][0], hinges[edge][1], hinges[edge][2]};
+    for (int i = 0; i < 9; i++) {
+        bool own = i / 3 == edge || i % 3 == edge;
+        if (own || row[edge] > 0)
+            hinges[i / 3][i % 3] =
+                own ? 0 : hinges[i / 3][i % 3] - row[i / 3] * row[i % 3] / row[edge];
+    }
+}
+
+// The triangle-averaged shape operator (Grinspun and others 2006).
+//
+// The angle at each edge, over the distance across it, is a curvature at right angles to that edge.
+// The three add up to the triangle's curvature tensor, whose squared size times bend/2 is the
+// energy of each square metre. Unlike hinges that act alone, this is right whichever way the edges
+// run.
+static void set_bending_stiffness(RestElement *element, const Vec3 *at, const bool *clamped,
+                                  double bend) {
+    Vec3 along[3];
+    double curvature[3]; // per radian
+    for (int k = 0; k < 3; k++) {
+        int a = (k + 1) % 3;
+        int b = (k + 2) % 3;
+        const int32_t *vertex = element->vertex;
+        double adjacent = vertex[3 + k] == vertex[k] ? 0 : usable_area(at[a], at[b], at[3 + k]);
+        bool rigid = clamped[vertex[a]] && clamped[vertex[b]] && clamped[vertex[3 + k]];
+        element->adjacent_areas[k] = adjacent;
+        along[k] = vec3_unit(vec3_sub(at[b], at[a]));
+        curvature[k] = vec3_distance(at[a], at[b]) / (element->area + (rigid ? 0 : adjacent));
+        if (adjacent > 0) {
+            add_angle_gradients(element, at, k, k, element->area);
+            add_angle_gradients(element, at, k, 3 + k, adjacent);
+        }
+    }
+    for (int i = 0; i < 9; i++) {
+        double cosine = vec3_dot(along[i / 3], along[i % 3]);
+        element->hinges[i / 3][i % 3] =
+            bend * element->area * curvature[i / 3] * curvature[i % 3] * cosine * cosine;
+    }
+    for (int k = 0; k < 3; k++) {
+        if (element->adjacent_areas[k] == 0)
+            free_edge(element->hinges, k);
+    }
+}
+
+// A triangle with no height may be all that holds a seam shut. Given a little, it acts as a stitch.
+static void give_height(Vec3 at[3]) {
+    int tip = 0;
+    for (int k = 1; k < 3; k++) {
+        if (vec3_distance(at[(k + 1) % 3], at[(k + 2) % 3]) >
+            vec3_distance(at[(tip + 1) % 3], at[(tip + 2) % 3]))
+            tip = k;
+    }
+    Vec3 base = vec3_sub(at[(tip + 2) % 3], at[(tip + 1) % 3]);
+    at[tip] = vec3_mul_add(at[tip], vec3_perpendicular(vec3_unit(base)),
+                           3 * THINNEST * vec3_length(base));
+}
+
+RestElement rest_element_make(const ClothDef *def, const bool *clamped, int triangle) {
+    RestElement element = {0};
+    rest_element_stencil(def, triangle, element.vertex);
+    Vec3 at[STENCIL];
+    for (int k = 0; k < STENCIL; k++)
+        at[k] = vec3_from(def->mesh.positions[element.vertex[k]]);
+    bool flat = usable_area(at[0], at[1], at[2]) == 0;
+    if (flat)
+        give_height(at);
+    element.area = usable_area(at[0], at[1], at[2]);
+    if (element.area == 0)
+        return element;
+    divide_area(&element, at);
+    set_yarn_directions(&element, at, &def->fabric);
+    if (!flat &&
+        !(clamped[element.vertex[0]] && clamped[element.vertex[1]] && clamped[element.vertex[2]]))
+        set_bending_stiffness(&element, at, clamped, def->fabric.bend);
+    return element;
+}

@@ -1,0 +1,64 @@
+// What can be read from a simulation between its steps.
+#include "sim/internal.h"
+
+static const double STRETCH_INTERVAL = 0.02; // s between looks for overstretch
+
+int64_t sim_steps_done(const Sim *sim) { return sim->steps; }
+
+SimProfile sim_profile(const Sim *sim) { return sim->profile; }
+
+PenetrationEvent sim_penetration(const Sim *sim) {
+    return sim->contact ? sim->contact->penetration : (PenetrationEvent){0};
+}
+
+Overstretch sim_overstretch(const Sim *sim) { return sim->overstretch; }
+
+void sim_check_stretch(Sim *sim) {
+    if (sim->steps % (int64_t)ceil(STRETCH_INTERVAL / sim->def->step_seconds) != 0)
+        return;
+    for (int i = 0; i < sim->def->cloth_count && sim->overstretch.step == 0; i++) {
+        const Cloth *cloth = sim->cloths[i];
+        double limit = cloth->def->model->tearing_strain(cloth);
+        EdgeStrain max = isfinite(limit) ? cloth_max_edge_strain(cloth) : (EdgeStrain){0};
+        if (max.strain > limit && isfinite(max.strain))
+            sim->overstretch = (Overstretch){sim->steps, i, max.strain,
+                                             vec3_from(cloth_position(cloth, max.vertex))};
+    }
+}
+
+void sim_positions(const Sim *sim, Float3 *positions) {
+    for (int i = 0; i < sim->def->cloth_count; i++) {
+        for (int vertex = 0; vertex < sim->def->cloths[i].mesh.vertex_count; vertex++)
+            *positions++ = cloth_position(sim->cloths[i], vertex);
+    }
+}
+
+static void add_stats(SimStats *stats, const Cloth *cloth, Isa isa) {
+    double sum = 0; // of squared velocities, by mass
+    double largest = 0;
+    for (int slot = 0; slot < cloth->slot_count; slot++) {
+        Vec3 velocity = vec3_from(vec3_array_get(cloth->particles.velocity, slot));
+        double squared = vec3_dot(velocity, velocity);
+        sum += cloth->particles.mass[slot] * squared;
+        largest = squared > largest ? squared : largest;
+    }
+    double dt = cloth->substep_seconds;
+    stats->max_strain = fmax(stats->max_strain, cloth->def->model->max_strain(cloth, isa));
+    stats->kinetic_energy += 0.5 * cloth->unit_mass * sum / (dt * dt);
+    stats->max_speed = fmax(stats->max_speed, sqrt(largest) / dt);
+}
+
+SimStats sim_measure(Sim *sim, Isa isa) {
+    SimStats stats = {.crossings = sim->contact ? sim_count_intersections(sim, isa).count : -1};
+    for (int i = 0; i < sim->def->cloth_count; i++)
+        add_stats(&stats, sim->cloths[i], isa);
+    return stats;
+}
+
+IntersectionCount sim_count_intersections(Sim *sim, Isa isa) {
+    return find_intersections(&sim->contact->surfaces.mesh, &sim->colliders, NULL, isa);
+}
+
+IntersectionCount sim_count_touches(const Sim *sim, Isa isa) {
+    return find_touching_cloths(&sim->contact->surfaces.mesh, isa);
+}

@@ -1,0 +1,67 @@
+// The course's self collision, in which points that are too close push each other apart.
+//
+// Points that a spring could join are always near each other, and are tested along the lattice.
+// Other pairs come from a spatial hash. Its list holds every pair within the contact distance plus
+// a skin, and serves until points have drifted that far against each other.
+//
+// Pushes are summed as integers, so neither their order nor the age of the list changes a result.
+#pragma once
+
+#include "base/array.h"
+#include "cloth/schedule.h"
+
+// A point moves by this fraction of its mean push in a reference step.
+#define PUSH_FRACTION (1.0 / 30)
+
+// Fixed-point units in a push of the whole contact distance. 8191 of those fit in a sum.
+#define PUSH_UNITS 262144.0F
+
+// Points in the order of their voxels' buckets. Voxels that are neighbours along x are neighbours
+// here too, so a search reads a few short stretches.
+typedef struct {
+    float voxel;        // m; also how near a pair must be to be listed
+    int bucket_count;   // a power of two
+    int y_step, z_step; // buckets from a voxel to the next in y and in z
+    int32_t *starts;    // of each bucket, in the sorted arrays, and then their end
+    int32_t *bucket_of; // by slot
+
+    // Sorted, and followed by MAX_LANES of padding.
+    Vec3Array position;
+    int32_t *slot;
+    float *column, *row;
+} SpatialHash;
+
+typedef struct {
+    float distance;      // m within which points push each other; 0 without self collision
+    float push_fraction; // of its mean push, that a point moves by in a substep
+    float skin;          // m
+    SpatialHash hash;
+    IntArray *pairs; // of slots; a list for each chunk of the sorted points
+    int chunk_count;
+    bool is_listed;
+    Vec3Array listed_at; // the positions that the pairs were found at
+    Bounds *drifts;      // by band: bounds on how far its points have moved since the listing
+
+    // By slot: this substep's pushes.
+    int32_t *push_x, *push_y, *push_z, *push_count;
+} ParticleCollision;
+
+// Returns false if memory ran out.
+bool particle_collision_init(const Cloth *cloth, Arena *arena);
+void particle_collision_free(ParticleCollision *collision);
+
+// For the whole team: lists the pairs afresh if they are stale, and adds the pushes of those that
+// touch.
+void particle_collision_push_pairs(Cloth *cloth, Isa isa, const Worker *worker);
+
+// The first of these stages also changes the band before its own.
+ISA_DECLARE(BandStage, particle_collision_push_neighbours);
+ISA_DECLARE(BandStage, particle_collision_track_drift);
+ISA_DECLARE(BandStage, particle_collision_apply);
+
+// Fills the bucket_of a band's slots.
+ISA_DECLARE(BandStage, particle_collision_hash_band);
+
+// Lists each near pair that has its first point among these sorted points. False if memory ran out.
+typedef bool FindPairs(const SpatialHash *hash, Range points, IntArray *pairs);
+ISA_DECLARE(FindPairs, particle_collision_find_pairs);
