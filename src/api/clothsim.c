@@ -3,6 +3,7 @@
 
 #include "base/cpu.h"
 #include "scene/set.h"
+#include "world/build.h"
 #include "world/frame_renderer.h"
 #include "world/incidents.h"
 

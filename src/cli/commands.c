@@ -3,6 +3,8 @@
 #include "scene/schema.h"
 #include "scene/set.h"
 #include "scene/write.h"
+#include "world/build.h"
+#include "world/slowness.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -4,6 +4,8 @@
 #include "export/video.h"
 #include "run/resume.h"
 #include "run/run.h"
+#include "world/build.h"
+#include "world/slowness.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // The air's force on a vertex: quadratic drag on a flat plate, and skin friction along it.
 #pragma once
 
-#include "cloth/particles_lanes.h"
+#include "cloth/cloth_lanes.h"
 
 static const float PLATE_DRAG = 1.2F; // the coefficient of a flat plate across the flow
 static const float SKIN_DRAG = 0.01F; // and of both its faces along the flow

@@ -1,7 +1,7 @@
 // Solves vertices' collider planes, a vector of vertices at a time.
 #pragma once
 
-#include "cloth/particles_lanes.h"
+#include "cloth/cloth_lanes.h"
 #include "contact/collider_planes.h"
 #include "contact/coulomb.h"
 

@@ -1,6 +1,7 @@
 // camera.json: each frame's camera, in OpenCV's conventions.
 #include "export/exporter.h"
 #include "render/view.h"
+#include "world/camera.h"
 
 static void write_matrix(JsonWriter *json, const char *key, const double *numbers, int side) {
     json_open(json_key(json, key), '[');

@@ -1,6 +1,7 @@
 #include "run/output.h"
 
 #include "export/exporters.h"
+#include "world/draw_list.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

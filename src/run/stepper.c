@@ -1,6 +1,7 @@
 #include "run/stepper.h"
 
 #include "render/view.h"
+#include "world/camera.h"
 
 enum {
     SLICE_UPDATES = 2000000, // point updates in a slice of steps

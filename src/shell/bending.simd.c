@@ -3,7 +3,7 @@
 // They are evaluated at the collision step's predicted end. A force that lagged would feed
 // vibrations.
 #include "base/lanes_float4.h"
-#include "cloth/particles_lanes.h"
+#include "cloth/cloth_lanes.h"
 #include "shell/shell.h"
 
 static const float PI = 3.14159265F;

@@ -1,7 +1,7 @@
 // The membrane: a constant-strain triangle with a woven material, after Baraff and Witkin (1998).
 // The weft and the warp each resist a change of length, and together a change of their angle.
 #include "base/lanes_float4.h"
-#include "cloth/particles_lanes.h"
+#include "cloth/cloth_lanes.h"
 #include "shell/shell.h"
 
 // Real cloth gives way to compression in wrinkles finer than a triangle. Without that, a mesh could

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "contact/contact.h"
-#include "sim/sim.h"
+#include "sim/profile.h"
+#include "sim/sim_types.h"
 
 // Cloths that are stepped together: all those with surface contact, or any other by itself.
 typedef struct {
@@ -26,10 +27,3 @@ struct Sim {
     SimProfile profile;
     ThreadBackoff backoff;
 };
-
-// For the whole team: takes the step that follows `steps_done` others. It stops early if a position
-// stops being finite.
-void sim_step(Sim *sim, int64_t steps_done, Isa isa, const Worker *worker);
-
-// Notes the first cloth that is past its tearing strain, if a look is due at this step.
-void sim_check_stretch(Sim *sim);

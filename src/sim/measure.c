@@ -1,7 +1,6 @@
 // What can be read from a simulation between its steps.
 #include "sim/internal.h"
-
-static const double STRETCH_INTERVAL = 0.02; // s between looks for overstretch
+#include "sim/sim.h"
 
 int64_t sim_steps_done(const Sim *sim) { return sim->steps; }
 
@@ -12,19 +11,6 @@ PenetrationEvent sim_penetration(const Sim *sim) {
 }
 
 Overstretch sim_overstretch(const Sim *sim) { return sim->overstretch; }
-
-void sim_check_stretch(Sim *sim) {
-    if (sim->steps % (int64_t)ceil(STRETCH_INTERVAL / sim->def->step_seconds) != 0)
-        return;
-    for (int i = 0; i < sim->def->cloth_count && sim->overstretch.step == 0; i++) {
-        const Cloth *cloth = sim->cloths[i];
-        double limit = cloth->def->model->tearing_strain(cloth);
-        EdgeStrain max = isfinite(limit) ? cloth_max_edge_strain(cloth) : (EdgeStrain){0};
-        if (max.strain > limit && isfinite(max.strain))
-            sim->overstretch = (Overstretch){sim->steps, i, max.strain,
-                                             vec3_from(cloth_position(cloth, max.vertex))};
-    }
-}
 
 void sim_positions(const Sim *sim, Float3 *positions) {
     for (int i = 0; i < sim->def->cloth_count; i++) {

@@ -1,7 +1,9 @@
 // Builds a simulation, and runs its steps on a team of threads.
+#include "sim/sim.h"
+
 #include "base/cpu.h"
 #include "base/short_string.h"
-#include "sim/internal.h"
+#include "sim/step.h"
 
 #include <inttypes.h>
 
@@ -129,10 +131,6 @@ static void advance_job(void *context, const Worker *worker) {
     for (int64_t i = 0; i < job->steps && !failed_cloth(sim); i++) {
         team_barrier(worker); // all have looked for a failure before any can cause one
         sim_step(sim, job->steps_done + i, job->isa, worker);
-        if (worker->index == 0) {
-            sim->steps++;
-            sim_check_stretch(sim);
-        }
     }
 }
 

@@ -5,17 +5,8 @@
 #include "collision/intersection.h"
 #include "shell/shell_model.h"
 #include "sim/profile.h"
+#include "sim/sim_types.h"
 #include "springs/springs_model.h"
-
-typedef struct {
-    const ClothDef *cloths;
-    int cloth_count;
-    const Collider *colliders; // planes first; applied in this order
-    int collider_count;
-    Vec3 gravity; // m/s²
-    Wind wind;
-    double step_seconds;
-} SimDef;
 
 typedef struct {
     double max_strain;     // of the most stretched spring or edge; 0.1 is 10% over its rest length
@@ -23,16 +14,6 @@ typedef struct {
     double max_speed;      // m/s
     int crossings;         // -1 if no cloth has surface contact
 } SimStats;
-
-// The first time that cloth was found stretched far past what real cloth survives.
-typedef struct {
-    int64_t step; // 0 if it has not been
-    int cloth;
-    double strain;
-    Vec3 place;
-} Overstretch;
-
-typedef struct Sim Sim;
 
 bool sim_has_contact(const SimDef *def);
 

@@ -1,5 +1,5 @@
 // The stages that act along springs.
-#include "cloth/particles_lanes.h"
+#include "cloth/cloth_lanes.h"
 #include "springs/springs.h"
 
 static const float MAX_STRETCH = 1.1F; // times the rest length

@@ -1,4 +1,4 @@
-#include "springs/springs.h"
+#include "springs/particle_collision.h"
 
 #include <string.h>
 

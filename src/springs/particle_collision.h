@@ -7,44 +7,13 @@
 // Pushes are summed as integers, so neither their order nor the age of the list changes a result.
 #pragma once
 
-#include "base/array.h"
-#include "cloth/schedule.h"
+#include "springs/springs.h"
 
 // A point moves by this fraction of its mean push in a reference step.
 #define PUSH_FRACTION (1.0 / 30)
 
 // Fixed-point units in a push of the whole contact distance. 8191 of those fit in a sum.
 #define PUSH_UNITS 262144.0F
-
-// Points in the order of their voxels' buckets. Voxels that are neighbours along x are neighbours
-// here too, so a search reads a few short stretches.
-typedef struct {
-    float voxel;        // m; also how near a pair must be to be listed
-    int bucket_count;   // a power of two
-    int y_step, z_step; // buckets from a voxel to the next in y and in z
-    int32_t *starts;    // of each bucket, in the sorted arrays, and then their end
-    int32_t *bucket_of; // by slot
-
-    // Sorted, and followed by MAX_LANES of padding.
-    Vec3Array position;
-    int32_t *slot;
-    float *column, *row;
-} SpatialHash;
-
-typedef struct {
-    float distance;      // m within which points push each other; 0 without self collision
-    float push_fraction; // of its mean push, that a point moves by in a substep
-    float skin;          // m
-    SpatialHash hash;
-    IntArray *pairs; // of slots; a list for each chunk of the sorted points
-    int chunk_count;
-    bool is_listed;
-    Vec3Array listed_at; // the positions that the pairs were found at
-    Bounds *drifts;      // by band: bounds on how far its points have moved since the listing
-
-    // By slot: this substep's pushes.
-    int32_t *push_x, *push_y, *push_z, *push_count;
-} ParticleCollision;
 
 // Returns false if memory ran out.
 bool particle_collision_init(const Cloth *cloth, Arena *arena);

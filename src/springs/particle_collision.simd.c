@@ -1,6 +1,6 @@
 // The vector stages of self collision between points.
-#include "cloth/particles_lanes.h"
-#include "springs/springs.h"
+#include "springs/particle_collision.h"
+#include "cloth/cloth_lanes.h"
 
 static const float FARTHEST_VOXEL = 1e9F; // within an int
 

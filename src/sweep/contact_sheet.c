@@ -3,6 +3,7 @@
 #include "scene/set.h"
 #include "store/atomic_file.h"
 #include "store/seal.h"
+#include "world/build.h"
 #include "world/frame_renderer.h"
 
 #include <stdlib.h>

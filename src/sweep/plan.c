@@ -3,6 +3,7 @@
 #include "base/utf8.h"
 #include "scene/load.h"
 #include "scene/set.h"
+#include "world/build.h"
 
 #include <strings.h>
 

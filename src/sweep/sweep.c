@@ -5,6 +5,7 @@
 #include "sweep/contact_sheet.h"
 #include "sweep/index.h"
 #include "sweep/takeover.h"
+#include "world/build.h"
 
 #include <omp.h>
 #include <pthread.h>

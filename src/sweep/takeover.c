@@ -7,6 +7,7 @@
 #include "store/seal.h"
 #include "sweep/index.h"
 #include "sweep/sweep_manifest.h"
+#include "world/build.h"
 
 #include <unistd.h>
 

@@ -3,6 +3,8 @@
 #include "base/maths.h"
 #include "export/video.h"
 #include "sweep/contact_sheet.h"
+#include "world/build.h"
+#include "world/slowness.h"
 
 enum {
     MAX_TOLD = 2000,    // bytes of messages

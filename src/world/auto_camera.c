@@ -1,10 +1,12 @@
-// The default camera and lights.
+#include "world/auto_camera.h"
+
 #include "base/maths.h"
-#include "world/build.h"
+#include "world/camera.h"
 
 static const double AZIMUTH = 35;   // degrees from +z toward +x
 static const double ELEVATION = 22; // degrees
-static const double FILL = 0.94; // share of the picture's width or height that the motion may take
+static const double FILL =
+    0.94; // fraction of the picture's width or height that the motion may take
 
 typedef struct {
     Vec3 right, up, back;
@@ -30,7 +32,7 @@ static Vec3 tidy(Vec3 a) {
 }
 
 // How far a side of the view, with this slope and through `from`, must move along `side` to clear
-// the outline.
+// the points.
 static double overhang(const FramingPoints *framing_points, Vec3 from, Vec3 side, Vec3 back,
                        double slope) {
     double max = -INFINITY;
@@ -41,7 +43,7 @@ static double overhang(const FramingPoints *framing_points, Vec3 from, Vec3 side
     return max;
 }
 
-// How far back a camera must be to see the outline from all the way around.
+// How far back a camera must be to see the points from all the way around.
 static double orbit_distance(const FramingPoints *framing_points, Vec3 target, Basis view, Vec3 up,
                              const double slopes[2]) {
     double distance = 1e-3;
@@ -136,8 +138,8 @@ static bool has_points(const FramingPoints *framing_points) {
     return framing_points && framing_points->count > 0;
 }
 
-bool staging_complete(World *world, const FramingPoints *own, const Framing *framing,
-                      Report *report) {
+bool auto_camera_complete(World *world, const FramingPoints *own, const Framing *framing,
+                          Report *report) {
     Scene *scene = &world->scene;
     SceneCamera *camera = &scene->camera;
     world->default_camera = !is_given(camera->position) && camera->keyframes.count == 0;

@@ -1,4 +1,5 @@
-// Moves the camera through its keyframes and around its orbit.
+#include "world/camera.h"
+
 #include "base/maths.h"
 #include "world/world.h"
 

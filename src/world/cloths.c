@@ -1,9 +1,11 @@
-// From a scene's cloths to the simulation's.
+#include "world/cloths.h"
+
 #include "base/maths.h"
 #include "formats/obj.h"
 #include "mesh/shapes.h"
 #include "mesh/topology.h"
-#include "world/build.h"
+#include "world/meshes.h"
+#include "world/pins.h"
 
 // A vertical grid is rough by this much either way, in z, so that it buckles. Fabric needs far
 // less, and with more it would stretch like crêpe.

@@ -1,5 +1,6 @@
-// From a scene's colliders to the simulation's.
-#include "world/build.h"
+#include "world/colliders.h"
+
+#include "world/meshes.h"
 
 static void load_mesh(Collider *collider, ColliderSource *source, const SceneCollider *from,
                       const char *path, Assets *assets) {

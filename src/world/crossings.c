@@ -1,5 +1,5 @@
-// Warns of cloth that starts through something, or is likely to pass through it.
-#include "world/build.h"
+#include "world/crossings.h"
+
 #include "world/incidents.h"
 
 // Thicknesses from the origin at which a float's rounding is too coarse for the gap.

@@ -1,8 +1,12 @@
-// From a scene to the renderer's draw list.
+#include "world/draw_list.h"
+
 #include "mesh/shapes.h"
 #include "mesh/split_vertices.h"
 #include "mesh/topology.h"
-#include "world/build.h"
+#include "world/camera.h"
+#include "world/cloths.h"
+#include "world/colliders.h"
+#include "world/materials.h"
 
 #include <string.h>
 

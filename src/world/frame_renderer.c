@@ -1,5 +1,7 @@
 #include "world/frame_renderer.h"
 
+#include "world/camera.h"
+
 struct FrameRenderer {
     Arena arena;
     const World *world;

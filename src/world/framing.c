@@ -1,4 +1,6 @@
-#include "world/build.h"
+#include "world/framing.h"
+
+#include "world/cloths.h"
 
 enum {
     DIRECTION_SIDE = 7,

@@ -6,30 +6,32 @@
 enum { MAX_FRAMING_POINTS = 1024 };
 
 // Points around all that the cloth is expected to reach.
-struct FramingPoints {
+typedef struct {
     Vec3 points[MAX_FRAMING_POINTS];
     int count;
     Vec3 centre;
     double radius; // m
-    // The narrowest view that must hold it: vertical degrees, and width over height. They are 0 in
-    // an outline of actual poses.
+    // The narrowest view that must hold it: vertical degrees, and width over height. They are 0 for
+    // points that come from actual poses.
     double fov, aspect;
-};
+} FramingPoints;
 
-// An estimate from the scene's geometry alone, so that runs that differ only in stiffness,
-// damping or length share a camera.
-void framing_predict(FramingPoints *framing_points, const World *world);
+// What a default camera is to hold in place of the world's own motion. Each may be NULL or empty.
+typedef struct {
+    const FramingPoints *motion;   // of all the runs that share the camera
+    const FramingPoints *close_up; // used instead if the scene gives the camera no position
+} Framing;
 
 bool framing_equal(const FramingPoints *a, const FramingPoints *b);
 
-// Extends an outline, which may be empty, by another.
+// Extends a set of points, which may be empty, by another.
 void framing_merge(FramingPoints *framing_points, const FramingPoints *other);
 
-// Adds an actual pose of the world's cloth, with the solids near it, to an outline that may be
+// Adds an actual pose of the world's cloth, with the solids near it, to a set that may be
 // empty.
 void framing_add_pose(FramingPoints *framing_points, const World *world, const Float3 *positions);
 
-// A full outline first drops all but its farthest points. Close it afterwards, for its centre and
+// A full set first drops all but its farthest points. Close it afterwards, for its centre and
 // radius.
 void framing_add(FramingPoints *framing_points, Vec3 point);
 void framing_close(FramingPoints *framing_points);

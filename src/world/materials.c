@@ -1,5 +1,4 @@
-// From a scene's materials to the renderer's.
-#include "world/build.h"
+#include "world/materials.h"
 
 static void load_material(const SceneMaterial *material, const char *owner, Assets *assets) {
     char key[256];

@@ -1,7 +1,8 @@
-// Loads and places the meshes and point caches that a scene names.
+#include "world/meshes.h"
+
 #include "formats/obj.h"
 #include "formats/pc2.h"
-#include "world/build.h"
+#include "world/units.h"
 
 static const double FARTHEST = 1e7; // m
 static const size_t MAX_CACHE_BYTES = (size_t)8 << 30;

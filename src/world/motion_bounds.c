@@ -1,6 +1,8 @@
-// Predicts the space that cloth will move through, for the default camera.
+#include "world/motion_bounds.h"
+
 #include "base/maths.h"
-#include "world/build.h"
+#include "world/cloths.h"
+#include "world/pins.h"
 
 enum { SAMPLE_SIDE = 9, MAX_PINS = 48, HANGING_ROUNDS = 40, MAX_SOLIDS = 16, MOMENTS = 8 };
 

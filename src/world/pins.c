@@ -1,6 +1,6 @@
-// From a cloth's `pinned` list to its pins and handles. The last entry to choose a point has it.
+#include "world/pins.h"
+
 #include "base/buckets.h"
-#include "world/build.h"
 
 // Metres that a point may be outside a box and still count: more than rounding, and than the
 // roughness of a vertical grid.

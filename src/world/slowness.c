@@ -1,5 +1,4 @@
-// Says what will make a run slow.
-#include "world/build.h"
+#include "world/slowness.h"
 
 enum { MANY_SUBSTEPS = 30 };
 static const double MANY_UPDATES = 1e10; // of a point in a substep: some minutes of one core

@@ -1,5 +1,4 @@
-// Warns of files whose units, axes or origin do not fit the scene.
-#include "world/build.h"
+#include "world/units.h"
 
 static const double USUAL_SMALLEST = 0.02; // m along a mesh's longest side
 static const double USUAL_LARGEST = 4;

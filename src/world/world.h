@@ -45,30 +45,10 @@ typedef struct {
     double last_event;     // s: the last keyframe, release or sample of a cache
 } World;
 
-typedef struct FramingPoints FramingPoints;
-
-// What a default camera is to hold in place of the world's own motion. Each may be NULL or empty.
-typedef struct {
-    const FramingPoints *motion;   // of all the runs that share the camera
-    const FramingPoints *close_up; // used instead if the scene gives the camera no position
-} Framing;
-
-// `framing` may be NULL. Returns NULL if the scene has faults, or memory ran out.
-World *world_create(const SceneSource *source, const Framing *framing, Report *report);
-void world_destroy(World *world);
-
-// Extends an outline, which may be empty, by a scene's predicted motion. A scene that has faults or
-// needs no default camera adds nothing.
-void world_extend_framing(const SceneSource *source, FramingPoints *framing_points, Report *report);
-
-// Why a run of this many steps will be slow, and what would help; or nothing.
-ShortString world_explain_slowness(const World *world, int64_t steps);
-
-// Where in the scene an item of `draw_list` comes from, such as "sphere.0".
-ShortString world_item_name(const World *world, int item);
-
-// The camera after this many seconds.
-Camera world_camera(const World *world, double time);
+static inline Track track_of(const SceneMotion *motion, Vec3 default_pivot) {
+    return (Track){motion->keyframes.items, motion->keyframes.count,
+                   is_given(motion->pivot) ? motion->pivot : default_pivot};
+}
 
 static inline double world_steps_per_second(const World *world) {
     return world->scene.simulation.fps * world->scene.simulation.steps_per_frame;

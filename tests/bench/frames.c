@@ -5,6 +5,7 @@
 #include "base/cpu.h"
 #include "llvmpipe.h"
 #include "scene/set.h"
+#include "world/build.h"
 #include "world/frame_renderer.h"
 
 #include <stb_image_write.h>

@@ -34,7 +34,7 @@ def test_a_scale_that_is_out_of_proportion(app, skirt, body, culprit):
 
 
 @pytest.mark.parametrize("key, meant", [("cube", '"box"'), ("Floor", '"plane"'),
-                                        ("balls", '"sphere"'), ("xyzzy", "cloth, sphere, plane")])
+                                        ("balls", '"sphere"'), ("xyzzy", "cloth, sphere, box")])
 def test_an_unknown_object_suggests_what_it_means(app, key, meant):
     assert meant in app.refusal({"cloth": {}, key: {}})
 

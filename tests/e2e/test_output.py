@@ -79,8 +79,25 @@ def test_npy_and_the_json_summary(app):
     assert triangles[:2].tolist() == [[0, 6, 1], [1, 6, 7]]
     summary = json.loads(run.process.stdout)
     assert set(summary.pop("cpu_seconds")) == {"simulate", "render", "encode"}
+    stages = summary.pop("stages")
+    assert stages["integrate"]["vertex_substeps"] == 45 * 36 and stages["integrate"]["seconds"] > 0
+    assert stages["broad_phase"] == {"seconds": 0, "lists": 0}
     assert summary == {"steps": 45, "substeps": 1, "frames": 3, "points": 36, "threads": 3,
                        "simd": "scalar"}
+
+
+def test_each_stage_of_contact_is_timed_and_counted(app):
+    """A sheet of 8 × 8 points falls flat on a ball that starts just under it."""
+    scene = {"cloth": {"fabric": "cotton", "num_width_points": 8, "num_height_points": 8},
+             "sphere": {"origin": [0.5, 0.79, 0.5], "radius": 0.2}}
+    summary = json.loads(app.simulate(scene, 300, "--json").process.stdout)
+    stages = summary["stages"]
+    assert all(stage.pop("seconds") > 0 for stage in stages.values())
+    assert stages["slow_forces"] == {"collision_steps": 300}
+    assert stages["integrate"] == {"vertex_substeps": 300 * summary["substeps"] * 64}
+    assert 0 < stages["broad_phase"]["lists"] < 300
+    assert 0 < stages["contact_solver"]["constraint_substeps"] <= (
+        stages["narrow_phase"]["candidates"] * summary["substeps"])
 
 
 def test_the_default_thread_count(app):

@@ -115,7 +115,7 @@ def rewrite(change, name="checkpoint.bin"):
     (rewrite(lambda data: data[:-1]), [], "checksum"),
     (rewrite(lambda data: data[:-99] + bytes([data[-99] ^ 1]) + data[-98:]), [], "checksum"),
     (rewrite(lambda data: b""), [], "damaged"),
-    (rewrite(lambda data: data.replace(b"checkpoint 1", b"checkpoint 9")), [], "newer version"),
+    (rewrite(lambda data: data.replace(b"checkpoint 2", b"checkpoint 9")), [], "newer version"),
     (lambda folder: (folder / "frame_00001.png").unlink(), [], "frame_00001.png is missing"),
     (lambda folder: (folder / "frames.csv").write_text(""), [], "frames.csv lacks"),
     (lambda folder: os.truncate(folder / "positions.npy", 999), [], "positions.npy"),

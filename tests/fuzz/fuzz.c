@@ -9,6 +9,7 @@
 #include "scene/write.h"
 #include "store/atomic_file.h"
 #include "store/frame_log.h"
+#include "world/build.h"
 #include "world/frame_renderer.h"
 
 #include <stdlib.h>

@@ -10,7 +10,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 PHYSICS = "mesh animation collision cloth contact springs shell"
-CLOTH_MODEL = "mesh animation collision cloth contact/collider_planes* contact/coulomb*"
+CLOTH_MODEL = "mesh animation collision cloth contact/collider_planes* "
 WORLD = f"{PHYSICS} sim image formats scene render world"
 
 # What each folder may include besides itself and base: whole folders, or patterns of headers.
@@ -20,7 +20,7 @@ LAYERS = {
     "image": "",
     "animation": "mesh",
     "formats": "mesh image animation",
-    "scene": "formats animation render/shader_list.h",
+    "scene": "formats animation collision/shape_list.h render/shader_list.h",
     "collision": "mesh animation",
     "cloth": "mesh animation collision",
     "contact": "mesh animation collision cloth",
@@ -62,7 +62,7 @@ def folder_of(path: str) -> str:
 
 
 def stem_of(path: str) -> str:
-    return path.split(".")[0]
+    return path.split(".")[0].removesuffix("_lanes")
 
 
 def may_include(folder: str, header: str) -> bool:
@@ -90,9 +90,9 @@ def check_restricted(sources: Sources) -> Iterator[str]:
 
 
 def modules_of(path: str, sources: Sources) -> list[str]:
-    """A module is a header with its .c and .simd.c files. A file with no header of its own name
-    belongs to each header in its folder that declares one of its functions."""
-    if stem_of(path) + ".h" in sources:
+    """A module is a header with its .c, .simd.c and _lanes.h files. A file with no header of its
+    own name belongs to each header in its folder that declares one of its functions."""
+    if path.endswith(".h") or stem_of(path) + ".h" in sources:
         return [stem_of(path)]
     functions = set(EXTERNAL_FUNCTION.findall(sources[path]))
     owners = [stem_of(header) for header, text in sources.items()

@@ -4,6 +4,7 @@
 #include "mesh/shapes.h"
 #include "reference.h"
 #include "sim/internal.h"
+#include "sim/sim.h"
 
 #include <string.h>
 

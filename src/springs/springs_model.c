@@ -1,8 +1,8 @@
-#include "springs/springs.h"
+#include "springs/springs_model.h"
 
 #include "base/maths.h"
 #include "cloth/attachments.h"
-#include "springs/springs_model.h"
+#include "springs/particle_collision.h"
 
 static const double BENDING_FRACTION = 0.2; // of the stiffness
 

@@ -1,6 +1,16 @@
+#include "world/build.h"
+
 #include "base/cpu.h"
 #include "scene/load.h"
-#include "world/build.h"
+#include "world/auto_camera.h"
+#include "world/cloths.h"
+#include "world/colliders.h"
+#include "world/crossings.h"
+#include "world/draw_list.h"
+#include "world/materials.h"
+#include "world/motion_bounds.h"
+#include "world/pins.h"
+#include "world/units.h"
 
 _Static_assert((int)SCENE_MAX_LIGHTS <= MAX_LIGHTS && (int)SCENE_MAX_SIDE <= MAX_IMAGE_SIDE,
                "a scene may ask for more than can be built");
@@ -20,7 +30,7 @@ static double end_of_motion(const World *world) {
     return end;
 }
 
-// These return false if memory ran out; faults of the scene are in the report.
+// The stages of building return false if memory ran out. The scene's faults go to the report.
 static bool describe_physics(World *world, Assets *assets) {
     const Scene *scene = &world->scene;
     world->physics = (SimDef){
@@ -59,7 +69,8 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
         return false;
     FramingPoints framing_points;
     framing_predict(&framing_points, world);
-    return staging_complete(world, &framing_points, framing ? framing : &(Framing){0}, report) &&
+    return auto_camera_complete(world, &framing_points, framing ? framing : &(Framing){0},
+                                report) &&
            draw_list_build(world, &framing_points, &assets);
 }
 

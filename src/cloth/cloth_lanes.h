@@ -1,4 +1,4 @@
-// Vector access to the particle store.
+// Vector access to a cloth's particles.
 #pragma once
 
 #include "base/lanes.h"

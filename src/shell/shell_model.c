@@ -1,7 +1,7 @@
-#include "shell/shell.h"
+#include "shell/shell_model.h"
 
 #include "cloth/attachments.h"
-#include "shell/shell_model.h"
+#include "shell/shell.h"
 
 static const double RELAXATION_SECONDS = 0.004; // of the viscoelastic term's running average
 static const double PI_SQUARED = 9.8696;
