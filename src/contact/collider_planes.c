@@ -77,7 +77,6 @@ bool collider_planes_init(ColliderPlanes *planes, PosedCollider *colliders, int 
                                .layer_count = min_int(PLANE_LAYERS, count),
                                .margin = (float)(SUDDEN_SPEED * cloth_update_seconds(cloth)),
                                .stabilization = stabilization_for(cloth->substep_seconds)};
-    planes->stabilization.baumgarte = (float)fmin(cloth->substep_seconds / 0.01, 1);
     int slots = cloth->slot_count;
     for (int k = 0; k < planes->layer_count; k++)
         planes->layers[k] =
