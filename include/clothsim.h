@@ -16,7 +16,9 @@
  * different threads at once; use each from one thread at a time. A process may fork between
  * calls, and the child may go on with the library.
  *
- * Programs that are built against this header keep working with every later version.
+ * Programs that follow this header keep working with later versions. The one exception is a change
+ * that users gain by, such as the end of a wrong result; CHANGELOG.md then gives the upgrade step.
+ * Scenes that one version accepts open in every later one.
  */
 #ifndef CLOTHSIM_H
 #define CLOTHSIM_H
