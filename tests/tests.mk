@@ -14,7 +14,7 @@ $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LIBS) -lcmocka -o $@
 
-$(BUILD)/bin/test_sim: $(BUILD)/obj/tests/unit/reference.o
+$(BUILD)/bin/test_springs: $(BUILD)/obj/tests/unit/reference.o
 
 $(BUILD)/lib/tr_TR: | $(FIRST)
 	@mkdir -p $(@D)

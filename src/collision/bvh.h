@@ -53,9 +53,9 @@ void bvh_refit(const Bvh *bvh, const Float4 *from, const Float4 *to, float paddi
 // A primitive's number is MAX_LANES times its leaf's number, plus its column.
 typedef void OverlapVisitor(void *context, int primitive, int other);
 
-// Visits each primitive of a leaf with each in a tree whose box overlaps its own, in the order of
-// bvh_pair_key. Pairs that share a corner are left out. So are pairs of one type whose second
-// primitive has the lower number, so that searching every leaf finds each pair once.
+// Visits each vertex or edge of a leaf with each primitive of a tree whose box overlaps its own, in
+// the order of bvh_pair_key. Pairs that share a corner are left out. So are pairs of one type whose
+// second primitive has the lower number, so that searching every leaf finds each pair once.
 typedef void VisitOverlaps(const BvhLeaf *leaf, const Bvh *bvh, OverlapVisitor *visit,
                            void *context);
 ISA_DECLARE(VisitOverlaps, bvh_visit_overlaps);

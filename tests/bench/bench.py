@@ -29,9 +29,10 @@ def output(*words, **variables):
                                               env={**os.environ, **variables}))
 
 
-def command(*words, out="run"):
+def command(*words, out="run", program=BIN / "clothsim-batch"):
     return [str(word) for word in
-            (BIN / "clothsim-batch", *words, "--out", scratch / out, "--quiet", "--json")]
+            (program, *words, "--out", scratch / out, "--force", "--quiet",
+             "--json")]
 
 
 def save(name, side=50, self_collision="off", pins=(), **scene):
@@ -214,6 +215,61 @@ def contact():
           ["50²", "158² (target: within 3×)"], [[f"{few:.0f}", f"{many:.0f} ({many / few:.2f}×)"]])
 
 
+def pile(side):
+    return ["scenes/selfCollision.json", "--set", "cloth.self_collision=surface",
+            "--set", f"cloth.num_width_points={side}", "--set", f"cloth.num_height_points={side}"]
+
+
+def scenes():
+    def row(work, side, seconds, words):
+        start = time.perf_counter()
+        megabytes = peak_megabytes(*words, "--seconds", seconds, *UNDRAWN)
+        return [work, f"{side}²", f"{(time.perf_counter() - start) / seconds:.2g}",
+                f"{megabytes:.0f}"]
+
+    def springs(side):
+        return [save("springs", side, "points", sphere={}, plane={})]
+    table("Scenes by size, in one round",
+          ["Scene", "Points", "Wall seconds per simulated second", "Peak MB"],
+          (row(work, side, seconds, words(side)) for work, seconds, words, sides in [
+              ("Springs on a sphere", 1, springs, (50, 100, 200)),
+              ("Cotton on a sphere, contact off", 1, lambda n: drape("off", n), (50, 100)),
+              ("Cotton on a sphere, surface contact", 1, lambda n: drape("surface", n), (50, 100)),
+              ("A pile of springs, surface contact", 2, pile, (50,))] for side in sides))
+
+
+def baseline():
+    """Runs only if BASELINE names another build of the program, which is then the peer."""
+    def row(work, *words):
+        def cpu_seconds(program):
+            shutil.rmtree(scratch / "fresh", ignore_errors=True)
+            process = subprocess.Popen(command(*words, out="fresh", program=program),
+                                       stdout=subprocess.DEVNULL)
+            _, status, usage = os.wait4(process.pid, 0)
+            assert status == 0
+            return usage.ru_utime + usage.ru_stime
+        # Noise only ever adds time, so the least of many short rounds is the steadiest figure.
+        rounds = [[cpu_seconds(program) for program in programs] for _ in range(3 * ROUNDS)]
+        before, now = map(min, zip(*rounds))
+        return [work, f"{before:.3f}", f"{now:.3f} ({now / before:.2f}×)"]
+    if "BASELINE" not in os.environ:
+        return
+    programs = [os.environ["BASELINE"], BIN / "clothsim-batch"]
+    alone = [*UNDRAWN, "--threads", 1]
+    table("Against the baseline: CPU seconds", ["Job", "Baseline", "Ours (target: 1.05×)"], (
+        row(work, *words()) for work, words in {
+            "The main job": lambda: MAIN_JOB,
+            "With all passes": lambda: [*MAIN_JOB, *ALL_PASSES, "--steps", 600],
+            "pinned2": lambda: [pinned2(50), "--steps", 10800, *alone],
+            "200² points, two threads": lambda: [pinned2(200), "--steps", 600, *UNDRAWN],
+            "Sphere, self collision": lambda: [MAIN_JOB[0], "--steps", 8100, *alone],
+            "Drape, contact off": lambda: [*drape("off"), "--seconds", 0.6, *alone],
+            "Drape, surface contact": lambda: [*drape("surface"), "--seconds", 0.6, *alone],
+            "Pile": lambda: [*pile(24), "--seconds", 0.8, *alone],
+            "Skirt on a mesh": lambda: ["scenes/skirt.json", "--seconds", 0.15, *alone],
+        }.items()))
+
+
 def sweep_words(count, *words):
     return ["sweep", "scenes/sphere.json", "--random", "cloth.ks=log:500:5000", "--count", count,
             *words]
@@ -285,6 +341,7 @@ def vectors():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        for part in job, solver, sizes, sharing, fabric, contact, frames, datasets, memory, vectors:
+        for part in (job, solver, sizes, sharing, fabric, contact, scenes, frames, datasets, memory,
+                     vectors, baseline):
             if part.__name__ in sys.argv or len(sys.argv) == 1:
                 part()
