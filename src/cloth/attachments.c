@@ -23,7 +23,7 @@ static double updates_since_release(const Cloth *cloth, const Attachment *attach
            round(attachment->release / cloth_update_seconds(cloth));
 }
 
-void attachments_release(Cloth *cloth, double time) {
+void attachments_mark_held(Cloth *cloth, double time) {
     for (int i = 0; i < cloth->def->attachment_count; i++) {
         const Attachment *attachment = &cloth->def->attachments[i];
         float is_dynamic = updates_since_release(cloth, attachment, time) < 0 ? 0 : 1;
@@ -33,7 +33,7 @@ void attachments_release(Cloth *cloth, double time) {
 }
 
 void attachments_update(Cloth *cloth, double time, DriveToTarget *drive) {
-    attachments_release(cloth, time);
+    attachments_mark_held(cloth, time);
     for (int i = 0; i < cloth->def->attachment_count; i++) {
         const Attachment *attachment = &cloth->def->attachments[i];
         double updates = updates_since_release(cloth, attachment, time);

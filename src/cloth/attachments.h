@@ -11,4 +11,4 @@ typedef void DriveToTarget(Cloth *cloth, int slot, Vec3 target);
 void attachments_update(Cloth *cloth, double time, DriveToTarget *drive);
 
 // This only marks the pins as free or held, as they are at this time.
-void attachments_release(Cloth *cloth, double time);
+void attachments_mark_held(Cloth *cloth, double time);

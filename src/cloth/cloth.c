@@ -61,7 +61,7 @@ bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
     place_particles(cloth);
     PlacedCloth placed = {&def->mesh, def->weld_map, cloth->slot_of, first_particle};
     if (!collider_set_place_cloth(environment->colliders, placed, environment->gravity,
-                                  &cloth->rooms) ||
+                                  &cloth->enclosing_meshes) ||
         !def->model->build(cloth, environment, arena))
         return false;
     cloth->animated |= cloth->air.gust_count > 0;

@@ -29,9 +29,9 @@ typedef struct {
     float damping_factor; // the fraction of velocity that a substep keeps
     Float3 gravity_dv;
     Air air;
-    int32_t rooms;        // the side bits of the mesh colliders that contain the cloth
-    bool animated;        // its pins, colliders or gusts change with time
-    atomic_bool diverged; // some position is not finite
+    int32_t enclosing_meshes; // the side bits of the mesh colliders that contain the cloth
+    bool animated;            // its pins, colliders or gusts change with time
+    atomic_bool diverged;     // some position is not finite
     atomic_bool out_of_memory;
 } Cloth;
 
@@ -87,9 +87,8 @@ typedef struct ClothModel {
     // Forgets all that was worked out from earlier positions, after those have been replaced.
     void (*clear_caches)(Cloth *cloth);
 
-    // Lists the springs as pairs of vertices, for the wireframe shader, and gives NULL if memory
-    // ran
-    // out. A model that has no springs leaves this NULL.
+    // Lists the springs as pairs of vertices, for the wireframe shader. The result is NULL if
+    // memory ran out. A model that has no springs leaves this function NULL.
     Edge *(*list_springs)(const ClothDef *def, Arena *arena, int *count);
 } ClothModel;
 

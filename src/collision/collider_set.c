@@ -54,14 +54,14 @@ static bool mark_sides(const ColliderState *state, PlacedCloth cloth, Vec3 gravi
 }
 
 bool collider_set_place_cloth(const ColliderSet *set, PlacedCloth cloth, Vec3 gravity,
-                              int32_t *rooms) {
+                              int32_t *enclosing_meshes) {
     Arena scratch = {0};
     int8_t *sides = ARENA_NEW(&scratch, int8_t, cloth.mesh->vertex_count);
-    *rooms = 0;
+    *enclosing_meshes = 0;
     for (const ColliderState *state = set->states; sides && state < set->states + set->count;
          state++) {
         if (state->sides && mark_sides(state, cloth, gravity, sides))
-            *rooms |= state->side_bit;
+            *enclosing_meshes |= state->side_bit;
     }
     bool ok = !scratch.failed;
     arena_free(&scratch);

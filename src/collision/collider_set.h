@@ -37,10 +37,10 @@ typedef struct {
     int first_point;         // added to a slot
 } PlacedCloth;
 
-// Sets the sides that a cloth's points start on. `rooms` gets the side bit of each mesh that
-// contains the cloth. Returns false if memory ran out.
+// Sets the sides that a cloth's points start on. `enclosing_meshes` gets the side bit of each mesh
+// that contains the cloth. Returns false if memory ran out.
 bool collider_set_place_cloth(const ColliderSet *set, PlacedCloth cloth, Vec3 gravity,
-                              int32_t *rooms);
+                              int32_t *enclosing_meshes);
 
 // A mesh collider in one pose, ready for queries in its own frame. This refits the shared boxes if
 // they hold another interval of the cache, so use the result before any other pose is asked for.

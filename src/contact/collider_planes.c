@@ -63,7 +63,7 @@ PosedCollider posed_collider_make(ColliderState *state, const Cloth *cloth, doub
                            .radius = (float)collider->radius};
     posed.mesh = collider->shape == SHAPE_MESH ? ARENA_NEW(arena, MeshMotion, 1) : NULL;
     if (posed.mesh)
-        *posed.mesh = (MeshMotion){.contains_cloth = cloth->rooms & state->side_bit,
+        *posed.mesh = (MeshMotion){.contains_cloth = cloth->enclosing_meshes & state->side_bit,
                                    .cached_at = vec3_array_new(arena, cloth->slot_count),
                                    .cached_distance = ARENA_NEW(arena, float, cloth->slot_count)};
     pose(&posed, cloth, 0);

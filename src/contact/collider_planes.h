@@ -1,7 +1,8 @@
 // Contact between one cloth's vertices and the colliders.
 //
-// Once in each collision step, a vertex finds the nearest collider surfaces within its reach, and
-// takes each for a moving plane. The substeps then solve those planes, and need no geometry.
+// Once in each of its cloth's updates, a vertex finds the nearest collider surfaces within its
+// reach, and takes each for a moving plane. The substeps then solve those planes, and need no
+// geometry.
 #pragma once
 
 #include "cloth/cloth.h"
@@ -29,10 +30,14 @@ typedef struct {
 typedef struct {
     ColliderState *state;
     Shape shape;
-    int32_t *sides;    // the state's, by the cloth's slot
-    float offset;      // m that vertices keep from the surface
-    float coefficient; // of the friction law: Coulomb's, or the fraction of sliding that is kept
-    MeshMotion *mesh;  // NULL for other shapes, which have the rest
+    int32_t *sides; // the state's, by the cloth's slot
+    float offset;   // m that vertices keep from the surface
+    union {
+        float friction;    // Coulomb's coefficient, under FRICTION_COULOMB
+        float slip;        // the fraction of sliding that a substep keeps, under FRICTION_SLIP
+        float coefficient; // whichever of those the cloth's law has
+    };
+    MeshMotion *mesh; // NULL for other shapes, which have the rest
     Float3 point, axes[3], half_extents;
     float radius;
     Float3 velocity; // of `point`
@@ -50,7 +55,8 @@ typedef struct {
 typedef struct {
     PosedCollider *colliders;
     int collider_count;
-    PlaneLayer layers[PLANE_LAYERS]; // the nearest first; it is solved last, and so wins
+    // Endless planes come first, and then the nearest. The first is solved last, and so wins.
+    PlaneLayer layers[PLANE_LAYERS];
     int layer_count;
     float margin; // m of reach that even a vertex at rest has
     Stabilization stabilization;

@@ -8,7 +8,7 @@ static const float SIDE_OFFSET = 0.85F;
 
 // The least inverse effective mass, as a fraction of the largest inverse mass. It limits how far a
 // free vertex is moved when a pin has nearly all the weight.
-static const float MIN_INV_MASS = 0.05F;
+static const float MIN_INV_MASS_RATIO = 0.05F;
 
 void constraints_add(ConstraintArray *list, const float *inv_mass, ContactConstraint constraint) {
     float inv_effective_mass = 0;
@@ -21,8 +21,8 @@ void constraints_add(ConstraintArray *list, const float *inv_mass, ContactConstr
     }
     if (!(inv_effective_mass > 0))
         return;
-    if (inv_effective_mass < MIN_INV_MASS * largest)
-        inv_effective_mass = MIN_INV_MASS * largest;
+    if (inv_effective_mass < MIN_INV_MASS_RATIO * largest)
+        inv_effective_mass = MIN_INV_MASS_RATIO * largest;
     for (int k = 0; k < 4; k++)
         constraint.responses[k] /= inv_effective_mass;
     ARRAY_PUSH(list, constraint);

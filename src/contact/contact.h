@@ -36,7 +36,7 @@ bool contact_ran_out_of_memory(const Contact *contact);
 // The broad phase, for a collision step that ends at this time. Counts the lists that it made.
 int contact_find_candidates(Contact *contact, double end_time, Isa isa, const Worker *worker);
 
-// The narrow phase. It leaves the solver prepared, and counts the constraints.
+// The narrow phase. It also warm starts the first substep, and counts the constraints.
 int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker);
 
 // CCD and impact zones, after the substeps. Counts the impacts of all passes.

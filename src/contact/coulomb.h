@@ -1,6 +1,6 @@
-// The one law of contact: no penetration, and Coulomb friction. It acts on the relative velocity at
-// a contact, in one substep. collider_planes_lanes.h applies it to vertices against colliders, a
-// vector at a time, and solver.c to every other contact, one at a time.
+// Non-penetration and Coulomb friction, as they act on a contact's relative velocity in one
+// substep. collider_planes_lanes.h applies them to vertices against colliders, a vector at a time,
+// and solver.c to every other contact, one at a time.
 #pragma once
 
 #include "base/lanes.h"

@@ -4,8 +4,8 @@ enum { PUSHING_PASSES = 12 };
 
 // The least inverse effective mass, as a fraction of the largest inverse mass. It limits how far a
 // free vertex beside a pin is moved. It is below the contact solver's, because a large correction
-// is better than an intersection.
-static const double MIN_INV_MASS = 0.01;
+// is better than an intersection. Here all four points count, as all may join a zone.
+static const double MIN_INV_MASS_RATIO = 0.01;
 
 bool impact_zones_init(ImpactZones *zones, int task_count, int point_count, Arena *arena) {
     *zones = (ImpactZones){.lists = ARENA_NEW(arena, ImpactArray, task_count + 1),
@@ -39,7 +39,7 @@ static Vec3 displacement_of(const CollisionMesh *mesh, int point) {
 }
 
 // The weighted sum of an impact's points along its normal, at the collision step's end.
-static double end_separation(const CollisionMesh *mesh, const Impact *impact) {
+static double end_distance(const CollisionMesh *mesh, const Impact *impact) {
     double separation = 0;
     for (int k = 0; k < 4; k++)
         separation +=
@@ -48,7 +48,7 @@ static double end_separation(const CollisionMesh *mesh, const Impact *impact) {
 }
 
 static void push_apart(const Surfaces *surfaces, const Impact *impact) {
-    double shortfall = impact->target - end_separation(&surfaces->mesh, impact);
+    double shortfall = impact->target - end_distance(&surfaces->mesh, impact);
     double inv_effective_mass = 0;
     double largest = 0;
     for (int k = 0; k < 4; k++) {
@@ -56,7 +56,7 @@ static void push_apart(const Surfaces *surfaces, const Impact *impact) {
         inv_effective_mass += impact->weights[k] * impact->weights[k] * inv_mass;
         largest = fmax(largest, inv_mass);
     }
-    inv_effective_mass = fmax(inv_effective_mass, MIN_INV_MASS * largest);
+    inv_effective_mass = fmax(inv_effective_mass, MIN_INV_MASS_RATIO * largest);
     for (int k = 0; k < 4 && shortfall > 0; k++) {
         int point = impact->points[k];
         double response = impact->weights[k] * surfaces->inv_mass[point];
@@ -152,7 +152,7 @@ bool impact_zones_find_crossing(const ImpactZones *zones, const Surfaces *surfac
     for (const ImpactArray *list = zones->lists; list < zones->lists + zones->list_count; list++) {
         for (int i = 0; i < list->count; i++) {
             const Impact *impact = &list->items[i];
-            if (!(end_separation(&surfaces->mesh, impact) < impact->limit))
+            if (!(end_distance(&surfaces->mesh, impact) < impact->limit))
                 continue;
             *place = (Vec3){0}; // on the second primitive, or the only one
             for (int k = 0; k < 4; k++)

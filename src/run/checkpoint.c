@@ -228,6 +228,6 @@ bool checkpoint_restore(const Checkpoint *checkpoint, Sim *sim, const Folder *fo
     arena_free(&scratch);
     return status == STATUS_OK ||
            (status == STATUS_BAD_INPUT
-                ? refuse_damaged(folder, "it has the wrong number of points", report)
+                ? refuse_damaged(folder, "its state does not fit this scene", report)
                 : report_no_memory(report));
 }

@@ -3,9 +3,8 @@
 // Yarns are so stiff that the membrane needs tens of thousands of substeps a second. Bending, the
 // air and the collider planes are worked out once for a collision step of up to eight.
 //
-// A float's last bit, in a position, would strain a yarn by as much as a vertex weighs. So
-// positions stand still through a collision step, and the substeps work on small displacements from
-// them.
+// Rounding a position to a float would put as much tension in a yarn as a vertex weighs. So
+// positions stand still through a collision step, and the substeps work on small displacements.
 //
 // Vertices are sorted by their distance in edges from the first, and cut into bands of at least two
 // such rings. A triangle and its three neighbours then lie within two bands, and the triangle

@@ -6,12 +6,12 @@
 // A row has a stage's constant, its name, and the name of what it counts.
 #define STAGE_TABLE(ROW)                                                                           \
     ROW(SLOW_FORCES, "slow_forces", "collision_steps")                                             \
-    ROW(BROAD_PHASE, "broad_phase", "lists")                                                       \
+    ROW(BROAD_PHASE, "broad_phase", "rebuilds")                                                    \
     ROW(NARROW_PHASE, "narrow_phase", "candidates")                                                \
     ROW(INTEGRATE, "integrate", "vertex_substeps")                                                 \
     ROW(CONTACT_SOLVER, "contact_solver", "constraint_substeps")                                   \
     ROW(IMPACTS, "impacts", "impacts")                                                             \
-    ROW(INTERSECTIONS, "intersections", "tests")
+    ROW(INTERSECTIONS, "intersections", "searches")
 
 #define STAGE_CONSTANT(id, name, counted) STAGE_##id,
 typedef enum { STAGE_TABLE(STAGE_CONSTANT) STAGE_COUNT } Stage;

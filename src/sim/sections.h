@@ -24,6 +24,12 @@ static inline char *section_append(Bytes *state, const char *tag, int cloth, siz
     return content;
 }
 
+static inline void section_append_substep(Bytes *state, int cloth, double seconds) {
+    char *content = section_append(state, "SUBS", cloth, sizeof seconds);
+    if (content)
+        memcpy(content, &seconds, sizeof seconds);
+}
+
 // Takes the first section off `rest`, if it has this tag and cloth. Otherwise the data are NULL.
 static inline Bytes section_take(Bytes *rest, const char *tag, int cloth) {
     SectionHead head;

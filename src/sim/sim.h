@@ -25,7 +25,7 @@ void sim_share_substepping(ClothDef *cloths, int count, double step_seconds);
 Sim *sim_create(const SimDef *def);
 void sim_destroy(Sim *sim);
 
-// Fails if a position stops being finite or memory runs out, and does so from then on.
+// Fails if a position stops being finite or memory runs out, and does so until a restore.
 bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report);
 
 int64_t sim_steps_done(const Sim *sim);

@@ -18,6 +18,7 @@ typedef struct {
 
 static void save_cloth(Bytes *state, const Cloth *cloth, const int32_t *inside) {
     int count = cloth->def->mesh.vertex_count;
+    section_append_substep(state, cloth->index, cloth->substep_seconds);
     StateArray arrays[MAX_STATE_ARRAYS];
     for (int k = 0, array_count = cloth_list_state(cloth, arrays); k < array_count; k++) {
         char *to =
@@ -62,12 +63,8 @@ static void save_contact(Bytes *state, const Contact *contact) {
 }
 
 static size_t save(const Sim *sim, Bytes state) {
-    for (int i = 0; i < sim->def->cloth_count; i++) {
-        char *to = section_append(&state, "SUBS", i, sizeof(double));
-        if (to)
-            memcpy(to, &sim->cloths[i]->substep_seconds, sizeof(double));
+    for (int i = 0; i < sim->def->cloth_count; i++)
         save_cloth(&state, sim->cloths[i], sim->colliders.inside);
-    }
     if (sim->contact)
         save_contact(&state, sim->contact);
     return state.size;
@@ -123,7 +120,9 @@ static void restore_cloth(Cloth *cloth, const SavedCloth *saved, int32_t *inside
             memcpy(&inside[cloth->first_particle + cloth->slot_of[i]],
                    saved->inside + (size_t)i * sizeof *inside, sizeof *inside);
     }
-    attachments_release(cloth, time - cloth->substep_seconds); // as the last substep left them
+    attachments_mark_held(cloth,
+                          time - cloth_update_seconds(cloth)); // as the last update left them
+    cloth->diverged = false;
     cloth->def->model->clear_caches(cloth);
 }
 
@@ -225,6 +224,8 @@ Status sim_restore(Sim *sim, int64_t steps, Bytes state) {
             restore_cloth(sim->cloths[i], &cloths[i], sim->colliders.inside, time);
         if (sim->contact)
             restore_contact(sim->contact, &contact, time);
+        if (sim->contact && contact_ran_out_of_memory(sim->contact))
+            status = STATUS_SIMULATION_FAILED;
     }
     ARRAY_FREE(&contact.cache);
     ARRAY_FREE(&contact.intersections);

@@ -9,8 +9,9 @@
 size_t sim_state_bytes(const Sim *sim);
 void sim_save(const Sim *sim, char *state);
 
-// The simulation must have the definition that the state was saved with, and may be at any step.
-// If the state does not fit it, or memory runs out, the simulation is left as it was.
+// The simulation must have the definition that the state was saved with, and may be at any step or
+// have diverged. A state that does not fit gives STATUS_BAD_INPUT, and changes nothing. A
+// simulation that has run out of memory, here or before, cannot go on.
 Status sim_restore(Sim *sim, int64_t steps, Bytes state);
 
 // Rewrites the state of a checkpoint of format 1 as sections, in the arena.

@@ -32,10 +32,9 @@ static int list_columns(const Sim *sim, int cloth, Column columns[5]) {
 static size_t transpose(const Sim *sim, const char *records, Bytes *sections) {
     size_t start = 0;
     for (int cloth = 0; cloth < sim->def->cloth_count; cloth++) {
-        // Format 1 does not hold the substep. It is the one that the cloth has now.
-        char *to = section_append(sections, "SUBS", cloth, sizeof(double));
-        if (to)
-            memcpy(to, &sim->cloths[cloth]->substep_seconds, sizeof(double));
+        // Format 1 does not hold the substep. Cloths still get the one that version 1.0 gave them,
+        // as the tests that resume its runs check.
+        section_append_substep(sections, cloth, sim->cloths[cloth]->substep_seconds);
         Column columns[5];
         int column_count = list_columns(sim, cloth, columns);
         size_t vertices = (size_t)sim->def->cloths[cloth].mesh.vertex_count;
@@ -44,7 +43,7 @@ static size_t transpose(const Sim *sim, const char *records, Bytes *sections) {
             stride += columns[k].size;
         size_t offset = start;
         for (int k = 0; k < column_count; offset += columns[k++].size) {
-            to = section_append(sections, columns[k].tag, cloth, vertices * columns[k].size);
+            char *to = section_append(sections, columns[k].tag, cloth, vertices * columns[k].size);
             for (size_t i = 0; to && i < vertices; i++)
                 to = mempcpy(to, records + offset + i * stride, columns[k].size);
         }

@@ -27,17 +27,16 @@ static void record(StepContext *context, Stage stage, int64_t count) {
 static void apply_slow_forces(StepContext *context, const Island *island, double time) {
     for (int i = 0; i < island->cloth_count; i++) {
         Cloth *cloth = island->cloths[i];
-        if (cloth->def->model->begin_collision_step) {
+        if (cloth->def->model->begin_collision_step)
             cloth->def->model->begin_collision_step(cloth, time, context->isa, context->worker);
-            record(context, STAGE_SLOW_FORCES, 1);
-        }
     }
+    record(context, STAGE_SLOW_FORCES, 1);
 }
 
 // The broad phase and the narrow phase. Returns the number of constraints to worker 0.
 static int detect_contacts(StepContext *context, Contact *contact, double end_time) {
-    int lists = contact_find_candidates(contact, end_time, context->isa, context->worker);
-    record(context, STAGE_BROAD_PHASE, lists);
+    int rebuilds = contact_find_candidates(contact, end_time, context->isa, context->worker);
+    record(context, STAGE_BROAD_PHASE, rebuilds);
     int constraints = contact_find_constraints(contact, context->isa, context->worker);
     if (context->profile)
         record(context, STAGE_NARROW_PHASE, broad_phase_candidate_count(&contact->broad_phase));

@@ -31,7 +31,7 @@ static void collide_sphere(const Cloth *cloth, Particles particles, Range run,
             continue;
         Floats distance = length_from(squared);
         slide(particles, slot, inside, scale3(outward, 1.0F / distance), radius - distance,
-              sphere->coefficient, springs_of(cloth)->static_colliders.max_depenetration_speed);
+              sphere->slip, springs_of(cloth)->static_colliders.max_depenetration_speed);
     }
 }
 
@@ -48,7 +48,7 @@ static void collide_plane(const Cloth *cloth, Particles particles, Range run,
         Floats depth = depth_in_offset(plane, normal, load3(particles.position, slot));
         Mask touching = positive(depth) & is_dynamic_lanes(cloth, slot);
         if (any(touching))
-            slide(particles, slot, touching, normal, depth, plane->coefficient, 0);
+            slide(particles, slot, touching, normal, depth, plane->slip, 0);
     }
 }
 

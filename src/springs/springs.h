@@ -16,7 +16,7 @@ typedef struct {
 
 // The planes and spheres that stand still. They keep the course's own response.
 typedef struct {
-    PosedCollider *colliders; // planes first; each one's `coefficient` is its slip
+    PosedCollider *colliders; // planes first
     int count, plane_count;
     float max_depenetration_speed; // out of a sphere
 } StaticColliders;

@@ -21,7 +21,7 @@ static double point_mass(const SpringGrid *grid) {
     return grid->width * grid->height * grid->density / ((double)grid->columns * grid->rows);
 }
 
-// This does not look at the mesh.
+// This must not read the mesh, as a grid is planned before its mesh is made.
 static double plan(ClothDef *def, double step_seconds, Arena *arena) {
     (void)arena;
     const SpringGrid *grid = &def->grid;
@@ -129,40 +129,49 @@ static void update(Cloth *cloth, double time, const Worker *worker) {
 }
 
 static void take_substeps(Cloth *cloth, int count, double time, Isa isa, const Worker *worker) {
-    const BandPass plain[] = {
-        {ALL_BANDS, {BAND_STAGE(springs_apply_aerodynamics)}},
-        {EVEN_BANDS, {BAND_STAGE(springs_add_forces)}},
-        {ODD_BANDS, {BAND_STAGE(springs_add_forces)}},
+    const BandPass air = {ALL_BANDS, {BAND_STAGE(springs_apply_aerodynamics)}};
+    const BandPass forces[] = {{EVEN_BANDS, {BAND_STAGE(springs_add_forces)}},
+                               {ODD_BANDS, {BAND_STAGE(springs_add_forces)}}};
+    const BandPass limits[] = {{EVEN_BANDS, {BAND_STAGE(springs_limit_strain)}},
+                               {ODD_BANDS, {BAND_STAGE(springs_limit_strain)}}};
+    const BandPass constraints = {
+        ALL_BANDS,
+        {BAND_STAGE(springs_solve_collider_planes), BAND_STAGE(springs_project_constraints)}};
+    const BandPass whole_substep[] = {
+        air,
+        forces[0],
+        forces[1],
         {ALL_BANDS, {BAND_STAGE(springs_integrate), BAND_STAGE(springs_collide_static)}},
-        {EVEN_BANDS, {BAND_STAGE(springs_limit_strain)}},
-        {ODD_BANDS, {BAND_STAGE(springs_limit_strain)}},
-        {ALL_BANDS,
-         {BAND_STAGE(springs_solve_collider_planes), BAND_STAGE(springs_project_constraints)}},
+        limits[0],
+        limits[1],
+        constraints,
     };
-    // Pairs from anywhere in the cloth need all of it to have moved.
+    // Self collision cuts the substep in two, as pairs from anywhere need all points to have moved.
     const BandPass before_pairs[] = {
-        plain[0],
-        plain[1],
-        plain[2],
+        air,
+        forces[0],
+        forces[1],
         {ALL_BANDS, {BAND_STAGE(springs_integrate), BAND_STAGE(particle_collision_track_drift)}},
         {EVEN_BANDS, {BAND_STAGE(particle_collision_push_neighbours)}},
         {ODD_BANDS, {BAND_STAGE(particle_collision_push_neighbours)}},
     };
     const BandPass after_pairs[] = {
         {ALL_BANDS, {BAND_STAGE(particle_collision_apply), BAND_STAGE(springs_collide_static)}},
-        plain[4],
-        plain[5],
-        plain[6]};
+        limits[0],
+        limits[1],
+        constraints,
+    };
     bool collides = springs_of(cloth)->collision.distance > 0;
-    int skipped = cloth->air.drag == 0;
+    int first = cloth->air.drag > 0 ? 0 : 1; // a vacuum skips the air's pass
     int together = cloth->animated || collides ? 1 : count;
     for (int i = 0; i < count; i += together) {
         update(cloth, time + i * cloth->substep_seconds, worker);
         if (!collides) {
-            schedule_run(cloth, plain + skipped, COUNT_OF(plain) - skipped, together, worker);
+            schedule_run(cloth, whole_substep + first, COUNT_OF(whole_substep) - first, together,
+                         worker);
             continue;
         }
-        schedule_run(cloth, before_pairs + skipped, COUNT_OF(before_pairs) - skipped, 1, worker);
+        schedule_run(cloth, before_pairs + first, COUNT_OF(before_pairs) - first, 1, worker);
         particle_collision_push_pairs(cloth, isa, worker);
         team_barrier(worker);
         schedule_run(cloth, after_pairs, COUNT_OF(after_pairs), 1, worker);

@@ -18,13 +18,13 @@ bool incidents_add(Incidents *incidents, IncidentKind kind, ShortString warning,
     return !strict || report_strictly(report, STATUS_SIMULATION_FAILED);
 }
 
-static ShortString describe_breach(const World *world, PenetrationEvent breach) {
+static ShortString describe_penetration(const World *world, PenetrationEvent event) {
     ShortString text = {""};
-    if (breach.step > 0)
-        STRING_APPEND(text, "at %.4g s, %s at %.80s", world_time(world, breach.step),
-                      breach.forced ? "pins or colliders forced the cloth through something"
-                                    : "the cloth slipped through something that it was touching",
-                      describe_place(breach.place).text);
+    if (event.step > 0)
+        STRING_APPEND(text, "at %.4g s, %s at %.80s", world_time(world, event.step),
+                      event.forced ? "pins or colliders forced the cloth through something"
+                                   : "the cloth slipped through something that it was touching",
+                      describe_place(event.place).text);
     return text;
 }
 
@@ -43,8 +43,8 @@ static ShortString describe_overstretch(const World *world, Overstretch overstre
 
 bool incidents_check(Incidents *incidents, const World *world, const Sim *sim, bool strict,
                      Report *report) {
-    return incidents_add(incidents, INCIDENT_BREACH, describe_breach(world, sim_penetration(sim)),
-                         strict, report) &&
+    return incidents_add(incidents, INCIDENT_PENETRATION,
+                         describe_penetration(world, sim_penetration(sim)), strict, report) &&
            incidents_add(incidents, INCIDENT_OVERSTRETCH,
                          describe_overstretch(world, sim_overstretch(sim)), strict, report);
 }

@@ -4,7 +4,7 @@
 #include "world/world.h"
 
 typedef enum {
-    INCIDENT_BREACH,
+    INCIDENT_PENETRATION,
     INCIDENT_OVERSTRETCH,
 
     INCIDENT_KINDS

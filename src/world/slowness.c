@@ -1,7 +1,7 @@
 #include "world/slowness.h"
 
 enum { MANY_SUBSTEPS = 30 };
-static const double MANY_UPDATES = 1e10; // of a point in a substep: some minutes of one core
+static const double MANY_POINT_SUBSTEPS = 1e10; // some minutes of one core
 
 static double shortest_edge(const Mesh *mesh) {
     double shortest = INFINITY;
@@ -15,10 +15,10 @@ static double shortest_edge(const Mesh *mesh) {
 
 ShortString world_explain_slowness(const World *world, int64_t steps) {
     const SimDef *physics = &world->physics;
-    double updates = (double)world->cloth.vertex_count * world->substeps * (double)steps;
+    double point_substeps = (double)world->cloth.vertex_count * world->substeps * (double)steps;
     ShortString text = {""};
     if (world->substeps < MANY_SUBSTEPS) {
-        if (updates >= MANY_UPDATES)
+        if (point_substeps >= MANY_POINT_SUBSTEPS)
             STRING_APPEND(text,
                           "this run is slow: it takes %.3g steps of %d points, with %d substep%s "
                           "each; fewer points or seconds would help",

@@ -81,7 +81,7 @@ def test_npy_and_the_json_summary(app):
     assert set(summary.pop("cpu_seconds")) == {"simulate", "render", "encode"}
     stages = summary.pop("stages")
     assert stages["integrate"]["vertex_substeps"] == 45 * 36 and stages["integrate"]["seconds"] > 0
-    assert stages["broad_phase"] == {"seconds": 0, "lists": 0}
+    assert stages["broad_phase"] == {"seconds": 0, "rebuilds": 0}
     assert summary == {"steps": 45, "substeps": 1, "frames": 3, "points": 36, "threads": 3,
                        "simd": "scalar"}
 
@@ -95,7 +95,7 @@ def test_each_stage_of_contact_is_timed_and_counted(app):
     assert all(stage.pop("seconds") > 0 for stage in stages.values())
     assert stages["slow_forces"] == {"collision_steps": 300}
     assert stages["integrate"] == {"vertex_substeps": 300 * summary["substeps"] * 64}
-    assert 0 < stages["broad_phase"]["lists"] < 300
+    assert 0 < stages["broad_phase"]["rebuilds"] < 300
     assert 0 < stages["contact_solver"]["constraint_substeps"] <= (
         stages["narrow_phase"]["candidates"] * summary["substeps"])
 

@@ -154,6 +154,20 @@ TEST(a_state_that_does_not_fit_changes_nothing) {
     sim_destroy(sim);
 }
 
+TEST(a_simulation_that_diverged_goes_on_from_a_restored_state) {
+    SimDef def = folded_sheet(9, 0.004, 100);
+    Sim *sim = sim_create(&def);
+    Bytes start = saved(sim);
+    advance(sim, 5);
+    Bytes later = saved(sim);
+    sim->particles.velocity.x[40] = NAN;
+    assert_false(sim_advance(sim, 5, &(ExecContext){.threads = 1}, &(Report){0}));
+    assert_int_equal(sim_restore(sim, 0, start), STATUS_OK);
+    advance(sim, 5);
+    assert_state(sim, later);
+    sim_destroy(sim);
+}
+
 // In free fall, v = g*t whatever the substep is.
 TEST(a_state_keeps_its_speeds_under_another_substep) {
     SimDef def = folded_sheet(9, 0.05, 10);
@@ -176,6 +190,7 @@ int main(void) {
         cmocka_unit_test(a_pile_does_not_cross),
         cmocka_unit_test(a_state_is_restored_in_place_at_any_step),
         cmocka_unit_test(a_state_that_does_not_fit_changes_nothing),
+        cmocka_unit_test(a_simulation_that_diverged_goes_on_from_a_restored_state),
         cmocka_unit_test(a_state_keeps_its_speeds_under_another_substep),
     };
     return cmocka_run_group_tests(tests, NULL, free_arena);
