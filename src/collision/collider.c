@@ -5,8 +5,9 @@
 #include <string.h>
 
 static const double ON_SURFACE = 1e-6; // m
-static const double ROOM_DEPTH =
-    0.05; // of a mesh's diagonal; cloth that is deeper inside is in a room
+
+// A mesh that has cloth deeper inside it than this fraction of its diagonal is a room.
+static const double ROOM_DEPTH = 0.05;
 
 // Corners are numbered as bounds_corner numbers them.
 static Triangle box_triangles[] = {{{0, 2, 3}}, {{0, 3, 1}}, {{4, 5, 7}}, {{4, 7, 6}},

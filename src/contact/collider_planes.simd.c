@@ -1,8 +1,8 @@
 // Finds each vertex's collider planes.
 #include "contact/collider_planes_lanes.h"
 
-static const float DISTANCE_TRUSTED =
-    0.98F; // of a mesh's cached distance; the rest covers rounding
+// This fraction of a mesh's cached distance is relied on. The rest covers rounding.
+static const float DISTANCE_TRUSTED = 0.98F;
 
 // A vector of vertices that look for planes.
 typedef struct {

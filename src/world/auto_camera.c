@@ -5,8 +5,7 @@
 
 static const double AZIMUTH = 35;   // degrees from +z toward +x
 static const double ELEVATION = 22; // degrees
-static const double FILL =
-    0.94; // fraction of the picture's width or height that the motion may take
+static const double FILL = 0.94;    // the fraction of the picture that the motion may span
 
 typedef struct {
     Vec3 right, up, back;

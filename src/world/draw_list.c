@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-// Colliders are drawn a little small, as shares of the cloth's thickness: the cloth's points rest
+// Colliders are drawn smaller by these fractions of the cloth's thickness. The cloth's points rest
 // on their true surface, and its flat triangles dip below that.
 static const double SPHERE_INSET = 0.5;
 static const double PLANE_INSET = 0.1;

@@ -54,7 +54,7 @@ bool framing_equal(const FramingPoints *a, const FramingPoints *b) {
     return has_same_points(a, b) && a->fov == b->fov && a->aspect == b->aspect;
 }
 
-// Equal outlines stay as they are, so that runs with the same motion keep the camera of a lone run.
+// Equal sets stay as they are, so that runs with the same motion keep the camera of a lone run.
 void framing_merge(FramingPoints *framing_points, const FramingPoints *other) {
     if (framing_points->count == 0)
         *framing_points = *other;
@@ -84,7 +84,7 @@ Vec3 support_point(const Collider *solid, const Transform *pose, Vec3 direction)
     return vec3_mul_add(transform_point(pose, corner), direction, solid->radius);
 }
 
-// The outline is the farthest point in each of many directions.
+// A pose adds its farthest point in each of many directions.
 void framing_add_pose(FramingPoints *framing_points, const World *world, const Float3 *positions) {
     const SimDef *physics = &world->physics;
     int count = world->cloth.vertex_count;

@@ -41,7 +41,7 @@ typedef struct {
     double radius;
 } Sphere;
 
-// Of a collider that is not a plane: a ball around it at the start, and a point that it stays
-// behind.
+// These take any collider but a plane. The first gives a ball around it at the start, and the
+// second a point that all of it is behind, along a direction.
 Sphere bounding_sphere(const Collider *solid);
 Vec3 support_point(const Collider *solid, const Transform *pose, Vec3 direction);

@@ -95,7 +95,7 @@ static bool distribute(ClothDef *cloth, const SceneList *list, Buckets chosen, A
     Attachment *attachments = ARENA_NEW(arena, Attachment, list->count);
     if (arena->failed)
         return false;
-    int32_t *held = pins + total; // handles' vertices fill the array from its end
+    int32_t *held = pins + total; // attachments' vertices fill the array from its end
     for (int i = 0; i < list->count; i++) {
         int count = chosen.starts[i + 2] - chosen.starts[i + 1];
         bool fixed = !is_attachment(&entries[i]);

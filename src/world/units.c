@@ -99,11 +99,13 @@ void units_check_proportions(const World *world, Report *report) {
 // A cache may differ from its mesh by a pose, so only what no pose explains is named.
 enum { COMPARED_TRIANGLES = 500 };
 static const double SCALE_MISMATCH = 1.15; // ratio of edge lengths
-static const double TURN_MISMATCH =
-    0.35; // of the mesh's radius: the misfit that a turn must remove
-static const double PLACE_MISMATCH = 0.1; // likewise, for a shift
-static const double COPY_MISMATCH =
-    0.02; // for all three, where the cache has the mesh's very shape
+
+// The misfit that a turn or a shift must remove to be named, as a fraction of the mesh's radius.
+static const double TURN_MISMATCH = 0.35;
+static const double PLACE_MISMATCH = 0.1;
+
+// This stands in for all three limits where the cache has the mesh's very shape.
+static const double COPY_MISMATCH = 0.02;
 
 // One edge from each of some of a mesh's triangles, in one pose.
 typedef struct {
@@ -159,7 +161,7 @@ static Probe probe_nearest_sample(const VertexCache *cache, const Mesh *mesh, co
     return probe_pose(mesh, nearest);
 }
 
-// Of the turns by right angles, the simplest that fits best.
+// Finds the turn by right angles that fits best. The simplest wins a tie.
 static Vec3 find_turn(const Probe *mesh, const Probe *sample, double scale) {
     static const double angles[] = {0, -90, 90, 180};
     Vec3 best = {0};

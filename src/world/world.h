@@ -24,8 +24,8 @@ typedef struct {
 typedef struct {
     const Collider *collider; // or NULL, for cloth
     int first_vertex;         // of that cloth
-    const int32_t
-        *source; // by the item's vertex: the cloth's or the cache's; NULL if they are the same
+    // By the item's vertex: the cloth's or the cache's vertex. NULL if they are the same.
+    const int32_t *source;
 } Animation;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
     bool default_camera;   // the scene gave it no position and no keyframes
     uint64_t assets_hash;  // of what the files that the scene names hold; 0 if it names none
     bool differs_from_1_0; // that version gave this scene other defaults, or other contact
-    bool began_in_1_0;     // as its source says, if it so differs
+    bool began_in_1_0;     // it differs so, and continues a run of that version
     double last_event;     // s: the last keyframe, release or sample of a cache
 } World;
 
