@@ -76,7 +76,7 @@ bool collider_planes_init(ColliderPlanes *planes, PosedCollider *colliders, int 
                                .collider_count = count,
                                .layer_count = min_int(PLANE_LAYERS, count),
                                .margin = (float)(SUDDEN_SPEED * cloth_update_seconds(cloth)),
-                               .stabilization = stabilization_for(cloth->substep_seconds)};
+                               .stabilization = stabilization_for_planes(cloth->substep_seconds)};
     int slots = cloth->slot_count;
     for (int k = 0; k < planes->layer_count; k++)
         planes->layers[k] =

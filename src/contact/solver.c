@@ -129,7 +129,7 @@ void contact_solver_solve(const ContactSolver *solver, const Surfaces *surfaces)
         if (surfaces->inv_mass[active[i]] > 0)
             solver->velocity[active[i]] = float4_from(vec3_array_get(velocities, active[i]));
     }
-    Stabilization stabilization = stabilization_for(surfaces->substep_seconds);
+    Stabilization stabilization = stabilization_for_constraints(surfaces->substep_seconds);
     for (const ConstraintArray *list = solver->lists; list < solver->lists + solver->list_count;
          list++) {
         for (int i = 0; i < list->count; i++)

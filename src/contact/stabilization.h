@@ -11,9 +11,17 @@ typedef struct {
     float max_depenetration_speed; // m per substep
 } Stabilization;
 
-static inline Stabilization stabilization_for(double substep_seconds) {
-    const double recovery_seconds = 0.02;
-    const double max_speed = 0.25; // m/s
-    return (Stabilization){(float)fmin(substep_seconds / recovery_seconds, 0.1),
-                           (float)(max_speed * substep_seconds)};
+#define MAX_DEPENETRATION_SPEED 0.25 // m/s
+
+// Collider planes are solved exactly, so they can recover in 0.01 s.
+static inline Stabilization stabilization_for_planes(double substep_seconds) {
+    return (Stabilization){(float)fmin(substep_seconds / 0.01, 1),
+                           (float)(MAX_DEPENETRATION_SPEED * substep_seconds)};
+}
+
+// Constraints share points, and get one pass in each substep. They recover in 0.02 s, and in no
+// fewer than ten substeps, so that their pushes can spread through a pile.
+static inline Stabilization stabilization_for_constraints(double substep_seconds) {
+    return (Stabilization){(float)fmin(substep_seconds / 0.02, 0.1),
+                           (float)(MAX_DEPENETRATION_SPEED * substep_seconds)};
 }

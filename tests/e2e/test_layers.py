@@ -12,7 +12,7 @@ SOUND = {
     "mesh/mesh.c": '#include "mesh/mesh.h"',
     "mesh/repair.h": '#include "mesh/mesh.h"',
     "mesh/weld.c": '#include "mesh/mesh.h"\nvoid mesh_weld(void) {}',
-    "shell/shell.c": '#include "contact/coulomb_lanes.h"',
+    "shell/shell.c": '#include "contact/collider_planes_lanes.h"',
     "store/names.h": '#include "render/pass_list.h"',
     "image/load.c": "#include <stb_image.h>",
     "formats/json.c": "#include <cJSON.h>",
