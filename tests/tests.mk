@@ -7,7 +7,7 @@ SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sani
 
 .PHONY: test test-unit test-sanitize test-contact test-corpus setup-builds test-builds test-golden \
     update-golden setup-slurm test-slurm test-install test-limits setup-fuzz fuzzer fuzz \
-    setup-lint lint format setup-bench bench validation
+    setup-lint lint lint-static format setup-bench bench validation
 .SECONDARY:
 
 $(BUILD)/bin/test_%: $(BUILD)/obj/tests/unit/test_%.o $(CORE)
@@ -33,11 +33,11 @@ test: test-unit all $(BUILD)/lib/fail_allocation.so $(BUILD)/lib/count_crossings
 test-sanitize:
 	$(MAKE) test BUILD=$(BUILD)/variants/sanitize CFLAGS='$(SANITIZE)' PYTEST_FLAGS='-m "not unsanitized"'
 
-# Other compilers, optimisation levels and CPUs must give the pinned hashes too.
+# Other compilers, optimisation levels and CPUs must give the pinned hashes too. `test-install` checks
+# gcc -O0, which it builds the package with.
 ARM_ROOT := $(abspath $(BUILD))/variants/arm64-packages
 ARM_LIBS := $(ARM_ROOT)/usr/lib/aarch64-linux-gnu
-BUILDS   := gcc-O0 clang-O0 clang-O3 aarch64
-OPTIONS_gcc-O0   := CC=gcc CFLAGS=-O0
+BUILDS   := aarch64 clang-O0 clang-O3
 OPTIONS_clang-O0 := CC=clang CFLAGS=-O0
 OPTIONS_clang-O3 := CC=clang CFLAGS=-O3
 OPTIONS_aarch64  := CC=aarch64-linux-gnu-gcc CFLAGS=-O3 LDFLAGS=-L$(ARM_LIBS) \
@@ -57,7 +57,7 @@ $(ARM_ROOT)/complete: | $(FIRST)
 	sh tests/tools/fetch_arm64.sh $(@D)
 
 test-golden: $(PROGRAM)
-	$(PYTEST) tests/e2e/test_golden.py
+	$(PYTEST) $(PARALLEL) tests/e2e/test_golden.py
 
 update-golden: $(PROGRAM)
 	set -e; for name in $(basename $(notdir $(wildcard tests/golden/*.json))); do \
@@ -116,13 +116,15 @@ $(BUILD)/variants/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(FIRST)
 setup-lint:
 	@sh tests/tools/setup.sh build test bench lint
 
-lint: $(TIDY_STAMPS)
+lint: lint-static
+	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O2 -Werror'
+
+lint-static: $(TIDY_STAMPS)
 	clang-tidy --quiet tests/bench/bullet.cpp -- $$(pkg-config --cflags bullet | sed "s/-I/-isystem /g")
 	clang-format --dry-run --Werror $(C_FILES)
 	$(PYTHON) -m flake8 docs src scenes tests
 	$(PYTHON) -m mypy --strict --ignore-missing-imports --cache-dir $(BUILD)/variants/mypy docs/*/*.py src/*/*.py scenes/*.py tests/tools/*.py
 	$(PYTHON) tests/tools/check_layers.py
-	$(MAKE) -s all BUILD=$(BUILD)/variants/strict CFLAGS='-O2 -Werror'
 
 format:
 	clang-format -i $(C_FILES)

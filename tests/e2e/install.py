@@ -45,6 +45,13 @@ def test_the_main_job_and_every_shader(prefix, app):
         run(scenes / "sphere.json", "--steps", 0, "--size", "64x36", "--shader", shader)
 
 
+@pytest.mark.parametrize("prefix", ["package"], indirect=True)
+def test_an_unoptimised_build_gives_the_pinned_hashes(prefix):
+    subprocess.run([sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider",
+                    ROOT / "tests/e2e/test_golden.py"], check=True,
+                   env={**os.environ, "CLOTHSIM": str(prefix / "bin/clothsim-batch")})
+
+
 @pytest.mark.parametrize("command", [
     'eval cc "\'$EXAMPLES/drape.c\'" $(pkg-config --cflags --libs clothsim); ./a.out',
     'eval cc "\'$EXAMPLES/drape.c\'" $(pkg-config --cflags --libs --static clothsim |'

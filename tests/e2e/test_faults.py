@@ -57,7 +57,8 @@ class Trial:
         folder = self.app.folder / "a"
         paths = [folder, *(folder / (prefix + name) for name in self.whole
                            for prefix in ("", ".clothsim-draft-"))]
-        return self.run(under=["strace", "-qq", "-o", os.devnull, "-e", f"inject={calls}:{fault}",
+        return self.run(under=["strace", "-qq", "-f", "--seccomp-bpf", "-o", os.devnull,
+                               "-e", f"trace={calls}", "-e", f"inject={calls}:{fault}",
                                *(word for path in paths for word in ("-P", path))])
 
 

@@ -155,19 +155,23 @@ TEST(a_forked_child_can_use_threads) {
     clothsim_destroy(cloth);
 }
 
+static locale_t turkish;
+
 static void *ask_for_decimal_commas(void *stop) {
-    locale_t turkish = newlocale(LC_ALL_MASK, "tr_TR", NULL);
     uselocale(turkish);
     while (!*(atomic_bool *)stop)
         localeconv();
     uselocale(LC_GLOBAL_LOCALE);
-    freelocale(turkish);
+
     return NULL;
 }
 
 TEST(another_threads_locale_spoils_no_number) {
     atomic_bool stop = false;
     pthread_t host;
+    assert_non_null(setlocale(LC_ALL, "tr_TR")); // glibc's newlocale leaks under LOCPATH
+    turkish = duplocale(LC_GLOBAL_LOCALE);
+    setlocale(LC_ALL, "C");
     assert_int_equal(pthread_create(&host, NULL, ask_for_decimal_commas, &stop), 0);
     clothsim *cloth = clothsim_create();
     int refused = 0;
@@ -175,6 +179,7 @@ TEST(another_threads_locale_spoils_no_number) {
         refused += clothsim_load_json(cloth, BUSY_SCENE, NULL) != CLOTHSIM_OK;
     stop = true;
     pthread_join(host, NULL);
+    freelocale(turkish);
     clothsim_destroy(cloth);
     assert_int_equal(refused, 0);
 }
