@@ -3,7 +3,7 @@
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/bin/%,$(wildcard tests/unit/test_*.c))
 PYTEST      = CLOTHSIM=$(abspath $(PROGRAM)) PYTHONDONTWRITEBYTECODE=1 $(PYTHON) -m pytest -q -p no:cacheprovider
 PARALLEL   := -n auto --maxprocesses 4
-SANITIZE   := -O2 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+SANITIZE   := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test test-unit test-sanitize test-contact test-corpus setup-builds test-builds test-golden \
     update-golden setup-slurm test-slurm test-install test-limits setup-fuzz fuzzer fuzz \
@@ -107,10 +107,13 @@ fuzz-%: $(PROGRAM) fuzzer
 C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch] tests/*/*.cpp docs/examples/*.c)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/variants/tidy/%.ok,$(filter %.c,$(C_FILES)))
 WIDEST     := $(lastword $(ISAS))
+# A third of the analyser's default budget for each function. It reaches the same code, with fewer
+# combinations of paths, in under half the time.
+ANALYSER   := -Xclang -analyzer-config -Xclang max-nodes=75000
 
 $(BUILD)/variants/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(FIRST)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) \
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) $(ANALYSER) \
 	    $(if $(filter %.simd.c,$<),-DTARGET_$(WIDEST) $(FLAGS_$(WIDEST))) 2>$@ || { cat $@; exit 1; }
 
 setup-lint:

@@ -18,8 +18,7 @@ bool sim_has_contact(const SimDef *def) {
 
 void sim_share_substepping(ClothDef *cloths, int count, double step_seconds) {
     int substeps = 0; // of a step
-    int collision_steps =
-        max_int(1, (int)fmin(ceil(step_seconds / REFERENCE_SECONDS - 1e-9), MAX_SUBSTEPS));
+    int collision_steps = (int)fmin(ceil(step_seconds / REFERENCE_SECONDS - 1e-9), MAX_SUBSTEPS);
     for (const ClothDef *def = cloths; def < cloths + count; def++) {
         if (def->surface_contact) {
             substeps = max_int(substeps, substeps_per_step(def->substepping));
@@ -29,7 +28,8 @@ void sim_share_substepping(ClothDef *cloths, int count, double step_seconds) {
     collision_steps = max_int(collision_steps, ceil_div(substeps, MAX_SUBSTEPS_PER_COLLISION_STEP));
     for (ClothDef *def = cloths; def < cloths + count; def++) {
         if (def->surface_contact)
-            def->substepping = (Substepping){collision_steps, ceil_div(substeps, collision_steps)};
+            def->substepping =
+                (Substepping){collision_steps, (int)ceil((double)substeps / collision_steps)};
     }
 }
 

@@ -57,7 +57,9 @@ class Trial:
         folder = self.app.folder / "a"
         paths = [folder, *(folder / (prefix + name) for name in self.whole
                            for prefix in ("", ".clothsim-draft-"))]
-        return self.run(under=["strace", "-qq", "-f", "--seccomp-bpf", "-o", os.devnull,
+        # The filter makes tracing much faster, but strace cannot send a signal through it.
+        fast = [] if "signal" in fault else ["-f", "--seccomp-bpf"]
+        return self.run(under=["strace", "-qq", *fast, "-o", os.devnull,
                                "-e", f"trace={calls}", "-e", f"inject={calls}:{fault}",
                                *(word for path in paths for word in ("-P", path))])
 

@@ -59,7 +59,7 @@ static void random_pair(PairType type, int shape, Vec3 at[4]) {
 
 TEST(closest_points_are_as_near_as_any) {
     for (int i = 0; i < 800; i++) {
-        PairType type = i % 2;
+        PairType type = (PairType)(i % 2);
         Vec3 at[4];
         double weights[4];
         random_pair(type, i / 2 % SHAPES, at);
@@ -83,7 +83,7 @@ TEST(closest_points_are_as_near_as_any) {
 // skip CCD must still never be more than the distance.
 TEST(the_vector_distance_agrees_and_its_bound_is_safe) {
     for (int i = 0; i < 800; i++) {
-        PairType type = i % 2;
+        PairType type = (PairType)(i % 2);
         int shape = i / 2 % SHAPES;
         Vec3 at[4];
         PairPoints pair;
@@ -128,7 +128,7 @@ TEST(a_fall_is_stopped_just_short_of_the_surface) {
 
 TEST(a_grazing_path_is_an_impact_only_within_a_tenth_of_the_offset) {
     for (int i = 0; i < 4; i++) {
-        PairType type = i / 2;
+        PairType type = (PairType)(i / 2);
         double height = OFFSET * (i % 2 ? 0.11 : 0.04);
         const Vec3 pairs[][4] = {{{-1, height, 0.2}, {0, 0, 0}, {1, 0, 0}, {0, 0, 1}},
                                  {{-1, height, -1}, {-1, height, 1}, {0, 0, 0}, {1, 0, 0}}};
@@ -146,7 +146,7 @@ TEST(a_pair_that_starts_in_touch_has_no_sides) {
 // Each pair is made to touch at a known time, and each of its points moves its own way.
 TEST(no_crossing_is_missed) {
     for (int i = 0; i < 20000; i++) {
-        PairType type = i % 2;
+        PairType type = (PairType)(i % 2);
         Vec3 at[4];
         Vec3 start[4];
         Vec3 end[4];
@@ -223,7 +223,7 @@ TEST(the_bvh_visits_each_overlap_once_and_in_order) {
     const int counts[] = {1, 15, 16, 17, 33, 100, 500};
     int overlaps = 0;
     for (int i = 0; i < COUNT_OF(counts) * ISA_COUNT; i++) {
-        Isa isa = i % ISA_COUNT;
+        Isa isa = (Isa)(i % ISA_COUNT);
         int count = counts[i / ISA_COUNT];
         if (!isa_supported(isa))
             continue;

@@ -147,7 +147,7 @@ static void check_forces(Cloth *cloth, BandStage *add_forces, Isa isa,
 
 TEST(membrane_forces_are_the_gradient_of_the_energy) {
     for (int i = 0; i < 2 * ISA_COUNT; i++) {
-        Isa isa = i / 2;
+        Isa isa = (Isa)(i / 2);
         if (!isa_supported(isa))
             continue;
         Vec3 at[VERTICES];
@@ -160,7 +160,7 @@ TEST(membrane_forces_are_the_gradient_of_the_energy) {
 // The rougher sheet has folds of over 90°.
 TEST(bending_forces_are_the_gradient_of_the_energy) {
     for (int i = 0; i < 2 * ISA_COUNT; i++) {
-        Isa isa = i / 2;
+        Isa isa = (Isa)(i / 2);
         if (!isa_supported(isa))
             continue;
         Vec3 at[VERTICES];
