@@ -107,8 +107,8 @@ fuzz-%: $(PROGRAM) fuzzer
 C_FILES    := $(wildcard include/*.h src/*/*.[ch] tests/*/*.[ch] tests/*/*.cpp docs/examples/*.c)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/variants/tidy/%.ok,$(filter %.c,$(C_FILES)))
 WIDEST     := $(lastword $(ISAS))
-# A third of the analyser's default budget for each function. It reaches the same code, with fewer
-# combinations of paths, in under half the time.
+# A third of the analyser's default budget for each function, so it tries fewer combinations of
+# paths, in under half the time. `make -B lint ANALYSER=` uses the whole budget.
 ANALYSER   := -Xclang -analyzer-config -Xclang max-nodes=75000
 
 $(BUILD)/variants/tidy/%.ok: % .clang-tidy $(filter %.h,$(C_FILES)) | $(FIRST)

@@ -1,4 +1,4 @@
-"""Measures us beside our peers, and prints the tables of docs/performance.md.
+"""Measures us beside our peers and our targets. docs/performance.md sums up the results.
 
 Run by `make bench`; `make bench PARTS="solver frames"` runs only those parts.
 """
