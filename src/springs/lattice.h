@@ -28,6 +28,7 @@ typedef struct {
     SpringKind kind;
 } SpringDirection;
 
+// The two directions of each kind are next to each other.
 extern const SpringDirection SPRING_DIRECTIONS[DIRECTIONS];
 
 typedef struct {
