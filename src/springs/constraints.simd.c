@@ -41,14 +41,13 @@ LANES_INLINE Floats depth_in_offset(const PosedCollider *plane, Floats3 normal, 
 
 // Contact starts at the offset, not at the plane. Cloth that fell through the offset and was lifted
 // back would bounce for ever.
-static void collide_plane(const Cloth *cloth, Particles particles, Range run,
-                          const PosedCollider *plane) {
+static void collide_plane(const Cloth *cloth, Particles particles, Range run, PosedCollider plane) {
     for (int slot = run.begin; slot < run.end; slot += LANES) {
-        Floats3 normal = own_side_normal(plane, slot);
-        Floats depth = depth_in_offset(plane, normal, load3(particles.position, slot));
+        Floats3 normal = own_side_normal(&plane, slot);
+        Floats depth = depth_in_offset(&plane, normal, load3(particles.position, slot));
         Mask touching = positive(depth) & is_dynamic_lanes(cloth, slot);
         if (any(touching))
-            slide(particles, slot, touching, normal, depth, plane->slip, 0);
+            slide(particles, slot, touching, normal, depth, plane.slip, 0);
     }
 }
 
@@ -58,7 +57,7 @@ void KERNEL(springs_collide_static)(Cloth *cloth, int band) {
         Range run = lattice_run(&springs_of(cloth)->lattice, band, colour);
         for (int i = 0; i < still->count; i++) {
             if (still->colliders[i].shape == SHAPE_PLANE)
-                collide_plane(cloth, cloth->particles, run, &still->colliders[i]);
+                collide_plane(cloth, cloth->particles, run, still->colliders[i]);
             else
                 collide_sphere(cloth, cloth->particles, run, &still->colliders[i]);
         }
@@ -78,15 +77,21 @@ void KERNEL(springs_solve_collider_planes)(Cloth *cloth, int band) {
     }
 }
 
-static void pull_tether(Particles particles, Range run, Tether tether) {
+LANES_INLINE void pull_tether(Particles particles, int slot, Tether tether) {
+    Floats3 span = sub3(load3(tether.anchor, slot), load3(particles.position, slot));
+    Floats squared = dot3(span, span);
+    Floats reach = load(tether.reach + slot);
+    Mask taut = less(reach * reach, squared);
+    if (__builtin_expect(any(taut), false))
+        displace(particles, slot, scale3(span, only(taut, 1.0F - reach / square_root(squared))));
+}
+
+static void pull_tethers(const Springs *springs, Particles particles, Range run) {
     for (int slot = run.begin; slot < run.end; slot += LANES) {
-        Floats3 span = sub3(load3(tether.anchor, slot), load3(particles.position, slot));
-        Floats squared = dot3(span, span);
-        Floats reach = load(tether.reach + slot);
-        Mask taut = less(reach * reach, squared);
-        if (any(taut))
-            displace(particles, slot,
-                     scale3(span, only(taut, 1.0F - reach / square_root(squared))));
+        for (int i = 0; i < TETHERS; i++) {
+            if (i < springs->tether_count)
+                pull_tether(particles, slot, springs->tethers[i]);
+        }
     }
 }
 
@@ -119,6 +124,12 @@ LANES_INLINE void undo_if_wedged(Particles particles, int slot, Mask movable,
            choose3(wedged, splat3((Float3){0}), load3(particles.velocity, slot)));
 }
 
+// A lone plane makes no wedge. As a copy, which no store can change, it stays in registers.
+static void keep_to_side(const Cloth *cloth, Particles particles, Range run, PosedCollider plane) {
+    for (int slot = run.begin; slot < run.end; slot += LANES)
+        lift_off_plane(particles, slot, is_dynamic_lanes(cloth, slot), &plane);
+}
+
 static void keep_to_sides(const Cloth *cloth, Particles particles, Range run) {
     const StaticColliders *still = &springs_of(cloth)->static_colliders;
     for (int slot = run.begin; slot < run.end; slot += LANES) {
@@ -133,11 +144,14 @@ static void keep_to_sides(const Cloth *cloth, Particles particles, Range run) {
 
 // This stage runs last, so tethers hold, and no earlier stage can leave a point behind a plane.
 void KERNEL(springs_project_constraints)(Cloth *cloth, int band) {
+    const StaticColliders *still = &springs_of(cloth)->static_colliders;
     for (int colour = 0; colour < COLOURS; colour++) {
         Range run = lattice_run(&springs_of(cloth)->lattice, band, colour);
-        for (int i = 0; i < springs_of(cloth)->tether_count; i++)
-            pull_tether(cloth->particles, run, springs_of(cloth)->tethers[i]);
-        if (springs_of(cloth)->static_colliders.plane_count > 0)
+        if (springs_of(cloth)->tether_count > 0)
+            pull_tethers(springs_of(cloth), cloth->particles, run);
+        if (still->plane_count == 1)
+            keep_to_side(cloth, cloth->particles, run, still->colliders[0]);
+        else if (still->plane_count > 1)
             keep_to_sides(cloth, cloth->particles, run);
         if (!all_finite(cloth->particles.position, run))
             cloth->diverged = true;
