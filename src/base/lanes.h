@@ -12,9 +12,10 @@
 //   gather_ints, gather_shorts      base[index]; the second may read one item past that
 //   pack(a, packing_for(bits))      moves the chosen lanes to the front
 //   unpack(a, bits)                 moves them back; either leaves the other lanes unspecified
+//   shift_in(before, a)             the last lane of `before`, and then all but the last of `a`
 // and, unless it is scalar:
-//   interleave_low, interleave_high           a0 b0 a1 b1, or a2 b2 a3 b3, in each group of four
-//   lanes join_float4s(base, index)         base[index[0]], base[index[4]] and so on, side by side
+//   interleave_low, interleave_high a0 b0 a1 b1, or a2 b2 a3 b3, in each group of four lanes
+//   join_float4s(at)                *at[0], *at[4] and so on, side by side
 #pragma once
 
 #include "base/isa.h"
@@ -42,6 +43,7 @@
 #endif
 
 #define ALL_LANES ((1U << LANES) - 1)
+#define FOR_EACH_LANE(lane) _Pragma("GCC unroll 16") for (int lane = 0; (lane) < LANES; (lane)++)
 #define LANES_INLINE static inline __attribute__((always_inline))
 
 #if LANES == 1
@@ -91,6 +93,10 @@ LANES_INLINE Ints bits_of(Floats a) { return (LaneBits){.floats = a}.ints; }
 LANES_INLINE Floats from_bits(Ints a) { return (LaneBits){.ints = a}.floats; }
 
 LANES_INLINE bool any(Mask mask) { return mask_bits(mask) != 0; }
+// A bit for each of the first `count` lanes.
+LANES_INLINE unsigned first_lanes(int count) {
+    return count < LANES ? (1U << count) - 1 : ALL_LANES;
+}
 LANES_INLINE int count_bits(unsigned bits) {
     // SSE2 has no population count, so narrow vectors look the answer up in a table of hex digits.
     return LANES > 4 ? __builtin_popcount(bits) : (int)(0x4332322132212110U >> (4 * bits) & 15);

@@ -30,22 +30,36 @@ LANES_INLINE Float4 float4_in(const Float4Lanes *a, int lane) {
     return a->points[lane % 4 * (LANES / 4) + lane / 4];
 }
 
-LANES_INLINE Floats3 gather_float4s(const Float4 *from, const int32_t *index) {
+LANES_INLINE Floats3 xyz_of(Float4Lanes a) { return (Floats3){a.rows[0], a.rows[1], a.rows[2]}; }
+
+LANES_INLINE Float4Lanes join_lanes(const Float4 *const at[LANES]) {
 #if LANES > 1
-    Float4Lanes a =
-        transposed((Float4Lanes){{join_float4s(from, index), join_float4s(from, index + 1),
-                                  join_float4s(from, index + 2), join_float4s(from, index + 3)}});
+    return (Float4Lanes){
+        {join_float4s(at), join_float4s(at + 1), join_float4s(at + 2), join_float4s(at + 3)}};
 #else
-    Float4Lanes a = {.points = {from[*index]}};
+    return (Float4Lanes){.points = {*at[0]}};
 #endif
-    return (Floats3){a.rows[0], a.rows[1], a.rows[2]};
+}
+
+// Loads a Float4 for each lane, in the order that float4_in expects. `value` is an expression in
+// `lane`.
+#define JOIN_FLOAT4S(lane, value)                                                                  \
+    __extension__({                                                                                \
+        const Float4 *addresses[LANES];                                                            \
+        FOR_EACH_LANE(lane) addresses[lane] = &(value);                                            \
+        join_lanes(addresses);                                                                     \
+    })
+
+// The same, transposed, so that row k has member k of each lane's Float4.
+#define LOAD_FLOAT4S(lane, value) transposed(JOIN_FLOAT4S(lane, value))
+
+LANES_INLINE Floats3 gather_float4s(const Float4 *from, const int32_t *index) {
+    return xyz_of(LOAD_FLOAT4S(lane, from[index[lane]]));
 }
 
 LANES_INLINE void store_float4s(Float4 *to, Floats3 a) {
     Float4Lanes points = to_float4s(a);
-#pragma GCC unroll 16
-    for (int lane = 0; lane < LANES; lane++)
-        to[lane] = float4_in(&points, lane);
+    FOR_EACH_LANE(lane) to[lane] = float4_in(&points, lane);
 }
 
 // Loads consecutive sums, and clears them.

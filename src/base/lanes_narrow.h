@@ -18,6 +18,10 @@ LANES_INLINE Ints gather_ints(const int32_t *base, Ints index) { return base[ind
 LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) { return base[index]; }
 LANES_INLINE Floats pack(Floats a, Packing bits) { return bits ? a : 0; }
 LANES_INLINE Floats unpack(Floats a, unsigned bits) { return bits ? a : 0; }
+LANES_INLINE Floats shift_in(Floats before, Floats a) {
+    (void)a;
+    return before;
+}
 
 #else
 
@@ -35,7 +39,10 @@ LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
 
 LANES_INLINE Floats interleave_low(Floats a, Floats b) { return (Floats){a[0], b[0], a[1], b[1]}; }
 LANES_INLINE Floats interleave_high(Floats a, Floats b) { return (Floats){a[2], b[2], a[3], b[3]}; }
-LANES_INLINE Floats join_float4s(const Float4 *base, const int32_t *index) { return base[*index]; }
+LANES_INLINE Floats join_float4s(const Float4 *const *at) { return *at[0]; }
+LANES_INLINE Floats shift_in(Floats before, Floats a) {
+    return (Floats){before[3], a[0], a[1], a[2]};
+}
 
 LANES_INLINE Floats pack(Floats a, Packing bits) {
     if (bits == ALL_LANES)

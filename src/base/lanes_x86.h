@@ -41,11 +41,13 @@ LANES_INLINE Floats unpack(Floats a, unsigned bits) {
 
 LANES_INLINE Floats interleave_low(Floats a, Floats b) { return _mm512_unpacklo_ps(a, b); }
 LANES_INLINE Floats interleave_high(Floats a, Floats b) { return _mm512_unpackhi_ps(a, b); }
-LANES_INLINE Floats join_float4s(const Float4 *base, const int32_t *index) {
-    __m512 a =
-        _mm512_mask_broadcast_f32x4(_mm512_castps128_ps512(base[index[0]]), 0xf0, base[index[4]]);
-    a = _mm512_mask_broadcast_f32x4(a, 0xf00, base[index[8]]);
-    return _mm512_mask_broadcast_f32x4(a, 0xf000, base[index[12]]);
+LANES_INLINE Floats join_float4s(const Float4 *const *at) {
+    __m512 a = _mm512_mask_broadcast_f32x4(_mm512_castps128_ps512(*at[0]), 0xf0, *at[4]);
+    a = _mm512_mask_broadcast_f32x4(a, 0xf00, *at[8]);
+    return _mm512_mask_broadcast_f32x4(a, 0xf000, *at[12]);
+}
+LANES_INLINE Floats shift_in(Floats before, Floats a) {
+    return (Floats)_mm512_alignr_epi32((__m512i)a, (__m512i)before, 15);
 }
 
 #else
@@ -73,8 +75,12 @@ LANES_INLINE Ints gather_shorts(const int16_t *base, Ints index) {
 
 LANES_INLINE Floats interleave_low(Floats a, Floats b) { return _mm256_unpacklo_ps(a, b); }
 LANES_INLINE Floats interleave_high(Floats a, Floats b) { return _mm256_unpackhi_ps(a, b); }
-LANES_INLINE Floats join_float4s(const Float4 *base, const int32_t *index) {
-    return _mm256_set_m128(base[index[4]], base[index[0]]);
+LANES_INLINE Floats join_float4s(const Float4 *const *at) {
+    return _mm256_set_m128(*at[4], *at[0]);
+}
+LANES_INLINE Floats shift_in(Floats before, Floats a) {
+    return (Floats)_mm256_alignr_epi8((__m256i)a, (__m256i)_mm256_permute2f128_ps(before, a, 0x21),
+                                      12);
 }
 
 // A permutation is built as eight bytes. BMI2's pext or pdep moves these lane numbers by a mask

@@ -14,6 +14,7 @@ struct Barrier {
     atomic_int arrived;
     atomic_int sleepers;
     atomic_uint round;
+    atomic_int sums[2]; // of even and odd rounds
     pthread_mutex_t lock;
     pthread_cond_t opened;
 };
@@ -38,12 +39,15 @@ static bool spin_until_open(struct Barrier *barrier, unsigned round) {
     return true;
 }
 
-void team_barrier(const Worker *worker) {
+int team_sum(const Worker *worker, int value) {
     if (worker->count == 1)
-        return;
+        return value;
     struct Barrier *barrier = worker->barrier;
     unsigned round = atomic_load(&barrier->round);
+    if (value != 0)
+        atomic_fetch_add(&barrier->sums[round % 2], value);
     if (atomic_fetch_add(&barrier->arrived, 1) == worker->count - 1) {
+        atomic_store(&barrier->sums[(round + 1) % 2], 0);
         atomic_store(&barrier->arrived, 0);
         atomic_store(&barrier->round, round + 1);
         if (atomic_load(&barrier->sleepers) > 0) {
@@ -59,7 +63,10 @@ void team_barrier(const Worker *worker) {
         atomic_fetch_sub(&barrier->sleepers, 1);
         pthread_mutex_unlock(&barrier->lock);
     }
+    return atomic_load(&barrier->sums[round % 2]);
 }
+
+void team_barrier(const Worker *worker) { team_sum(worker, 0); }
 
 // The CPUs of all of OpenMP's places, once team_ignore_binding has found that it binds threads.
 static cpu_set_t unbound_cpus;

@@ -46,5 +46,8 @@ void team_run_adaptive(ThreadBackoff *backoff, ExecContext *exec, int useful_thr
 // Returns once the whole team has called it.
 void team_barrier(const Worker *worker);
 
+// A barrier that also gives every worker the sum of their values.
+int team_sum(const Worker *worker, int value);
+
 // Returns this worker's part of `count` items. The parts are contiguous, and in the workers' order.
 Range team_partition(const Worker *worker, int count);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <math.h>
+#include <stdbool.h>
 
 typedef struct {
     double x, y, z;
@@ -105,6 +106,14 @@ typedef struct {
 
 static inline Bounds bounds_with(Bounds bounds, Vec3 point) {
     return (Bounds){vec3_min(point, bounds.low), vec3_max(point, bounds.high)};
+}
+static inline Bounds bounds_grown(Bounds bounds, double by) {
+    return (Bounds){vec3_mul_add(bounds.low, (Vec3){1, 1, 1}, -by),
+                    vec3_mul_add(bounds.high, (Vec3){1, 1, 1}, by)};
+}
+static inline bool bounds_overlap(Bounds a, Bounds b) {
+    Vec3 gap = vec3_max(vec3_sub(a.low, b.high), vec3_sub(b.low, a.high));
+    return gap.x <= 0 && gap.y <= 0 && gap.z <= 0;
 }
 static inline Vec3 bounds_centre(Bounds bounds) { return vec3_mix(bounds.low, bounds.high, 0.5); }
 static inline Vec3 bounds_size(Bounds bounds) { return vec3_sub(bounds.high, bounds.low); }

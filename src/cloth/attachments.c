@@ -17,10 +17,11 @@ static void set_release_velocity(Cloth *cloth, const Attachment *attachment, dou
     }
 }
 
-// The count is negative while the attachment holds.
+// The count is negative while the attachment holds. It lets go at the nearest start of an update.
 static double updates_since_release(const Cloth *cloth, const Attachment *attachment, double time) {
-    return round(time / cloth_update_seconds(cloth)) -
-           round(attachment->release / cloth_update_seconds(cloth));
+    double substeps =
+        round(time / cloth->substep_seconds) - round(attachment->release / cloth->substep_seconds);
+    return floor(substeps / cloth->substeps_per_update + 0.5);
 }
 
 void attachments_mark_held(Cloth *cloth, double time) {

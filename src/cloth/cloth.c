@@ -12,18 +12,19 @@ static Vec3 origin_near(Float3 point) {
                       ORIGIN_GRID);
 }
 
-Cloth *cloth_create(const ClothDef *def, int index, double step_seconds, Arena *arena) {
+Cloth *cloth_create(const ClothDef *def, int index, Arena *arena) {
     Cloth *cloth = arena_alloc(arena, 1, def->model->size);
     int32_t *slot_of = ARENA_NEW(arena, int32_t, def->mesh.vertex_count);
     if (arena->failed)
         return NULL;
-    double dt = step_seconds / substeps_per_step(def->substepping);
+    double dt = rates_substep_seconds(&def->rates);
     *cloth = (Cloth){
         .def = def,
         .index = index,
         .substep_seconds = dt,
         .origin = origin_near(def->mesh.positions[def->mesh.triangles[0].corner[0]]),
         .slot_of = slot_of,
+        .substeps_per_update = 1,
         .damping_factor = (float)fmax(maths_pow(1 - def->damping / 100, dt / REFERENCE_SECONDS),
                                       MIN_DAMPING_FACTOR),
         .animated = def->attachment_count > 0,
@@ -56,11 +57,13 @@ bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
     const ClothDef *def = cloth->def;
     cloth->first_particle = first_particle;
     cloth->particles = particles_from(store, first_particle);
+    cloth->contact_dv = vec3_array_new(arena, cloth->slot_count);
     cloth->gravity_dv = float3_from(
         vec3_scale(environment->gravity, cloth->substep_seconds * cloth->substep_seconds));
     place_particles(cloth);
     PlacedCloth placed = {&def->mesh, def->weld_map, cloth->slot_of, first_particle};
-    if (!collider_set_place_cloth(environment->colliders, placed, environment->gravity,
+    if (arena->failed ||
+        !collider_set_place_cloth(environment->colliders, placed, environment->gravity,
                                   &cloth->enclosing_meshes) ||
         !def->model->build(cloth, environment, arena))
         return false;

@@ -1,6 +1,6 @@
 // One cloth in motion, and the table of functions that makes it springs or a thin shell.
 //
-// Inside the solver, time is counted in substeps. So a velocity is in metres per substep, and an
+// Inside a cloth, time is counted in its substeps. So a velocity is in metres per substep, and an
 // acceleration or an impulse is a change of that velocity, called a dv.
 #pragma once
 
@@ -18,19 +18,22 @@ typedef struct {
     double substep_seconds;
     Vec3 origin; // near the cloth, so that positions keep their precision wherever it is
 
-    // The model's `lay_out` sets these five.
+    // The model's `lay_out` sets these four.
     int32_t *slot_of; // by vertex; -1 if no triangle uses the vertex
     int slot_count, band_count;
+    double unit_mass; // kg
+
     int substeps_per_update; // pins, colliders and the air are posed once for this many substeps
-    double unit_mass;        // kg
 
     int first_particle;   // in the store
     Particles particles;  // the cloth's own part of the store, indexed by slot
+    Vec3Array contact_dv; // by slot: what surface contact adds in each substep of this tick
     float damping_factor; // the fraction of velocity that a substep keeps
     Float3 gravity_dv;
     Air air;
     int32_t enclosing_meshes; // the side bits of the mesh colliders that contain the cloth
     bool animated;            // its pins, colliders or gusts change with time
+    bool is_asleep;           // it is at rest, and is not stepped
     atomic_bool diverged;     // some position is not finite
     atomic_bool out_of_memory;
 } Cloth;
@@ -51,6 +54,12 @@ typedef struct {
 
 enum { MAX_STATE_ARRAYS = 4 };
 
+typedef struct {
+    int64_t first_tick;
+    int ticks;
+    double time, end_time; // s
+} CollisionStep;
+
 // Functions marked "team" are called by every worker of a team, and end with a barrier.
 typedef struct ClothModel {
     size_t size;            // of the model's struct
@@ -58,7 +67,7 @@ typedef struct ClothModel {
 
     // Returns how many substeps a step needs to be stable. Unless that is over MAX_SUBSTEPS, it
     // fills in the last members of the definition. Check the arena afterwards.
-    double (*plan)(ClothDef *def, double step_seconds, Arena *arena);
+    double (*plan)(ClothDef *def, Timing timing, Arena *arena);
 
     // Each returns false if memory ran out. The first gives the vertices their slots. The second
     // runs once the particles are placed.
@@ -66,14 +75,10 @@ typedef struct ClothModel {
     bool (*build)(Cloth *cloth, const Environment *environment, Arena *arena);
     void (*free)(Cloth *cloth); // what is not in the arena; may be NULL
 
-    // Team. The first and the last may be NULL. `time` is when the collision step or the substeps
-    // start.
-    void (*begin_collision_step)(Cloth *cloth, double time, Isa isa, const Worker *worker);
-    void (*take_substeps)(Cloth *cloth, int count, double time, Isa isa, const Worker *worker);
+    // Team. The first and the last may be NULL. Ticks are counted from the collision step's start.
+    void (*begin_collision_step)(Cloth *cloth, CollisionStep step, Isa isa, const Worker *worker);
+    void (*take_tick)(Cloth *cloth, CollisionStep step, int tick, Isa isa, const Worker *worker);
     void (*end_collision_step)(Cloth *cloth, Isa isa, const Worker *worker);
-
-    // Adds a dv to the substep that a particle has just taken, as far as its collider planes allow.
-    void (*correct)(Cloth *cloth, int slot, Float3 dv);
 
     // The strain of the most stretched spring or edge; 0.1 is 10% over its rest length.
     double (*max_strain)(const Cloth *cloth, Isa isa);
@@ -93,8 +98,8 @@ typedef struct ClothModel {
 } ClothModel;
 
 // Building takes two calls, since the store needs every cloth's slot count. The definition must
-// outlive the cloth, and have its substepping. They give NULL or false if memory ran out.
-Cloth *cloth_create(const ClothDef *def, int index, double step_seconds, Arena *arena);
+// outlive the cloth, and have its rates. They give NULL or false if memory ran out.
+Cloth *cloth_create(const ClothDef *def, int index, Arena *arena);
 bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
                  const Environment *environment, Arena *arena);
 
@@ -117,6 +122,12 @@ static inline Float3 cloth_position(const Cloth *cloth, int vertex) {
     return slot < 0 ? cloth->def->mesh.positions[vertex]
                     : float3_add(vec3_array_get(cloth->particles.position, slot),
                                  float3_from(cloth->origin));
+}
+
+// One worker's share of a cloth's slots, in whole vectors.
+static inline Range cloth_partition(const Cloth *cloth, const Worker *worker) {
+    Range own = team_partition(worker, cloth->slot_count / MAX_LANES);
+    return (Range){MAX_LANES * own.begin, MAX_LANES * own.end};
 }
 
 static inline double cloth_update_seconds(const Cloth *cloth) {

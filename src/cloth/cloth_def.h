@@ -2,18 +2,10 @@
 #pragma once
 
 #include "animation/track.h"
+#include "cloth/rates.h"
 #include "mesh/mesh.h"
 
-enum {
-    MAX_SUBSTEPS = 1000, // in a step
-    // For a cloth that keeps its contacts or its bending forces through a collision step.
-    MAX_SUBSTEPS_PER_COLLISION_STEP = 8,
-};
-
 #define MIN_OFFSET 1e-4 // m that cloth keeps from colliders, whatever its thickness
-
-// Scenes give damping and the springs' friction as a loss in a step of this length.
-#define REFERENCE_SECONDS (1.0 / 2700)
 
 typedef enum { SPRING_STRUCTURAL, SPRING_SHEARING, SPRING_BENDING, SPRING_KINDS } SpringKind;
 
@@ -26,6 +18,11 @@ typedef struct {
     bool enabled[SPRING_KINDS];
     bool self_collision; // between points, as in the course program
 } SpringGrid;
+
+// The shorter side of a cell, in metres.
+static inline double grid_spacing(const SpringGrid *grid) {
+    return fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
+}
 
 // The material of a thin shell.
 typedef struct {
@@ -53,16 +50,6 @@ typedef struct {
 
 #define SOFTENED 0.1F // a triangle with this membrane scale or less only holds its corners together
 
-// How a step is divided.
-typedef struct {
-    int collision_steps;
-    int substeps; // of a collision step
-} Substepping;
-
-static inline int substeps_per_step(Substepping substepping) {
-    return substepping.collision_steps * substepping.substeps;
-}
-
 typedef struct {
     const struct ClothModel *model;
     Mesh mesh;                 // the starting pose, which is also the rest shape
@@ -74,14 +61,15 @@ typedef struct {
     double thickness;     // m
     bool surface_contact; // its triangles meet colliders, and the triangles of all such cloths
     double friction;      // Coulomb's coefficient between such cloths
+    bool may_sleep;       // it stops being stepped while it is at rest
     const int32_t *pins;  // vertices that never move
     int pin_count;
     const Attachment *attachments;
     int attachment_count;
 
     // The model's `plan` fills in the rest.
-    Substepping substepping;
-    float *vertex_areas;              // m² that each vertex stands for; NULL if all weigh the same
+    Rates rates;
+    float *vertex_areas; // m² of cloth that each vertex weighs as; NULL if all weigh the same
     StiffnessScale *stiffness_scales; // by triangle; NULL if no triangle can be softened
 } ClothDef;
 

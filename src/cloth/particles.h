@@ -17,6 +17,16 @@ static inline Vec3Array vec3_array_new(Arena *arena, int count) {
                        ARENA_NEW(arena, float, count)};
 }
 
+// A view that starts at this slot.
+static inline Vec3Array vec3_array_from(Vec3Array array, int first) {
+    return (Vec3Array){array.x + first, array.y + first, array.z + first};
+}
+
+// A view of three rows of a block.
+static inline Vec3Array vec3_rows(float rows[3][MAX_LANES]) {
+    return (Vec3Array){rows[0], rows[1], rows[2]};
+}
+
 static inline Float3 vec3_array_get(Vec3Array array, int slot) {
     return (Float3){array.x[slot], array.y[slot], array.z[slot]};
 }
@@ -48,11 +58,8 @@ static inline Particles particles_new(Arena *arena, int count) {
 
 // A view of the store that starts at this slot.
 static inline Particles particles_from(const Particles *store, int first) {
-    Vec3Array position = store->position;
-    Vec3Array velocity = store->velocity;
-    return (Particles){{position.x + first, position.y + first, position.z + first},
-                       {velocity.x + first, velocity.y + first, velocity.z + first},
-                       store->mass + first,
+    return (Particles){vec3_array_from(store->position, first),
+                       vec3_array_from(store->velocity, first), store->mass + first,
                        store->is_dynamic + first};
 }
 

@@ -1,9 +1,12 @@
 #include "collision/broad_phase.h"
 
-enum { TASK_LEAVES = 16, MAX_LIFETIME = 4096 };
+#include <string.h>
 
-static const float MAX_PATH = 1.5F;    // spacings that any point may cover in a list's lifetime
-static const float MARGIN_USED = 0.9F; // the rest covers rounding
+enum { TASK_LEAVES = 16 };
+
+// The fractions of their margins that points may stray by. What is left covers rounding.
+static const float TOLERANCE = 0.9F;
+static const float TOLERANCE_OF_A_GUESS = 0.7F;
 
 // Returns how many tasks there are, and fills them in if `tasks` is not NULL. A collider's edges
 // need none, as each pair with a cloth's edge is found from the cloth.
@@ -27,82 +30,106 @@ static int lay_out_tasks(const CollisionMesh *mesh, CollisionTask *tasks) {
 }
 
 bool broad_phase_init(BroadPhase *broad_phase, const CollisionMesh *mesh, Arena *arena) {
-    *broad_phase = (BroadPhase){.tasks = ARENA_NEW(arena, CollisionTask, lay_out_tasks(mesh, NULL)),
-                                .listed_at = ARENA_NEW(arena, Float4, mesh->point_count),
-                                .velocity = ARENA_NEW(arena, Float4, mesh->point_count),
-                                .predicted = ARENA_NEW(arena, Float4, mesh->point_count)};
+    *broad_phase =
+        (BroadPhase){.tasks = ARENA_NEW(arena, CollisionTask, lay_out_tasks(mesh, NULL))};
     if (!arena->failed)
         broad_phase->task_count = lay_out_tasks(mesh, broad_phase->tasks);
-    return !arena->failed;
+    return prediction_init(&broad_phase->prediction, mesh, arena);
 }
 
 void broad_phase_free(BroadPhase *broad_phase) {
-    for (int i = 0; i < broad_phase->task_count; i++)
-        ARRAY_FREE(&broad_phase->tasks[i].batches);
-}
-
-static bool prediction_holds(const BroadPhase *broad_phase, const CollisionMesh *mesh) {
-    bool holds = broad_phase->age <= broad_phase->lifetime;
-    for (const CollisionObject *object = mesh->objects;
-         holds && object < mesh->objects + mesh->object_count; object++) {
-        float max_squared = MARGIN_USED * object->margin * MARGIN_USED * object->margin;
-        for (int i = object->first_point;
-             object->moves && i < object->first_point + object->point_count; i++) {
-            Float4 error = mesh->end[i] - broad_phase->listed_at[i] -
-                           broad_phase->velocity[i] * (float)broad_phase->age;
-            holds &= float4_dot(error, error) <= max_squared;
-        }
+    for (int i = 0; i < broad_phase->task_count; i++) {
+        ARRAY_FREE(&broad_phase->tasks[i].candidates);
+        ARRAY_FREE(&broad_phase->tasks[i].found);
+        ARRAY_FREE(&broad_phase->tasks[i].clearances);
     }
-    return holds;
 }
 
-// Each point is expected to go on as in this collision step, for about twice as long as the last
-// list held.
-static void predict_motion(BroadPhase *broad_phase, const CollisionMesh *mesh) {
-    float max_squared = 1e-30F;
-    for (int i = 0; i < mesh->point_count; i++) {
-        broad_phase->listed_at[i] = mesh->start[i];
-        broad_phase->velocity[i] = mesh->end[i] - mesh->start[i];
-        float squared = float4_dot(broad_phase->velocity[i], broad_phase->velocity[i]);
-        max_squared = squared > max_squared ? squared : max_squared;
+// Marks the primitives that have a newly predicted corner, and fits their boxes.
+static void mark_and_fit(const BroadPhase *broad_phase, const CollisionMesh *mesh, BvhLeaf *leaf,
+                         Isa isa) {
+    const Prediction *prediction = &broad_phase->prediction;
+    const CollisionObject *object = leaf_object(mesh, leaf);
+    if (!object->moves)
+        return;
+    unsigned marks = 0;
+    for (int k = 0; k <= (int)leaf->type; k++) {
+        for (int column = 0; column < MAX_LANES; column++)
+            marks |= (unsigned)prediction->is_new[leaf->corners[k][column]] << column;
     }
-    broad_phase->lifetime = (int)clamp(MAX_PATH * mesh->spacing / sqrtf(max_squared), 1,
-                                       min_int(2 * broad_phase->age + 2, MAX_LIFETIME));
-    broad_phase->age = 1;
-    for (int i = 0; i < mesh->point_count; i++)
-        broad_phase->predicted[i] =
-            broad_phase->listed_at[i] + broad_phase->velocity[i] * (float)broad_phase->lifetime;
+    leaf->marks = marks;
+    float offset = mesh->cloth_count < mesh->object_count ? object->offset : object->layer_offset;
+    FitLeaf *fit = ISA_PICK(bvh_fit_leaf, isa);
+    if (marks || broad_phase->has_lost_boxes)
+        fit(leaf, prediction->low, prediction->high, object->radius + CONTACT_REACH * offset);
 }
 
-void broad_phase_update(BroadPhase *broad_phase, const CollisionMesh *mesh, Isa isa,
-                        const Worker *worker) {
-    if (worker->index == 0) {
-        broad_phase->is_stale = !prediction_holds(broad_phase, mesh);
-        if (broad_phase->is_stale)
-            predict_motion(broad_phase, mesh);
+// Replaces the candidates that have a newly predicted point with those that were just found.
+static void merge_found(CollisionTask *task, const bool *is_new) {
+    CandidateArray *list = &task->candidates;
+    if (!ARRAY_RESERVE(list, task->found.count + MAX_LANES))
+        return;
+    int kept = 0;
+    for (int i = 0; i < list->count; i++) {
+        const int32_t *points = list->items[i].points;
+        bool is_old =
+            !(is_new[points[0]] | is_new[points[1]] | is_new[points[2]] | is_new[points[3]]);
+        list->items[kept] = list->items[i];
+        kept += is_old;
+    }
+    list->count = kept + task->found.count;
+    for (int found = task->found.count; found > 0; found--) {
+        const Candidate *last = &task->found.items[found - 1];
+        for (; kept > 0 && candidate_key(&list->items[kept - 1]) > candidate_key(last); kept--)
+            list->items[kept + found - 1] = list->items[kept - 1];
+        list->items[kept + found - 1] = *last;
+    }
+    memset(list->items + list->count, 0, MAX_LANES * sizeof(Candidate));
+    task->clearances.count = 0;
+}
+
+// A candidate that is no longer needed does no harm, so it may wait for its own leaves' turn.
+static void update_task(CollisionTask *task, const Prediction *prediction,
+                        const CollisionMesh *mesh, Isa isa) {
+    ISA_PICK(broad_phase_find_candidates, isa)(prediction, mesh, isa, task);
+    bool is_due = task->found.count > 0;
+    for (int leaf = task->leaves.begin; leaf < task->leaves.end; leaf++)
+        is_due |= task->candidates.count > 0 && mesh->leaves[leaf].marks;
+    if (is_due)
+        merge_found(task, prediction->is_new);
+}
+
+int broad_phase_update(BroadPhase *broad_phase, const CollisionMesh *mesh, TickSpan step,
+                       bool is_guess, Isa isa, const Worker *worker) {
+    int count = prediction_update(&broad_phase->prediction, mesh, step,
+                                  is_guess ? TOLERANCE_OF_A_GUESS : TOLERANCE, worker);
+    if (count == 0)
+        return 0;
+    for (int i = worker->index; i < ceil_div(mesh->leaf_count, TASK_LEAVES); i += worker->count) {
+        for (int leaf = i * TASK_LEAVES; leaf < min_int((i + 1) * TASK_LEAVES, mesh->leaf_count);
+             leaf++)
+            mark_and_fit(broad_phase, mesh, &mesh->leaves[leaf], isa);
     }
     team_barrier(worker);
-    if (!broad_phase->is_stale)
-        return;
-    collision_mesh_refit(mesh, broad_phase->listed_at, broad_phase->predicted, true, isa, worker);
+    if (worker->index == 0)
+        broad_phase->has_lost_boxes = false;
+    collision_mesh_fit_nodes(mesh, worker);
     for (int i = worker->index; i < broad_phase->task_count; i += worker->count)
-        ISA_PICK(broad_phase_find_candidates, isa)(broad_phase, mesh, isa, &broad_phase->tasks[i]);
+        update_task(&broad_phase->tasks[i], &broad_phase->prediction, mesh, isa);
+    return count;
 }
 
 int broad_phase_candidate_count(const BroadPhase *broad_phase) {
     int count = 0;
-    for (const CollisionTask *task = broad_phase->tasks;
-         task < broad_phase->tasks + broad_phase->task_count; task++) {
-        int batches = task->batches.count;
-        count +=
-            batches > 0 ? MAX_LANES * (batches - 1) + task->batches.items[batches - 1].count : 0;
-    }
+    for (int i = 0; i < broad_phase->task_count; i++)
+        count += broad_phase->tasks[i].candidates.count;
     return count;
 }
 
 bool broad_phase_ran_out_of_memory(const BroadPhase *broad_phase) {
     bool failed = false;
-    for (int i = 0; i < broad_phase->task_count; i++)
-        failed |= broad_phase->tasks[i].batches.failed;
+    for (const CollisionTask *task = broad_phase->tasks;
+         task < broad_phase->tasks + broad_phase->task_count; task++)
+        failed |= task->candidates.failed | task->found.failed | task->clearances.failed;
     return failed;
 }

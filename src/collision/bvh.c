@@ -61,7 +61,8 @@ bool bvh_build(Bvh *bvh, BvhLeaf *leaves, int first_leaf, PrimitiveType type,
     Arena scratch = {0};
     SortItem *list = ARENA_NEW(&scratch, SortItem, count);
     *bvh = (Bvh){leaves + first_leaf, bvh_leaves_needed(count),
-                 ARENA_NEW(arena, Aabb, 2 * bvh_leaves_needed(count))};
+                 ARENA_NEW(arena, Aabb, 2 * bvh_leaves_needed(count)),
+                 ARENA_NEW(arena, bool, 2 * bvh_leaves_needed(count))};
     arena->failed |= scratch.failed;
     for (int i = 0; list && i < count; i++) {
         const int32_t *corner = primitives[i].corner;
@@ -82,7 +83,8 @@ bool bvh_build(Bvh *bvh, BvhLeaf *leaves, int first_leaf, PrimitiveType type,
 
 bool bvh_copy(Bvh *copy, const Bvh *bvh, Arena *arena) {
     *copy = (Bvh){ARENA_NEW(arena, BvhLeaf, bvh->leaf_count), bvh->leaf_count,
-                  ARENA_NEW(arena, Aabb, 2 * bvh->leaf_count)};
+                  ARENA_NEW(arena, Aabb, 2 * bvh->leaf_count),
+                  ARENA_NEW(arena, bool, 2 * bvh->leaf_count)};
     if (arena->failed)
         return false;
     memcpy(copy->leaves, bvh->leaves, (size_t)bvh->leaf_count * sizeof(BvhLeaf));
@@ -90,21 +92,31 @@ bool bvh_copy(Bvh *copy, const Bvh *bvh, Arena *arena) {
     return true;
 }
 
-static Aabb fit_nodes(BvhNode node) {
-    if (node.count == 1)
-        return *node.box = node.leaves->box;
-    Aabb a = fit_nodes(bvh_child(node, 0));
-    Aabb b = fit_nodes(bvh_child(node, 1));
-    for (int k = 0; k < 3; k++) {
-        node.box->low[k] = a.low[k] < b.low[k] ? a.low[k] : b.low[k];
-        node.box->high[k] = a.high[k] > b.high[k] ? a.high[k] : b.high[k];
+static void fit_nodes(const Bvh *bvh, BvhNode node) {
+    bool *has_marks = &bvh->has_marks[node.box - bvh->nodes];
+    if (node.count == 1) {
+        *node.box = node.leaves->box;
+        *has_marks = node.leaves->marks != 0;
+        return;
     }
-    return *node.box;
+    fit_nodes(bvh, bvh_child(node, 0));
+    fit_nodes(bvh, bvh_child(node, 1));
+    const Aabb *a = bvh_child(node, 0).box;
+    const Aabb *b = bvh_child(node, 1).box;
+    *has_marks = bvh->has_marks[a - bvh->nodes] | bvh->has_marks[b - bvh->nodes];
+    for (int k = 0; k < 3; k++) {
+        node.box->low[k] = a->low[k] < b->low[k] ? a->low[k] : b->low[k];
+        node.box->high[k] = a->high[k] > b->high[k] ? a->high[k] : b->high[k];
+    }
+}
+
+void bvh_fit_nodes(const Bvh *bvh) {
+    if (bvh->leaf_count > 0)
+        fit_nodes(bvh, bvh_root(bvh));
 }
 
 void bvh_refit(const Bvh *bvh, const Float4 *from, const Float4 *to, float padding, Isa isa) {
     for (int i = 0; i < bvh->leaf_count; i++)
         ISA_PICK(bvh_fit_leaf, isa)(&bvh->leaves[i], from, to, padding);
-    if (bvh->leaf_count > 0)
-        fit_nodes(bvh_root(bvh));
+    bvh_fit_nodes(bvh);
 }

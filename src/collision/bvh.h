@@ -28,6 +28,7 @@ typedef struct {
     int count;
     int number; // among the leaves of all trees that are searched together
     PrimitiveType type;
+    unsigned marks; // a bit for each column, for bvh_visit_overlaps
 } BvhLeaf;
 
 // The node over n leaves is followed by the subtree of the first n/2, and then by that of the rest.
@@ -35,6 +36,7 @@ typedef struct {
     BvhLeaf *leaves;
     int leaf_count;
     Aabb *nodes;
+    bool *has_marks; // by node
 } Bvh;
 
 static inline int bvh_leaves_needed(int primitives) { return ceil_div(primitives, MAX_LANES); }
@@ -50,25 +52,44 @@ bool bvh_copy(Bvh *copy, const Bvh *bvh, Arena *arena);
 // Makes the boxes hold each primitive's straight path between two poses, and `padding` metres more.
 void bvh_refit(const Bvh *bvh, const Float4 *from, const Float4 *to, float padding, Isa isa);
 
+// Brings the nodes up to date with the leaves' boxes and marks.
+void bvh_fit_nodes(const Bvh *bvh);
+
+// Some pairs of primitives, one from a leaf and one from a tree, whose boxes overlap.
+typedef struct {
+    const BvhLeaf *leaf;
+    const Bvh *bvh;
+    int count;
+    int32_t *pairs; // MAX_LANES times the second's place in its tree, plus the first's column
+} Overlaps;
+
 // A primitive's number is MAX_LANES times its leaf's number, plus its column.
-typedef void OverlapVisitor(void *context, int primitive, int other);
+static inline int overlap_first(const Overlaps *overlaps, int i) {
+    return MAX_LANES * overlaps->leaf->number + (overlaps->pairs[i] & (MAX_LANES - 1));
+}
+static inline int overlap_second(const Overlaps *overlaps, int i) {
+    return MAX_LANES * overlaps->bvh->leaves->number + overlaps->pairs[i] / MAX_LANES;
+}
+
+typedef void OverlapVisitor(void *context, const Overlaps *overlaps);
 
 // Visits each vertex or edge of a leaf with each primitive of a tree whose box overlaps its own, in
-// the order of bvh_pair_key. Pairs that share a corner are left out. So are pairs of one type whose
-// second primitive has the lower number, so that searching every leaf finds each pair once.
-typedef void VisitOverlaps(const BvhLeaf *leaf, const Bvh *bvh, OverlapVisitor *visit,
-                           void *context);
+// the order of bvh_pair_key. With `only_marked`, one of the two must be marked. Pairs that share a
+// corner are left out. So are pairs of one type whose second primitive has the lower number, so
+// that searching every leaf finds each pair once.
+typedef void VisitOverlaps(const BvhLeaf *leaf, const Bvh *bvh, bool only_marked,
+                           OverlapVisitor *visit, void *context);
 ISA_DECLARE(VisitOverlaps, bvh_visit_overlaps);
 
 static inline uint64_t bvh_pair_key(int primitive, int other) {
-    return (uint64_t)(primitive / MAX_LANES) << 36 | (uint64_t)(other / MAX_LANES) << 8 |
-           (uint64_t)(primitive % MAX_LANES) << 4 | (uint64_t)(other % MAX_LANES);
+    return (uint64_t)((unsigned)primitive / MAX_LANES) << 36 | (uint64_t)other << 4 |
+           (unsigned)primitive % MAX_LANES;
 }
 
 // The inverse of bvh_pair_key.
 static inline void bvh_pair_of(uint64_t key, int32_t primitives[2]) {
-    primitives[0] = (int32_t)((key >> 36) * MAX_LANES + (key >> 4 & 15));
-    primitives[1] = (int32_t)((key >> 8 & 0xfffffff) * MAX_LANES + (key & 15));
+    primitives[0] = (int32_t)((key >> 36) * MAX_LANES + (key & 15));
+    primitives[1] = (int32_t)(key >> 4 & INT32_MAX);
 }
 
 static inline bool aabbs_overlap(const Aabb *a, const Aabb *b) {

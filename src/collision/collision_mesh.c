@@ -5,7 +5,7 @@
 #include <string.h>
 
 // Fractions of a cloth's mean edge.
-static const double MARGIN = 0.12;
+
 static const double MAX_LAYER_OFFSET = 0.4; // with more, a vertex would press on its own neighbours
 static const double SLIVER_WIDTH = 0.01;
 
@@ -13,15 +13,20 @@ CollisionObject collision_object_of(const Collider *collider, int id) {
     return (CollisionObject){.id = id,
                              .mesh = &collider->core.mesh,
                              .collider = collider,
+                             .friction = (float)collider->friction,
                              .point_count = collider->core.mesh.vertex_count};
 }
 
-static void place_collider(CollisionMesh *mesh, CollisionObject *object, double time) {
+static void place_points(const CollisionMesh *mesh, const CollisionObject *object,
+                         const MeshPose *pose, Range points) {
+    for (int i = points.begin; i < points.end; i++)
+        mesh->end[object->first_point + i] = float4_from(float3_from(mesh_pose_point(pose, i)));
+}
+
+static void place_collider(const CollisionMesh *mesh, CollisionObject *object, double time) {
     MeshPose pose = animated_mesh_at(&object->collider->core, time);
-    object->start_transform = object->end_transform;
-    object->end_transform = pose.transform;
-    for (int i = 0; i < object->point_count; i++)
-        mesh->end[object->first_point + i] = float4_from(float3_from(mesh_pose_point(&pose, i)));
+    object->start_transform = object->end_transform = pose.transform;
+    place_points(mesh, object, &pose, (Range){0, object->point_count});
 }
 
 bool collision_mesh_init(CollisionMesh *mesh, CollisionObject *objects, int count, Arena *arena) {
@@ -29,6 +34,7 @@ bool collision_mesh_init(CollisionMesh *mesh, CollisionObject *objects, int coun
     for (CollisionObject *object = objects; object < objects + count; object++) {
         object->first_point = mesh->point_count;
         object->moves = !object->collider || animated_mesh_moves(&object->collider->core);
+        object->is_still = !object->moves;
         object->radius = object->collider ? (float)object->collider->radius : 0;
         mesh->point_count += object->point_count;
         mesh->cloth_count += !object->collider;
@@ -36,6 +42,7 @@ bool collision_mesh_init(CollisionMesh *mesh, CollisionObject *objects, int coun
     mesh->rest = ARENA_NEW(arena, Float4, mesh->point_count);
     mesh->start = ARENA_NEW(arena, Float4, mesh->point_count);
     mesh->end = ARENA_NEW(arena, Float4, mesh->point_count);
+    mesh->spacings = ARENA_NEW(arena, float, mesh->point_count);
     mesh->sliver_width = ARENA_NEW(arena, float, mesh->point_count);
     mesh->point_objects = ARENA_NEW(arena, int32_t, mesh->point_count);
     mesh->point_vertices = ARENA_NEW(arena, int32_t, mesh->point_count);
@@ -117,28 +124,31 @@ static void mark_slivers(CollisionMesh *mesh, const Primitives *primitives, doub
     }
 }
 
-static void measure_cloth(CollisionMesh *mesh, CollisionObject *cloth,
-                          const Primitives *primitives) {
+// `valences` is scratch, by point, and starts as zeros.
+static void measure_cloth(CollisionMesh *mesh, CollisionObject *cloth, const Primitives *primitives,
+                          float *valences) {
     int edges = primitives->counts[PRIMITIVE_EDGE];
     double mean_edge = 0;
     for (int i = 0; i < edges; i++) {
         const int32_t *end = primitives->lists[PRIMITIVE_EDGE][i].corner;
-        mean_edge +=
-            vec3_distance(vec3_of(mesh->rest[end[0]]), vec3_of(mesh->rest[end[1]])) / edges;
+        double length = vec3_distance(vec3_of(mesh->rest[end[0]]), vec3_of(mesh->rest[end[1]]));
+        mean_edge += length / edges;
+        for (int k = 0; k < 2; k++)
+            mesh->spacings[end[k]] += ((float)length - mesh->spacings[end[k]]) / ++valences[end[k]];
     }
     cloth->layer_offset = (float)fmin(cloth->offset, MAX_LAYER_OFFSET * mean_edge);
-    cloth->margin = (float)(MARGIN * mean_edge);
+
     mark_slivers(mesh, primitives, SLIVER_WIDTH * mean_edge);
     mesh->spacing = fminf(mesh->spacing, (float)mean_edge);
 }
 
 static void build_trees(CollisionMesh *mesh, int index, const Primitives *primitives,
-                        Arena *arena) {
+                        float *valences, Arena *arena) {
     CollisionObject *object = &mesh->objects[index];
     if (!object->collider)
-        measure_cloth(mesh, object, primitives);
-    else if (object->moves)
-        object->margin = (float)MARGIN * mesh->spacing;
+        measure_cloth(mesh, object, primitives, valences);
+    for (int i = 0; object->collider && i < object->point_count; i++)
+        mesh->spacings[object->first_point + i] = mesh->spacing;
     for (PrimitiveType type = 0; type < PRIMITIVE_TYPES; type++) {
         Bvh *bvh = &object->bvhs[type];
         if (!bvh_build(bvh, mesh->leaves, mesh->leaf_count, type, primitives->lists[type],
@@ -155,6 +165,7 @@ bool collision_mesh_build(CollisionMesh *mesh, Arena *arena) {
         mesh->rest[i] = mesh->start[i] = mesh->end[i];
     Arena scratch = {0};
     Primitives *primitives = ARENA_NEW(&scratch, Primitives, mesh->object_count);
+    float *valences = ARENA_NEW(&scratch, float, mesh->point_count);
     int leaves = 0;
     for (int i = 0; i < mesh->object_count && !scratch.failed; i++) {
         primitives[i] = list_primitives(&mesh->objects[i], &scratch, arena);
@@ -163,45 +174,62 @@ bool collision_mesh_build(CollisionMesh *mesh, Arena *arena) {
     }
     mesh->leaves = ARENA_NEW(arena, BvhLeaf, leaves);
     mesh->leaf_objects = ARENA_NEW(arena, int32_t, leaves);
+    mesh->leaf_intersects = ARENA_NEW(arena, bool, leaves);
     arena->failed |= scratch.failed;
     for (int i = 0; i < mesh->object_count && !arena->failed; i++)
-        build_trees(mesh, i, &primitives[i], arena);
+        build_trees(mesh, i, &primitives[i], valences, arena);
     arena_free(&scratch);
     return !arena->failed;
 }
 
-void collision_mesh_advance(CollisionMesh *mesh, double end_time) {
-    mesh->time = end_time;
-    for (CollisionObject *object = mesh->objects; object < mesh->objects + mesh->object_count;
-         object++) {
+void collision_mesh_pose(CollisionMesh *mesh, double time) {
+    for (int i = mesh->cloth_count; i < mesh->object_count && time != mesh->time; i++) {
+        if (mesh->objects[i].moves)
+            place_collider(mesh, &mesh->objects[i], time);
+    }
+    mesh->time = time;
+}
+
+void collision_mesh_advance(CollisionMesh *mesh, double start_time, double end_time,
+                            const Worker *worker) {
+    if (worker->index == 0) {
+        collision_mesh_pose(mesh, start_time);
+        mesh->time = end_time;
+    }
+    team_barrier(worker);
+    for (CollisionObject *object = mesh->objects + mesh->cloth_count;
+         object < mesh->objects + mesh->object_count; object++) {
         if (!object->moves)
             continue;
-        memcpy(mesh->start + object->first_point, mesh->end + object->first_point,
-               (size_t)object->point_count * sizeof(Float4));
-        if (object->collider)
-            place_collider(mesh, object, end_time);
+        MeshPose pose = animated_mesh_at(&object->collider->core, end_time);
+        Range own = team_partition(worker, object->point_count);
+        int first = object->first_point + own.begin;
+        memcpy(mesh->start + first, mesh->end + first,
+               (size_t)(own.end - own.begin) * sizeof(Float4));
+        place_points(mesh, object, &pose, own);
+        if (worker->index == 0) {
+            object->start_transform = object->end_transform;
+            object->end_transform = pose.transform;
+        }
     }
 }
 
-void collision_mesh_refit(const CollisionMesh *mesh, const Float4 *from, const Float4 *to,
-                          bool padded, Isa isa, const Worker *worker) {
-    Range own = team_partition(worker, PRIMITIVE_TYPES * mesh->object_count);
-    for (int i = own.begin; i < own.end; i++) {
-        const CollisionObject *object = &mesh->objects[i % mesh->object_count];
-        float offset =
-            mesh->cloth_count < mesh->object_count ? object->offset : object->layer_offset;
+void collision_mesh_fit_nodes(const CollisionMesh *mesh, const Worker *worker) {
+    // An object has as many edges as vertices and triangles together, so two workers share evenly.
+    for (int i = worker->index; i < PRIMITIVE_TYPES * mesh->object_count; i += worker->count) {
+        const CollisionObject *object = &mesh->objects[i / PRIMITIVE_TYPES];
         if (object->moves)
-            bvh_refit(&object->bvhs[i / mesh->object_count], from, to,
-                      object->radius + (padded ? CONTACT_REACH * offset + object->margin : 0), isa);
+            bvh_fit_nodes(&object->bvhs[i % PRIMITIVE_TYPES]);
     }
     team_barrier(worker);
 }
 
-void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, PrimitiveType type, Isa isa,
-                                   OverlapVisitor *visit, void *context) {
+void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, PrimitiveType type,
+                                   bool only_marked, Isa isa, OverlapVisitor *visit,
+                                   void *context) {
+    VisitOverlaps *search = ISA_PICK(bvh_visit_overlaps, isa);
     int partners =
         mesh->leaf_objects[leaf] < mesh->cloth_count ? mesh->object_count : mesh->cloth_count;
     for (int i = 0; i < partners; i++)
-        ISA_PICK(bvh_visit_overlaps, isa)
-    (&mesh->leaves[leaf], &mesh->objects[i].bvhs[type], visit, context);
+        search(&mesh->leaves[leaf], &mesh->objects[i].bvhs[type], only_marked, visit, context);
 }

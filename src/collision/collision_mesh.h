@@ -18,13 +18,15 @@ typedef struct {
     const int32_t *slot_of;   // by vertex of a cloth's mesh: its point, counted from `first_point`
     const Collider *collider; // NULL for a cloth
     int point_count;
-    float offset; // m that a cloth keeps from colliders
+    float offset;   // m that a cloth keeps from colliders
+    float friction; // Coulomb's coefficient, for the caller's own use
 
     int first_point;
     bool moves;
+    bool is_still;      // it does not move in this collision step
     float radius;       // m
     float layer_offset; // m; a cloth's half of the gap between two layers
-    float margin;       // m that a point may stray from the broad phase's prediction
+
     Transform start_transform, end_transform; // a collider's, at the collision step's start and end
     Bvh bvhs[PRIMITIVE_TYPES];
     Edge *opposite_vertices; // by source of an edge: the far points of its triangles, or -1
@@ -35,6 +37,7 @@ typedef struct {
     int object_count, cloth_count;
     BvhLeaf *leaves; // of all the trees
     int32_t *leaf_objects;
+    bool *leaf_intersects; // scratch for find_intersections
     int leaf_count;
     int point_count;
     float spacing; // m; the mean edge of the finest cloth
@@ -43,6 +46,7 @@ typedef struct {
     // By point.
     Float4 *rest;
     Float4 *start, *end; // of the collision step
+    float *spacings;     // m; the mean length of a cloth's edges there, or the mesh's spacing
     float *sliver_width; // m; for a corner of a sliver, the most that slivers are wide; or else 0
     int32_t *point_objects;
     int32_t *point_vertices; // a vertex of the object's own mesh that the point stands for
@@ -57,18 +61,25 @@ CollisionObject collision_object_of(const Collider *collider, int id);
 bool collision_mesh_init(CollisionMesh *mesh, CollisionObject *objects, int count, Arena *arena);
 bool collision_mesh_build(CollisionMesh *mesh, Arena *arena);
 
-// Makes the last collision step's end the start of the next, and puts the colliders' `end` at a
-// time.
-void collision_mesh_advance(CollisionMesh *mesh, double end_time);
+// Puts the colliders' `end` at a time.
+void collision_mesh_pose(CollisionMesh *mesh, double time);
 
-// For the whole team: makes the boxes of moving objects hold their straight paths between two
-// poses. With `padded`, the boxes also hold all that is within the contact reach and the margin.
-void collision_mesh_refit(const CollisionMesh *mesh, const Float4 *from, const Float4 *to,
-                          bool padded, Isa isa, const Worker *worker);
+// For the whole team: gives the colliders their `start` and `end` for a collision step. The points
+// are ready after the next barrier.
+void collision_mesh_advance(CollisionMesh *mesh, double start_time, double end_time,
+                            const Worker *worker);
 
-// Visits a leaf's overlaps with all primitives of one type. Two colliders are never paired.
-void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, PrimitiveType type, Isa isa,
-                                   OverlapVisitor *visit, void *context);
+// For the whole team: brings the nodes of moving objects' trees up to date with their leaves.
+void collision_mesh_fit_nodes(const CollisionMesh *mesh, const Worker *worker);
+
+// Visits a leaf's overlaps with all primitives of one type, as bvh_visit_overlaps does. Two
+// colliders are never paired.
+void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, PrimitiveType type,
+                                   bool only_marked, Isa isa, OverlapVisitor *visit, void *context);
+
+static inline const CollisionObject *leaf_object(const CollisionMesh *mesh, const BvhLeaf *leaf) {
+    return &mesh->objects[mesh->leaf_objects[leaf->number]];
+}
 
 // These take a primitive's number, as the BVH gives it.
 static inline const BvhLeaf *primitive_leaf(const CollisionMesh *mesh, int primitive) {

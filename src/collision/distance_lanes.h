@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/lanes_float4.h"
-#include "collision/distance.h"
+#include "collision/broad_phase.h"
 
 static const float TINY = 1e-30F;
 
@@ -18,13 +18,39 @@ typedef struct {
     Floats distance;
 } ClosestPoints;
 
-// Rows of `indices` are MAX_LANES apart.
-LANES_INLINE PairPoints gather_pairs(const Float4 *points, const int32_t *indices) {
-    Floats3 first = gather_float4s(points, indices);
+// The four points of consecutive candidates, with all four members of each.
+typedef struct {
+    Float4Lanes at[4];
+} PairLanes;
+
+LANES_INLINE PairLanes load_pairs(const Float4 *points, const Candidate *candidates) {
+    PairLanes pairs;
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        pairs.at[k] = LOAD_FLOAT4S(lane, points[candidates[lane].points[k]]);
+    return pairs;
+}
+
+LANES_INLINE PairPoints from_first(const PairLanes *pairs) {
     PairPoints pair = {0};
 #pragma GCC unroll 3
     for (int k = 1; k < 4; k++)
-        pair.at[k] = sub3(gather_float4s(points, indices + k * MAX_LANES), first);
+        pair.at[k] = sub3(xyz_of(pairs->at[k]), xyz_of(pairs->at[0]));
+    return pair;
+}
+
+// The same as those two together, with one transposition less.
+LANES_INLINE PairPoints gather_pairs(const Float4 *points, const Candidate *candidates) {
+    Float4Lanes first = JOIN_FLOAT4S(lane, points[candidates[lane].points[0]]);
+    PairPoints pair = {0};
+#pragma GCC unroll 3
+    for (int k = 1; k < 4; k++) {
+        Float4Lanes own = JOIN_FLOAT4S(lane, points[candidates[lane].points[k]]);
+#pragma GCC unroll 4
+        for (int row = 0; row < 4; row++)
+            own.rows[row] -= first.rows[row];
+        pair.at[k] = xyz_of(transposed(own));
+    }
     return pair;
 }
 

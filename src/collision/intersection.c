@@ -37,11 +37,28 @@ bool intersection_hit(const CollisionMesh *mesh, const Float4 *pose, Intersectio
     return intersect_edge_triangle(edge, triangle, hit);
 }
 
-typedef struct {
+typedef struct Search Search;
+typedef void PairCheck(Search *search, int primitive, int other);
+
+struct Search {
     const CollisionMesh *mesh;
+    Isa isa;
     IntersectionArray *list;
     IntersectionCount found;
-} Search;
+    PairCheck *check;
+};
+
+static void check_overlaps(void *context, const Overlaps *overlaps) {
+    Search *search = context;
+    for (int i = 0; i < overlaps->count; i++)
+        search->check(search, overlap_first(overlaps, i), overlap_second(overlaps, i));
+}
+
+static void check_pairs(Search *search, int leaf, PrimitiveType type, PairCheck *check) {
+    search->check = check;
+    collision_mesh_visit_overlaps(search->mesh, leaf, type, false, search->isa, check_overlaps,
+                                  search);
+}
 
 static void note(Search *search, int primitive, int other, Vec3 place) {
     if (search->found.count++ == 0)
@@ -50,8 +67,7 @@ static void note(Search *search, int primitive, int other, Vec3 place) {
         ARRAY_PUSH(search->list, (Intersection){primitive, other});
 }
 
-static void check_edge_triangle(void *context, int edge, int triangle) {
-    Search *search = context;
+static void check_edge_triangle(Search *search, int edge, int triangle) {
     EdgeTriangleHit hit;
     if (intersection_hit(search->mesh, search->mesh->end, (Intersection){edge, triangle}, &hit))
         note(search, edge, triangle, hit.place);
@@ -64,8 +80,7 @@ static void gather_pair(const CollisionMesh *mesh, PairType type, int primitive,
 }
 
 // For a cloth's primitive, and the core of a sphere or capsule.
-static void check_within_radius(void *context, int primitive, int other) {
-    Search *search = context;
+static void check_within_radius(Search *search, int primitive, int other) {
     const CollisionMesh *mesh = search->mesh;
     float radius =
         primitive_object(mesh, primitive)->radius + primitive_object(mesh, other)->radius;
@@ -108,38 +123,53 @@ static bool is_inside_collider(const CollisionMesh *mesh, const ColliderSet *col
     return false;
 }
 
-IntersectionCount find_intersections(const CollisionMesh *mesh, const ColliderSet *colliders,
-                                     IntersectionArray *list, Isa isa) {
-    Search search = {mesh, list, {0}};
-    collision_mesh_refit(mesh, mesh->end, mesh->end, false, isa, &(Worker){.count = 1});
+static void search_leaf(Search *search, const ColliderSet *colliders, int number) {
+    const CollisionMesh *mesh = search->mesh;
+    const BvhLeaf *leaf = &mesh->leaves[number];
+    const CollisionObject *object = leaf_object(mesh, leaf);
     bool has_capsules = false;
     for (int i = mesh->cloth_count; i < mesh->object_count; i++)
         has_capsules |= mesh->objects[i].collider->shape == SHAPE_CAPSULE;
-    for (int i = 0; i < mesh->leaf_count; i++) {
-        const BvhLeaf *leaf = &mesh->leaves[i];
-        const CollisionObject *object = &mesh->objects[mesh->leaf_objects[i]];
-        if (leaf->type == PRIMITIVE_EDGE)
-            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_TRIANGLE, isa, check_edge_triangle,
-                                          &search);
-        if (leaf->type == PRIMITIVE_EDGE && !object->collider && has_capsules)
-            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_EDGE, isa, check_within_radius,
-                                          &search);
-        if (leaf->type == PRIMITIVE_VERTEX && object->radius > 0)
-            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_TRIANGLE, isa, check_within_radius,
-                                          &search);
-        for (int column = 0;
-             leaf->type == PRIMITIVE_VERTEX && !object->collider && column < leaf->count;
-             column++) {
-            int point = leaf->corners[0][column];
-            if (is_inside_collider(mesh, colliders, leaf, point))
-                note(&search, MAX_LANES * i + column, -1, vec3_of(mesh->end[point]));
-        }
+    if (leaf->type == PRIMITIVE_EDGE)
+        check_pairs(search, number, PRIMITIVE_TRIANGLE, check_edge_triangle);
+    if (leaf->type == PRIMITIVE_EDGE && !object->collider && has_capsules)
+        check_pairs(search, number, PRIMITIVE_EDGE, check_within_radius);
+    if (leaf->type == PRIMITIVE_VERTEX && object->radius > 0)
+        check_pairs(search, number, PRIMITIVE_TRIANGLE, check_within_radius);
+    for (int column = 0;
+         leaf->type == PRIMITIVE_VERTEX && !object->collider && column < leaf->count; column++) {
+        int point = leaf->corners[0][column];
+        if (is_inside_collider(mesh, colliders, leaf, point))
+            note(search, MAX_LANES * number + column, -1, vec3_of(mesh->end[point]));
+    }
+}
+
+IntersectionCount find_intersections(const CollisionMesh *mesh, const ColliderSet *colliders,
+                                     IntersectionArray *list, Isa isa, const Worker *worker) {
+    Range own = team_partition(worker, mesh->leaf_count);
+    for (BvhLeaf *leaf = mesh->leaves + own.begin; leaf < mesh->leaves + own.end; leaf++) {
+        if (leaf_object(mesh, leaf)->moves)
+            ISA_PICK(bvh_fit_leaf, isa)
+        (leaf, mesh->end, mesh->end, leaf_object(mesh, leaf)->radius);
+    }
+    team_barrier(worker);
+    collision_mesh_fit_nodes(mesh, worker);
+    // The team finds the few leaves that have any, and one worker then takes those in order.
+    for (int leaf = worker->index; leaf < mesh->leaf_count; leaf += worker->count) {
+        Search trial = {.mesh = mesh, .isa = isa};
+        search_leaf(&trial, colliders, leaf);
+        mesh->leaf_intersects[leaf] = trial.found.count > 0;
+    }
+    team_barrier(worker);
+    Search search = {.mesh = mesh, .isa = isa, .list = list};
+    for (int leaf = 0; worker->index == 0 && leaf < mesh->leaf_count; leaf++) {
+        if (mesh->leaf_intersects[leaf])
+            search_leaf(&search, colliders, leaf);
     }
     return search.found;
 }
 
-static void check_touching(void *context, int vertex, int triangle) {
-    Search *search = context;
+static void check_touching(Search *search, int vertex, int triangle) {
     const CollisionObject *other = primitive_object(search->mesh, triangle);
     Vec3 points[4];
     gather_pair(search->mesh, PAIR_VERTEX_TRIANGLE, vertex, triangle, points);
@@ -150,11 +180,10 @@ static void check_touching(void *context, int vertex, int triangle) {
 }
 
 IntersectionCount find_touching_cloths(const CollisionMesh *mesh, Isa isa) {
-    Search search = {.mesh = mesh};
+    Search search = {.mesh = mesh, .isa = isa};
     for (int i = 0; i < mesh->leaf_count && mesh->cloth_count > 1; i++) {
         if (mesh->leaves[i].type == PRIMITIVE_VERTEX && mesh->leaf_objects[i] < mesh->cloth_count)
-            collision_mesh_visit_overlaps(mesh, i, PRIMITIVE_TRIANGLE, isa, check_touching,
-                                          &search);
+            check_pairs(&search, i, PRIMITIVE_TRIANGLE, check_touching);
     }
     return search.found;
 }
@@ -174,12 +203,12 @@ void intersections_mark_points(Intersections *intersections, const CollisionMesh
 }
 
 bool intersections_are_near(const Intersections *intersections, const CollisionMesh *mesh,
-                            const Candidate *candidate) {
+                            PairType type, const Candidate *candidate) {
     if (intersections->list.count == 0 || candidate->radius > 0)
         return false;
     int flags[2] = {0};
     for (int k = 0; k < 4; k++)
-        flags[k >= pair_first_count(candidate->type)] |= intersections->flags[candidate->points[k]];
+        flags[k >= pair_first_count(type)] |= intersections->flags[candidate->points[k]];
     bool has_collider = primitive_object(mesh, candidate->primitives[0])->collider ||
                         primitive_object(mesh, candidate->primitives[1])->collider;
     return flags[0] & flags[1] & INTERSECTING ||

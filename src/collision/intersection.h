@@ -31,10 +31,10 @@ typedef struct {
     Vec3 place; // of the first
 } IntersectionCount;
 
-// Counts the intersections at the mesh's `end`, and lists them if `list` is not NULL. It refits the
-// mesh's boxes.
+// For the whole team: counts the intersections at the mesh's `end`, and lists them if `list` is not
+// NULL. Only worker 0 gets the count. It refits the mesh's boxes.
 IntersectionCount find_intersections(const CollisionMesh *mesh, const ColliderSet *colliders,
-                                     IntersectionArray *list, Isa isa);
+                                     IntersectionArray *list, Isa isa, const Worker *worker);
 
 // Counts the vertices that lie right on another cloth. The boxes must hold the mesh's `end`.
 IntersectionCount find_touching_cloths(const CollisionMesh *mesh, Isa isa);
@@ -61,7 +61,7 @@ void intersections_mark_points(Intersections *intersections, const CollisionMesh
 // Whether a pair is next to a known intersection. Such pairs must be free to pass each other, or
 // the surfaces would be stitched together there.
 bool intersections_are_near(const Intersections *intersections, const CollisionMesh *mesh,
-                            const Candidate *candidate);
+                            PairType type, const Candidate *candidate);
 
 // The first time that cloth went through something.
 typedef struct {

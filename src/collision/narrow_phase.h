@@ -4,20 +4,31 @@
 
 #include "collision/broad_phase.h"
 
-// `weights` and `span` are those of the closest points at the mesh's `start`.
-typedef void ProximityVisitor(void *context, const Candidate *candidate, const float weights[4],
-                              Float3 span);
+// A pair in contact, as it is at the mesh's `start`.
+typedef struct {
+    const Candidate *pair;
+    Float4 weights;   // of the closest points, as closest_points gives them
+    Float3 normal;    // unit, from the second primitive to the first
+    float separation; // m beyond the gap that the pair should keep
+} Proximity;
+
+typedef void ProximityVisitor(void *context, const Proximity *proximity);
 
 // Visits the candidates that are within contact reach at the mesh's `start`, or come within it on
-// the way to its `end`.
-typedef void VisitProximities(const CollisionMesh *mesh, const CollisionTask *task,
+// the way to its `end`. Two edges that are closest at an end are left out, as a vertex and a
+// triangle have that contact too.
+//
+// It also notes each candidate's clearance: the metres by which its primitives may together end
+// elsewhere than at this `end`, and still need no CCD.
+typedef void VisitProximities(const CollisionMesh *mesh, CollisionTask *task,
                               ProximityVisitor *visit, void *context);
 ISA_DECLARE(VisitProximities, narrow_phase_visit_proximities);
 
-typedef void CandidateVisitor(void *context, const Candidate *candidate);
+typedef void CandidateVisitor(void *context, PairType type, const Candidate *candidate);
 
 // Visits the candidates that need CCD, as no separating axis is known to keep them apart from
-// `start` to `end`.
+// `start` to `end`. `deviations` has each point's squared distance from the `end` that the
+// clearances were noted for.
 typedef void VisitUnseparated(const CollisionMesh *mesh, const CollisionTask *task,
-                              CandidateVisitor *visit, void *context);
+                              const float *deviations, CandidateVisitor *visit, void *context);
 ISA_DECLARE(VisitUnseparated, narrow_phase_visit_unseparated);

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-static const double SUDDEN_SPEED = 8; // m/s that a vertex may gain within an update
+// The m/s that a vertex may gain within an update. Under surface contact, CCD stops any that gain
+// more.
+static const double SUDDEN_SPEED = 8;
+static const double SUDDEN_SPEED_UNDER_CCD = 1;
 
 static void pose_shape(PosedCollider *posed, const Cloth *cloth, double time) {
     Transform start = collider_transform(posed->state->collider, time);
@@ -72,16 +75,14 @@ PosedCollider posed_collider_make(ColliderState *state, const Cloth *cloth, doub
 
 bool collider_planes_init(ColliderPlanes *planes, PosedCollider *colliders, int count,
                           const Cloth *cloth, Arena *arena) {
+    double sudden_speed = cloth->def->surface_contact ? SUDDEN_SPEED_UNDER_CCD : SUDDEN_SPEED;
     *planes = (ColliderPlanes){.colliders = colliders,
                                .collider_count = count,
                                .layer_count = min_int(PLANE_LAYERS, count),
-                               .margin = (float)(SUDDEN_SPEED * cloth_update_seconds(cloth)),
+                               .sudden_speed = (float)(sudden_speed * cloth->substep_seconds),
                                .stabilization = stabilization_for_planes(cloth->substep_seconds)};
-    int slots = cloth->slot_count;
     for (int k = 0; k < planes->layer_count; k++)
-        planes->layers[k] =
-            (PlaneLayer){ARENA_NEW(arena, float, slots), vec3_array_new(arena, slots),
-                         vec3_array_new(arena, slots), ARENA_NEW(arena, float, slots)};
+        planes->layers[k] = ARENA_NEW(arena, PlaneBlock, cloth->slot_count / MAX_LANES);
     return !arena->failed;
 }
 
@@ -98,18 +99,4 @@ void collider_planes_clear_caches(const ColliderPlanes *planes, const Cloth *clo
             memset(planes->colliders[i].mesh->cached_distance, 0,
                    (size_t)cloth->slot_count * sizeof(float));
     }
-}
-
-Float3 collider_planes_clip(const ColliderPlanes *planes, int slot, Float3 dv) {
-    for (int k = planes->layer_count - 1; k >= 0; k--) {
-        const PlaneLayer *layer = &planes->layers[k];
-        if (isinf(layer->separation[slot]))
-            continue;
-        Float3 normal = vec3_array_get(layer->normal, slot);
-        float along = float3_dot(dv, normal);
-        float allowed = fmaxf(along, -fmaxf(layer->separation[slot], 0));
-        dv = float3_add(dv, float3_scale(normal, allowed - along));
-        layer->separation[slot] += allowed;
-    }
-    return dv;
 }

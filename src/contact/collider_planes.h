@@ -44,21 +44,21 @@ typedef struct {
     Float3 spin[3];  // velocity gained for each metre along each axis
 } PosedCollider;
 
-// One plane for each slot.
+// One plane for each of MAX_LANES slots.
 typedef struct {
-    float *separation; // m that the vertex may still approach by; infinite if it has no such plane
-    Vec3Array normal;
-    Vec3Array velocity; // of the surface
-    float *coefficient;
-} PlaneLayer;
+    float separation[MAX_LANES]; // m that the vertex may still approach by; infinite for no plane
+    float normal[3][MAX_LANES];
+    float velocity[3][MAX_LANES]; // of the surface
+    float coefficient[MAX_LANES];
+} PlaneBlock;
 
 typedef struct {
     PosedCollider *colliders;
     int collider_count;
     // Endless planes come first, and then the nearest. The first is solved last, and so wins.
-    PlaneLayer layers[PLANE_LAYERS];
+    PlaneBlock *layers[PLANE_LAYERS];
     int layer_count;
-    float margin; // m of reach that even a vertex at rest has
+    float sudden_speed; // m per substep that a vertex may gain within an update
     Stabilization stabilization;
 } ColliderPlanes;
 
@@ -75,9 +75,6 @@ void collider_planes_update(const ColliderPlanes *planes, const Cloth *cloth, do
 
 // Forgets the distances to meshes, after the cloth's positions have been replaced.
 void collider_planes_clear_caches(const ColliderPlanes *planes, const Cloth *cloth);
-
-// Returns the part of a further dv that a vertex's planes allow, and counts it against them.
-Float3 collider_planes_clip(const ColliderPlanes *planes, int slot, Float3 dv);
 
 typedef struct {
     float separation; // infinite if there is no plane

@@ -22,11 +22,13 @@ LANES_INLINE PlaneLanes choose_plane(Mask mask, PlaneLanes a, PlaneLanes b) {
                         choose(mask, a.coefficient, b.coefficient)};
 }
 
-LANES_INLINE void store_plane(const PlaneLayer *layer, int slot, PlaneLanes plane) {
-    store(layer->separation + slot, plane.separation);
-    store3(layer->normal, slot, plane.normal);
-    store3(layer->velocity, slot, plane.velocity);
-    store(layer->coefficient + slot, plane.coefficient);
+LANES_INLINE void store_plane(PlaneBlock *layer, int slot, PlaneLanes plane) {
+    PlaneBlock *block = block_of(layer, slot);
+    int column = column_of(slot);
+    store(block->separation + column, plane.separation);
+    store3(vec3_rows(block->normal), column, plane.normal);
+    store3(vec3_rows(block->velocity), column, plane.velocity);
+    store(block->coefficient + column, plane.coefficient);
 }
 
 LANES_INLINE Floats3 from_axes(const Float3 axes[3], Floats3 a) {
@@ -105,9 +107,9 @@ LANES_INLINE void insert(const ColliderPlanes *planes, int slot, Floats *ranks, 
         Mask ahead = less(rank, ranks[k]);
         if (!any(ahead))
             continue;
-        PlaneLanes held = load_plane(&planes->layers[k], slot);
+        PlaneLanes held = load_plane(planes->layers[k], slot);
         Floats held_rank = ranks[k];
-        store_plane(&planes->layers[k], slot, choose_plane(ahead, plane, held));
+        store_plane(planes->layers[k], slot, choose_plane(ahead, plane, held));
         ranks[k] = choose(ahead, rank, held_rank);
         plane = choose_plane(ahead, held, plane);
         rank = choose(ahead, held_rank, rank);
@@ -119,15 +121,15 @@ void KERNEL(collider_planes_find)(const ColliderPlanes *planes, const Cloth *clo
     for (int slot = slots.begin; slot < slots.end; slot += LANES) {
         Floats3 velocity = load3(cloth->particles.velocity, slot);
         Floats3 position = load3(cloth->particles.position, slot);
-        Query query = {
-            slot, has_moved ? sub3(position, velocity) : position,
-            choose(is_dynamic_lanes(cloth, slot),
-                   planes->margin + max_travel(cloth, square_root(dot3(velocity, velocity))),
-                   splat(-INFINITY))};
+        Query query = {slot, has_moved ? sub3(position, velocity) : position,
+                       choose(is_dynamic_lanes(cloth, slot),
+                              planes->sudden_speed * (float)cloth->substeps_per_update +
+                                  max_travel(cloth, square_root(dot3(velocity, velocity))),
+                              splat(-INFINITY))};
         Floats ranks[PLANE_LAYERS];
         for (int k = 0; k < min_int(planes->layer_count, PLANE_LAYERS); k++) {
             ranks[k] = splat(INFINITY);
-            store(planes->layers[k].separation + slot, ranks[k]);
+            store(separations(planes->layers[k], slot), ranks[k]);
         }
         for (int i = 0; i < planes->collider_count; i++) {
             const PosedCollider *collider = &planes->colliders[i];

@@ -5,16 +5,27 @@
 #include "contact/collider_planes.h"
 #include "contact/coulomb.h"
 
-// A vector's worth of a PlaneLayer.
+// A vector's worth of a PlaneBlock.
 typedef struct {
     Floats separation;
     Floats3 normal, velocity;
     Floats coefficient;
 } PlaneLanes;
 
-LANES_INLINE PlaneLanes load_plane(const PlaneLayer *layer, int slot) {
-    return (PlaneLanes){load(layer->separation + slot), load3(layer->normal, slot),
-                        load3(layer->velocity, slot), load(layer->coefficient + slot)};
+LANES_INLINE PlaneBlock *block_of(PlaneBlock *layer, int slot) {
+    return layer + (unsigned)slot / MAX_LANES;
+}
+LANES_INLINE int column_of(int slot) { return slot & (MAX_LANES - 1); }
+LANES_INLINE float *separations(PlaneBlock *layer, int slot) {
+    return block_of(layer, slot)->separation + column_of(slot);
+}
+
+LANES_INLINE PlaneLanes load_plane(PlaneBlock *layer, int slot) {
+    PlaneBlock *block = block_of(layer, slot);
+    int column = column_of(slot);
+    return (PlaneLanes){load(block->separation + column), load3(vec3_rows(block->normal), column),
+                        load3(vec3_rows(block->velocity), column),
+                        load(block->coefficient + column)};
 }
 
 // An endless plane's normal, turned to the side that each vertex belongs on.
@@ -47,14 +58,14 @@ LANES_INLINE Floats3 collider_planes_solve(const ColliderPlanes *planes, int slo
                                            FrictionLaw law) {
     int count = 0;
     while (count < planes->layer_count &&
-           any(less(load(planes->layers[count].separation + slot), splat(INFINITY))))
+           any(less(load(separations(planes->layers[count], slot)), splat(INFINITY))))
         count++;
     for (int k = count - 1; k >= 0; k--)
         velocity =
-            solve_plane(load_plane(&planes->layers[k], slot), velocity, planes->stabilization, law);
+            solve_plane(load_plane(planes->layers[k], slot), velocity, planes->stabilization, law);
     for (int k = 0; k < count; k++) {
-        PlaneLanes plane = load_plane(&planes->layers[k], slot);
-        store(planes->layers[k].separation + slot,
+        PlaneLanes plane = load_plane(planes->layers[k], slot);
+        store(separations(planes->layers[k], slot),
               plane.separation + dot3(sub3(velocity, plane.velocity), plane.normal));
     }
     return velocity;

@@ -5,26 +5,66 @@
 #include "collision/intersection.h"
 #include "contact/surfaces.h"
 
+// For the solver's threads, space is cut into slabs, which are numbered round and round. A
+// constraint belongs to a slab if its points are all in that one and the next.
+enum { SLABS = 64, NO_SLAB = SLABS };
+
+// A constraint has only free points. The place of a pin or a collider's point is taken by one of
+// the others, with no weight. Members are paired so that the solver can load them as Float4s.
 typedef struct {
-    Float4 normal;
-    Float4 surface_velocity; // that a turning sphere or capsule adds to the relative velocity
-    Float4 impulse;          // the running average of the relative dv that a substep has needed
     int32_t points[4];
-    float weights[4];
-    float responses[4]; // each point's dv for a unit of relative dv
-    float separation;   // m, beyond the offset
-    float friction;     // Coulomb's coefficient
-    float max_impulse;
-    bool stops_closing; // the dv that stops the pair closing does not count against `max_impulse`
-    uint64_t pair_key;  // as bvh_pair_key gives it
+    Float4 weights;
+    Float4 responses; // each point's dv for a unit of relative dv
+    union {
+        struct {
+            Float3 normal;
+            float friction; // Coulomb's coefficient
+        };
+        Float4 normal_and_friction;
+    };
+    union {
+        struct {
+            Float3 bias;       // the part of the relative velocity that pins and colliders make
+            float max_impulse; // beyond what stops the pair closing
+        };
+        Float4 bias_and_max_impulse;
+    };
+    union {
+        struct {
+            Float3 impulse;   // the running average of the relative dv that a tick has needed
+            float separation; // m, beyond the offset
+        };
+        Float4 impulse_and_separation;
+    };
+    uint64_t pair_key; // as bvh_pair_key gives it
 } ContactConstraint;
 
-typedef Array(ContactConstraint) ConstraintArray;
+typedef struct {
+    uint64_t pair_key;
+    Float3 impulse;
+} CachedImpulse;
 
-// Fills in a constraint's responses and adds it to the list, unless none of its points can move.
-void constraints_add(ConstraintArray *list, const float *inv_mass, ContactConstraint constraint);
+typedef Array(CachedImpulse) ImpulseCache;
 
-// The narrow phase for one task: replaces the list with the constraints of the task's candidates.
-// Pairs next to a known intersection get none.
-void constraints_find(ConstraintArray *list, const CollisionTask *task, const Surfaces *surfaces,
+// The constraints of one task of the broad phase, in the order of their keys.
+typedef struct {
+    _Alignas(64) Array(ContactConstraint) constraints;
+    Array(uint8_t) slabs; // by constraint
+    int slab_counts[SLABS + 1];
+    ImpulseCache cache; // the impulses that the last collision step ended with, in the same order
+} ConstraintList;
+
+void constraints_clear(ConstraintList *list);
+void constraints_free(ConstraintList *list);
+
+// Completes a constraint that has all four of its points, and adds it to the list, unless none of
+// them can move.
+void constraints_add(ConstraintList *list, const Surfaces *surfaces, ContactConstraint *constraint);
+
+// The narrow phase for one task: replaces the constraints with those of the task's candidates,
+// which take their impulses from the cache. Pairs next to a known intersection get none.
+void constraints_find(ConstraintList *list, CollisionTask *task, const Surfaces *surfaces,
                       const Intersections *intersections, Isa isa);
+
+// Replaces the cache with the constraints' impulses.
+void constraints_store_impulses(ConstraintList *list);

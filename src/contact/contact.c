@@ -2,13 +2,34 @@
 
 #include "contact/untangle.h"
 
-enum {
-    INTERSECTION_TEST_STEPS = 8
-}; // between tests, while anything is known or suspected to cross
+// Ticks between tests for intersections, while anything is known or suspected to cross.
+enum { INTERSECTION_TEST_TICKS = 10 };
+
+// For the whole team. Only worker 0 gets the count, and the others may go on before the list is
+// made.
+static IntersectionCount search(Contact *contact, IntersectionArray *list, Isa isa,
+                                const Worker *worker) {
+    if (worker->index == 0)
+        contact->broad_phase.has_lost_boxes = true;
+    return find_intersections(&contact->surfaces.mesh, contact->surfaces.colliders, list, isa,
+                              worker);
+}
+
+static IntersectionCount list_intersections(Contact *contact, Isa isa, const Worker *worker) {
+    IntersectionArray *list = &contact->intersections.list;
+    if (worker->index == 0) {
+        list->count = 0;
+        contact->needs_intersection_test = contact->has_unresolved_impacts = false;
+    }
+    IntersectionCount found = search(contact, list, isa, worker);
+    if (worker->index == 0)
+        intersections_mark_points(&contact->intersections, &contact->surfaces.mesh);
+    return found;
+}
 
 bool contact_build(Contact *contact, Cloth **cloths, int count, const Particles *store,
                    const ColliderSet *colliders, Arena *arena) {
-    *contact = (Contact){0};
+
     const CollisionMesh *mesh = &contact->surfaces.mesh;
     if (!surfaces_build(&contact->surfaces, cloths, count, store, colliders, arena) ||
         !broad_phase_init(&contact->broad_phase, mesh, arena))
@@ -19,7 +40,7 @@ bool contact_build(Contact *contact, Cloth **cloths, int count, const Particles 
     if (!contact_solver_init(&contact->solver, tasks, mesh->point_count, arena) ||
         !impact_zones_init(&contact->zones, tasks, mesh->point_count, arena))
         return false;
-    contact_find_intersections(contact, isa_best());
+    list_intersections(contact, isa_best(), &(Worker){.count = 1});
     return !contact_ran_out_of_memory(contact);
 }
 
@@ -36,29 +57,33 @@ bool contact_ran_out_of_memory(const Contact *contact) {
            impact_zones_ran_out_of_memory(&contact->zones) || contact->intersections.list.failed;
 }
 
-int contact_find_candidates(Contact *contact, double end_time, Isa isa, const Worker *worker) {
-    if (worker->index == 0) {
-        surfaces_predict(&contact->surfaces, end_time);
-        broad_phase_advance(&contact->broad_phase);
-    }
-    broad_phase_update(&contact->broad_phase, &contact->surfaces.mesh, isa, worker);
-    return contact->broad_phase.is_stale;
+static int update_broad_phase(Contact *contact, bool is_guess, Isa isa, const Worker *worker) {
+    const Surfaces *surfaces = &contact->surfaces;
+    return broad_phase_update(&contact->broad_phase, &surfaces->mesh,
+                              (TickSpan){surfaces->step.first_tick, surfaces->step.ticks}, is_guess,
+                              isa, worker);
+}
+
+int contact_find_candidates(Contact *contact, CollisionStep step, Isa isa, const Worker *worker) {
+    surfaces_predict(&contact->surfaces, step, isa, worker);
+    return update_broad_phase(contact, true, isa, worker);
 }
 
 int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker) {
     ContactSolver *solver = &contact->solver;
-    for (int i = worker->index; i < contact->broad_phase.task_count; i += worker->count)
-        constraints_find(&solver->lists[i], &contact->broad_phase.tasks[i], &contact->surfaces,
-                         &contact->intersections, isa);
-    team_barrier(worker);
     int count = 0;
-    if (worker->index == 0) {
-        untangle_find_constraints(contact_solver_untangling(solver), &contact->intersections.list,
-                                  &contact->surfaces, contact->contour_gradients);
-        count = contact_solver_prepare(solver, &contact->surfaces);
-        contact_solver_warm_start(solver, &contact->surfaces);
+    for (int i = worker->index; i < solver->list_count; i += worker->count) {
+        if (i < contact->broad_phase.task_count)
+            constraints_find(&solver->lists[i], &contact->broad_phase.tasks[i], &contact->surfaces,
+                             &contact->intersections, isa);
+        else
+            untangle_find_constraints(&solver->lists[i], &contact->intersections.list,
+                                      &contact->surfaces, contact->contour_gradients);
+        count += solver->lists[i].constraints.count;
     }
-    team_barrier(worker);
+    count = team_sum(worker, count);
+    if (count > 0)
+        contact_solver_prepare(solver, worker);
     return count;
 }
 
@@ -67,72 +92,72 @@ static void note_penetration(Contact *contact, PenetrationEvent event) {
         contact->penetration = event;
 }
 
-// Worker 0's part of a pass. Returns how many impacts there were.
-static int resolve_pass(Contact *contact, int64_t step) {
+static int find_impacts(Contact *contact, Isa isa, const Worker *worker) {
+    int count = 0;
+    update_broad_phase(contact, false, isa, worker);
+    for (int i = worker->index; i < contact->broad_phase.task_count; i += worker->count) {
+        ImpactArray *on_pairs = &contact->zones.lists[i];
+        ImpactArray *on_planes = impact_zones_on_planes(&contact->zones, i);
+        if (impacts_find(on_pairs, on_planes, &contact->broad_phase.tasks[i], &contact->surfaces,
+                         &contact->intersections, isa))
+            contact->needs_intersection_test = true;
+        count += on_pairs->count + on_planes->count;
+    }
+    return team_sum(worker, count);
+}
+
+// Worker 0's part of a pass. Returns whether another pass is needed.
+static bool resolve_pass(Contact *contact, int impacts, int64_t step) {
     ImpactZones *zones = &contact->zones;
-    impacts_find_on_planes(impact_zones_on_planes(zones), &contact->surfaces);
-    int count = impact_zones_count_impacts(zones);
-    contact->needs_another_pass =
-        impact_zones_resolve(zones, &contact->surfaces) && !impact_zones_ran_out_of_memory(zones);
-    if (contact->needs_another_pass)
-        return count;
+    if (impacts > 0 && impact_zones_resolve(zones, &contact->surfaces) &&
+        !impact_zones_ran_out_of_memory(zones))
+        return true;
     Vec3 place;
-    if (impact_zones_find_crossing(zones, &contact->surfaces, &place))
+    if (impacts > 0 && impact_zones_find_crossing(zones, &contact->surfaces, &place))
         note_penetration(contact, (PenetrationEvent){step, place, .forced = true});
-    contact->has_unresolved_impacts |= count > 0;
-    if (impact_zones_on_planes(zones)->count > 0)
-        broad_phase_invalidate(&contact->broad_phase);
+    contact->has_unresolved_impacts |= impacts > 0;
     impact_zones_finish(zones, &contact->surfaces);
-    return count;
+    return false;
 }
 
 int contact_resolve_impacts(Contact *contact, int64_t step, Isa isa, const Worker *worker) {
-    int count = 0;
-    if (worker->index == 0)
-        surfaces_read_positions(&contact->surfaces);
+    int total = 0;
+    int impacts;
+    surfaces_read_positions(&contact->surfaces, isa, worker);
     do {
-        broad_phase_update(&contact->broad_phase, &contact->surfaces.mesh, isa, worker);
-        for (int i = worker->index; i < contact->broad_phase.task_count; i += worker->count) {
-            if (impacts_find(&contact->zones.lists[i], &contact->broad_phase.tasks[i],
-                             &contact->surfaces, &contact->intersections, isa))
-                contact->needs_intersection_test = true;
-        }
-        team_barrier(worker);
-        if (worker->index == 0)
-            count += resolve_pass(contact, step);
-        team_barrier(worker);
-    } while (contact->needs_another_pass);
-    return count;
+        impacts = find_impacts(contact, isa, worker);
+        total += impacts;
+    } while (team_sum(worker, worker->index == 0 && resolve_pass(contact, impacts, step)));
+    return total;
 }
 
-IntersectionCount contact_find_intersections(Contact *contact, Isa isa) {
-    const CollisionMesh *mesh = &contact->surfaces.mesh;
-    contact->intersections.list.count = 0;
-    IntersectionCount found =
-        find_intersections(mesh, contact->surfaces.colliders, &contact->intersections.list, isa);
-    intersections_mark_points(&contact->intersections, mesh);
-    contact->needs_intersection_test = contact->has_unresolved_impacts = false;
-    return found;
-}
-
-bool contact_track_intersections(Contact *contact, int64_t step, Isa isa) {
+bool contact_track_intersections(Contact *contact, int64_t step, Isa isa, const Worker *worker) {
+    int64_t first_tick = contact->surfaces.step.first_tick;
+    bool is_time = first_tick % INTERSECTION_TEST_TICKS + contact->surfaces.step.ticks >=
+                   INTERSECTION_TEST_TICKS;
     bool forced = contact->has_unresolved_impacts;
     bool had_any = contact->intersections.list.count > 0;
-    if (!forced &&
-        !(step % INTERSECTION_TEST_STEPS == 0 && (had_any || contact->needs_intersection_test)))
+    if (!forced && !(is_time && (had_any || contact->needs_intersection_test)))
         return false;
-    IntersectionCount found = contact_find_intersections(contact, isa);
+    team_barrier(worker); // all have read the flags before they are cleared
+    IntersectionCount found = list_intersections(contact, isa, worker);
     // What the first test finds unforced was touching at the start, which has its own warning.
-    if (found.count > 0 && !had_any && (forced || step > INTERSECTION_TEST_STEPS))
+    if (found.count > 0 && !had_any && (forced || first_tick >= INTERSECTION_TEST_TICKS))
         note_penetration(contact, (PenetrationEvent){step, found.place, forced});
+    team_barrier(worker);
     return true;
 }
 
-void contact_resume(Contact *contact, double time) {
-    collision_mesh_advance(&contact->surfaces.mesh, time);
-    surfaces_read_positions(&contact->surfaces);
-    broad_phase_invalidate(&contact->broad_phase);
-    intersections_mark_points(&contact->intersections, &contact->surfaces.mesh);
+IntersectionCount contact_count_intersections(Contact *contact, Isa isa, const Worker *worker) {
+    return search(contact, NULL, isa, worker);
+}
+
+void contact_resume(Contact *contact, double time, bool has_intersections) {
+    surfaces_pose(&contact->surfaces, time);
+    if (has_intersections)
+        intersections_mark_points(&contact->intersections, &contact->surfaces.mesh);
+    else
+        list_intersections(contact, isa_best(), &(Worker){.count = 1});
     contact->has_unresolved_impacts = false;
     contact->penetration = (PenetrationEvent){0};
 }

@@ -18,35 +18,36 @@ typedef struct {
     Intersections intersections;
     Float4 *contour_gradients; // scratch for untangling
 
-    bool needs_another_pass;             // of impact zones; this tells the team
     bool has_unresolved_impacts;         // since the last intersection test
     atomic_bool needs_intersection_test; // something may have crossed unseen since then
     PenetrationEvent penetration;
 } Contact;
 
-// Also finds the intersections that the cloths start with. Returns false if memory ran out. Free it
-// whatever the result.
+// The struct starts as all zeros. This also finds the intersections that the cloths start with.
+// Returns false if memory ran out. Free it whatever the result.
 bool contact_build(Contact *contact, Cloth **cloths, int count, const Particles *store,
                    const ColliderSet *colliders, Arena *arena);
 void contact_free(Contact *contact);
 bool contact_ran_out_of_memory(const Contact *contact);
 
-// The next three are for the whole team. Each returns a count, which only worker 0 may use.
+// The rest but the last are for the whole team, and give every worker the same result.
 
-// The broad phase, for a collision step that ends at this time. Counts the lists that it made.
-int contact_find_candidates(Contact *contact, double end_time, Isa isa, const Worker *worker);
+// The broad phase. Returns how many points it listed again.
+int contact_find_candidates(Contact *contact, CollisionStep step, Isa isa, const Worker *worker);
 
-// The narrow phase. It also warm starts the first substep, and counts the constraints.
+// The narrow phase. It prepares the solver, and returns how many constraints there are.
 int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker);
 
-// CCD and impact zones, after the substeps. Counts the impacts of all passes.
+// CCD and impact zones, after the last tick. Returns the count of impacts in all passes. `step` is
+// the number of the step at which the collision step ends.
 int contact_resolve_impacts(Contact *contact, int64_t step, Isa isa, const Worker *worker);
 
-// After a step: looks for intersections if that is due. Returns whether it looked.
-bool contact_track_intersections(Contact *contact, int64_t step, Isa isa);
+// After a collision step: looks for intersections if that is due. Returns whether it looked.
+bool contact_track_intersections(Contact *contact, int64_t step, Isa isa, const Worker *worker);
 
-// Lists the intersections at the mesh's `end`.
-IntersectionCount contact_find_intersections(Contact *contact, Isa isa);
+// Counts the intersections at the mesh's `end`. Only worker 0 gets the count.
+IntersectionCount contact_count_intersections(Contact *contact, Isa isa, const Worker *worker);
 
-// Brings the mesh to a time, after the particles and the list of intersections have been replaced.
-void contact_resume(Contact *contact, double time);
+// Call this after the particles have been replaced. Unless the list of intersections was replaced
+// too, it is made again.
+void contact_resume(Contact *contact, double time, bool has_intersections);

@@ -1,6 +1,6 @@
-// Non-penetration and Coulomb friction, as they act on a contact's relative velocity in one
-// substep. collider_planes_lanes.h applies them to vertices against colliders, a vector at a time,
-// and solver.c to every other contact, one at a time.
+// Non-penetration and Coulomb friction, as they act on a contact's relative velocity in one solve.
+// collider_planes_lanes.h applies them to vertices against colliders, and solver.simd.c to every
+// other contact.
 #pragma once
 
 #include "base/lanes.h"

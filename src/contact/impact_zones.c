@@ -8,9 +8,9 @@ enum { PUSHING_PASSES = 12 };
 static const double MIN_INV_MASS_RATIO = 0.01;
 
 bool impact_zones_init(ImpactZones *zones, int task_count, int point_count, Arena *arena) {
-    *zones = (ImpactZones){.lists = ARENA_NEW(arena, ImpactArray, task_count + 1),
+    *zones = (ImpactZones){.lists = ARENA_NEW(arena, ImpactArray, 2 * task_count),
                            .zones = ARENA_NEW(arena, ImpactZone, point_count)};
-    zones->list_count = zones->lists ? task_count + 1 : 0;
+    zones->list_count = zones->lists ? 2 * task_count : 0;
     return !arena->failed;
 }
 
@@ -25,13 +25,6 @@ bool impact_zones_ran_out_of_memory(const ImpactZones *zones) {
     for (int i = 0; i < zones->list_count; i++)
         failed |= zones->lists[i].failed;
     return failed;
-}
-
-int impact_zones_count_impacts(const ImpactZones *zones) {
-    int count = 0;
-    for (int i = 0; i < zones->list_count; i++)
-        count += zones->lists[i].count;
-    return count;
 }
 
 static Vec3 displacement_of(const CollisionMesh *mesh, int point) {
@@ -166,9 +159,11 @@ bool impact_zones_find_crossing(const ImpactZones *zones, const Surfaces *surfac
 }
 
 void impact_zones_finish(ImpactZones *zones, const Surfaces *surfaces) {
-    const ImpactArray *on_planes = impact_zones_on_planes(zones);
-    for (int i = 0; i < on_planes->count; i++)
-        push_apart(surfaces, &on_planes->items[i]);
+    for (const ImpactArray *list = impact_zones_on_planes(zones, 0);
+         list < zones->lists + zones->list_count; list++) {
+        for (int i = 0; i < list->count; i++)
+            push_apart(surfaces, &list->items[i]);
+    }
     for (int i = 0; i < zones->members.count; i++)
         zones->zones[zones->members.items[i]].parent = 0;
     zones->members.count = 0;

@@ -17,8 +17,8 @@ typedef struct {
 } ImpactZone;
 
 typedef struct {
-    // The caller fills these before each pass: a list for each task of the broad phase, and then
-    // the list of impacts on endless planes.
+    // The caller fills these before each pass: a list of pairs for each task of the broad phase,
+    // and then a list on endless planes for each.
     ImpactArray *lists;
     int list_count;
 
@@ -32,11 +32,9 @@ bool impact_zones_init(ImpactZones *zones, int task_count, int point_count, Aren
 void impact_zones_free(ImpactZones *zones);
 bool impact_zones_ran_out_of_memory(const ImpactZones *zones);
 
-static inline ImpactArray *impact_zones_on_planes(const ImpactZones *zones) {
-    return &zones->lists[zones->list_count - 1];
+static inline ImpactArray *impact_zones_on_planes(const ImpactZones *zones, int task) {
+    return &zones->lists[zones->list_count / 2 + task];
 }
-
-int impact_zones_count_impacts(const ImpactZones *zones);
 
 // Resolves the listed impacts. Returns whether that moved anything, so that another pass is needed.
 bool impact_zones_resolve(ImpactZones *zones, const Surfaces *surfaces);

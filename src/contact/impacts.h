@@ -18,10 +18,8 @@ typedef struct {
 
 typedef Array(Impact) ImpactArray;
 
-// Replaces the list with one task's impacts. Pairs next to a known intersection have none. Returns
-// whether some pair was too close to tell its sides apart.
-bool impacts_find(ImpactArray *list, const CollisionTask *task, const Surfaces *surfaces,
-                  const Intersections *intersections, Isa isa);
-
-// Replaces the list with the impacts on endless planes.
-void impacts_find_on_planes(ImpactArray *list, const Surfaces *surfaces);
+// Replaces the lists with one task's impacts: those of its candidates, and those of its vertices on
+// endless planes. Pairs next to a known intersection have none. Returns whether some pair was too
+// close to tell its sides apart.
+bool impacts_find(ImpactArray *on_pairs, ImpactArray *on_planes, const CollisionTask *task,
+                  const Surfaces *surfaces, const Intersections *intersections, Isa isa);

@@ -1,50 +1,56 @@
-// The contact solver: sequential impulses (Catto 2005), with one Gauss-Seidel pass in each substep.
+// The contact solver: sequential impulses (Catto 2005), with one Gauss-Seidel pass before each
+// tick.
 //
 // One pass does not converge for stacked cloth, so the solver is warm started. Each constraint
-// keeps a running average of its impulse, and applies that before the particles are integrated. A
-// cache hands the averages on to the next collision step.
+// keeps a running average of its impulse, which acts as a steady force through the tick's substeps.
+// The next pass then only corrects that. A cache hands the averages on to the next collision step.
 #pragma once
 
-#include "contact/constraints.h"
+#include "contact/graph_color.h"
+
+// What the constraints read and change of a point.
+typedef struct {
+    Float4 velocity;      // m per tick; the fourth member is positive once friction holds the point
+    Float4 warm_start_dv; // for the coming tick
+} SolverPoint;
 
 typedef struct {
-    uint64_t pair_key;
-    Float3 impulse;
-} CachedImpulse;
-
-typedef Array(CachedImpulse) ImpulseCache;
-
-typedef struct {
-    // The caller fills these in each collision step. They are solved in this order: a list for each
-    // task of the broad phase, and then the list that untangles. That last one is not cached.
-    ConstraintArray *lists;
+    // The caller fills these in each collision step: a list for each task of the broad phase, and
+    // then the list that untangles. That last one is not cached.
+    ConstraintList *lists;
     int list_count;
 
-    ImpulseCache cache; // in the order of the keys
-    IntArray active;    // the points that some constraint has
-
-    // By point.
-    bool *is_active;
-    bool *is_sticking; // in this substep
-    Float4 *velocity;
-    Float4 *warm_start_dv;
+    GraphColoring coloring;
+    SolverPoint *points;
+    atomic_bool *is_active; // for each MAX_LANES points: whether a constraint has any of them
+    atomic_bool out_of_memory;
 } ContactSolver;
 
-// Returns false if memory ran out. Free it whatever the result.
+// The solver starts as all zeros. Returns false if memory ran out. Free it whatever the result.
 bool contact_solver_init(ContactSolver *solver, int task_count, int point_count, Arena *arena);
 void contact_solver_free(ContactSolver *solver);
 bool contact_solver_ran_out_of_memory(const ContactSolver *solver);
 
-static inline ConstraintArray *contact_solver_untangling(const ContactSolver *solver) {
+static inline ConstraintList *contact_solver_untangling(const ContactSolver *solver) {
     return &solver->lists[solver->list_count - 1];
 }
 
-// Gives the new constraints their cached impulses, and returns how many constraints there are.
-int contact_solver_prepare(ContactSolver *solver, const Surfaces *surfaces);
+// The rest are for the whole team. Call this once the lists are complete.
+void contact_solver_prepare(ContactSolver *solver, const Worker *worker);
 
-// Call the first before each substep, and the second after it.
-void contact_solver_warm_start(const ContactSolver *solver, const Surfaces *surfaces);
-void contact_solver_solve(const ContactSolver *solver, const Surfaces *surfaces);
+// Call this before each tick. It corrects the particles' velocities, and sets the cloths'
+// `contact_dv`.
+void contact_solver_solve(const ContactSolver *solver, const Surfaces *surfaces, Isa isa,
+                          const Worker *worker);
 
-// Call this after a collision step's last substep.
-void contact_solver_store_impulses(ContactSolver *solver);
+// Call this after the last tick. It caches the impulses, and clears `contact_dv`. It has no
+// barrier.
+void contact_solver_finish(ContactSolver *solver, const Surfaces *surfaces, const Worker *worker);
+
+// The vector loops of a pass.
+typedef void TransferPoints(const ContactSolver *solver, const Cloth *cloth, Range slots);
+ISA_DECLARE(TransferPoints, contact_solver_read_points);
+ISA_DECLARE(TransferPoints, contact_solver_write_points);
+
+typedef void SolvePhase(const ColoredPhase *share, SolverPoint *points, double tick_seconds);
+ISA_DECLARE(SolvePhase, contact_solver_solve_phase);

@@ -7,8 +7,8 @@
 static const float SLOP = 1e-5F;
 
 typedef struct {
-    float baumgarte;               // the fraction of its depth that a contact recovers in a substep
-    float max_depenetration_speed; // m per substep
+    float baumgarte;               // the fraction of its depth that a contact recovers in a solve
+    float max_depenetration_speed; // m from one solve to the next
 } Stabilization;
 
 #define MAX_DEPENETRATION_SPEED 0.25 // m/s
@@ -19,9 +19,9 @@ static inline Stabilization stabilization_for_planes(double substep_seconds) {
                            (float)(MAX_DEPENETRATION_SPEED * substep_seconds)};
 }
 
-// Constraints share points, and get one pass in each substep. They recover in 0.02 s, and in no
-// fewer than ten substeps, so that their pushes can spread through a pile.
-static inline Stabilization stabilization_for_constraints(double substep_seconds) {
-    return (Stabilization){(float)fmin(substep_seconds / 0.02, 0.1),
-                           (float)(MAX_DEPENETRATION_SPEED * substep_seconds)};
+// Constraints share points, and get one pass in each tick. They recover in 0.02 s, and in no fewer
+// than ten ticks, so that their pushes can spread through a pile.
+static inline Stabilization stabilization_for_constraints(double tick_seconds) {
+    return (Stabilization){(float)fmin(tick_seconds / 0.02, 0.1),
+                           (float)(MAX_DEPENETRATION_SPEED * tick_seconds)};
 }

@@ -69,13 +69,13 @@ static bool is_too_fast(const Surfaces *surfaces, const ContactConstraint *const
     for (int k = 0; k < 4; k++)
         move += surfaces_displacement(surfaces, constraint->points[k]) * constraint->weights[k];
     return vec3_length(vec3_of(move)) >
-           MAX_UNTANGLE_SPEED * surfaces->substeps * surfaces->substep_seconds;
+           MAX_UNTANGLE_SPEED * surfaces->step.ticks * surfaces->tick_seconds;
 }
 
-void untangle_find_constraints(ConstraintArray *list, const IntersectionArray *intersections,
+void untangle_find_constraints(ConstraintList *list, const IntersectionArray *intersections,
                                const Surfaces *surfaces, Float4 *gradients) {
     const CollisionMesh *mesh = &surfaces->mesh;
-    list->count = 0;
+    constraints_clear(list);
     sum_gradients(intersections, mesh, gradients);
     for (int i = 0; i < intersections->count; i++) {
         Intersection pair = intersections->items[i];
@@ -89,19 +89,16 @@ void untangle_find_constraints(ConstraintArray *list, const IntersectionArray *i
             fmin(vec3_length(gradient), 1) *
             (is_between_layers ? MAX_LAYER_ACCELERATION : MAX_COLLIDER_ACCELERATION);
         ContactConstraint constraint = {
-            .normal = float4_from(float3_from(vec3_unit(gradient))),
+            .normal = float3_from(vec3_unit(gradient)),
             .points = {primitive_corner(mesh, pair.primitive, hit.fraction > 0.5),
                        primitive_corner(mesh, pair.other, 0), primitive_corner(mesh, pair.other, 1),
                        primitive_corner(mesh, pair.other, 2)},
             .weights = {1, (float)-hit.barycentric.x, (float)-hit.barycentric.y,
                         (float)-hit.barycentric.z},
+            .max_impulse = (float)(acceleration * surfaces->tick_seconds * surfaces->tick_seconds),
             .separation = -DEPTH,
-            .pair_key = UINT64_MAX,
         };
-        constraint.stops_closing = is_between_layers || !is_too_fast(surfaces, &constraint);
-        if (constraint.stops_closing)
-            constraint.max_impulse =
-                (float)(acceleration * surfaces->substep_seconds * surfaces->substep_seconds);
-        constraints_add(list, surfaces->inv_mass, constraint);
+        if (is_between_layers || !is_too_fast(surfaces, &constraint))
+            constraints_add(list, surfaces, &constraint);
     }
 }

@@ -6,5 +6,5 @@
 
 // Replaces the list with a constraint for each edge that is through a triangle at the mesh's
 // `start`. `gradients` is scratch, with room for every point.
-void untangle_find_constraints(ConstraintArray *list, const IntersectionArray *intersections,
+void untangle_find_constraints(ConstraintList *list, const IntersectionArray *intersections,
                                const Surfaces *surfaces, Float4 *gradients);

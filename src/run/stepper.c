@@ -5,7 +5,7 @@
 
 enum {
     SLICE_UPDATES = 2000000, // point updates in a slice of steps
-    CONTACT_COST = 30,       // a point with surface contact may cost as much as this many updates
+    CONTACT_COST = 8,        // a point with surface contact may cost as much as this many updates
 };
 
 // Cloth is at rest once no point has been faster than this at any frame for this long.
@@ -90,6 +90,16 @@ static int64_t keep_earlier(Stepper *stepper, int64_t step, int64_t stop) {
     return next < stop ? next : stop;
 }
 
+// The first step from `step` on at which the solver can stop cheaply, unless the target comes
+// first.
+static int64_t slice_end(const Stepper *stepper, int64_t step, int64_t target) {
+    int64_t interval = stepper->world->scene.simulation.steps_per_frame;
+    int64_t stride = sim_stride(stepper->sim);
+    int64_t in_frame = (step % interval + stride - 1) / stride * stride;
+    step += (in_frame < interval ? in_frame : interval) - step % interval;
+    return step < target ? step : target;
+}
+
 // Returns false if the run ends on the way.
 static bool advance_to(Stepper *stepper, int64_t target, SliceHook *hook, void *context) {
     const RunOptions *options = stepper->options;
@@ -102,7 +112,7 @@ static bool advance_to(Stepper *stepper, int64_t target, SliceHook *hook, void *
         take_poses(stepper, done);
         if (!go_on)
             return false;
-        int64_t stop = done + slice < target ? done + slice : target;
+        int64_t stop = slice_end(stepper, done + slice, target);
         if (stepper->poses_taken < options->pose_count &&
             options->poses[stepper->poses_taken].step < stop)
             stop = options->poses[stepper->poses_taken].step;
@@ -128,7 +138,7 @@ static bool reach_next_frame(Stepper *stepper, FrameRecord *row, SliceHook *hook
         if (!advance_to(stepper, step, hook, context))
             return false;
         stepper->next_measured += interval;
-        SimStats stats = sim_measure(stepper->sim, options->exec.isa);
+        SimStats stats = sim_measure(stepper->sim, &stepper->exec);
         *row = (FrameRecord){.step = step,
                              .max_strain = stats.max_strain,
                              .kinetic_energy = stats.kinetic_energy,

@@ -37,6 +37,7 @@
 #define COLLIDERS(id, name, plural, max, text) \
     {.key = (name), .offset = offsetof(Scene, colliders[SHAPE_##id]), LIST(SceneCollider, id, max), ABOUT(NULL, text)},
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
+static const char *const QUALITIES[] = {"final", "draft", NULL};
 static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", NULL};
 static const char *const SELF_COLLISIONS[] = {"points", "surface", "off", NULL};
 
@@ -191,6 +192,8 @@ static const Field SIMULATION[] = {
     {KEY(SceneSimulation, gravity), NUMBERS(3, -1e38, 1e38), ABOUT("[0, -9.8, 0]", "Metres per second squared.")},
     {KEY(SceneSimulation, seed), INTEGER(0, INT32_MAX),
      ABOUT("0", "Chooses the gusts, and the slight roughness that makes a vertical cloth buckle.")},
+    {KEY(SceneSimulation, quality), CHOICE(QUALITIES),
+     ABOUT("\"final\"", "A draft of fabric or of surface contact is over twice as fast. It stretches more, and still never crosses.")},
     {0},
 };
 

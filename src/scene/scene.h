@@ -89,6 +89,7 @@ typedef struct {
     double seconds;
     Vec3 gravity;
     int seed;
+    const char *quality;
 } SceneSimulation;
 
 typedef struct {

@@ -7,17 +7,6 @@ static const double SMALLEST = 1e-14; // m²
 // Where the sine between the normal and the warp is less than this, the level warp serves.
 static const double LEVEL_SINE = 0.25;
 
-bool *find_clamped_vertices(const ClothDef *def, Arena *arena) {
-    bool *clamped = ARENA_NEW(arena, bool, def->mesh.vertex_count);
-    for (int i = 0; clamped && i < def->pin_count; i++)
-        clamped[def->pins[i]] = true;
-    for (int i = 0; clamped && i < def->attachment_count; i++) {
-        for (int k = 0; k < def->attachments[i].count; k++)
-            clamped[def->attachments[i].vertices[k]] = isinf(def->attachments[i].release);
-    }
-    return clamped;
-}
-
 void rest_element_stencil(const ClothDef *def, int triangle, int32_t vertex[STENCIL]) {
     for (int k = 0; k < 3; k++) {
         int side = 3 * triangle + k;

@@ -21,6 +21,3 @@ RestElement rest_element_make(const ClothDef *def, const bool *clamped, int tria
 
 // Gives only the element's vertices.
 void rest_element_stencil(const ClothDef *def, int triangle, int32_t vertex[STENCIL]);
-
-// The pins that never let go. NULL if memory ran out.
-bool *find_clamped_vertices(const ClothDef *def, Arena *arena);

@@ -1,19 +1,14 @@
-// The inside of the thin-shell model.
+// What the thin shells of grids and of meshes share: everything that acts on each vertex by itself.
 //
 // Yarns are so stiff that the membrane needs tens of thousands of substeps a second. Bending, the
-// air and the collider planes are worked out once for a collision step of up to eight.
+// air and the collider planes are worked out far less often.
 //
 // Rounding a position to a float would put as much tension in a yarn as a vertex weighs. So
 // positions stand still through a collision step, and the substeps work on small displacements.
-//
-// Vertices are sorted by their distance in edges from the first, and cut into bands of at least two
-// such rings. A triangle and its three neighbours then lie within two bands, and the triangle
-// belongs to the later one.
 #pragma once
 
 #include "cloth/schedule.h"
 #include "contact/collider_planes.h"
-#include "shell/rest_element.h"
 
 // Internal damping, which does not slow rigid motion. Stiffness-proportional (Rayleigh) damping
 // evaluates strain at x + RAYLEIGH_BETA*v*dt, and damps high frequencies. A viscoelastic term adds
@@ -22,41 +17,30 @@
 #define RAYLEIGH_BETA 0.08
 #define VISCOELASTIC_RATIO 0.15
 
-// Triangles come in blocks, with one in each column. Spare columns have no stiffness.
-typedef struct {
-    int32_t slots[3][MAX_LANES];
-    // As a RestElement has them, for the second and third corners.
-    float weft[2][MAX_LANES], warp[2][MAX_LANES];
-    float area[MAX_LANES];        // m², times the triangle's stiffness scale
-    float buckling[MAX_LANES];    // N/m of compression that the triangle bears
-    float yarns[2][3][MAX_LANES]; // the weft and the warp at the collision step's start
-} MembraneBlock;
+// Bending is evaluated where the velocities lead after this fraction of the time that its forces
+// are kept for. With less than a half, the forces would lag, and feed vibrations.
+#define BENDING_LEAD 0.75
 
-typedef struct {
-    int32_t slots[STENCIL][MAX_LANES];
-    float hinges[6][MAX_LANES];      // a RestElement's, at hinge_index
-    float rest_angles[3][MAX_LANES]; // radians
-    float scales[4][MAX_LANES];      // 1/(2*area) of each neighbour, and then of the triangle
-} BendingBlock;
+// Limits on (frequency*interval)². Verlet diverges at 4, and damping adds to the membrane's
+// stiffness. Bending diverges at 2/BENDING_LEAD, and sharp folds can double its stiffness.
+#define MEMBRANE_LIMIT (3.9 / ((1 + VISCOELASTIC_RATIO) * (1 + 2 * RAYLEIGH_BETA)))
+#define BENDING_LIMIT 1.3
 
-// For a symmetric 3 × 3 matrix.
-static inline int hinge_index(int row, int column) {
-    return row == column ? row : 2 + row + column;
-}
+// Real cloth gives way to compression in wrinkles finer than an element. Without that, a mesh could
+// fold only along straight runs of edges. This strain is taken at no more than the buckling load.
+#define SLACK 0.03F
 
-// Where a band starts. One more ends the last.
-typedef struct {
-    int slot, block;
-} BandStart;
+// Past this strain a yarn is half as stiff, which keeps any stretch within the substep's bound.
+#define YIELD 0.2F
+
+// A yarn's length is divided by, so it counts as no less than this fraction of its rest length.
+#define SHORTEST_YARN 0.5F
 
 typedef struct {
     Cloth cloth;
-    BandStart *bands;
-    int32_t *triangles; // by column of each block in turn; -1 if it is spare
-    MembraneBlock *membrane;
-    BendingBlock *bending;
-    float stretch[2], shear; // N/m
-    float relaxation;        // the weight of each substep in `filtered_membrane_dv`
+    int32_t *band_slots; // where each band starts, and then where the last ends
+    float relaxation;    // the weight of each substep in `filtered_membrane_dv`
+    int bending_ticks;   // for which `slow_dv` is kept, in this collision step
     ColliderPlanes planes;
 
     // By slot.
@@ -65,28 +49,37 @@ typedef struct {
     // that the position had no digits for.
     Vec3Array displacement;
     Vec3Array filtered_membrane_dv; // the running average of the membrane's dv
-    Vec3Array external_dv;        // from bending, gravity and the air, through this collision step
-    Float4 *starts;               // the positions
-    Float4 *ends;                 // where the velocities lead by the collision step's end
-    Float4 *damped_displacements; // the displacements, plus RAYLEIGH_BETA times the velocities
-    Float4 *forces;               // N; zero, except between the stages that sum and take them
-    Float4 *normals;              // likewise
+    Vec3Array slow_dv;              // from bending, gravity and the air
 } Shell;
 
 static inline Shell *shell_of(const Cloth *cloth) { return (Shell *)cloth; }
 
-// The model's `plan` and `lay_out`. The second also gives triangles their columns.
-double shell_plan(ClothDef *def, double step_seconds, Arena *arena);
-bool shell_lay_out(Cloth *cloth, Arena *arena);
+static inline Range shell_band(const Shell *shell, int band) {
+    return (Range){shell->band_slots[band], shell->band_slots[band + 1]};
+}
 
-// These stages reach into the band before their own.
-ISA_DECLARE(BandStage, membrane_store_yarns);
-ISA_DECLARE(BandStage, membrane_add_forces);
-ISA_DECLARE(BandStage, bending_add_forces);
-ISA_DECLARE(BandStage, bending_store_rest_angles);
+// A bound on the membrane's stiffness in any direction, from its stiffness along each yarn.
+double shell_combined_stiffness(const Fabric *fabric, double weft, double warp);
 
-// These keep to their own band.
-ISA_DECLARE(BandStage, shell_pack_positions);
-ISA_DECLARE(BandStage, shell_sum_external_dv);
-ISA_DECLARE(BandStage, shell_integrate);
+// Euler's load, in N/m, for a strip as long as the side of a square with this area.
+double shell_buckling_load(const Fabric *fabric, double area);
+
+// The pins that never let go, by vertex. NULL if memory ran out.
+bool *shell_find_clamped_vertices(const ClothDef *def, Arena *arena);
+
+// Builds all but the elements. Returns false if memory ran out.
+bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena);
+
+// For the whole team: poses the pins, the colliders and the air for a collision step.
+void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker);
+
+// These serve in both models' tables.
+void shell_end_collision_step(Cloth *cloth, Isa isa, const Worker *worker);
+double shell_max_strain(const Cloth *cloth, Isa isa);
+double shell_tearing_strain(const Cloth *cloth);
+int shell_list_state(const Cloth *cloth, StateArray *arrays);
+void shell_clear_caches(Cloth *cloth);
+
+// These stages keep to their own band.
+ISA_DECLARE(BandStage, shell_find_planes);
 ISA_DECLARE(BandStage, shell_commit_displacements);

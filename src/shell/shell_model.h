@@ -1,7 +1,8 @@
-// The thin-shell model of fabric: a woven membrane and bending on a triangle mesh, integrated
-// explicitly. docs/fabric.md describes it.
+// Fabric: a thin shell with a woven membrane and bending, in SI units. docs/fabric.md has the
+// model.
 #pragma once
 
 #include "cloth/cloth.h"
 
-extern const ClothModel SHELL_MODEL;
+extern const ClothModel GRID_SHELL_MODEL; // for a grid, with a quad element in each cell
+extern const ClothModel MESH_SHELL_MODEL; // for any mesh of triangles

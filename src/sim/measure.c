@@ -34,15 +34,37 @@ static void add_stats(SimStats *stats, const Cloth *cloth, Isa isa) {
     stats->max_speed = fmax(stats->max_speed, sqrt(largest) / dt);
 }
 
-SimStats sim_measure(Sim *sim, Isa isa) {
-    SimStats stats = {.crossings = sim->contact ? sim_count_intersections(sim, isa).count : -1};
+// Nothing can cross while the cloth sleeps, so the last count stands.
+SimStats sim_measure(Sim *sim, ExecContext *exec) {
+    if (sim->contact && sim->crossings < 0)
+        sim->crossings = sim_count_intersections(sim, exec).count;
+    SimStats stats = {.crossings = sim->crossings};
     for (int i = 0; i < sim->def->cloth_count; i++)
-        add_stats(&stats, sim->cloths[i], isa);
+        add_stats(&stats, sim->cloths[i], exec->isa);
+    // The next step may move the particles without starting a collision step.
+    if (sim->islands[0].is_interpolated)
+        sim->crossings = -1;
     return stats;
 }
 
-IntersectionCount sim_count_intersections(Sim *sim, Isa isa) {
-    return find_intersections(&sim->contact->surfaces.mesh, &sim->colliders, NULL, isa);
+typedef struct {
+    Contact *contact;
+    Isa isa;
+    IntersectionCount found;
+} Count;
+
+static void count_job(void *context, const Worker *worker) {
+    Count *job = context;
+    IntersectionCount found = contact_count_intersections(job->contact, job->isa, worker);
+    if (worker->index == 0)
+        job->found = found;
+}
+
+IntersectionCount sim_count_intersections(Sim *sim, ExecContext *exec) {
+    Count job = {.contact = sim->contact, .isa = exec->isa};
+    surfaces_pose(&sim->contact->surfaces, (double)sim->steps * sim->def->timing.step_seconds);
+    team_run_adaptive(&sim->backoff, exec, sim_useful_threads(sim), count_job, &job);
+    return job.found;
 }
 
 IntersectionCount sim_count_touches(const Sim *sim, Isa isa) {

@@ -5,11 +5,11 @@
 
 // A row has a stage's constant, its name, and the name of what it counts.
 #define STAGE_TABLE(ROW)                                                                           \
-    ROW(SLOW_FORCES, "slow_forces", "collision_steps")                                             \
-    ROW(BROAD_PHASE, "broad_phase", "rebuilds")                                                    \
+    ROW(COLLIDER_PLANES, "collider_planes", "collision_steps")                                     \
+    ROW(BROAD_PHASE, "broad_phase", "relisted_points")                                             \
     ROW(NARROW_PHASE, "narrow_phase", "candidates")                                                \
     ROW(INTEGRATE, "integrate", "vertex_substeps")                                                 \
-    ROW(CONTACT_SOLVER, "contact_solver", "constraint_substeps")                                   \
+    ROW(CONTACT_SOLVER, "contact_solver", "constraint_ticks")                                      \
     ROW(IMPACTS, "impacts", "impacts")                                                             \
     ROW(INTERSECTIONS, "intersections", "searches")
 

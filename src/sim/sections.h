@@ -24,10 +24,11 @@ static inline char *section_append(Bytes *state, const char *tag, int cloth, siz
     return content;
 }
 
-static inline void section_append_substep(Bytes *state, int cloth, double seconds) {
-    char *content = section_append(state, "SUBS", cloth, sizeof seconds);
+static inline void section_append_value(Bytes *state, const char *tag, int cloth, const void *value,
+                                        size_t size) {
+    char *content = section_append(state, tag, cloth, size);
     if (content)
-        memcpy(content, &seconds, sizeof seconds);
+        memcpy(content, value, size);
 }
 
 // Takes the first section off `rest`, if it has this tag and cloth. Otherwise the data are NULL.
@@ -43,3 +44,18 @@ static inline Bytes section_take(Bytes *rest, const char *tag, int cloth) {
     *rest = (Bytes){content.data + content.size, rest->size - sizeof head - content.size};
     return content;
 }
+
+// The same, for a section that must have this size. If it is not there, `value` is left alone.
+static inline bool section_take_value(Bytes *rest, const char *tag, int cloth, void *value,
+                                      size_t size) {
+    Bytes after = *rest;
+    Bytes section = section_take(&after, tag, cloth);
+    if (!section.data || section.size != size)
+        return false;
+    memcpy(value, section.data, size);
+    *rest = after;
+    return true;
+}
+
+// Whether two intervals of one scene could have this ratio, in any two versions.
+static inline bool is_plausible_ratio(double ratio) { return ratio >= 1e-4 && ratio <= 1e4; }

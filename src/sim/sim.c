@@ -3,11 +3,17 @@
 
 #include "base/cpu.h"
 #include "base/short_string.h"
+#include "sim/interpolation.h"
+#include "sim/sleep.h"
 #include "sim/step.h"
 
 #include <inttypes.h>
 
-enum { BANDS_PER_THREAD = 6 }; // with fewer, waiting costs more than a thread gives
+// With less work than this, waiting costs more than a thread gives.
+enum {
+    BANDS_PER_THREAD = 6, // of a cloth that takes one substep in a tick
+    CONSTRAINTS_PER_THREAD = 1500,
+};
 
 bool sim_has_contact(const SimDef *def) {
     bool any = false;
@@ -16,20 +22,15 @@ bool sim_has_contact(const SimDef *def) {
     return any;
 }
 
-void sim_share_substepping(ClothDef *cloths, int count, double step_seconds) {
-    int substeps = 0; // of a step
-    int collision_steps = (int)fmin(ceil(step_seconds / REFERENCE_SECONDS - 1e-9), MAX_SUBSTEPS);
+void sim_share_rates(ClothDef *cloths, int count) {
+    Rates fastest = {.ticks_per_frame = 0, .collision_ticks = INT32_MAX};
     for (const ClothDef *def = cloths; def < cloths + count; def++) {
-        if (def->surface_contact) {
-            substeps = max_int(substeps, substeps_per_step(def->substepping));
-            collision_steps = max_int(collision_steps, def->substepping.collision_steps);
-        }
+        if (def->surface_contact)
+            rates_keep_up(&fastest, &def->rates);
     }
-    collision_steps = max_int(collision_steps, ceil_div(substeps, MAX_SUBSTEPS_PER_COLLISION_STEP));
     for (ClothDef *def = cloths; def < cloths + count; def++) {
         if (def->surface_contact)
-            def->substepping =
-                (Substepping){collision_steps, (int)ceil((double)substeps / collision_steps)};
+            rates_keep_up(&def->rates, &fastest);
     }
 }
 
@@ -42,7 +43,7 @@ static bool make_islands(Sim *sim) {
     if (sim->arena.failed)
         return false;
     if (sim->contact)
-        sim->islands[sim->island_count++] = (Island){next, 0, sim->contact};
+        sim->islands[sim->island_count++] = (Island){.cloths = next, .contact = sim->contact};
     for (int i = 0; i < count; i++) {
         if (sim->def->cloths[i].surface_contact) {
             *next++ = sim->cloths[i];
@@ -51,7 +52,7 @@ static bool make_islands(Sim *sim) {
     }
     for (int i = 0; i < count; i++) {
         if (!sim->def->cloths[i].surface_contact) {
-            sim->islands[sim->island_count++] = (Island){next, 1, NULL};
+            sim->islands[sim->island_count++] = (Island){.cloths = next, .cloth_count = 1};
             *next++ = sim->cloths[i];
         }
     }
@@ -64,19 +65,23 @@ static bool build(Sim *sim) {
     int slots = 0;
     sim->cloths = ARENA_NEW(arena, Cloth *, def->cloth_count);
     for (int i = 0; i < def->cloth_count; i++) {
-        if (!sim->cloths ||
-            !(sim->cloths[i] = cloth_create(&def->cloths[i], i, def->step_seconds, arena)))
+        if (!sim->cloths || !(sim->cloths[i] = cloth_create(&def->cloths[i], i, arena)))
             return false;
         slots += sim->cloths[i]->slot_count;
     }
     sim->particles = particles_new(arena, slots);
+    for (int k = 0; k < COUNT_OF(sim->ends); k++)
+        sim->ends[k] = (ParticleState){vec3_array_new(arena, slots), vec3_array_new(arena, slots)};
+    sim->rests = ARENA_NEW(arena, Rest, def->cloth_count);
     if (!make_islands(sim) ||
         !collider_set_build(&sim->colliders, def->colliders, def->collider_count, slots, arena))
         return false;
     Environment environment = {def->gravity, def->wind, &sim->colliders};
     Cloth **in_order = sim->islands[0].cloths; // the islands' lists are one array
     for (int i = 0, first = 0; i < def->cloth_count; first += in_order[i++]->slot_count) {
-        if (!cloth_place(in_order[i], &sim->particles, first, &environment, arena))
+        Cloth *cloth = in_order[i];
+        if (!cloth_place(cloth, &sim->particles, first, &environment, arena) ||
+            (cloth->def->may_sleep && !sleep_init(&sim->rests[cloth->index], cloth, arena)))
             return false;
     }
     return !sim->contact || contact_build(sim->contact, in_order, sim->islands[0].cloth_count,
@@ -88,7 +93,7 @@ Sim *sim_create(const SimDef *def) {
     Sim *sim = ARENA_NEW(&arena, Sim, 1);
     if (!sim)
         return NULL;
-    *sim = (Sim){.arena = arena, .def = def};
+    *sim = (Sim){.arena = arena, .def = def, .crossings = -1};
     FloatMode mode = cpu_set_float_mode();
     bool ok = build(sim);
     cpu_restore_float_mode(mode);
@@ -123,16 +128,23 @@ static const Cloth *failed_cloth(const Sim *sim) {
 typedef struct {
     Sim *sim;
     Isa isa;
-    int64_t steps_done, steps;
+    int64_t first_step, last_step;
 } Advance;
 
 static void advance_job(void *context, const Worker *worker) {
     const Advance *job = context;
     Sim *sim = job->sim;
-    for (int64_t i = 0; i < job->steps && !failed_cloth(sim); i++) {
-        team_barrier(worker); // all have looked for a failure before any can cause one
-        sim_step(sim, job->steps_done + i, job->isa, worker);
+    if (worker->index == 0)
+        interpolation_undo(sim);
+    for (int64_t step = job->first_step; step <= job->last_step; step++) {
+        team_barrier(worker); // no worker can still cause a failure
+        if (team_sum(worker, worker->index == 0 && failed_cloth(sim)))
+            return;
+        sim_step(sim, step, job->last_step, job->isa, worker);
     }
+    team_barrier(worker);
+    if (worker->index == 0)
+        interpolation_apply(sim);
 }
 
 static bool report_divergence(const Sim *sim, const Cloth *cloth, Report *report) {
@@ -155,12 +167,27 @@ static bool report_divergence(const Sim *sim, const Cloth *cloth, Report *report
         sim->steps, point, place.text);
 }
 
+// A cloth that takes more substeps in a tick has that much more work between the barriers of
+// contact.
+int sim_useful_threads(const Sim *sim) {
+    int threads = sim->constraint_count / CONSTRAINTS_PER_THREAD;
+    for (int i = 0; i < sim->def->cloth_count; i++) {
+        const Cloth *cloth = sim->cloths[i];
+        if (!cloth->is_asleep)
+            threads = max_int(threads, cloth->band_count / BANDS_PER_THREAD);
+    }
+    return threads;
+}
+
+int sim_stride(const Sim *sim) {
+    const Rates *rates = island_rates(&sim->islands[0]);
+    return rates->collision_ticks *
+           ceil_div(sim->def->timing.steps_per_frame, rates->ticks_per_frame);
+}
+
 bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report) {
-    int bands = 0;
-    for (int i = 0; i < sim->def->cloth_count; i++)
-        bands = max_int(bands, sim->cloths[i]->band_count);
-    Advance job = {sim, exec->isa, sim->steps, steps};
-    team_run_adaptive(&sim->backoff, exec, bands / BANDS_PER_THREAD, advance_job, &job);
+    Advance job = {sim, exec->isa, sim->steps + 1, sim->steps + steps};
+    team_run_adaptive(&sim->backoff, exec, sim_useful_threads(sim), advance_job, &job);
     const Cloth *failed = failed_cloth(sim);
     return !failed ||
            (failed->diverged ? report_divergence(sim, failed, report) : report_no_memory(report));

@@ -17,9 +17,9 @@ typedef struct {
 
 bool sim_has_contact(const SimDef *def);
 
-// Gives all cloths with surface contact the shortest substep and collision step of any of them.
-// Call this after each cloth's model has planned its own.
-void sim_share_substepping(ClothDef *cloths, int count, double step_seconds);
+// Gives all cloths with surface contact the shortest tick and collision step of any of them. Call
+// this after each cloth's model has planned its own rates.
+void sim_share_rates(ClothDef *cloths, int count);
 
 // The definition must outlive the simulation. Returns NULL if memory ran out.
 Sim *sim_create(const SimDef *def);
@@ -27,6 +27,12 @@ void sim_destroy(Sim *sim);
 
 // Fails if a position stops being finite or memory runs out, and does so until a restore.
 bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report);
+
+// It is cheapest to stop after a multiple of this many steps from a frame.
+int sim_stride(const Sim *sim);
+
+// How many threads the present work can keep busy. It may be 0.
+int sim_useful_threads(const Sim *sim);
 
 int64_t sim_steps_done(const Sim *sim);
 SimProfile sim_profile(const Sim *sim);
@@ -36,9 +42,9 @@ Overstretch sim_overstretch(const Sim *sim);
 // Gives the position of every vertex of each cloth in turn.
 void sim_positions(const Sim *sim, Float3 *positions);
 
-SimStats sim_measure(Sim *sim, Isa isa);
+SimStats sim_measure(Sim *sim, ExecContext *exec);
 
 // These need surface contact. The second counts vertices that lie right on another cloth, and must
 // follow the first.
-IntersectionCount sim_count_intersections(Sim *sim, Isa isa);
+IntersectionCount sim_count_intersections(Sim *sim, ExecContext *exec);
 IntersectionCount sim_count_touches(const Sim *sim, Isa isa);

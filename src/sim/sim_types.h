@@ -11,7 +11,7 @@ typedef struct {
     int collider_count;
     Vec3 gravity; // m/s²
     Wind wind;
-    double step_seconds;
+    Timing timing;
 } SimDef;
 
 // The first time that cloth was found stretched far past what real cloth survives.

@@ -2,77 +2,77 @@
 #include "sim/step.h"
 
 #include "base/cpu.h"
+#include "sim/interpolation.h"
+#include "sim/sleep.h"
 
 static const double STRETCH_INTERVAL = 0.02; // s between looks for overstretch
 
 typedef struct {
-    int64_t step; // counted from 1
+    Sim *sim;
+    Island *island;
+    CollisionStep step;
     Isa isa;
     const Worker *worker;
-    SimProfile *profile; // NULL but for worker 0
-    double lap;          // the wall time at which the last stage ended
+    double lap; // the wall time at which the last stage ended
 } StepContext;
 
 // Charges the time since the last stage to this one.
 static void record(StepContext *context, Stage stage, int64_t count) {
-    if (!context->profile)
+    if (context->worker->index != 0)
         return;
     double now = cpu_wall_time();
-    context->profile->seconds[stage] += now - context->lap;
-    context->profile->counts[stage] += count;
+    context->sim->profile.seconds[stage] += now - context->lap;
+    context->sim->profile.counts[stage] += count;
     context->lap = now;
 }
 
-// Poses pins and colliders, and works out the forces that hold for a whole collision step.
-static void apply_slow_forces(StepContext *context, const Island *island, double time) {
-    for (int i = 0; i < island->cloth_count; i++) {
-        Cloth *cloth = island->cloths[i];
-        if (cloth->def->model->begin_collision_step)
-            cloth->def->model->begin_collision_step(cloth, time, context->isa, context->worker);
+// Poses pins and colliders, and finds each vertex's collider planes.
+static void begin_cloths(StepContext *context) {
+    for (int i = 0; i < context->island->cloth_count; i++) {
+        Cloth *cloth = context->island->cloths[i];
+        if (cloth->def->model->begin_collision_step && !cloth->is_asleep)
+            cloth->def->model->begin_collision_step(cloth, context->step, context->isa,
+                                                    context->worker);
     }
-    record(context, STAGE_SLOW_FORCES, 1);
+    record(context, STAGE_COLLIDER_PLANES, 1);
 }
 
-// The broad phase and the narrow phase. Returns the number of constraints to worker 0.
-static int detect_contacts(StepContext *context, Contact *contact, double end_time) {
-    int rebuilds = contact_find_candidates(contact, end_time, context->isa, context->worker);
-    record(context, STAGE_BROAD_PHASE, rebuilds);
+// The broad phase and the narrow phase. Returns the number of constraints.
+static int detect_contacts(StepContext *context, Contact *contact) {
+    int points = contact_find_candidates(contact, context->step, context->isa, context->worker);
+    record(context, STAGE_BROAD_PHASE, points);
     int constraints = contact_find_constraints(contact, context->isa, context->worker);
-    if (context->profile)
+    if (context->worker->index == 0) {
+        context->sim->constraint_count = constraints;
         record(context, STAGE_NARROW_PHASE, broad_phase_candidate_count(&contact->broad_phase));
+    }
     return constraints;
 }
 
-// Takes substeps: internal forces, Verlet integration, and each vertex's collider planes.
-static void integrate(StepContext *context, const Island *island, int substeps, double time) {
-    int64_t vertices = 0;
-    for (int i = 0; i < island->cloth_count; i++) {
-        Cloth *cloth = island->cloths[i];
-        cloth->def->model->take_substeps(cloth, substeps, time, context->isa, context->worker);
-        vertices += cloth->def->mesh.vertex_count;
-    }
-    record(context, STAGE_INTEGRATE, vertices * substeps);
-}
-
-// Corrects the substep that was just taken, and warm starts the next.
-static void solve_contacts(StepContext *context, Contact *contact, int constraints, bool is_last) {
-    if (context->worker->index == 0) {
-        contact_solver_solve(&contact->solver, &contact->surfaces);
-        if (is_last)
-            contact_solver_store_impulses(&contact->solver);
-        else
-            contact_solver_warm_start(&contact->solver, &contact->surfaces);
-    }
-    team_barrier(context->worker);
+static void solve_contacts(StepContext *context, Contact *contact, int constraints) {
+    contact_solver_solve(&contact->solver, &contact->surfaces, context->isa, context->worker);
     record(context, STAGE_CONTACT_SOLVER, constraints);
 }
 
+// Takes a tick's substeps: internal forces, Verlet integration, and each vertex's collider planes.
+static void integrate(StepContext *context, int tick) {
+    int64_t updates = 0;
+    for (int i = 0; i < context->island->cloth_count; i++) {
+        Cloth *cloth = context->island->cloths[i];
+        if (cloth->is_asleep)
+            continue;
+        cloth->def->model->take_tick(cloth, context->step, tick, context->isa, context->worker);
+        updates += (int64_t)cloth->def->mesh.vertex_count * cloth->def->rates.substeps;
+    }
+    record(context, STAGE_INTEGRATE, updates);
+}
+
 // Brings the particles' positions up to date. Returns whether all of them are finite.
-static bool commit_positions(StepContext *context, const Island *island) {
+static bool commit_positions(StepContext *context) {
     bool finite = true;
-    for (int i = 0; i < island->cloth_count; i++) {
-        Cloth *cloth = island->cloths[i];
-        if (cloth->def->model->end_collision_step) {
+    for (int i = 0; i < context->island->cloth_count; i++) {
+        Cloth *cloth = context->island->cloths[i];
+        if (cloth->def->model->end_collision_step && !cloth->is_asleep) {
             cloth->def->model->end_collision_step(cloth, context->isa, context->worker);
             record(context, STAGE_INTEGRATE, 0);
         }
@@ -81,48 +81,78 @@ static bool commit_positions(StepContext *context, const Island *island) {
     return finite;
 }
 
-static void resolve_impacts(StepContext *context, Contact *contact) {
-    int impacts = contact_resolve_impacts(contact, context->step, context->isa, context->worker);
-    record(context, STAGE_IMPACTS, impacts);
-}
-
-static void track_intersections(StepContext *context, Contact *contact) {
-    if (context->worker->index == 0)
-        record(context, STAGE_INTERSECTIONS,
-               contact_track_intersections(contact, context->step, context->isa));
-    team_barrier(context->worker);
+static void prevent_crossings(StepContext *context, Contact *contact) {
+    int64_t step =
+        step_at_tick(context->sim, context->island, context->step.first_tick + context->step.ticks);
+    record(context, STAGE_IMPACTS,
+           contact_resolve_impacts(contact, step, context->isa, context->worker));
+    record(context, STAGE_INTERSECTIONS,
+           contact_track_intersections(contact, step, context->isa, context->worker));
 }
 
 // Returns false if some position is not finite.
-static bool take_collision_step(StepContext *context, const Island *island, double time,
-                                double end_time) {
-    Contact *contact = island->contact;
-    int substeps = island->cloths[0]->def->substepping.substeps;
-    double substep_seconds = island->cloths[0]->substep_seconds;
-
-    apply_slow_forces(context, island, time);
-    int constraints = contact ? detect_contacts(context, contact, end_time) : 0;
-    // With no constraint to solve between them, the substeps are taken in one sweep of the bands.
-    int together = contact && contact->solver.active.count > 0 ? 1 : substeps;
-    for (int i = 0; i < substeps; i += together) {
-        integrate(context, island, together, time + i * substep_seconds);
-        if (contact)
-            solve_contacts(context, contact, constraints, i + together == substeps);
+static bool take_collision_step(StepContext *context) {
+    Contact *contact = context->island->contact;
+    begin_cloths(context);
+    int constraints = contact ? detect_contacts(context, contact) : 0;
+    for (int tick = 0; tick < context->step.ticks; tick++) {
+        if (constraints > 0)
+            solve_contacts(context, contact, constraints);
+        integrate(context, tick);
     }
-    if (!commit_positions(context, island))
+    if (contact)
+        contact_solver_finish(&contact->solver, &contact->surfaces, context->worker);
+    if (!commit_positions(context))
         return false;
     if (contact)
-        resolve_impacts(context, contact);
+        prevent_crossings(context, contact);
+    return true;
+}
+
+// Collision steps are counted from each frame, and the last is cut short to end at the next.
+static CollisionStep collision_step_from(int64_t tick, const Rates *rates) {
+    int in_frame = (int)(tick % rates->ticks_per_frame);
+    int ticks = min_int(rates->collision_ticks - in_frame % rates->collision_ticks,
+                        rates->ticks_per_frame - in_frame);
+    return (CollisionStep){tick, ticks, (double)tick * rates->tick_seconds,
+                           (double)(tick + ticks) * rates->tick_seconds};
+}
+
+// Worker 0's part of starting a collision step. Returns whether any cloth is awake.
+static bool start_collision_step(const StepContext *context, int64_t last_step) {
+    Sim *sim = context->sim;
+    Island *island = context->island;
+    bool is_awake = !island->cloths[0]->def->may_sleep || sleep_update(sim, island, context->step);
+    if (is_awake && island->contact)
+        sim->crossings = -1;
+    island->last_tick = context->step.first_tick;
+    island->tick = island->last_tick + context->step.ticks;
+    if (island->tick > tick_time_of(sim, island, last_step).whole)
+        interpolation_keep_start(sim, island);
+    return is_awake;
+}
+
+static bool step_island(StepContext *context, int64_t step, int64_t last_step) {
+    const Worker *worker = context->worker;
+    TickTime target = tick_time_of(context->sim, context->island, step);
+    for (int64_t tick = context->island->tick; tick < target.whole + (target.fraction > 0);
+         tick += context->step.ticks) {
+        context->step = collision_step_from(tick, island_rates(context->island));
+        team_barrier(worker); // all have read the island before it changes
+        if (team_sum(worker, worker->index == 0 && start_collision_step(context, last_step)) &&
+            !take_collision_step(context))
+            return false;
+    }
     return true;
 }
 
 // Notes the first cloth that is past its tearing strain, if a look is due at this step.
 static void check_stretch(Sim *sim) {
-    if (sim->steps % (int64_t)ceil(STRETCH_INTERVAL / sim->def->step_seconds) != 0)
+    if (sim->steps % (int64_t)ceil(STRETCH_INTERVAL / sim->def->timing.step_seconds) != 0)
         return;
     for (int i = 0; i < sim->def->cloth_count && sim->overstretch.step == 0; i++) {
         const Cloth *cloth = sim->cloths[i];
-        double limit = cloth->def->model->tearing_strain(cloth);
+        double limit = cloth->is_asleep ? INFINITY : cloth->def->model->tearing_strain(cloth);
         EdgeStrain max = isfinite(limit) ? cloth_max_edge_strain(cloth) : (EdgeStrain){0};
         if (max.strain > limit && isfinite(max.strain))
             sim->overstretch = (Overstretch){sim->steps, i, max.strain,
@@ -130,27 +160,15 @@ static void check_stretch(Sim *sim) {
     }
 }
 
-static bool step_island(StepContext *context, const Island *island, double step_seconds) {
-    double start = (double)(context->step - 1);
-    int count = island->cloths[0]->def->substepping.collision_steps;
-    for (int i = 0; i < count; i++) {
-        if (!take_collision_step(context, island, (start + (double)i / count) * step_seconds,
-                                 (start + (double)(i + 1) / count) * step_seconds))
-            return false;
-    }
-    if (island->contact)
-        track_intersections(context, island->contact);
-    return true;
-}
-
-void sim_step(Sim *sim, int64_t steps_done, Isa isa, const Worker *worker) {
-    StepContext context = {steps_done + 1, isa, worker, worker->index == 0 ? &sim->profile : NULL,
-                           cpu_wall_time()};
+void sim_step(Sim *sim, int64_t step, int64_t last_step, Isa isa, const Worker *worker) {
+    StepContext context = {.sim = sim, .isa = isa, .worker = worker, .lap = cpu_wall_time()};
     bool finite = true;
-    for (int i = 0; i < sim->island_count && finite; i++)
-        finite = step_island(&context, &sim->islands[i], sim->def->step_seconds);
+    for (int i = 0; i < sim->island_count && finite; i++) {
+        context.island = &sim->islands[i];
+        finite = step_island(&context, step, last_step);
+    }
     if (worker->index == 0) {
-        sim->steps = context.step;
+        sim->steps = step;
         check_stretch(sim);
     }
 }

@@ -38,7 +38,7 @@ bool particle_collision_init(const Cloth *cloth, Arena *arena) {
     const SpringGrid *grid = &cloth->def->grid;
     const Lattice *lattice = &springs_of(cloth)->lattice;
     ParticleCollision *collision = &springs_of(cloth)->collision;
-    double spacing = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
+    double spacing = grid_spacing(grid);
     if (grid->self_collision)
         collision->distance = (float)fmin(2 * cloth->def->thickness, MAX_DISTANCE * spacing);
     if (collision->distance == 0)

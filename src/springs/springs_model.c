@@ -22,7 +22,7 @@ static double point_mass(const SpringGrid *grid) {
 }
 
 // This must not read the mesh, as a grid is planned before its mesh is made.
-static double plan(ClothDef *def, double step_seconds, Arena *arena) {
+static double plan(ClothDef *def, Timing timing, Arena *arena) {
     (void)arena;
     const SpringGrid *grid = &def->grid;
     bool sprung = grid->enabled[SPRING_STRUCTURAL] || grid->enabled[SPRING_SHEARING] ||
@@ -30,9 +30,13 @@ static double plan(ClothDef *def, double step_seconds, Arena *arena) {
     double frequency_squared = sprung ? 12 * grid->stiffness / point_mass(grid) : 0;
     if (grid->self_collision)
         frequency_squared += 2 * PUSH_FRACTION / (REFERENCE_SECONDS * REFERENCE_SECONDS);
-    double substeps = fmax(1, ceil(step_seconds * sqrt(frequency_squared / STABLE_LIMIT)));
+    double rate = sqrt(frequency_squared / STABLE_LIMIT); // of substeps
+    if (def->surface_contact)
+        return rates_choose(&def->rates, timing, (StableIntervals){1 / rate, INFINITY, INFINITY},
+                            grid_spacing(grid));
+    double substeps = fmax(1, ceil(timing.step_seconds * rate));
     if (substeps <= MAX_SUBSTEPS)
-        def->substepping = (Substepping){.collision_steps = 1, .substeps = (int)substeps};
+        def->rates = rates_by_step(timing, (int)substeps);
     return substeps;
 }
 
@@ -42,7 +46,7 @@ static bool lay_out(Cloth *cloth, Arena *arena) {
     Lattice lattice = springs_of(cloth)->lattice = lattice_make(grid->columns, grid->rows);
     cloth->slot_count = lattice.slot_count;
     cloth->band_count = lattice.band_count;
-    cloth->substeps_per_update = 1;
+
     cloth->unit_mass = point_mass(grid);
     for (int i = 0; i < grid->columns * grid->rows; i++)
         cloth->slot_of[i] = lattice_slot(&lattice, i % grid->columns, i / grid->columns);
@@ -128,7 +132,14 @@ static void update(Cloth *cloth, double time, const Worker *worker) {
     team_barrier(worker);
 }
 
-static void take_substeps(Cloth *cloth, int count, double time, Isa isa, const Worker *worker) {
+static void add_contact_dv(const Cloth *cloth, const Worker *worker) {
+    Range own = team_partition(worker, cloth->slot_count);
+    for (int slot = own.begin; slot < own.end; slot++)
+        vec3_array_add(cloth->particles.velocity, slot, vec3_array_get(cloth->contact_dv, slot));
+    team_barrier(worker);
+}
+
+static void take_tick(Cloth *cloth, CollisionStep step, int tick, Isa isa, const Worker *worker) {
     const BandPass air = {ALL_BANDS, {BAND_STAGE(springs_apply_aerodynamics)}};
     const BandPass forces[] = {{EVEN_BANDS, {BAND_STAGE(springs_add_forces)}},
                                {ODD_BANDS, {BAND_STAGE(springs_add_forces)}}};
@@ -163,9 +174,12 @@ static void take_substeps(Cloth *cloth, int count, double time, Isa isa, const W
     };
     bool collides = springs_of(cloth)->collision.distance > 0;
     int first = cloth->air.drag > 0 ? 0 : 1; // a vacuum skips the air's pass
-    int together = cloth->animated || collides ? 1 : count;
+    int count = cloth->def->rates.substeps;
+    int together = cloth->animated || collides || cloth->def->surface_contact ? 1 : count;
     for (int i = 0; i < count; i += together) {
-        update(cloth, time + i * cloth->substep_seconds, worker);
+        update(cloth, step.time + (tick * count + i) * cloth->substep_seconds, worker);
+        if (cloth->def->surface_contact)
+            add_contact_dv(cloth, worker);
         if (!collides) {
             schedule_run(cloth, whole_substep + first, COUNT_OF(whole_substep) - first, together,
                          worker);
@@ -176,12 +190,6 @@ static void take_substeps(Cloth *cloth, int count, double time, Isa isa, const W
         team_barrier(worker);
         schedule_run(cloth, after_pairs, COUNT_OF(after_pairs), 1, worker);
     }
-}
-
-static void correct(Cloth *cloth, int slot, Float3 dv) {
-    dv = collider_planes_clip(&springs_of(cloth)->planes, slot, dv);
-    vec3_array_add(cloth->particles.position, slot, dv);
-    vec3_array_add(cloth->particles.velocity, slot, dv);
 }
 
 static double max_strain(const Cloth *cloth, Isa isa) {
@@ -222,8 +230,7 @@ const ClothModel SPRINGS_MODEL = {
     .lay_out = lay_out,
     .build = build,
     .free = free_springs,
-    .take_substeps = take_substeps,
-    .correct = correct,
+    .take_tick = take_tick,
     .max_strain = max_strain,
     .tearing_strain = tearing_strain,
     .clear_caches = clear_caches,

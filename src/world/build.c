@@ -37,7 +37,8 @@ static bool describe_physics(World *world, Assets *assets) {
         .gravity = scene->simulation.gravity,
         .wind = {scene->wind.velocity, scene->wind.gustiness, scene->wind.air_density,
                  (uint64_t)scene->simulation.seed},
-        .step_seconds = 1 / world_steps_per_second(world),
+        .timing = {1 / world_steps_per_second(world), scene->simulation.steps_per_frame,
+                   strcmp(scene->simulation.quality, "draft") == 0},
     };
     return cloths_describe(world, assets) && colliders_describe(world, assets);
 }

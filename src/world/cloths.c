@@ -12,6 +12,8 @@
 static const double SPRING_ROUGHNESS = 0.001; // m
 static const double FABRIC_ROUGHNESS = 0.001; // of a cell
 
+static const double DRAFT_STRETCH = 0.1; // the fraction of its stiffness that a draft's yarn has
+
 static double scale_of(const SceneCloth *cloth) { return isnan(cloth->scale) ? 1 : cloth->scale; }
 
 static SpringGrid grid_of(const SceneCloth *cloth) {
@@ -44,8 +46,15 @@ static Fabric fabric_of(const SceneFabric *from, const Transform *frame, bool fi
     return fabric;
 }
 
+// Shear shapes the drape, so it is kept unless it would then be what sets the substep.
+static void soften_for_draft(Fabric *fabric) {
+    for (int k = 0; k < 2; k++)
+        fabric->stretch[k] *= DRAFT_STRETCH;
+    fabric->shear = fmin(fabric->shear, fmax(fabric->stretch[0], fabric->stretch[1]) / 4);
+}
+
 static void plan_substeps(World *world, int index, ClothDef *cloth, Report *report) {
-    double substeps = cloth->model->plan(cloth, world->physics.step_seconds, &world->arena);
+    double substeps = cloth->model->plan(cloth, world->physics.timing, &world->arena);
     ShortString path = scene_cloth_path(&world->scene, index);
     if (!(substeps <= MAX_SUBSTEPS))
         report_error(report, STATUS_BAD_INPUT,
@@ -62,7 +71,9 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     ShortString path = scene_cloth_path(&world->scene, index);
     MeshImport import = {path.text, from->file, from->scale,
                          transform_from_euler(from->rotate, from->translate)};
-    *cloth = (ClothDef){.model = from->fabric ? &SHELL_MODEL : &SPRINGS_MODEL,
+    *cloth = (ClothDef){.model = from->file     ? &MESH_SHELL_MODEL
+                                 : from->fabric ? &GRID_SHELL_MODEL
+                                                : &SPRINGS_MODEL,
                         .damping = from->damping,
                         .thickness = from->thickness,
                         .surface_contact = strcmp(from->self_collision, "surface") == 0,
@@ -70,6 +81,10 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     if (from->fabric)
         cloth->fabric =
             fabric_of(from->fabric, &import.frame, from->file && !assets->source->began_in_1_0);
+    if (from->fabric && world->physics.timing.is_draft)
+        soften_for_draft(&cloth->fabric);
+    // The course's springs never sleep, as its program does not.
+    cloth->may_sleep = from->fabric || cloth->surface_contact;
     if (!from->file)
         cloth->grid = grid_of(from);
     if (!from->fabric) // springs need no mesh for this, so the fault is listed with any others
@@ -102,8 +117,7 @@ static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, World *world) 
     if (!shape_grid(mesh, arena, grid->columns, grid->rows))
         return false;
     Transform frame = transform_from_euler(from->rotate, from->translate);
-    double cell = fmin(grid->width / (grid->columns - 1), grid->height / (grid->rows - 1));
-    double roughness = from->fabric ? FABRIC_ROUGHNESS * cell : SPRING_ROUGHNESS;
+    double roughness = from->fabric ? FABRIC_ROUGHNESS * grid_spacing(grid) : SPRING_ROUGHNESS;
     for (int i = 0; i < mesh->vertex_count; i++) {
         int row = i / grid->columns;
         double u = i % grid->columns * grid->width / (grid->columns - 1);
@@ -182,9 +196,12 @@ bool cloths_place(World *world, Report *report) {
             plan_substeps(world, i, &cloths[i], report);
         ok = !world->arena.failed;
     }
-    sim_share_substepping(cloths, scene->cloth.count, world->physics.step_seconds);
+    if (!ok || report->errors > earlier_errors)
+        return ok;
+    sim_share_rates(cloths, scene->cloth.count);
     for (int i = 0; i < scene->cloth.count; i++)
-        world->substeps = max_int(world->substeps, substeps_per_step(cloths[i].substepping));
+        world->substeps = max_int(world->substeps,
+                                  rates_substeps_per_step(&cloths[i].rates, world->physics.timing));
     return ok;
 }
 

@@ -29,7 +29,8 @@ bool crossings_check_start(const World *world, Report *report) {
     Sim *sim = sim_create(&world->physics);
     if (!sim)
         return false;
-    IntersectionCount crossings = sim_count_intersections(sim, isa_best());
+    IntersectionCount crossings =
+        sim_count_intersections(sim, &(ExecContext){.isa = isa_best(), .threads = 1});
     IntersectionCount touches = sim_count_touches(sim, isa_best());
     sim_destroy(sim);
     if (crossings.count > 0)

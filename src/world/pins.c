@@ -8,7 +8,7 @@ static double box_tolerance(const ClothDef *cloth, const SceneCloth *from) {
     const SpringGrid *grid = &cloth->grid;
     if (from->file || from->orientation == 0)
         return 1e-5;
-    return 1e-5 + 0.001 * (cloth->model == &SHELL_MODEL ? grid->height / (grid->rows - 1) : 1);
+    return 1e-5 + 0.001 * (from->fabric ? grid->height / (grid->rows - 1) : 1);
 }
 
 typedef struct {

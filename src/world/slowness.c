@@ -26,17 +26,11 @@ ShortString world_explain_slowness(const World *world, int64_t steps) {
                           plural(world->substeps));
         return text;
     }
-    // Cloths in contact share a substep, and the finest of them sets it.
     int finest = 0;
-    double edge = INFINITY;
-    for (int i = 0; i < physics->cloth_count; i++) {
-        const ClothDef *cloth = &physics->cloths[i];
-        double own = substeps_per_step(cloth->substepping) == world->substeps
-                         ? shortest_edge(&cloth->mesh)
-                         : INFINITY;
-        finest = own < edge ? i : finest;
-        edge = fmin(edge, own);
-    }
+    while (rates_substeps_per_step(&physics->cloths[finest].rates, physics->timing) <
+           world->substeps)
+        finest++;
+    double edge = shortest_edge(&physics->cloths[finest].mesh);
     STRING_APPEND(text,
                   "this run is slow: %.16s needs %d substeps a step, as it is stiff for edges as "
                   "short as %.2g mm; use fewer points, check its size, or %s",

@@ -1,7 +1,7 @@
-// Sorts a shell's vertices and triangles into the bands that shell.h describes.
+// Sorts a shell's vertices and triangles into the bands that mesh_shell.h describes.
 #include "base/buckets.h"
 #include "mesh/topology.h"
-#include "shell/shell.h"
+#include "shell/mesh_shell.h"
 
 #include <string.h>
 
@@ -39,21 +39,21 @@ static Range next_ring(Search *search, Range ring) {
 
 static void place_points(Cloth *cloth, Search *search) {
     const ClothDef *def = cloth->def;
-    BandStart *bands = shell_of(cloth)->bands;
+    int32_t *bands = shell_of(cloth)->band_slots;
     int slot = 0;
     int rings = 0; // in the last band
     memset(cloth->slot_of, -1, (size_t)def->mesh.vertex_count * sizeof *cloth->slot_of);
     cloth->band_count = 1;
     for (Range ring = next_ring(search, (Range){0}); ring.end > ring.begin;
          ring = next_ring(search, ring), rings++) {
-        if (rings >= 2 && slot - bands[cloth->band_count - 1].slot >= BAND_POINTS) {
-            slot = bands[cloth->band_count++].slot = whole_vectors(slot);
+        if (rings >= 2 && slot - bands[cloth->band_count - 1] >= BAND_POINTS) {
+            slot = bands[cloth->band_count++] = whole_vectors(slot);
             rings = 0;
         }
         for (int i = ring.begin; i < ring.end; i++)
             cloth->slot_of[search->queue[i]] = slot++;
     }
-    cloth->slot_count = bands[cloth->band_count].slot = whole_vectors(slot);
+    cloth->slot_count = bands[cloth->band_count] = whole_vectors(slot);
     for (int i = 0; def->weld_map && i < def->mesh.vertex_count; i++) {
         if (def->weld_map[i] >= 0)
             cloth->slot_of[i] = cloth->slot_of[def->weld_map[i]];
@@ -61,7 +61,7 @@ static void place_points(Cloth *cloth, Search *search) {
 }
 
 static bool place_triangles(Cloth *cloth, Arena *scratch, Arena *arena) {
-    Shell *shell = shell_of(cloth);
+    MeshShell *mesh = mesh_shell_of(cloth);
     int count = cloth->def->mesh.triangle_count;
     int32_t *last_slots = ARENA_NEW(scratch, int32_t, count);
     for (int i = 0; last_slots && i < count; i++) {
@@ -71,20 +71,23 @@ static bool place_triangles(Cloth *cloth, Arena *scratch, Arena *arena) {
             last_slots[i] = max_int(last_slots[i], cloth->slot_of[stencil[k]]);
     }
     Buckets sorted = buckets_make(last_slots, count, cloth->slot_count, scratch);
-    shell->triangles = ARENA_NEW(arena, int32_t, count + MAX_LANES * cloth->band_count);
+    mesh->triangles = ARENA_NEW(arena, int32_t, count + MAX_LANES * cloth->band_count);
+    mesh->band_blocks = ARENA_NEW(arena, int32_t, cloth->band_count + 1);
     if (scratch->failed || arena->failed)
         return false;
-    for (BandStart *band = shell->bands; band < shell->bands + cloth->band_count; band++) {
-        int first = sorted.starts[band[0].slot];
-        int own = sorted.starts[band[1].slot] - first;
-        band[1].block = band[0].block + ceil_div(own, MAX_LANES);
+    for (int band = 0; band < cloth->band_count; band++) {
+        Range slots = shell_band(&mesh->shell, band);
+        int first = sorted.starts[slots.begin];
+        int own = sorted.starts[slots.end] - first;
+        int32_t *columns = mesh->triangles + MAX_LANES * mesh->band_blocks[band];
+        mesh->band_blocks[band + 1] = mesh->band_blocks[band] + ceil_div(own, MAX_LANES);
         for (int i = 0; i < whole_vectors(own); i++)
-            shell->triangles[MAX_LANES * band->block + i] = i < own ? sorted.items[first + i] : -1;
+            columns[i] = i < own ? sorted.items[first + i] : -1;
     }
     return true;
 }
 
-bool shell_lay_out(Cloth *cloth, Arena *arena) {
+bool mesh_shell_lay_out(Cloth *cloth, Arena *arena) {
     const Mesh *mesh = &cloth->def->mesh;
     Arena scratch = {0};
     Search search = {.mesh = mesh,
@@ -93,8 +96,8 @@ bool shell_lay_out(Cloth *cloth, Arena *arena) {
                                       mesh->vertex_count, &scratch),
                      .found = ARENA_NEW(&scratch, bool, mesh->vertex_count),
                      .queue = ARENA_NEW(&scratch, int32_t, mesh->vertex_count)};
-    shell_of(cloth)->bands = ARENA_NEW(arena, BandStart, mesh->vertex_count / BAND_POINTS + 2);
-    cloth->substeps_per_update = cloth->def->substepping.substeps;
+    shell_of(cloth)->band_slots = ARENA_NEW(arena, int32_t, mesh->vertex_count / BAND_POINTS + 2);
+
     cloth->unit_mass = cloth->def->fabric.density;
     bool ok = !scratch.failed && !arena->failed;
     if (ok)

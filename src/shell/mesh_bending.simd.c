@@ -1,10 +1,8 @@
-// Bending forces, from the dihedral angles at each triangle's edges. rest_element.c has the energy.
-//
-// They are evaluated at the collision step's predicted end. A force that lagged would feed
-// vibrations.
+// The bending of a mesh, from the dihedral angles at each triangle's edges. rest_element.c has the
+// energy.
 #include "base/lanes_float4.h"
-#include "cloth/cloth_lanes.h"
-#include "shell/shell.h"
+#include "shell/mesh_shell.h"
+#include "shell/shell_lanes.h"
 
 static const float PI = 3.14159265F;
 // A triangle's squared area, over its rest area's, is a divisor, so it counts as no less than this.
@@ -68,14 +66,14 @@ LANES_INLINE void measure(Bends *bends, const BendingBlock *block, int column,
     }
 }
 
-void KERNEL(bending_store_rest_angles)(Cloth *cloth, int band) {
-    const Shell *shell = shell_of(cloth);
-    for (int i = shell->bands[band].block; i < shell->bands[band + 1].block; i++) {
+void KERNEL(mesh_store_rest_angles)(Cloth *cloth, int band) {
+    const MeshShell *mesh = mesh_shell_of(cloth);
+    for (int i = mesh->band_blocks[band]; i < mesh->band_blocks[band + 1]; i++) {
         for (int column = 0; column < MAX_LANES; column += LANES) {
             Bends bends;
-            measure(&bends, &shell->bending[i], column, shell->starts);
+            measure(&bends, &mesh->bending[i], column, mesh->pose);
             for (int k = 0; k < 3; k++)
-                store(shell->bending[i].rest_angles[k] + column, bends.hinges[k].angle);
+                store(mesh->bending[i].rest_angles[k] + column, bends.hinges[k].angle);
         }
     }
 }
@@ -110,20 +108,35 @@ LANES_INLINE void find_forces(Float4Lanes forces[STENCIL], const Bends *bends,
         forces[k] = to_float4s(corners[k]);
 }
 
+void KERNEL(mesh_store_bending_pose)(Cloth *cloth, int band) {
+    const MeshShell *mesh = mesh_shell_of(cloth);
+    Range run = shell_band(&mesh->shell, band);
+    for (int slot = run.begin; slot < run.end; slot += LANES)
+        store_float4s(mesh->pose + slot, bending_pose(&mesh->shell, slot));
+}
+
 // This stage also sums the normals that the air needs.
-void KERNEL(bending_add_forces)(Cloth *cloth, int band) {
-    const Shell *shell = shell_of(cloth);
-    for (int i = shell->bands[band].block; i < shell->bands[band + 1].block; i++) {
-        const BendingBlock *block = &shell->bending[i];
+void KERNEL(mesh_add_bending_forces)(Cloth *cloth, int band) {
+    const MeshShell *mesh = mesh_shell_of(cloth);
+    for (int i = mesh->band_blocks[band]; i < mesh->band_blocks[band + 1]; i++) {
+        const BendingBlock *block = &mesh->bending[i];
         for (int column = 0; column < MAX_LANES; column += LANES) {
             Bends bends;
             Float4Lanes forces[STENCIL];
-            measure(&bends, block, column, shell->ends);
+            measure(&bends, block, column, mesh->pose);
             find_forces(forces, &bends, block, column);
-            add_to_float4s(shell->forces, block->slots[0] + column, forces, STENCIL);
+            add_to_float4s(mesh->forces, block->slots[0] + column, forces, STENCIL);
             Float4Lanes normal = to_float4s(bends.face.normal);
-            add_to_float4s(shell->normals, block->slots[0] + column,
+            add_to_float4s(mesh->normals, block->slots[0] + column,
                            (Float4Lanes[]){normal, normal, normal}, 3);
         }
     }
+}
+
+void KERNEL(mesh_find_slow_dv)(Cloth *cloth, int band) {
+    const MeshShell *mesh = mesh_shell_of(cloth);
+    Range run = shell_band(&mesh->shell, band);
+    for (int slot = run.begin; slot < run.end; slot += LANES)
+        store_slow_dv(&mesh->shell, slot, take_float4s(mesh->forces + slot),
+                      take_float4s(mesh->normals + slot));
 }

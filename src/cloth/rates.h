@@ -1,0 +1,51 @@
+// How often each part of a cloth's motion is worked out. docs/architecture.md has the intervals.
+//
+// Contacts are solved once in each tick. The membrane is far stiffer than anything else, so it
+// takes several substeps in a tick. Contact detection and bending need less, and serve for several
+// ticks.
+#pragma once
+
+#include <stdbool.h>
+
+enum { MAX_SUBSTEPS = 1000 }; // in a step
+
+// Scenes give damping and the springs' friction as a loss in a step of this length.
+#define REFERENCE_SECONDS (1.0 / 2700)
+
+// How the scene divides time.
+typedef struct {
+    double step_seconds;
+    int steps_per_frame;
+    bool is_draft;
+} Timing;
+
+typedef struct {
+    double tick_seconds;
+    int ticks_per_frame;
+    int substeps;        // in a tick
+    int collision_ticks; // the most in a collision step
+    int bending_ticks;   // the most for which the forces of bending and the air are kept
+} Rates;
+
+// The longest intervals, in seconds, at which a cloth is stable. Any of them may be infinite.
+typedef struct {
+    double substep, tick, bending;
+} StableIntervals;
+
+// Returns how many substeps a step needs. Unless that is over MAX_SUBSTEPS, it fills in the rates.
+// `edge` is the length of the cloth's usual edge, in metres.
+double rates_choose(Rates *rates, Timing timing, StableIntervals stable, double edge);
+
+// Rates with one tick, and one collision step, in each step.
+Rates rates_by_step(Timing timing, int substeps);
+
+// Gives a cloth the tick and the collision step of another, where those are shorter. Its own
+// substep gets no longer.
+void rates_keep_up(Rates *rates, const Rates *other);
+
+static inline double rates_substep_seconds(const Rates *rates) {
+    return rates->tick_seconds / rates->substeps;
+}
+
+// Rounded up, where a tick is longer than a step.
+int rates_substeps_per_step(const Rates *rates, Timing timing);

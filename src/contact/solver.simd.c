@@ -1,0 +1,128 @@
+// One pass of the contact solver.
+#include "contact/solver.h"
+#include "base/lanes_float4.h"
+#include "cloth/cloth_lanes.h"
+#include "contact/coulomb.h"
+
+static const float WARM_START_RATE = 0.15F; // the weight of each tick in the running average
+
+// The averages lag, which would keep an undamped pile trembling. So points that friction holds are
+// damped while they are slower than this.
+static const double REST_DAMPING_SPEED = 0.03; // m/s
+static const double REST_DAMPING_RATE = 40;    // per second
+
+LANES_INLINE bool is_active(const ContactSolver *solver, int point) {
+    return atomic_load_explicit(&solver->is_active[(unsigned)point / MAX_LANES],
+                                memory_order_relaxed);
+}
+
+void KERNEL(contact_solver_read_points)(const ContactSolver *solver, const Cloth *cloth,
+                                        Range slots) {
+    Floats substeps = splat((float)cloth->def->rates.substeps);
+    for (int slot = slots.begin; slot < slots.end; slot += LANES) {
+        if (!is_active(solver, cloth->first_particle + slot))
+            continue;
+        SolverPoint *points = solver->points + cloth->first_particle + slot;
+        Float4Lanes velocity = to_float4s(scale3(load3(cloth->particles.velocity, slot), substeps));
+        FOR_EACH_LANE(lane) points[lane] = (SolverPoint){.velocity = float4_in(&velocity, lane)};
+    }
+}
+
+LANES_INLINE Floats3 damped_at_rest(Floats3 velocity, Mask is_sticking, double tick_seconds) {
+    float limit = (float)(REST_DAMPING_SPEED * tick_seconds);
+    Floats slowness = maximum(1.0F - dot3(velocity, velocity) * (1 / (limit * limit)), splat(0));
+    return scale3(velocity,
+                  1.0F - only(is_sticking, (float)(REST_DAMPING_RATE * tick_seconds) * slowness));
+}
+
+// Only the change is scaled back, so a velocity that no constraint changed keeps its bits.
+void KERNEL(contact_solver_write_points)(const ContactSolver *solver, const Cloth *cloth,
+                                         Range slots) {
+    const Rates *rates = &cloth->def->rates;
+    Floats substeps = splat((float)rates->substeps);
+    Floats per_substep = 1.0F / substeps;
+    for (int slot = slots.begin; slot < slots.end; slot += LANES) {
+        if (!is_active(solver, cloth->first_particle + slot))
+            continue;
+        const SolverPoint *points = solver->points + cloth->first_particle + slot;
+        Float4Lanes solved = LOAD_FLOAT4S(lane, points[lane].velocity);
+        Floats3 velocity = load3(cloth->particles.velocity, slot);
+        Floats3 change =
+            sub3(damped_at_rest(xyz_of(solved), positive(solved.rows[3]), rates->tick_seconds),
+                 scale3(velocity, substeps));
+        store3(cloth->particles.velocity, slot, mul_add3(velocity, change, per_substep));
+        store3(cloth->contact_dv, slot,
+               scale3(xyz_of(LOAD_FLOAT4S(lane, points[lane].warm_start_dv)),
+                      per_substep * per_substep));
+    }
+}
+
+LANES_INLINE Floats3 relative_velocity(ContactConstraint *const *own, const SolverPoint *points) {
+    Float4Lanes weights = LOAD_FLOAT4S(lane, own[lane]->weights);
+    Floats3 sum = {0};
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        sum = mul_add3(sum, xyz_of(LOAD_FLOAT4S(lane, points[own[lane]->points[k]].velocity)),
+                       weights.rows[k]);
+    return sum;
+}
+
+// The fourth member of `dv` is 1 if the constraint sticks, and is added whatever the response's
+// sign.
+LANES_INLINE void apply(const ContactConstraint *constraint, SolverPoint *points, Float4 dv,
+                        Float4 warm_start) {
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++) {
+        SolverPoint *point = &points[constraint->points[k]];
+        float response = constraint->responses[k];
+        point->velocity += dv * (Float4){response, response, response, 1};
+        point->warm_start_dv += warm_start * response;
+    }
+}
+
+// Solves a vector of constraints that share no point. Only the lanes in `used` count.
+LANES_INLINE void solve(ContactConstraint *const *own, unsigned used, SolverPoint *points,
+                        Stabilization stabilization) {
+    Float4Lanes plane = LOAD_FLOAT4S(lane, own[lane]->normal_and_friction);
+    Float4Lanes limits = LOAD_FLOAT4S(lane, own[lane]->bias_and_max_impulse);
+    Float4Lanes state = LOAD_FLOAT4S(lane, own[lane]->impulse_and_separation);
+    Floats3 normal = xyz_of(plane);
+    Floats3 average = xyz_of(state);
+    // The relative velocity, as it would be without this constraint's warm start.
+    Floats3 relative = add3(relative_velocity(own, points), sub3(xyz_of(limits), average));
+    Floats normal_velocity = dot3(relative, normal);
+    Floats normal_dv = contact_normal_dv(stabilization, state.rows[3], normal_velocity);
+    Mask pushes = positive(normal_dv);
+    normal_dv =
+        only(pushes, minimum(normal_dv, limits.rows[3] - minimum(normal_velocity, splat(0))));
+    Floats3 sliding = mul_add3(relative, normal, -normal_velocity);
+    Floats loss =
+        only(pushes, coulomb_friction_loss(plane.rows[3], normal_dv, dot3(sliding, sliding)));
+    Floats3 dv = sub3(mul_add3(scale3(normal, normal_dv), sliding, -loss), average);
+    unsigned acts = mask_bits(pushes | positive(dot3(average, average)));
+
+    average = choose3(pushes, mul_add3(average, dv, splat(WARM_START_RATE)), splat3((Float3){0}));
+    state = transposed((Float4Lanes){
+        {average.x, average.y, average.z, state.rows[3] + (normal_velocity + normal_dv)}});
+    Float4Lanes changes = transposed(
+        (Float4Lanes){{dv.x, dv.y, dv.z, choose(less(loss, splat(1)), splat(0), splat(1))}});
+    FOR_EACH_LANE(lane) {
+        if (used >> lane & 1)
+            own[lane]->impulse_and_separation = float4_in(&state, lane);
+    }
+    for (acts &= used; acts; acts &= acts - 1) {
+        int lane = __builtin_ctz(acts);
+        apply(own[lane], points, float4_in(&changes, lane), float4_in(&state, lane));
+    }
+}
+
+void KERNEL(contact_solver_solve_phase)(const ColoredPhase *share, SolverPoint *points,
+                                        double tick_seconds) {
+    Stabilization stabilization = stabilization_for_constraints(tick_seconds);
+    for (int color = 0, begin = 0; color < share->color_ends.count; color++) {
+        int end = share->color_ends.items[color];
+        for (; begin < end; begin += LANES)
+            solve(share->sorted.items + begin, first_lanes(end - begin), points, stabilization);
+        begin = end;
+    }
+}

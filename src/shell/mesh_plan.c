@@ -1,0 +1,127 @@
+// Chooses a mesh's rates. The smallest triangles must not set the substep of the whole cloth, so
+// vertices that would need a shorter one are made heavier. That is mass scaling, which leaves the
+// stiffness true. A sliver would need far too much mass, and is softened instead.
+#include "shell/mesh_shell.h"
+#include "shell/stability.h"
+
+#include <string.h>
+
+// Fractions of the whole cloth.
+static const double MAX_ADDED_MASS = 0.02;
+static const double MAX_SOFTENED_AREA = 0.05;
+
+// A vertex gains at most this many times the mass that a well-shaped one needs.
+static const double MAX_MASS_RATIO = 3;
+
+// The fractions of the area whose bending must be stable in a tick, and in a run of ticks.
+static const double STABLE_IN_A_TICK = 0.9;
+static const double STABLE_IN_TICKS = 0.98;
+
+enum { BISECTIONS = 24 };
+
+// The area that a vertex must weigh as to be stable, and the most that it may, in m².
+typedef struct {
+    double needed, allowed;
+} Weight;
+
+// The sums must be the membrane's.
+static Weight weight_for(const Stability *stability, int vertex, double substep) {
+    double area = stability->areas[vertex];
+    if (area == 0 || stability->clamped[vertex])
+        return (Weight){area, area};
+    Stiffness well_shaped = stability_well_shaped(&stability->def->fabric);
+    double scale = area * substep * substep / MEMBRANE_LIMIT;
+    return (Weight){
+        fmax(scale * stability_frequency_squared(stability, stability->sums[vertex], vertex), area),
+        area +
+            MAX_MASS_RATIO * scale * stability_frequency_squared(stability, well_shaped, vertex)};
+}
+
+static bool is_affordable(const Stability *stability, double substep) {
+    double added = 0;
+    double softened = 0;
+    for (int i = 0; i < stability->def->mesh.vertex_count; i++) {
+        Weight weight = weight_for(stability, i, substep);
+        added += fmin(weight.needed, weight.allowed) - stability->areas[i];
+        softened += weight.needed > weight.allowed ? stability->areas[i] : 0;
+    }
+    return added <= MAX_ADDED_MASS * stability->total_area &&
+           softened <= MAX_SOFTENED_AREA * stability->total_area;
+}
+
+// Bisects the logarithm, between a picosecond and a second.
+static double longest_affordable_substep(const Stability *stability) {
+    double good = 1e-12;
+    double bad = 1;
+    stability_sum(stability, stability->membrane);
+    for (int i = 0; i < BISECTIONS; i++) {
+        double middle = sqrt(good * bad);
+        *(is_affordable(stability, middle) ? &good : &bad) = middle;
+    }
+    return good;
+}
+
+static void scale_masses(const Stability *stability, double substep) {
+    stability_sum(stability, stability->membrane);
+    for (int i = 0; i < stability->def->mesh.vertex_count; i++) {
+        Weight weight = weight_for(stability, i, substep);
+        stability->areas[i] = (float)fmin(weight.needed, weight.allowed);
+    }
+}
+
+// First each triangle is held to the limit by itself, so that a sliver does not take its sound
+// neighbours down with it; and then all those at a vertex are together.
+static void soften(const Stability *stability, StiffnessBound *bounds, double limit) {
+    for (int together = 0; together < 2; together++) {
+        stability_sum(stability, bounds);
+        for (StiffnessBound *bound = bounds; bound < bounds + stability->def->mesh.triangle_count;
+             bound++) {
+            double worst = limit;
+            for (int k = 0; k < STENCIL; k++) {
+                int vertex = bound->vertex[k];
+                if (bound->at[k].weft + bound->at[k].warp > 0 && !stability->clamped[vertex])
+                    worst =
+                        fmax(worst, stability_frequency_squared(
+                                        stability,
+                                        together ? stability->sums[vertex] : bound->at[k], vertex));
+            }
+            bound->scale *= (float)(limit / worst);
+        }
+    }
+}
+
+static double stable_bending_interval(const Stability *stability, double fraction) {
+    return sqrt(BENDING_LIMIT) / stability_usual_frequency(stability, stability->bending, fraction);
+}
+
+static double choose_rates(const Stability *stability, ClothDef *def, Timing timing) {
+    const Mesh *mesh = &def->mesh;
+    StableIntervals stable = {longest_affordable_substep(stability),
+                              stable_bending_interval(stability, STABLE_IN_A_TICK),
+                              stable_bending_interval(stability, STABLE_IN_TICKS)};
+    double needed = rates_choose(&def->rates, timing, stable,
+                                 sqrt(2 * stability->total_area / mesh->triangle_count));
+    if (!(needed <= MAX_SUBSTEPS))
+        return needed;
+    double substep = rates_substep_seconds(&def->rates);
+    double bending = def->rates.bending_ticks * def->rates.tick_seconds;
+    scale_masses(stability, substep);
+    soften(stability, stability->membrane, MEMBRANE_LIMIT / (substep * substep));
+    soften(stability, stability->bending, BENDING_LIMIT / (bending * bending));
+    memcpy(def->vertex_areas, stability->areas, (size_t)mesh->vertex_count * sizeof(float));
+    for (int i = 0; i < mesh->triangle_count; i++)
+        def->stiffness_scales[i] =
+            (StiffnessScale){stability->membrane[i].scale, stability->bending[i].scale};
+    return needed;
+}
+
+double mesh_shell_plan(ClothDef *def, Timing timing, Arena *arena) {
+    def->vertex_areas = ARENA_NEW(arena, float, def->mesh.vertex_count);
+    def->stiffness_scales = ARENA_NEW(arena, StiffnessScale, def->mesh.triangle_count);
+    Arena scratch = {0};
+    Stability stability = stability_analyse(def, &scratch);
+    arena->failed |= scratch.failed;
+    double needed = arena->failed ? 1 : choose_rates(&stability, def, timing);
+    arena_free(&scratch);
+    return needed;
+}

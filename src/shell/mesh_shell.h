@@ -1,0 +1,64 @@
+// The inside of a mesh's thin shell, whose elements are its triangles.
+//
+// Vertices are sorted by their distance in edges from the first, and cut into bands of at least two
+// such rings. A triangle and its three neighbours then lie within two bands, and the triangle
+// belongs to the later one.
+#pragma once
+
+#include "shell/rest_element.h"
+#include "shell/shell.h"
+
+// Triangles come in blocks, with one in each column. Spare columns have no stiffness.
+typedef struct {
+    int32_t slots[3][MAX_LANES];
+    // As a RestElement has them, for the second and third corners.
+    float weft[2][MAX_LANES], warp[2][MAX_LANES];
+    float area[MAX_LANES];        // m², times the triangle's stiffness scale
+    float buckling[MAX_LANES];    // N/m of compression that the triangle bears
+    float yarns[2][3][MAX_LANES]; // the weft and the warp at the collision step's start
+} MembraneBlock;
+
+typedef struct {
+    int32_t slots[STENCIL][MAX_LANES];
+    float hinges[6][MAX_LANES];      // a RestElement's, at hinge_index
+    float rest_angles[3][MAX_LANES]; // radians
+    float scales[4][MAX_LANES];      // 1/(2*area) of each neighbour, and then of the triangle
+} BendingBlock;
+
+// For a symmetric 3 × 3 matrix.
+static inline int hinge_index(int row, int column) {
+    return row == column ? row : 2 + row + column;
+}
+
+typedef struct {
+    Shell shell;
+    int32_t *band_blocks; // each band's first block, and then the count of blocks
+    int32_t *triangles;   // by column of each block in turn; -1 if it is spare
+    MembraneBlock *membrane;
+    BendingBlock *bending;
+    float stretch[2], shear; // N/m
+
+    // By slot.
+    Float4 *pose; // the positions, or else where bending is evaluated
+    Float4 *damped_displacements;
+    Float4 *forces;  // N; zero, except between the stages that sum and take them
+    Float4 *normals; // likewise
+} MeshShell;
+
+static inline MeshShell *mesh_shell_of(const Cloth *cloth) { return (MeshShell *)cloth; }
+
+// The model's `plan` and `lay_out`. The second also gives triangles their columns.
+double mesh_shell_plan(ClothDef *def, Timing timing, Arena *arena);
+bool mesh_shell_lay_out(Cloth *cloth, Arena *arena);
+
+// These stages read the band before their own, and the last two change it too.
+ISA_DECLARE(BandStage, mesh_store_yarns);
+ISA_DECLARE(BandStage, mesh_store_rest_angles);
+ISA_DECLARE(BandStage, mesh_add_membrane_forces);
+ISA_DECLARE(BandStage, mesh_add_bending_forces);
+
+// These keep to their own band.
+ISA_DECLARE(BandStage, mesh_pack_positions);
+ISA_DECLARE(BandStage, mesh_store_bending_pose);
+ISA_DECLARE(BandStage, mesh_find_slow_dv);
+ISA_DECLARE(BandStage, mesh_integrate);

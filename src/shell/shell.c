@@ -1,0 +1,103 @@
+#include "shell/shell.h"
+
+#include "cloth/attachments.h"
+
+static const double RELAXATION_SECONDS = 0.004; // of the viscoelastic term's running average
+static const double PI_SQUARED = 9.8696;
+
+// Tension along one yarn stiffens the cloth along the other, by up to this fraction of its own
+// stiffness. Where shear is so weak that the yarns can close up, the two stiffnesses add in full.
+static const double CROSS_FRACTION = 0.25;
+static const double WEAK_SHEAR = 0.02; // of the lesser stretch
+
+double shell_combined_stiffness(const Fabric *fabric, double weft, double warp) {
+    bool closes_up = fabric->shear < WEAK_SHEAR * fmin(fabric->stretch[0], fabric->stretch[1]);
+    return fmax(weft, warp) + (closes_up ? 1 : CROSS_FRACTION) * fmin(weft, warp);
+}
+
+double shell_buckling_load(const Fabric *fabric, double area) {
+    return PI_SQUARED * fabric->bend / area;
+}
+
+bool *shell_find_clamped_vertices(const ClothDef *def, Arena *arena) {
+    bool *clamped = ARENA_NEW(arena, bool, def->mesh.vertex_count);
+    for (int i = 0; clamped && i < def->pin_count; i++)
+        clamped[def->pins[i]] = true;
+    for (int i = 0; clamped && i < def->attachment_count; i++) {
+        for (int k = 0; k < def->attachments[i].count; k++)
+            clamped[def->attachments[i].vertices[k]] = isinf(def->attachments[i].release);
+    }
+    return clamped;
+}
+
+static bool add_colliders(Cloth *cloth, const ColliderSet *set, Arena *arena) {
+    PosedCollider *colliders = ARENA_NEW(arena, PosedCollider, set->count);
+    for (int i = 0; i < set->count && !arena->failed; i++)
+        colliders[i] = posed_collider_make(&set->states[i], cloth, cloth->def->thickness,
+                                           set->states[i].collider->friction, arena);
+    return collider_planes_init(&shell_of(cloth)->planes, colliders, set->count, cloth, arena);
+}
+
+bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena) {
+    Shell *shell = shell_of(cloth);
+    double dt = cloth->substep_seconds;
+    int slots = cloth->slot_count;
+    cloth->air = air_make(&environment->wind, cloth->def->fabric.density, dt, cloth->origin);
+    shell->relaxation = (float)(dt / (dt + RELAXATION_SECONDS));
+    shell->dt2_over_mass = ARENA_NEW(arena, float, slots);
+    shell->displacement = vec3_array_new(arena, slots);
+    shell->filtered_membrane_dv = vec3_array_new(arena, slots);
+    shell->slow_dv = vec3_array_new(arena, slots);
+    for (int slot = 0; !arena->failed && slot < slots; slot++) {
+        double mass = cloth->unit_mass * cloth->particles.mass[slot];
+        shell->dt2_over_mass[slot] = mass > 0 ? (float)(dt * dt / mass) : 0;
+    }
+    return !arena->failed && add_colliders(cloth, environment->colliders, arena);
+}
+
+// A pin travels to its target through the collision step's substeps.
+static void drive_to_target(Cloth *cloth, int slot, Vec3 target) {
+    Vec3 now = vec3_add(vec3_from(vec3_array_get(cloth->particles.position, slot)),
+                        vec3_from(vec3_array_get(shell_of(cloth)->displacement, slot)));
+    vec3_array_set(
+        cloth->particles.velocity, slot,
+        float3_from(vec3_scale(vec3_sub(target, now), 1.0 / cloth->substeps_per_update)));
+}
+
+void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker) {
+    const Rates *rates = &cloth->def->rates;
+    Shell *shell = shell_of(cloth);
+    if (worker->index == 0) {
+        cloth->substeps_per_update = step.ticks * rates->substeps;
+        shell->bending_ticks = ceil_div(step.ticks, ceil_div(step.ticks, rates->bending_ticks));
+        attachments_update(cloth, step.time, drive_to_target);
+        collider_planes_update(&shell->planes, cloth, step.time);
+        air_update(&cloth->air, step.time);
+    }
+    team_barrier(worker);
+}
+
+void shell_end_collision_step(Cloth *cloth, Isa isa, const Worker *worker) {
+    schedule_run(cloth, &(BandPass){ALL_BANDS, {BAND_STAGE(shell_commit_displacements)}}, 1, 1,
+                 worker);
+}
+
+double shell_max_strain(const Cloth *cloth, Isa isa) {
+    (void)isa;
+    return cloth_max_edge_strain(cloth).strain;
+}
+
+double shell_tearing_strain(const Cloth *cloth) {
+    (void)cloth;
+    return 0.5;
+}
+
+int shell_list_state(const Cloth *cloth, StateArray *arrays) {
+    arrays[0] = (StateArray){"REMA", shell_of(cloth)->displacement, 0};
+    arrays[1] = (StateArray){"MEMB", shell_of(cloth)->filtered_membrane_dv, 2};
+    return 2;
+}
+
+void shell_clear_caches(Cloth *cloth) {
+    collider_planes_clear_caches(&shell_of(cloth)->planes, cloth);
+}

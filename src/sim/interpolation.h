@@ -1,0 +1,27 @@
+// Lets a simulation stop at any step, although a collision step may be several steps long.
+//
+// An island always finishes its collision step. If that takes it past the step that was asked for,
+// its particles are put back part of the way, along the straight paths that CCD has checked. They
+// go on from the collision step's end, so where a run stops never changes how it goes on. No
+// collision step spans a frame, so this happens only between frames.
+#pragma once
+
+#include "sim/internal.h"
+
+// A step's time in ticks: a whole number, and a fraction from 0 up to 1.
+typedef struct {
+    int64_t whole;
+    double fraction;
+} TickTime;
+
+TickTime tick_time_of(const Sim *sim, const Island *island, int64_t step);
+
+// The first step at or after a tick.
+int64_t step_at_tick(const Sim *sim, const Island *island, int64_t tick);
+
+// Call this before a collision step that will pass the step that is asked for.
+void interpolation_keep_start(const Sim *sim, const Island *island);
+
+// Brings the particles to the simulation's step, and back to where the islands have got to.
+void interpolation_apply(const Sim *sim);
+void interpolation_undo(const Sim *sim);

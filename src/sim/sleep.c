@@ -1,0 +1,179 @@
+#include "sim/sleep.h"
+
+#include <string.h>
+
+static const double CHECK_SECONDS = 0.05;
+enum { STILL_CHECKS = 6 };
+
+// Through those checks, no point of a still cloth moves by this many metres, or by this fraction of
+// how far it would fall.
+static const double STILL_DISTANCE = 1e-4;
+static const double STILL_FRACTION = 1e-3;
+
+// A thing is near if it could cover the gap in two collision steps, at this many m/s more than it
+// has.
+static const double SUDDEN_SPEED = 2;
+
+static Bounds bounds_of(const Cloth *cloth, Vec3Array positions) {
+    Bounds bounds = BOUNDS_EMPTY;
+    for (int slot = 0; slot < cloth->slot_count; slot++) {
+        if (cloth->particles.mass[slot] > 0)
+            bounds = bounds_with(bounds, vec3_from(vec3_array_get(positions, slot)));
+    }
+    return bounds_grown(
+        (Bounds){vec3_add(bounds.low, cloth->origin), vec3_add(bounds.high, cloth->origin)},
+        CONTACT_REACH * fmax(cloth->def->thickness, MIN_OFFSET) + STILL_DISTANCE);
+}
+
+static void anchor(Rest *rest, const Cloth *cloth) {
+    size_t size = (size_t)cloth->slot_count * sizeof(float);
+    memcpy(rest->anchor.x, cloth->particles.position.x, size);
+    memcpy(rest->anchor.y, cloth->particles.position.y, size);
+    memcpy(rest->anchor.z, cloth->particles.position.z, size);
+    rest->still_checks = 0;
+}
+
+bool sleep_init(Rest *rest, const Cloth *cloth, Arena *arena) {
+    rest->anchor = vec3_array_new(arena, cloth->slot_count);
+    if (!arena->failed)
+        anchor(rest, cloth);
+    return !arena->failed;
+}
+
+void sleep_resume(Rest *rest, const Cloth *cloth, int still_checks) {
+    rest->still_checks = min_int(still_checks, STILL_CHECKS);
+    if (still_checks < 0)
+        anchor(rest, cloth);
+    rest->bounds = bounds_of(cloth, rest->anchor);
+}
+
+static void check_stillness(Rest *rest, const Cloth *cloth, Vec3 gravity) {
+    double seconds = STILL_CHECKS * CHECK_SECONDS;
+    double limit =
+        fmin(STILL_DISTANCE, STILL_FRACTION * vec3_length(gravity) * seconds * seconds / 2);
+    for (int slot = 0; slot < cloth->slot_count; slot++) {
+        Float3 move = float3_sub(vec3_array_get(cloth->particles.position, slot),
+                                 vec3_array_get(rest->anchor, slot));
+        if (!(float3_dot(move, move) <= limit * limit)) {
+            anchor(rest, cloth);
+            return;
+        }
+    }
+    if (rest->still_checks == 0)
+        rest->bounds = bounds_of(cloth, rest->anchor);
+    rest->still_checks = min_int(rest->still_checks + 1, STILL_CHECKS);
+}
+
+static bool differ(Transform a, Transform b) {
+    return vec3_distance(a.origin, b.origin) + vec3_distance(a.x, b.x) + vec3_distance(a.y, b.y) >
+           0;
+}
+
+static bool pins_move(const Cloth *cloth, CollisionStep step) {
+    double length = step.end_time - step.time;
+    for (const Attachment *pins = cloth->def->attachments;
+         pins < cloth->def->attachments + cloth->def->attachment_count; pins++) {
+        if (pins->release > step.time - length &&
+            (pins->release <= step.end_time ||
+             differ(track_at(&pins->track, step.time), track_at(&pins->track, step.end_time))))
+            return true;
+    }
+    return false;
+}
+
+static bool plane_is_near(const Transform *start, const Transform *end, Bounds bounds) {
+    int above = 0;
+    for (int i = 0; i < 16; i++)
+        above += transform_inverse_point(i < 8 ? start : end, bounds_corner(bounds, i % 8)).y > 0;
+    return above % 16 != 0;
+}
+
+static bool collider_disturbs(ColliderState *state, Bounds bounds, CollisionStep step) {
+    const Collider *collider = state->collider;
+    if (!animated_mesh_moves(&collider->core))
+        return false;
+    const MeshPose poses[] = {animated_mesh_at(&collider->core, step.time),
+                              animated_mesh_at(&collider->core, step.end_time)};
+    bool deforms = poses[0].vertices.from != poses[1].vertices.from ||
+                   poses[0].vertices.fraction != poses[1].vertices.fraction;
+    if (!deforms && !differ(poses[0].transform, poses[1].transform))
+        return false;
+    if (collider->shape == SHAPE_PLANE)
+        return plane_is_near(&poses[0].transform, &poses[1].transform, bounds);
+    Bounds swept = BOUNDS_EMPTY;
+    for (const MeshPose *pose = poses; pose < poses + 2; pose++) {
+        Bounds own = animated_mesh_deforms(&collider->core)
+                         ? bvh_bounds(collider_state_pose(state, pose->vertices).bvh)
+                         : collider_extent(collider);
+        for (int i = 0; i < 8; i++)
+            swept = bounds_with(swept, transform_point(&pose->transform, bounds_corner(own, i)));
+    }
+    return bounds_overlap(swept, bounds);
+}
+
+static bool is_disturbed(const Sim *sim, const Cloth *cloth, CollisionStep step) {
+    bool disturbed = cloth->air.gust_count > 0 || pins_move(cloth, step);
+    for (int i = 0; i < sim->colliders.count && !disturbed; i++)
+        disturbed =
+            collider_disturbs(&sim->colliders.states[i], sim->rests[cloth->index].bounds, step);
+    return disturbed;
+}
+
+static Bounds reach_of(const Cloth *cloth, CollisionStep step) {
+    float max_squared = 0;
+    for (int slot = 0; slot < cloth->slot_count; slot++) {
+        Float3 velocity = vec3_array_get(cloth->particles.velocity, slot);
+        float squared = float3_dot(velocity, velocity);
+        max_squared = squared > max_squared ? squared : max_squared;
+    }
+    double speed = sqrtf(max_squared) / cloth->substep_seconds + SUDDEN_SPEED;
+    return bounds_grown(bounds_of(cloth, cloth->particles.position),
+                        2 * speed * (step.end_time - step.time));
+}
+
+// Wakes the cloths that are near one that is awake, and then those that are near them.
+static void wake_neighbours(const Sim *sim, const Island *island, const Cloth *cloth,
+                            CollisionStep step) {
+    Bounds reach = reach_of(cloth, step);
+    for (int i = 0; i < island->cloth_count; i++) {
+        Cloth *other = island->cloths[i];
+        if (other->is_asleep && bounds_overlap(reach, sim->rests[other->index].bounds)) {
+            other->is_asleep = false;
+            wake_neighbours(sim, island, other, step);
+        }
+    }
+}
+
+static int count_sleepers(const Island *island) {
+    int count = 0;
+    for (int i = 0; i < island->cloth_count; i++)
+        count += island->cloths[i]->is_asleep;
+    return count;
+}
+
+bool sleep_update(const Sim *sim, const Island *island, CollisionStep step) {
+    int64_t period = (int64_t)ceil(CHECK_SECONDS / island_rates(island)->tick_seconds - 1e-9);
+    bool is_due = step.first_tick % period + step.ticks >= period;
+    bool any_fell_asleep = false;
+    for (int i = 0; i < island->cloth_count; i++) {
+        Cloth *cloth = island->cloths[i];
+        Rest *rest = &sim->rests[cloth->index];
+        if (is_due && !cloth->is_asleep)
+            check_stillness(rest, cloth, sim->def->gravity);
+        if (rest->still_checks > 0 && is_disturbed(sim, cloth, step))
+            anchor(rest, cloth);
+        bool is_still = rest->still_checks == STILL_CHECKS && (is_due || cloth->is_asleep);
+        any_fell_asleep |= is_still && !cloth->is_asleep;
+        cloth->is_asleep = is_still;
+    }
+    for (int i = 0; i < island->cloth_count; i++) {
+        if (!island->cloths[i]->is_asleep && count_sleepers(island) > 0)
+            wake_neighbours(sim, island, island->cloths[i], step);
+    }
+    for (int i = 0; i < island->cloth_count && any_fell_asleep; i++) {
+        const Cloth *cloth = island->cloths[i];
+        for (int slot = 0; cloth->is_asleep && slot < cloth->slot_count; slot++)
+            vec3_array_set(cloth->particles.velocity, slot, (Float3){0});
+    }
+    return count_sleepers(island) < island->cloth_count;
+}
