@@ -43,6 +43,7 @@
 #endif
 
 #define ALL_LANES ((1U << LANES) - 1)
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is declared
 #define FOR_EACH_LANE(lane) _Pragma("GCC unroll 16") for (int lane = 0; (lane) < LANES; (lane)++)
 #define LANES_INLINE static inline __attribute__((always_inline))
 

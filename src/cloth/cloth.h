@@ -75,9 +75,11 @@ typedef struct ClothModel {
     bool (*build)(Cloth *cloth, const Environment *environment, Arena *arena);
     void (*free)(Cloth *cloth); // what is not in the arena; may be NULL
 
-    // Team. The first and the last may be NULL. Ticks are counted from the collision step's start.
+    // Team. The first and the last may be NULL. Substeps are counted from the collision step's
+    // start, and those of one call are within one tick.
     void (*begin_collision_step)(Cloth *cloth, CollisionStep step, Isa isa, const Worker *worker);
-    void (*take_tick)(Cloth *cloth, CollisionStep step, int tick, Isa isa, const Worker *worker);
+    void (*take_substeps)(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,
+                          const Worker *worker);
     void (*end_collision_step)(Cloth *cloth, Isa isa, const Worker *worker);
 
     // The strain of the most stretched spring or edge; 0.1 is 10% over its rest length.

@@ -3,7 +3,6 @@
 #include "base/vec.h"
 
 #include <stdint.h>
-#include <stdlib.h>
 
 static const double DRAFT_TICK_STEPS = 3;
 
@@ -11,7 +10,7 @@ static const double DRAFT_TICK_STEPS = 3;
 // edge. This is the part that they may cover, at a brisk speed in m/s.
 static const double EDGE_FRACTION = 1;
 static const double BRISK_SPEED = 2.5;
-enum { MAX_COLLISION_TICKS = 5 };
+enum { MAX_COLLISION_TICKS = 10 };
 
 // The count of parts that are no longer than `limit`. Rounding must not add one.
 static double parts(double whole, double limit) { return fmax(ceil(whole / limit - 1e-9), 1); }
@@ -31,11 +30,10 @@ double rates_choose(Rates *rates, Timing timing, StableIntervals stable, double 
     double substeps = parts(tick, stable.substep);
     double needed = ceil(substeps * ticks / timing.steps_per_frame);
     double travel = EDGE_FRACTION * edge * (timing.is_draft ? DRAFT_TICK_STEPS : 1);
-    int most = getenv("KK") ? atoi(getenv("KK")) : MAX_COLLISION_TICKS;
     if (needed <= MAX_SUBSTEPS)
         *rates = (Rates){tick, (int)ticks, (int)substeps,
-                         (int)clamp(travel / (BRISK_SPEED * tick), 1, most),
-                         (int)clamp(stable.bending / tick, 1, most)};
+                         (int)clamp(travel / (BRISK_SPEED * tick), 1, MAX_COLLISION_TICKS),
+                         (int)clamp(stable.bending / tick, 1, MAX_COLLISION_TICKS)};
     return needed;
 }
 

@@ -1,8 +1,8 @@
 // How often each part of a cloth's motion is worked out. docs/architecture.md has the intervals.
 //
-// Contacts are solved once in each tick. The membrane is far stiffer than anything else, so it
-// takes several substeps in a tick. Contact detection and bending need less, and serve for several
-// ticks.
+// Contacts are solved at least once in each tick. The membrane is far stiffer than anything else,
+// so it takes several substeps in a tick. Contact detection and bending need less, and serve for
+// several ticks.
 #pragma once
 
 #include <stdbool.h>

@@ -4,10 +4,6 @@
 
 enum { TASK_LEAVES = 16 };
 
-// The fractions of their margins that points may stray by. What is left covers rounding.
-static const float TOLERANCE = 0.9F;
-static const float TOLERANCE_OF_A_GUESS = 0.7F;
-
 // Returns how many tasks there are, and fills them in if `tasks` is not NULL. A collider's edges
 // need none, as each pair with a cloth's edge is found from the cloth.
 static int lay_out_tasks(const CollisionMesh *mesh, CollisionTask *tasks) {
@@ -61,7 +57,7 @@ static void mark_and_fit(const BroadPhase *broad_phase, const CollisionMesh *mes
     float offset = mesh->cloth_count < mesh->object_count ? object->offset : object->layer_offset;
     FitLeaf *fit = ISA_PICK(bvh_fit_leaf, isa);
     if (marks || broad_phase->has_lost_boxes)
-        fit(leaf, prediction->low, prediction->high, object->radius + CONTACT_REACH * offset);
+        fit(leaf, prediction->low, prediction->high, object->radius + contact_reach(offset));
 }
 
 // Replaces the candidates that have a newly predicted point with those that were just found.
@@ -101,8 +97,7 @@ static void update_task(CollisionTask *task, const Prediction *prediction,
 
 int broad_phase_update(BroadPhase *broad_phase, const CollisionMesh *mesh, TickSpan step,
                        bool is_guess, Isa isa, const Worker *worker) {
-    int count = prediction_update(&broad_phase->prediction, mesh, step,
-                                  is_guess ? TOLERANCE_OF_A_GUESS : TOLERANCE, worker);
+    int count = prediction_update(&broad_phase->prediction, mesh, step, is_guess, worker);
     if (count == 0)
         return 0;
     for (int i = worker->index; i < ceil_div(mesh->leaf_count, TASK_LEAVES); i += worker->count) {

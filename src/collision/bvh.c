@@ -56,13 +56,18 @@ static void fill_leaf(BvhLeaf *leaf, const SortItem *list, const Triangle *primi
     }
 }
 
+static Bvh tree_over(BvhLeaf *leaves, int count, Arena *arena) {
+    Bvh bvh = {leaves, count, ARENA_NEW(arena, Aabb, 2 * count), ARENA_NEW(arena, bool, 2 * count),
+               NULL};
+    bvh.leaf_boxes = ARENA_NEW(arena, float, 6 * bvh_row_length(&bvh));
+    return bvh;
+}
+
 bool bvh_build(Bvh *bvh, BvhLeaf *leaves, int first_leaf, PrimitiveType type,
                const Triangle *primitives, int count, const Float4 *points, Arena *arena) {
     Arena scratch = {0};
     SortItem *list = ARENA_NEW(&scratch, SortItem, count);
-    *bvh = (Bvh){leaves + first_leaf, bvh_leaves_needed(count),
-                 ARENA_NEW(arena, Aabb, 2 * bvh_leaves_needed(count)),
-                 ARENA_NEW(arena, bool, 2 * bvh_leaves_needed(count))};
+    *bvh = tree_over(leaves + first_leaf, bvh_leaves_needed(count), arena);
     arena->failed |= scratch.failed;
     for (int i = 0; list && i < count; i++) {
         const int32_t *corner = primitives[i].corner;
@@ -82,13 +87,11 @@ bool bvh_build(Bvh *bvh, BvhLeaf *leaves, int first_leaf, PrimitiveType type,
 }
 
 bool bvh_copy(Bvh *copy, const Bvh *bvh, Arena *arena) {
-    *copy = (Bvh){ARENA_NEW(arena, BvhLeaf, bvh->leaf_count), bvh->leaf_count,
-                  ARENA_NEW(arena, Aabb, 2 * bvh->leaf_count),
-                  ARENA_NEW(arena, bool, 2 * bvh->leaf_count)};
+    *copy = tree_over(ARENA_NEW(arena, BvhLeaf, bvh->leaf_count), bvh->leaf_count, arena);
     if (arena->failed)
         return false;
     memcpy(copy->leaves, bvh->leaves, (size_t)bvh->leaf_count * sizeof(BvhLeaf));
-    memcpy(copy->nodes, bvh->nodes, 2 * (size_t)bvh->leaf_count * sizeof(Aabb));
+    bvh_fit_nodes(copy);
     return true;
 }
 
@@ -97,6 +100,11 @@ static void fit_nodes(const Bvh *bvh, BvhNode node) {
     if (node.count == 1) {
         *node.box = node.leaves->box;
         *has_marks = node.leaves->marks != 0;
+        float *column = bvh->leaf_boxes + (node.leaves - bvh->leaves);
+        for (int k = 0; k < 3; k++) {
+            column[k * bvh_row_length(bvh)] = node.box->low[k];
+            column[(3 + k) * bvh_row_length(bvh)] = node.box->high[k];
+        }
         return;
     }
     fit_nodes(bvh, bvh_child(node, 0));

@@ -23,7 +23,12 @@ typedef struct {
 typedef struct {
     int32_t corners[3][MAX_LANES]; // a vertex or an edge repeats its last corner
     int32_t sources[MAX_LANES]; // each primitive's place in the list that the tree was built from
-    float low[3][MAX_LANES], high[3][MAX_LANES];
+    union {
+        struct {
+            float low[3][MAX_LANES], high[3][MAX_LANES];
+        };
+        float boxes[6][MAX_LANES];
+    };
     Aabb box;
     int count;
     int number; // among the leaves of all trees that are searched together
@@ -37,7 +42,12 @@ typedef struct {
     int leaf_count;
     Aabb *nodes;
     bool *has_marks; // by node
+    float
+        *leaf_boxes; // again, with a row for each member of an Aabb, so that a vector tests several
 } Bvh;
+
+// The length of a row of `leaf_boxes`. A vector may read past the last leaf.
+static inline int bvh_row_length(const Bvh *bvh) { return bvh->leaf_count + MAX_LANES; }
 
 static inline int bvh_leaves_needed(int primitives) { return ceil_div(primitives, MAX_LANES); }
 
@@ -55,6 +65,9 @@ void bvh_refit(const Bvh *bvh, const Float4 *from, const Float4 *to, float paddi
 // Brings the nodes up to date with the leaves' boxes and marks.
 void bvh_fit_nodes(const Bvh *bvh);
 
+// A search hands on its overlaps once it has a batch. Two leaves can add MAX_LANES² to that.
+enum { OVERLAP_BATCH = 256, MAX_OVERLAPS = OVERLAP_BATCH + MAX_LANES * (MAX_LANES + 1) };
+
 // Some pairs of primitives, one from a leaf and one from a tree, whose boxes overlap.
 typedef struct {
     const BvhLeaf *leaf;
@@ -71,7 +84,8 @@ static inline int overlap_second(const Overlaps *overlaps, int i) {
     return MAX_LANES * overlaps->bvh->leaves->number + overlaps->pairs[i] / MAX_LANES;
 }
 
-typedef void OverlapVisitor(void *context, const Overlaps *overlaps);
+// A visitor may change the overlaps. Their array has room for a vector more.
+typedef void OverlapVisitor(void *context, Overlaps *overlaps);
 
 // Visits each vertex or edge of a leaf with each primitive of a tree whose box overlaps its own, in
 // the order of bvh_pair_key. With `only_marked`, one of the two must be marked. Pairs that share a

@@ -20,8 +20,8 @@ void KERNEL(bvh_fit_leaf)(BvhLeaf *leaf, const Float4 *from, const Float4 *to, f
         const Floats lows[] = {low.x, low.y, low.z};
         const Floats highs[] = {high.x, high.y, high.z};
         for (int k = 0; k < 3; k++) {
-            store(leaf->low[k] + column, lows[k]);
-            store(leaf->high[k] + column, highs[k]);
+            store(leaf->boxes[k] + column, lows[k]);
+            store(leaf->boxes[3 + k] + column, highs[k]);
         }
         all_low = minimum3(low, all_low);
         all_high = maximum3(high, all_high);
@@ -31,64 +31,93 @@ void KERNEL(bvh_fit_leaf)(BvhLeaf *leaf, const Float4 *from, const Float4 *to, f
                {largest_lane(all_high.x), largest_lane(all_high.y), largest_lane(all_high.z)}};
 }
 
-// For a vector of a leaf's columns, and a box whose sides along each axis are `stride` floats
-// apart.
-LANES_INLINE Mask is_apart(const BvhLeaf *leaf, int column, const float *low, const float *high,
-                           int stride) {
+// Boxes whose members, in the order of an Aabb's, are `stride` floats apart.
+typedef struct {
+    const float *first;
+    int stride;
+} Boxes;
+
+LANES_INLINE Boxes boxes_in(const BvhLeaf *leaf, int column) {
+    return (Boxes){(const float *)leaf->boxes + column, MAX_LANES};
+}
+
+// Tests a vector of boxes against one.
+LANES_INLINE Mask is_apart(Boxes many, Boxes one) {
     Floats gaps[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        gaps[k] = maximum(load(leaf->low[k] + column) - high[k * stride],
-                          low[k * stride] - load(leaf->high[k] + column));
+        gaps[k] = maximum(load(many.first + k * many.stride) - one.first[(3 + k) * one.stride],
+                          one.first[k * one.stride] - load(many.first + (3 + k) * many.stride));
     return positive(maximum(maximum(gaps[0], gaps[1]), gaps[2]));
 }
 
-// Two leaves have at most MAX_LANES² pairs, and a vector is stored whole.
-enum { BATCH = 256, BUFFER = BATCH + MAX_LANES * (MAX_LANES + 1) };
+// A bit for each of `count` boxes that overlaps a leaf's.
+LANES_INLINE unsigned find_near(Boxes many, int count, const BvhLeaf *leaf) {
+    unsigned far = 0;
+    for (int column = 0; column < MAX_LANES; column += LANES)
+        far |= mask_bits(is_apart((Boxes){many.first + column, many.stride},
+                                  (Boxes){(const float *)&leaf->box, 1}))
+               << column;
+    return ~far & ((1U << count) - 1);
+}
+
+// One primitive of the tree, and the columns of the leaf that overlap it.
+typedef struct {
+    int32_t place;
+    unsigned columns;
+} Hit;
 
 typedef struct {
-    Overlaps found;
+    const BvhLeaf *leaf;
+    const Bvh *bvh;
     unsigned own_marks; // the leaf's columns that pair with unmarked primitives too
     int first_other;    // leaves with lower numbers are passed over
     OverlapVisitor *visit;
     void *context;
+    Hit *hits;
+    int hit_count, pair_count;
 } Search;
 
 // Takes each of their primitives that is near the leaf, against all of the leaf's own at once.
-LANES_INLINE void search_leaf(Search *search, const BvhLeaf *theirs, int own_corners,
-                              int their_corners) {
-    const BvhLeaf *own = search->found.leaf;
-    unsigned far = 0;
-    for (int column = 0; column < MAX_LANES; column += LANES)
-        far |= mask_bits(is_apart(theirs, column, own->box.low, own->box.high, 1)) << column;
-    unsigned near = ~far & ((1U << theirs->count) - 1) & (search->own_marks ? ~0U : theirs->marks);
-    int first = MAX_LANES * (theirs->number - search->found.bvh->leaves->number);
-    int32_t *next = search->found.pairs + search->found.count;
+LANES_INLINE void search_leaf(Search *search, int number, int own_corners, int their_corners) {
+    const BvhLeaf *own = search->leaf;
+    const BvhLeaf *theirs = &search->bvh->leaves[number];
+    unsigned near = find_near(boxes_in(theirs, 0), theirs->count, own) &
+                    (search->own_marks ? ~0U : theirs->marks);
     for (; near; near &= near - 1) {
         int i = __builtin_ctz(near);
-        unsigned wanted = (search->own_marks | -(theirs->marks >> i & 1)) &
-                          ((1U << (own == theirs ? i : own->count)) - 1);
+        unsigned columns = (search->own_marks | -(theirs->marks >> i & 1)) &
+                           ((1U << (own == theirs ? i : own->count)) - 1);
 #pragma GCC unroll 2
         for (int column = 0; column < MAX_LANES; column += LANES) {
-            Mask ruled_out = is_apart(own, column, (const float *)theirs->low + i,
-                                      (const float *)theirs->high + i, MAX_LANES);
+            Mask ruled_out = is_apart(boxes_in(own, column), boxes_in(theirs, i));
 #pragma GCC unroll 6
             for (int k = 0; k < own_corners * their_corners; k++)
                 ruled_out |= equal_ints(load_ints(own->corners[k / their_corners] + column),
                                         splat_int(theirs->corners[k % their_corners][i]));
-            unsigned bits = ~mask_bits(ruled_out) & wanted >> column & ALL_LANES;
-            Ints pairs = lane_numbers() + (MAX_LANES * (first + i) + column);
-            store_ints(next, bits_of(pack(from_bits(pairs), packing_for(bits))));
-            next += count_bits(bits);
+            columns &= ~(mask_bits(ruled_out) << column);
         }
+        search->hits[search->hit_count] = (Hit){MAX_LANES * number + i, columns};
+        search->hit_count += columns != 0;
+        search->pair_count += __builtin_popcount(columns);
     }
-    search->found.count = (int)(next - search->found.pairs);
 }
 
-static void flush(Search *search) {
-    if (search->found.count > 0)
-        search->visit(search->context, &search->found);
-    search->found.count = 0;
+LANES_INLINE void flush(Search *search) {
+    int32_t pairs[MAX_OVERLAPS];
+    Overlaps overlaps = {search->leaf, search->bvh, 0, pairs};
+    for (const Hit *hit = search->hits; hit < search->hits + search->hit_count; hit++) {
+#pragma GCC unroll 2
+        for (int column = 0; column < MAX_LANES; column += LANES) {
+            unsigned bits = hit->columns >> column & ALL_LANES;
+            Ints own = lane_numbers() + (MAX_LANES * hit->place + column);
+            store_ints(pairs + overlaps.count, bits_of(pack(from_bits(own), packing_for(bits))));
+            overlaps.count += count_bits(bits);
+        }
+    }
+    if (overlaps.count > 0)
+        search->visit(search->context, &overlaps);
+    search->hit_count = search->pair_count = 0;
 }
 
 // A subtree: its root, its first leaf, and its count of leaves.
@@ -96,25 +125,31 @@ typedef struct {
     int node, leaf, count;
 } Subtree;
 
+// The descent ends at subtrees whose leaves can be tested all at once.
 LANES_INLINE void search_tree(Search *search, int own_corners, int their_corners) {
-    const Bvh *bvh = search->found.bvh;
+    const Bvh *bvh = search->bvh;
     int first_leaf = search->first_other - bvh->leaves->number;
-    Subtree waiting[32] = {{0, 0, bvh->leaf_count}};
+    Subtree waiting[32];
+    waiting[0] = (Subtree){0, 0, bvh->leaf_count};
     for (int depth = 1; depth > 0;) {
         Subtree tree = waiting[--depth];
-        while ((tree.leaf + tree.count > first_leaf) &
-               (bvh->has_marks[tree.node] | (search->own_marks != 0)) &
-               aabbs_overlap(&bvh->nodes[tree.node], &search->found.leaf->box)) {
-            if (tree.count == 1) {
-                search_leaf(search, &bvh->leaves[tree.leaf], own_corners, their_corners);
-                break;
-            }
+        if ((tree.leaf + tree.count <= first_leaf) |
+            !(bvh->has_marks[tree.node] | (search->own_marks != 0)) |
+            !aabbs_overlap(&bvh->nodes[tree.node], &search->leaf->box))
+            continue;
+        if (tree.count > MAX_LANES) {
             int half = tree.count / 2;
             waiting[depth++] = (Subtree){tree.node + 2 * half, tree.leaf + half, tree.count - half};
-            tree = (Subtree){tree.node + 1, tree.leaf, half};
+            waiting[depth++] = (Subtree){tree.node + 1, tree.leaf, half};
+            continue;
         }
-        if (search->found.count >= BATCH)
-            flush(search);
+        unsigned near = find_near((Boxes){bvh->leaf_boxes + tree.leaf, bvh_row_length(bvh)},
+                                  tree.count, search->leaf);
+        for (near &= ~0U << max_int(first_leaf - tree.leaf, 0); near; near &= near - 1) {
+            search_leaf(search, tree.leaf + __builtin_ctz(near), own_corners, their_corners);
+            if (search->pair_count >= OVERLAP_BATCH)
+                flush(search);
+        }
     }
     flush(search);
 }
@@ -123,12 +158,16 @@ void KERNEL(bvh_visit_overlaps)(const BvhLeaf *leaf, const Bvh *bvh, bool only_m
                                 OverlapVisitor *visit, void *context) {
     if (bvh->leaf_count == 0 || !aabbs_overlap(bvh->nodes, &leaf->box))
         return;
-    int32_t pairs[BUFFER];
-    Search search = {{leaf, bvh, 0, pairs},
+    Hit hits[OVERLAP_BATCH + MAX_LANES];
+    Search search = {leaf,
+                     bvh,
                      only_marked ? leaf->marks : ~0U,
                      leaf->type == bvh->leaves->type ? leaf->number : 0,
                      visit,
-                     context};
+                     context,
+                     hits,
+                     0,
+                     0};
     // A vertex or an edge repeats its last corner, so the last case would serve for all.
     if (leaf->type == PRIMITIVE_VERTEX)
         search_tree(&search, 1, 3);

@@ -43,7 +43,7 @@ bool collision_mesh_init(CollisionMesh *mesh, CollisionObject *objects, int coun
     mesh->start = ARENA_NEW(arena, Float4, mesh->point_count);
     mesh->end = ARENA_NEW(arena, Float4, mesh->point_count);
     mesh->spacings = ARENA_NEW(arena, float, mesh->point_count);
-    mesh->sliver_width = ARENA_NEW(arena, float, mesh->point_count);
+    mesh->is_on_sliver = ARENA_NEW(arena, bool, mesh->point_count);
     mesh->point_objects = ARENA_NEW(arena, int32_t, mesh->point_count);
     mesh->point_vertices = ARENA_NEW(arena, int32_t, mesh->point_count);
     for (int i = 0; i < count && !arena->failed; i++) {
@@ -120,7 +120,7 @@ static void mark_slivers(CollisionMesh *mesh, const Primitives *primitives, doub
         Vec3 b = vec3_of(mesh->rest[corner[2]] - mesh->rest[corner[0]]);
         double longest = fmax(fmax(vec3_length(a), vec3_length(b)), vec3_distance(a, b));
         for (int k = 0; k < 3 && vec3_length(vec3_cross(a, b)) <= width * longest; k++)
-            mesh->sliver_width[corner[k]] = (float)width;
+            mesh->is_on_sliver[corner[k]] = true;
     }
 }
 
@@ -137,9 +137,44 @@ static void measure_cloth(CollisionMesh *mesh, CollisionObject *cloth, const Pri
             mesh->spacings[end[k]] += ((float)length - mesh->spacings[end[k]]) / ++valences[end[k]];
     }
     cloth->layer_offset = (float)fmin(cloth->offset, MAX_LAYER_OFFSET * mean_edge);
-
-    mark_slivers(mesh, primitives, SLIVER_WIDTH * mean_edge);
+    cloth->sliver_width = (float)(SLIVER_WIDTH * mean_edge);
+    mark_slivers(mesh, primitives, cloth->sliver_width);
     mesh->spacing = fminf(mesh->spacing, (float)mean_edge);
+}
+
+typedef struct {
+    CollisionMesh *mesh;
+    PairType type;
+    float distance; // m
+} Crowding;
+
+static void check_crowding(void *context, Overlaps *overlaps) {
+    const Crowding *crowding = context;
+    bool *is_crowded = &crowding->mesh->leaf_is_crowded[overlaps->leaf->number];
+    for (int i = 0; i < overlaps->count && !*is_crowded; i++) {
+        Vec3 points[4];
+        for (int k = 0; k < 4; k++)
+            points[k] = vec3_of(crowding->mesh->rest[pair_point(crowding->mesh, crowding->type,
+                                                                overlap_first(overlaps, i),
+                                                                overlap_second(overlaps, i), k)]);
+        *is_crowded = vec3_length(closest_points(crowding->type, points, (double[4]){0})) <
+                      crowding->distance;
+    }
+}
+
+// The distance has a little to spare, for rounding.
+static void find_crowded_leaves(CollisionMesh *mesh, const CollisionObject *cloth) {
+    float distance = 1.01F * fmaxf(2 * cloth->layer_offset / REST_FRACTION, cloth->sliver_width);
+    for (PrimitiveType type = 0; type < PRIMITIVE_TYPES; type++)
+        bvh_refit(&cloth->bvhs[type], mesh->rest, mesh->rest, distance / 2, isa_best());
+    for (PrimitiveType type = PRIMITIVE_VERTEX; type <= PRIMITIVE_EDGE; type++) {
+        bool edges = type == PRIMITIVE_EDGE;
+        Crowding crowding = {mesh, edges ? PAIR_EDGE_EDGE : PAIR_VERTEX_TRIANGLE, distance};
+        for (int i = 0; i < cloth->bvhs[type].leaf_count; i++)
+            ISA_PICK(bvh_visit_overlaps, isa_best())
+        (&cloth->bvhs[type].leaves[i], &cloth->bvhs[edges ? PRIMITIVE_EDGE : PRIMITIVE_TRIANGLE],
+         false, check_crowding, &crowding);
+    }
 }
 
 static void build_trees(CollisionMesh *mesh, int index, const Primitives *primitives,
@@ -158,6 +193,8 @@ static void build_trees(CollisionMesh *mesh, int index, const Primitives *primit
         for (int i = 0; i < bvh->leaf_count; i++)
             mesh->leaf_objects[mesh->leaf_count++] = index;
     }
+    if (!object->collider)
+        find_crowded_leaves(mesh, object);
 }
 
 bool collision_mesh_build(CollisionMesh *mesh, Arena *arena) {
@@ -174,6 +211,7 @@ bool collision_mesh_build(CollisionMesh *mesh, Arena *arena) {
     }
     mesh->leaves = ARENA_NEW(arena, BvhLeaf, leaves);
     mesh->leaf_objects = ARENA_NEW(arena, int32_t, leaves);
+    mesh->leaf_is_crowded = ARENA_NEW(arena, bool, leaves);
     mesh->leaf_intersects = ARENA_NEW(arena, bool, leaves);
     arena->failed |= scratch.failed;
     for (int i = 0; i < mesh->object_count && !arena->failed; i++)

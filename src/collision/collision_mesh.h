@@ -8,8 +8,17 @@
 #include "collision/collider.h"
 #include "collision/distance.h"
 
-// Primitives that come within this many times their contact offset are in contact.
-#define CONTACT_REACH 1.25F
+// Primitives are in contact once they come within their offset and a skin. The skin is this
+// fraction of the offset, up to this many metres.
+#define SKIN_FRACTION 0.25F
+#define MAX_SKIN 5e-4F
+
+static inline float contact_reach(float offset) {
+    return offset + (SKIN_FRACTION * offset < MAX_SKIN ? SKIN_FRACTION * offset : MAX_SKIN);
+}
+
+// Within one cloth, a pair's offset is at most this fraction of its distance at rest.
+#define REST_FRACTION 0.5F
 
 typedef struct {
     // The caller sets these.
@@ -26,6 +35,7 @@ typedef struct {
     bool is_still;      // it does not move in this collision step
     float radius;       // m
     float layer_offset; // m; a cloth's half of the gap between two layers
+    float sliver_width; // m; a cloth's triangles that are no wider are slivers
 
     Transform start_transform, end_transform; // a collider's, at the collision step's start and end
     Bvh bvhs[PRIMITIVE_TYPES];
@@ -37,6 +47,8 @@ typedef struct {
     int object_count, cloth_count;
     BvhLeaf *leaves; // of all the trees
     int32_t *leaf_objects;
+    bool *leaf_is_crowded; // at rest, some pair that it begins is so near that the offset or a
+                           // sliver matters
     bool *leaf_intersects; // scratch for find_intersections
     int leaf_count;
     int point_count;
@@ -47,7 +59,7 @@ typedef struct {
     Float4 *rest;
     Float4 *start, *end; // of the collision step
     float *spacings;     // m; the mean length of a cloth's edges there, or the mesh's spacing
-    float *sliver_width; // m; for a corner of a sliver, the most that slivers are wide; or else 0
+    bool *is_on_sliver;
     int32_t *point_objects;
     int32_t *point_vertices; // a vertex of the object's own mesh that the point stands for
 } CollisionMesh;

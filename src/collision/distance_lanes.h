@@ -8,7 +8,7 @@ static const float TINY = 1e-30F;
 
 // The four points of each pair, measured from its first point so that they keep their precision.
 typedef struct {
-    Floats3 at[4];
+    Floats3 at[4]; // the first is the origin, and is never set or read
 } PairPoints;
 
 // As closest_points gives them.
@@ -18,40 +18,19 @@ typedef struct {
     Floats distance;
 } ClosestPoints;
 
-// The four points of consecutive candidates, with all four members of each.
-typedef struct {
-    Float4Lanes at[4];
-} PairLanes;
-
-LANES_INLINE PairLanes load_pairs(const Float4 *points, const Candidate *candidates) {
-    PairLanes pairs;
-#pragma GCC unroll 4
-    for (int k = 0; k < 4; k++)
-        pairs.at[k] = LOAD_FLOAT4S(lane, points[candidates[lane].points[k]]);
-    return pairs;
-}
-
-LANES_INLINE PairPoints from_first(const PairLanes *pairs) {
-    PairPoints pair = {0};
-#pragma GCC unroll 3
-    for (int k = 1; k < 4; k++)
-        pair.at[k] = sub3(xyz_of(pairs->at[k]), xyz_of(pairs->at[0]));
-    return pair;
-}
-
-// The same as those two together, with one transposition less.
-LANES_INLINE PairPoints gather_pairs(const Float4 *points, const Candidate *candidates) {
+// Fills in the points of consecutive candidates. The pair is not returned, as gcc would copy it
+// with a slow string instruction.
+LANES_INLINE void gather_pairs(PairPoints *pair, const Float4 *points,
+                               const Candidate *candidates) {
     Float4Lanes first = JOIN_FLOAT4S(lane, points[candidates[lane].points[0]]);
-    PairPoints pair = {0};
 #pragma GCC unroll 3
     for (int k = 1; k < 4; k++) {
         Float4Lanes own = JOIN_FLOAT4S(lane, points[candidates[lane].points[k]]);
 #pragma GCC unroll 4
         for (int row = 0; row < 4; row++)
             own.rows[row] -= first.rows[row];
-        pair.at[k] = xyz_of(transposed(own));
+        pair->at[k] = xyz_of(transposed(own));
     }
-    return pair;
 }
 
 LANES_INLINE Floats3 weighted_sum(const PairPoints *pair, const Floats weights[4]) {

@@ -48,7 +48,7 @@ struct Search {
     PairCheck *check;
 };
 
-static void check_overlaps(void *context, const Overlaps *overlaps) {
+static void check_overlaps(void *context, Overlaps *overlaps) {
     Search *search = context;
     for (int i = 0; i < overlaps->count; i++)
         search->check(search, overlap_first(overlaps, i), overlap_second(overlaps, i));

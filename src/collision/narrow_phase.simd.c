@@ -7,15 +7,20 @@ static const float SAFE_FRACTION = 0.25F;
 // A vertex beside a triangle keeps this fraction of the offset. With all of it, the edges of a flat
 // layer would act as bumps.
 static const float SIDE_OFFSET = 0.85F;
+// The fraction falls to that by this much for each squared sine of the normal's tilt. A jump would
+// shake layers whose vertices lie right above each other.
+static const float SIDE_SLOPE = 30;
 
 // A pair nearer than this fraction of its offset has no normal that can be trusted.
 static const float NEAREST = 1e-3F;
 
 // Of pairs that are closing in, those that are near when they should arrive, and do not pass by.
-LANES_INLINE Mask arrives(PairType type, PairPoints pair, const PairPoints *end, Floats fraction,
-                          Floats reach) {
+LANES_INLINE Mask arrives(PairType type, const PairPoints *start, const PairPoints *end,
+                          Floats fraction, Floats reach) {
+    PairPoints pair;
+#pragma GCC unroll 3
     for (int k = 1; k < 4; k++)
-        pair.at[k] = mix3(pair.at[k], end->at[k], fraction);
+        pair.at[k] = mix3(start->at[k], end->at[k], fraction);
     return less(closest_points_lanes(type, &pair).distance, reach);
 }
 
@@ -24,12 +29,20 @@ LANES_INLINE Mask is_inside_both(const Floats weights[4]) {
                             minimum(absolute(weights[2]), absolute(weights[3]))));
 }
 
+LANES_INLINE Floats offset_kept(const PairPoints *pair, Floats3 normal) {
+    Floats3 face = cross3(sub3(pair->at[2], pair->at[1]), sub3(pair->at[3], pair->at[1]));
+    Floats3 tilt = cross3(face, normal);
+    return maximum(1.0F - SIDE_SLOPE * dot3(tilt, tilt) / dot3(face, face), splat(SIDE_OFFSET));
+}
+
 LANES_INLINE void visit_proximities(PairType type, const CollisionMesh *mesh, CollisionTask *task,
                                     ProximityVisitor *visit, void *context) {
     for (int first = 0; first < task->candidates.count; first += LANES) {
         const Candidate *pairs = task->candidates.items + first;
-        PairPoints start = gather_pairs(mesh->start, pairs);
-        PairPoints end = gather_pairs(mesh->end, pairs);
+        PairPoints start;
+        gather_pairs(&start, mesh->start, pairs);
+        PairPoints end;
+        gather_pairs(&end, mesh->end, pairs);
         Float4Lanes members = LOAD_FLOAT4S(lane, pairs[lane].members);
         Floats offset = members.rows[2];
         Floats radius = members.rows[3];
@@ -39,19 +52,20 @@ LANES_INLINE void visit_proximities(PairType type, const CollisionMesh *mesh, Co
                                                       separation_along_axis(type, &end, normal)) -
                                                   (radius + SAFE_FRACTION * offset));
 
-        Mask inside = is_inside_both(closest.weights);
-        unsigned wanted = first_lanes(task->candidates.count - first) &
-                          mask_bits(less(NEAREST * offset, closest.distance)) &
-                          (type == PAIR_EDGE_EDGE ? mask_bits(inside) : ALL_LANES);
-        offset = choose(inside | positive(radius), offset, SIDE_OFFSET * offset);
+        unsigned wanted =
+            first_lanes(task->candidates.count - first) &
+            mask_bits(less(NEAREST * offset, closest.distance)) &
+            (type == PAIR_EDGE_EDGE ? mask_bits(is_inside_both(closest.weights)) : ALL_LANES);
+        if (type == PAIR_VERTEX_TRIANGLE)
+            offset = choose(positive(radius), offset, offset_kept(&start, normal) * offset);
         Floats separation = closest.distance - radius - offset;
-        Floats reach = radius + CONTACT_REACH * offset;
+        Floats reach = radius + offset + minimum(SKIN_FRACTION * offset, splat(MAX_SKIN));
         Floats later = dot3(weighted_sum(&end, closest.weights), normal);
         unsigned near = mask_bits(less(closest.distance, reach)) & wanted;
         unsigned closing = mask_bits(less(later, reach)) & wanted & ~near;
         if (closing)
             near |= closing &
-                    mask_bits(arrives(type, start, &end,
+                    mask_bits(arrives(type, &start, &end,
                                       fraction_of(separation, closest.distance - later), reach));
         if (!near)
             continue;
@@ -83,8 +97,10 @@ void KERNEL(narrow_phase_visit_proximities)(const CollisionMesh *mesh, Collision
 // `pairs` has room for a whole vector.
 static void visit_unseparated(PairType type, const CollisionMesh *mesh, const Candidate *pairs,
                               int count, CandidateVisitor *visit, void *context) {
-    PairPoints start = gather_pairs(mesh->start, pairs);
-    PairPoints end = gather_pairs(mesh->end, pairs);
+    PairPoints start;
+    gather_pairs(&start, mesh->start, pairs);
+    PairPoints end;
+    gather_pairs(&end, mesh->end, pairs);
     Float4Lanes members = LOAD_FLOAT4S(lane, pairs[lane].members);
     Mask safe = less(members.rows[3] + SAFE_FRACTION * members.rows[2],
                      swept_separation(type, &start, &end));

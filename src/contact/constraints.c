@@ -17,6 +17,7 @@ void constraints_clear(ConstraintList *list) {
     if (list->constraints.count > 0)
         memset(list->slab_counts, 0, sizeof list->slab_counts);
     list->constraints.count = list->slabs.count = 0;
+    list->max_load = 0;
 }
 
 void constraints_free(ConstraintList *list) {
@@ -137,6 +138,8 @@ static void add_proximity(void *context, const Proximity *proximity) {
     if (solid && solid->moves && solid->radius > 0)
         constraint.bias =
             float3_scale(spin_velocity(solid, constraint.normal, surfaces->step.ticks), -1);
+    finder->list->max_load = larger(
+        finder->list->max_load, float3_dot(constraint.impulse, constraint.normal) / pair->offset);
     constraints_add(finder->list, surfaces, &constraint);
 }
 

@@ -9,6 +9,8 @@
 // constraint belongs to a slab if its points are all in that one and the next.
 enum { SLABS = 64, NO_SLAB = SLABS };
 
+// Time is counted in ticks, except that the solver counts in passes while it has the constraints.
+//
 // A constraint has only free points. The place of a pin or a collider's point is taken by one of
 // the others, with no weight. Members are paired so that the solver can load them as Float4s.
 typedef struct {
@@ -51,6 +53,7 @@ typedef struct {
     _Alignas(64) Array(ContactConstraint) constraints;
     Array(uint8_t) slabs; // by constraint
     int slab_counts[SLABS + 1];
+    float max_load;     // the largest cached impulse, as a fraction of its pair's offset
     ImpulseCache cache; // the impulses that the last collision step ended with, in the same order
 } ConstraintList;
 

@@ -83,7 +83,7 @@ int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker) {
     }
     count = team_sum(worker, count);
     if (count > 0)
-        contact_solver_prepare(solver, worker);
+        contact_solver_prepare(solver, &contact->surfaces, worker);
     return count;
 }
 

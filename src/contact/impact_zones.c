@@ -1,6 +1,6 @@
 #include "contact/impact_zones.h"
 
-enum { PUSHING_PASSES = 12 };
+enum { PUSHING_PASSES = 12, LAST_STEERING_PASS = 40 };
 
 // The least inverse effective mass, as a fraction of the largest inverse mass. It limits how far a
 // free vertex beside a pin is moved. It is below the contact solver's, because a large correction
@@ -126,6 +126,33 @@ static void move_zones(ImpactZones *zones, const Surfaces *surfaces) {
     }
 }
 
+// A zone can meet pins and colliders that move differently, such as a floor and a rising ball. This
+// moves the whole zone clear of one of them. Returns whether it had to.
+static bool steer_zone(ImpactZones *zones, const Surfaces *surfaces, const Impact *impact) {
+    ImpactZone *zone = NULL;
+    double free_weight = 0;
+    double distance = 0;
+    for (int k = 0; k < 4; k++) {
+        int32_t point = impact->points[k];
+        Vec3 end = vec3_of(surfaces->mesh.end[point]);
+        if (surfaces->inv_mass[point] > 0) {
+            zone = find_zone(zones, surfaces, point);
+            if (zone->kinematic_count == 0)
+                return false;
+            end = vec3_mul_add(vec3_of(surfaces->mesh.start[point]), zone->kinematic_displacement,
+                               1.0 / zone->kinematic_count);
+            free_weight += impact->weights[k];
+        }
+        distance += impact->weights[k] * vec3_dot(end, impact->normal);
+    }
+    if (!zone || fabs(free_weight) < 0.5 || !(distance < impact->target))
+        return false;
+    zone->kinematic_displacement =
+        vec3_mul_add(zone->kinematic_displacement, impact->normal,
+                     zone->kinematic_count * (impact->target - distance) / free_weight);
+    return true;
+}
+
 bool impact_zones_resolve(ImpactZones *zones, const Surfaces *surfaces) {
     bool pushes = zones->pass++ < PUSHING_PASSES;
     bool changed = false;
@@ -135,6 +162,12 @@ bool impact_zones_resolve(ImpactZones *zones, const Surfaces *surfaces) {
                 push_apart(surfaces, &list->items[i]);
             changed |= pushes || join_zone(zones, surfaces, &list->items[i]);
         }
+    }
+    bool steers = !changed && zones->pass < LAST_STEERING_PASS;
+    for (const ImpactArray *list = zones->lists; steers && list < zones->lists + zones->list_count;
+         list++) {
+        for (int i = 0; i < list->count; i++)
+            changed |= steer_zone(zones, surfaces, &list->items[i]);
     }
     if (changed)
         move_zones(zones, surfaces);

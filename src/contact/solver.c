@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+// A constraint's load is how far its pair would close from one pass to the next without it, as a
+// fraction of its offset. Past this, one pass in a tick lets cloth sink in.
+static const float MAX_LOAD = 0.2F;
+
 bool contact_solver_init(ContactSolver *solver, int task_count, int point_count, Arena *arena) {
     solver->lists = ARENA_NEW(arena, ConstraintList, task_count + 1);
     solver->list_count = solver->lists ? task_count + 1 : 0;
@@ -36,9 +40,38 @@ static void activate(const ContactSolver *solver, const ConstraintList *list) {
     }
 }
 
-void contact_solver_prepare(ContactSolver *solver, const Worker *worker) {
-    for (int i = worker->index; i < solver->list_count; i += worker->count)
+// A load falls with the square of the time between passes. More passes than substeps would add
+// nothing.
+static int choose_passes(const ContactSolver *solver, const Surfaces *surfaces) {
+    float load = 0;
+    for (int i = 0; i < solver->list_count; i++)
+        load = solver->lists[i].max_load > load ? solver->lists[i].max_load : load;
+    int substeps = 1;
+    for (int i = 0; i < surfaces->mesh.cloth_count; i++)
+        substeps = max_int(substeps, surfaces->cloths[i]->def->rates.substeps);
+    int passes = 1;
+    while (load > MAX_LOAD * (float)(passes * passes) && 2 * passes <= substeps)
+        passes *= 2;
+    return passes;
+}
+
+// Counts the constraints' time in a unit that is `ratio` times as long as their present one.
+static void change_time_unit(const ConstraintList *list, float ratio) {
+    for (int i = 0; i < list->constraints.count && ratio != 1; i++) {
+        ContactConstraint *constraint = &list->constraints.items[i];
+        constraint->bias_and_max_impulse *= (Float4){ratio, ratio, ratio, ratio * ratio};
+        constraint->impulse = float3_scale(constraint->impulse, ratio * ratio);
+    }
+}
+
+void contact_solver_prepare(ContactSolver *solver, const Surfaces *surfaces, const Worker *worker) {
+    int passes = choose_passes(solver, surfaces);
+    if (worker->index == 0)
+        solver->passes_per_tick = passes;
+    for (int i = worker->index; i < solver->list_count; i += worker->count) {
         activate(solver, &solver->lists[i]);
+        change_time_unit(&solver->lists[i], 1 / (float)passes);
+    }
     if (worker->index < MAX_COLORING_WORKERS &&
         !graph_color(&solver->coloring, solver->lists, solver->list_count, worker))
         solver->out_of_memory = true;
@@ -59,15 +92,17 @@ void contact_solver_solve(const ContactSolver *solver, const Surfaces *surfaces,
     for (int phase = 0; phase < PHASES; phase++) {
         if (worker->index < MAX_COLORING_WORKERS)
             solve(&solver->coloring.shares[worker->index][phase], solver->points,
-                  surfaces->tick_seconds);
+                  surfaces->tick_seconds / solver->passes_per_tick);
         team_barrier(worker);
     }
     transfer(solver, surfaces, ISA_PICK(contact_solver_write_points, isa), worker);
 }
 
 void contact_solver_finish(ContactSolver *solver, const Surfaces *surfaces, const Worker *worker) {
-    for (int i = worker->index; i < solver->list_count - 1; i += worker->count)
+    for (int i = worker->index; i < solver->list_count - 1; i += worker->count) {
+        change_time_unit(&solver->lists[i], (float)solver->passes_per_tick);
         constraints_store_impulses(&solver->lists[i]);
+    }
     for (int i = 0; i < surfaces->mesh.cloth_count; i++) {
         const Cloth *cloth = surfaces->cloths[i];
         Range own = cloth_partition(cloth, worker);

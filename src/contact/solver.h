@@ -1,8 +1,8 @@
 // The contact solver: sequential impulses (Catto 2005), with one Gauss-Seidel pass before each
-// tick.
+// tick. Under heavy loads, as in wrung cloth, a tick is cut into several parts, each with a pass.
 //
 // One pass does not converge for stacked cloth, so the solver is warm started. Each constraint
-// keeps a running average of its impulse, which acts as a steady force through the tick's substeps.
+// keeps a running average of its impulse, which acts as a steady force through the substeps.
 // The next pass then only corrects that. A cache hands the averages on to the next collision step.
 #pragma once
 
@@ -10,8 +10,8 @@
 
 // What the constraints read and change of a point.
 typedef struct {
-    Float4 velocity;      // m per tick; the fourth member is positive once friction holds the point
-    Float4 warm_start_dv; // for the coming tick
+    Float4 velocity;      // m per pass; the fourth member is positive once friction holds the point
+    Float4 warm_start_dv; // until the next pass
 } SolverPoint;
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
     ConstraintList *lists;
     int list_count;
 
+    int passes_per_tick; // in this collision step; a power of two
     GraphColoring coloring;
     SolverPoint *points;
     atomic_bool *is_active; // for each MAX_LANES points: whether a constraint has any of them
@@ -36,9 +37,9 @@ static inline ConstraintList *contact_solver_untangling(const ContactSolver *sol
 }
 
 // The rest are for the whole team. Call this once the lists are complete.
-void contact_solver_prepare(ContactSolver *solver, const Worker *worker);
+void contact_solver_prepare(ContactSolver *solver, const Surfaces *surfaces, const Worker *worker);
 
-// Call this before each tick. It corrects the particles' velocities, and sets the cloths'
+// Makes one pass. It corrects the particles' velocities, and sets the cloths'
 // `contact_dv`.
 void contact_solver_solve(const ContactSolver *solver, const Surfaces *surfaces, Isa isa,
                           const Worker *worker);
@@ -52,5 +53,5 @@ typedef void TransferPoints(const ContactSolver *solver, const Cloth *cloth, Ran
 ISA_DECLARE(TransferPoints, contact_solver_read_points);
 ISA_DECLARE(TransferPoints, contact_solver_write_points);
 
-typedef void SolvePhase(const ColoredPhase *share, SolverPoint *points, double tick_seconds);
+typedef void SolvePhase(const ColoredPhase *share, SolverPoint *points, double pass_seconds);
 ISA_DECLARE(SolvePhase, contact_solver_solve_phase);

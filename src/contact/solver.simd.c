@@ -4,7 +4,7 @@
 #include "cloth/cloth_lanes.h"
 #include "contact/coulomb.h"
 
-static const float WARM_START_RATE = 0.15F; // the weight of each tick in the running average
+static const float WARM_START_RATE = 0.15F; // the weight of each pass in the running average
 
 // The averages lag, which would keep an undamped pile trembling. So points that friction holds are
 // damped while they are slower than this.
@@ -18,7 +18,7 @@ LANES_INLINE bool is_active(const ContactSolver *solver, int point) {
 
 void KERNEL(contact_solver_read_points)(const ContactSolver *solver, const Cloth *cloth,
                                         Range slots) {
-    Floats substeps = splat((float)cloth->def->rates.substeps);
+    Floats substeps = splat((float)cloth->def->rates.substeps / (float)solver->passes_per_tick);
     for (int slot = slots.begin; slot < slots.end; slot += LANES) {
         if (!is_active(solver, cloth->first_particle + slot))
             continue;
@@ -28,18 +28,19 @@ void KERNEL(contact_solver_read_points)(const ContactSolver *solver, const Cloth
     }
 }
 
-LANES_INLINE Floats3 damped_at_rest(Floats3 velocity, Mask is_sticking, double tick_seconds) {
-    float limit = (float)(REST_DAMPING_SPEED * tick_seconds);
+LANES_INLINE Floats3 damped_at_rest(Floats3 velocity, Mask is_sticking, double pass_seconds) {
+    float limit = (float)(REST_DAMPING_SPEED * pass_seconds);
     Floats slowness = maximum(1.0F - dot3(velocity, velocity) * (1 / (limit * limit)), splat(0));
     return scale3(velocity,
-                  1.0F - only(is_sticking, (float)(REST_DAMPING_RATE * tick_seconds) * slowness));
+                  1.0F - only(is_sticking, (float)(REST_DAMPING_RATE * pass_seconds) * slowness));
 }
 
 // Only the change is scaled back, so a velocity that no constraint changed keeps its bits.
 void KERNEL(contact_solver_write_points)(const ContactSolver *solver, const Cloth *cloth,
                                          Range slots) {
     const Rates *rates = &cloth->def->rates;
-    Floats substeps = splat((float)rates->substeps);
+    Floats substeps = splat((float)rates->substeps / (float)solver->passes_per_tick);
+    double pass_seconds = rates->tick_seconds / solver->passes_per_tick;
     Floats per_substep = 1.0F / substeps;
     for (int slot = slots.begin; slot < slots.end; slot += LANES) {
         if (!is_active(solver, cloth->first_particle + slot))
@@ -48,7 +49,7 @@ void KERNEL(contact_solver_write_points)(const ContactSolver *solver, const Clot
         Float4Lanes solved = LOAD_FLOAT4S(lane, points[lane].velocity);
         Floats3 velocity = load3(cloth->particles.velocity, slot);
         Floats3 change =
-            sub3(damped_at_rest(xyz_of(solved), positive(solved.rows[3]), rates->tick_seconds),
+            sub3(damped_at_rest(xyz_of(solved), positive(solved.rows[3]), pass_seconds),
                  scale3(velocity, substeps));
         store3(cloth->particles.velocity, slot, mul_add3(velocity, change, per_substep));
         store3(cloth->contact_dv, slot,
@@ -117,8 +118,8 @@ LANES_INLINE void solve(ContactConstraint *const *own, unsigned used, SolverPoin
 }
 
 void KERNEL(contact_solver_solve_phase)(const ColoredPhase *share, SolverPoint *points,
-                                        double tick_seconds) {
-    Stabilization stabilization = stabilization_for_constraints(tick_seconds);
+                                        double pass_seconds) {
+    Stabilization stabilization = stabilization_for_constraints(pass_seconds);
     for (int color = 0, begin = 0; color < share->color_ends.count; color++) {
         int end = share->color_ends.items[color];
         for (; begin < end; begin += LANES)

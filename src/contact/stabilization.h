@@ -19,9 +19,9 @@ static inline Stabilization stabilization_for_planes(double substep_seconds) {
                            (float)(MAX_DEPENETRATION_SPEED * substep_seconds)};
 }
 
-// Constraints share points, and get one pass in each tick. They recover in 0.02 s, and in no fewer
-// than ten ticks, so that their pushes can spread through a pile.
-static inline Stabilization stabilization_for_constraints(double tick_seconds) {
-    return (Stabilization){(float)fmin(tick_seconds / 0.02, 0.1),
-                           (float)(MAX_DEPENETRATION_SPEED * tick_seconds)};
+// Constraints share points, and are not solved exactly. They recover in 0.02 s, and in no fewer
+// than ten passes, so that their pushes can spread through a pile.
+static inline Stabilization stabilization_for_constraints(double pass_seconds) {
+    return (Stabilization){(float)fmin(pass_seconds / 0.02, 0.1),
+                           (float)(MAX_DEPENETRATION_SPEED * pass_seconds)};
 }

@@ -18,57 +18,95 @@ LANES_INLINE Floats3 span(const GridShell *grid, int from, int to) {
                 sub3(load3(grid->damped_displacement, to), load3(grid->damped_displacement, from)));
 }
 
-// The force on a yarn's first end.
-LANES_INLINE Floats3 yarn_force(const Yarns *yarns, int slot, Floats3 side) {
-    Floats length = square_root(dot3(side, side));
+// A vector of cells, on its way through three stages. Together those make one long chain of
+// latency, so each is a short loop of its own, whose turns the CPU can overlap.
+typedef struct {
+    Floats3 top, left, falling; // the sides and the diagonal from the top left corner
+    // The squared lengths of those, and of the other diagonal. The second stage replaces each with
+    // its tension over its length.
+    Floats along_top, along_left, along_falling, along_rising;
+} Cells;
+
+enum { BATCH = 16 }; // vectors
+
+LANES_INLINE void measure(Cells *cells, const GridShell *grid, int slot) {
+    Floats3 top = cells->top = span(grid, slot, slot + 1);
+    Floats3 left = cells->left = span(grid, slot, slot + grid->warp.stride);
+    Floats3 falling = cells->falling = span(grid, slot, slot + grid->warp.stride + 1);
+    cells->along_top = dot3(top, top);
+    cells->along_left = dot3(left, left);
+    cells->along_falling = dot3(falling, falling);
+    cells->along_rising = dot3(sub3(top, left), sub3(top, left));
+}
+
+LANES_INLINE Floats yarn_pull(const Yarns *yarns, int slot, Floats squared) {
+    Floats length = square_root(squared);
+    Floats per_length = yarns->stiffness * load(yarns->weight + slot) /
+                        maximum(length, splat(SHORTEST_YARN * yarns->length));
     Floats extension = length - yarns->length;
     Floats taut = minimum(extension, 0.5F * (extension + YIELD * yarns->length));
     Floats slack = minimum(extension + SLACK * yarns->length, splat(0)) - yarns->buckling;
-    return scale3(side, yarns->stiffness * load(yarns->weight + slot) * maximum(taut, slack) /
-                            maximum(length, splat(SHORTEST_YARN * yarns->length)));
+    return per_length * maximum(taut, slack);
 }
-
-typedef struct {
-    Floats3 top_left, top_right, bottom_left, bottom_right;
-} CornerForces;
 
 // Shear makes one diagonal longer than the other. Their contrast is the difference of their squares
 // over the sum, which is proportional to the cosine between the yarns.
-LANES_INLINE CornerForces cell_forces(const GridShell *grid, int slot) {
-    Floats3 top = span(grid, slot, slot + 1);
-    Floats3 left = span(grid, slot, slot + grid->warp.stride);
-    Floats3 falling = span(grid, slot, slot + grid->warp.stride + 1);
-    Floats3 rising = sub3(top, left);
-    Floats falling_squared = dot3(falling, falling);
-    Floats rising_squared = dot3(rising, rising);
-    Floats per_sum = 1.0F / maximum(falling_squared + rising_squared,
-                                    splat(grid->weft.length * grid->warp.length));
-    Floats stress = 4 * grid->shear * load(grid->cell_weight + slot) * per_sum *
-                    ((falling_squared - rising_squared) * per_sum);
-    falling = scale3(falling, stress * (rising_squared * per_sum));
-    rising = scale3(rising, stress * (falling_squared * per_sum));
-    Floats3 weft = yarn_force(&grid->weft, slot, top);
-    Floats3 warp = yarn_force(&grid->warp, slot, left);
-    return (CornerForces){add3(add3(weft, warp), falling), sub3(rising, weft),
-                          scale3(add3(warp, rising), splat(-1)), scale3(falling, splat(-1))};
+LANES_INLINE void find_pulls(Cells *cells, const GridShell *grid, int slot) {
+    Floats falling = cells->along_falling;
+    Floats rising = cells->along_rising;
+    Floats per_sum = 1.0F / maximum(falling + rising, splat(grid->weft.length * grid->warp.length));
+    Floats stress =
+        4 * grid->shear * load(grid->cell_weight + slot) * per_sum * ((falling - rising) * per_sum);
+    cells->along_top = yarn_pull(&grid->weft, slot, cells->along_top);
+    cells->along_left = yarn_pull(&grid->warp, slot, cells->along_left);
+    cells->along_falling = stress * (rising * per_sum);
+    cells->along_rising = stress * (falling * per_sum);
 }
 
 LANES_INLINE Floats3 shift_in3(Floats3 before, Floats3 a) {
     return (Floats3){shift_in(before.x, a.x), shift_in(before.y, a.y), shift_in(before.z, a.z)};
 }
 
-// A cell's right corners are the next slot's left ones, so each vector hands them on to the next.
+// A cell's right corners are the next slot's left ones, so each vector hands their forces on to the
+// next.
+typedef struct {
+    Floats3 top, bottom; // the second is negated
+} RightForces;
+
+LANES_INLINE RightForces right_forces(const Cells *cells) {
+    return (RightForces){sub3(scale3(sub3(cells->top, cells->left), cells->along_rising),
+                              scale3(cells->top, cells->along_top)),
+                         scale3(cells->falling, cells->along_falling)};
+}
+
+LANES_INLINE RightForces store_forces(const Cells *cells, const GridShell *grid, int slot,
+                                      RightForces before) {
+    RightForces own = right_forces(cells);
+    Floats3 weft = scale3(cells->top, cells->along_top);
+    Floats3 warp = scale3(cells->left, cells->along_left);
+    Floats3 rising = scale3(sub3(cells->top, cells->left), cells->along_rising);
+    store3(grid->top_force, slot,
+           add3(add3(add3(weft, warp), own.bottom), shift_in3(before.top, own.top)));
+    store3(grid->bottom_reaction, slot,
+           add3(add3(warp, rising), shift_in3(before.bottom, own.bottom)));
+    return own;
+}
+
 void KERNEL(grid_find_membrane_forces)(Cloth *cloth, int band) {
     const GridShell grid = *grid_shell_of(cloth);
     Range run = shell_band(&grid.shell, band);
-    CornerForces before = cell_forces(&grid, run.begin - LANES);
-    for (int slot = run.begin; slot < run.end; slot += LANES) {
-        CornerForces own = cell_forces(&grid, slot);
-        store3(grid.top_force, slot,
-               add3(own.top_left, shift_in3(before.top_right, own.top_right)));
-        store3(grid.bottom_force, slot,
-               add3(own.bottom_left, shift_in3(before.bottom_right, own.bottom_right)));
-        before = own;
+    Cells cells[BATCH];
+    measure(cells, &grid, run.begin - LANES);
+    find_pulls(cells, &grid, run.begin - LANES);
+    RightForces before = right_forces(cells);
+    for (int first = run.begin; first < run.end; first += BATCH * LANES) {
+        int count = min_int(BATCH, (run.end - first) / LANES);
+        for (int i = 0; i < count; i++)
+            measure(&cells[i], &grid, first + i * LANES);
+        for (int i = 0; i < count; i++)
+            find_pulls(&cells[i], &grid, first + i * LANES);
+        for (int i = 0; i < count; i++)
+            before = store_forces(&cells[i], &grid, first + i * LANES, before);
     }
 }
 
@@ -76,8 +114,8 @@ void KERNEL(grid_integrate)(Cloth *cloth, int band) {
     const GridShell *grid = grid_shell_of(cloth);
     Range run = shell_band(&grid->shell, band);
     for (int slot = run.begin; slot < run.end; slot += LANES) {
-        Floats3 force =
-            add3(load3(grid->top_force, slot), load3(grid->bottom_force, slot - grid->warp.stride));
+        Floats3 force = sub3(load3(grid->top_force, slot),
+                             load3(grid->bottom_reaction, slot - grid->warp.stride));
         store3(grid->damped_displacement, slot, integrate(&grid->shell, slot, force));
     }
 }

@@ -93,7 +93,7 @@ static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
     grid->cell_weight = ARENA_NEW(arena, float, cloth->slot_count);
     grid->damped_displacement = vec3_array_new(arena, cloth->slot_count);
     grid->top_force = vec3_array_new(arena, cloth->slot_count);
-    grid->bottom_force = vec3_array_new(arena, cloth->slot_count);
+    grid->bottom_reaction = vec3_array_new(arena, cloth->slot_count);
     grid->bending_pose = vec3_array_new(arena, cloth->slot_count);
     Arena scratch = {0};
     const bool *clamped = shell_find_clamped_vertices(cloth->def, &scratch);
@@ -117,15 +117,16 @@ static void begin_collision_step(Cloth *cloth, CollisionStep step, Isa isa, cons
     schedule_run(cloth, &pass, 1, 1, worker);
 }
 
-static void take_tick(Cloth *cloth, CollisionStep step, int tick, Isa isa, const Worker *worker) {
+static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,
+                          const Worker *worker) {
     (void)step;
     const BandPass bending[] = {{ALL_BANDS, {BAND_STAGE(grid_store_bending_pose)}},
                                 {ALL_BANDS, {BAND_STAGE(grid_find_slow_dv)}}};
     const BandPass substep[] = {{ALL_BANDS, {BAND_STAGE(grid_find_membrane_forces)}},
                                 {ALL_BANDS, {BAND_STAGE(grid_integrate)}}};
-    if (tick % shell_of(cloth)->bending_ticks == 0)
+    if (substeps.begin % shell_of(cloth)->bending_substeps == 0)
         schedule_run(cloth, bending, COUNT_OF(bending), 1, worker);
-    schedule_run(cloth, substep, COUNT_OF(substep), cloth->def->rates.substeps, worker);
+    schedule_run(cloth, substep, COUNT_OF(substep), substeps.end - substeps.begin, worker);
 }
 
 const ClothModel GRID_SHELL_MODEL = {
@@ -135,7 +136,7 @@ const ClothModel GRID_SHELL_MODEL = {
     .lay_out = lay_out,
     .build = build,
     .begin_collision_step = begin_collision_step,
-    .take_tick = take_tick,
+    .take_substeps = take_substeps,
     .end_collision_step = shell_end_collision_step,
     .max_strain = shell_max_strain,
     .tearing_strain = shell_tearing_strain,

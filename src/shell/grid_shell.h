@@ -35,7 +35,8 @@ typedef struct {
     // By slot.
     float *cell_weight; // 1 or 0
     Vec3Array damped_displacement;
-    Vec3Array top_force, bottom_force; // N from this row of cells, on the slot and on the one below
+    // N: the force of this row of cells on the slot, and that of the slot below on the cells.
+    Vec3Array top_force, bottom_reaction;
     Vec3Array bending_pose;
 } GridShell;
 

@@ -79,7 +79,8 @@ static void begin_collision_step(Cloth *cloth, CollisionStep step, Isa isa, cons
     schedule_run(cloth, passes, COUNT_OF(passes), 1, worker);
 }
 
-static void take_tick(Cloth *cloth, CollisionStep step, int tick, Isa isa, const Worker *worker) {
+static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,
+                          const Worker *worker) {
     (void)step;
     const BandPass bending[] = {
         {ALL_BANDS, {BAND_STAGE(mesh_store_bending_pose)}},
@@ -92,9 +93,9 @@ static void take_tick(Cloth *cloth, CollisionStep step, int tick, Isa isa, const
         {ODD_BANDS, {BAND_STAGE(mesh_add_membrane_forces)}},
         {ALL_BANDS, {BAND_STAGE(mesh_integrate)}},
     };
-    if (tick % shell_of(cloth)->bending_ticks == 0)
+    if (substeps.begin % shell_of(cloth)->bending_substeps == 0)
         schedule_run(cloth, bending, COUNT_OF(bending), 1, worker);
-    schedule_run(cloth, substep, COUNT_OF(substep), cloth->def->rates.substeps, worker);
+    schedule_run(cloth, substep, COUNT_OF(substep), substeps.end - substeps.begin, worker);
 }
 
 const ClothModel MESH_SHELL_MODEL = {
@@ -104,7 +105,7 @@ const ClothModel MESH_SHELL_MODEL = {
     .lay_out = mesh_shell_lay_out,
     .build = build,
     .begin_collision_step = begin_collision_step,
-    .take_tick = take_tick,
+    .take_substeps = take_substeps,
     .end_collision_step = shell_end_collision_step,
     .max_strain = shell_max_strain,
     .tearing_strain = shell_tearing_strain,

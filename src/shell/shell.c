@@ -69,7 +69,8 @@ void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker) {
     Shell *shell = shell_of(cloth);
     if (worker->index == 0) {
         cloth->substeps_per_update = step.ticks * rates->substeps;
-        shell->bending_ticks = ceil_div(step.ticks, ceil_div(step.ticks, rates->bending_ticks));
+        shell->bending_substeps =
+            rates->substeps * ceil_div(step.ticks, ceil_div(step.ticks, rates->bending_ticks));
         attachments_update(cloth, step.time, drive_to_target);
         collider_planes_update(&shell->planes, cloth, step.time);
         air_update(&cloth->air, step.time);

@@ -38,9 +38,9 @@
 
 typedef struct {
     Cloth cloth;
-    int32_t *band_slots; // where each band starts, and then where the last ends
-    float relaxation;    // the weight of each substep in `filtered_membrane_dv`
-    int bending_ticks;   // for which `slow_dv` is kept, in this collision step
+    int32_t *band_slots;  // where each band starts, and then where the last ends
+    float relaxation;     // the weight of each substep in `filtered_membrane_dv`
+    int bending_substeps; // for which `slow_dv` is kept, in this collision step
     ColliderPlanes planes;
 
     // By slot.

@@ -5,16 +5,12 @@
 #include "contact/collider_planes_lanes.h"
 #include "shell/shell.h"
 
-LANES_INLINE float bending_substeps(const Shell *shell) {
-    return (float)(shell->bending_ticks * shell->cloth.def->rates.substeps);
-}
-
 // The positions at which bending is evaluated.
 LANES_INLINE Floats3 bending_pose(const Shell *shell, int slot) {
     Particles particles = shell->cloth.particles;
     return add3(load3(particles.position, slot),
                 mul_add3(load3(shell->displacement, slot), load3(particles.velocity, slot),
-                         splat((float)BENDING_LEAD * bending_substeps(shell))));
+                         splat((float)BENDING_LEAD * (float)shell->bending_substeps)));
 }
 
 // The displacements at which the membrane is evaluated.
@@ -29,7 +25,7 @@ LANES_INLINE void store_slow_dv(const Shell *shell, int slot, Floats3 bending, F
     Drag drag = drag_at(&cloth->air, load3(cloth->particles.position, slot),
                         load3(cloth->particles.velocity, slot), normal);
     Floats3 dv = mul_add3(splat3(cloth->gravity_dv), drag.dv,
-                          1.0F / maximum(2 * bending_substeps(shell) * drag.rate, splat(1)));
+                          1.0F / maximum(2 * (float)shell->bending_substeps * drag.rate, splat(1)));
     store3(shell->slow_dv, slot, mul_add3(dv, bending, load(shell->dt2_over_mass + slot)));
 }
 

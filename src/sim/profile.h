@@ -9,7 +9,7 @@
     ROW(BROAD_PHASE, "broad_phase", "relisted_points")                                             \
     ROW(NARROW_PHASE, "narrow_phase", "candidates")                                                \
     ROW(INTEGRATE, "integrate", "vertex_substeps")                                                 \
-    ROW(CONTACT_SOLVER, "contact_solver", "constraint_ticks")                                      \
+    ROW(CONTACT_SOLVER, "contact_solver", "constraint_passes")                                     \
     ROW(IMPACTS, "impacts", "impacts")                                                             \
     ROW(INTERSECTIONS, "intersections", "searches")
 

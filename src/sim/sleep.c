@@ -22,7 +22,7 @@ static Bounds bounds_of(const Cloth *cloth, Vec3Array positions) {
     }
     return bounds_grown(
         (Bounds){vec3_add(bounds.low, cloth->origin), vec3_add(bounds.high, cloth->origin)},
-        CONTACT_REACH * fmax(cloth->def->thickness, MIN_OFFSET) + STILL_DISTANCE);
+        contact_reach((float)fmax(cloth->def->thickness, MIN_OFFSET)) + STILL_DISTANCE);
 }
 
 static void anchor(Rest *rest, const Cloth *cloth) {

@@ -54,15 +54,19 @@ static void solve_contacts(StepContext *context, Contact *contact, int constrain
     record(context, STAGE_CONTACT_SOLVER, constraints);
 }
 
-// Takes a tick's substeps: internal forces, Verlet integration, and each vertex's collider planes.
-static void integrate(StepContext *context, int tick) {
+// Takes the substeps of one of the parts that a tick is cut into: internal forces, Verlet
+// integration, and each vertex's collider planes.
+static void integrate(StepContext *context, int part, int parts_per_tick) {
     int64_t updates = 0;
     for (int i = 0; i < context->island->cloth_count; i++) {
         Cloth *cloth = context->island->cloths[i];
-        if (cloth->is_asleep)
+        int count = cloth->def->rates.substeps;
+        Range substeps = {count * part / parts_per_tick, count * (part + 1) / parts_per_tick};
+        if (cloth->is_asleep || substeps.end == substeps.begin)
             continue;
-        cloth->def->model->take_tick(cloth, context->step, tick, context->isa, context->worker);
-        updates += (int64_t)cloth->def->mesh.vertex_count * cloth->def->rates.substeps;
+        cloth->def->model->take_substeps(cloth, context->step, substeps, context->isa,
+                                         context->worker);
+        updates += (int64_t)cloth->def->mesh.vertex_count * (substeps.end - substeps.begin);
     }
     record(context, STAGE_INTEGRATE, updates);
 }
@@ -95,10 +99,11 @@ static bool take_collision_step(StepContext *context) {
     Contact *contact = context->island->contact;
     begin_cloths(context);
     int constraints = contact ? detect_contacts(context, contact) : 0;
-    for (int tick = 0; tick < context->step.ticks; tick++) {
+    int passes = constraints > 0 ? contact->solver.passes_per_tick : 1;
+    for (int pass = 0; pass < passes * context->step.ticks; pass++) {
         if (constraints > 0)
             solve_contacts(context, contact, constraints);
-        integrate(context, tick);
+        integrate(context, pass, passes);
     }
     if (contact)
         contact_solver_finish(&contact->solver, &contact->surfaces, context->worker);

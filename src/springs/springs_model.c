@@ -139,7 +139,8 @@ static void add_contact_dv(const Cloth *cloth, const Worker *worker) {
     team_barrier(worker);
 }
 
-static void take_tick(Cloth *cloth, CollisionStep step, int tick, Isa isa, const Worker *worker) {
+static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,
+                          const Worker *worker) {
     const BandPass air = {ALL_BANDS, {BAND_STAGE(springs_apply_aerodynamics)}};
     const BandPass forces[] = {{EVEN_BANDS, {BAND_STAGE(springs_add_forces)}},
                                {ODD_BANDS, {BAND_STAGE(springs_add_forces)}}};
@@ -174,10 +175,11 @@ static void take_tick(Cloth *cloth, CollisionStep step, int tick, Isa isa, const
     };
     bool collides = springs_of(cloth)->collision.distance > 0;
     int first = cloth->air.drag > 0 ? 0 : 1; // a vacuum skips the air's pass
-    int count = cloth->def->rates.substeps;
-    int together = cloth->animated || collides || cloth->def->surface_contact ? 1 : count;
-    for (int i = 0; i < count; i += together) {
-        update(cloth, step.time + (tick * count + i) * cloth->substep_seconds, worker);
+    int together = cloth->animated || collides || cloth->def->surface_contact
+                       ? 1
+                       : substeps.end - substeps.begin;
+    for (int i = substeps.begin; i < substeps.end; i += together) {
+        update(cloth, step.time + i * cloth->substep_seconds, worker);
         if (cloth->def->surface_contact)
             add_contact_dv(cloth, worker);
         if (!collides) {
@@ -230,7 +232,7 @@ const ClothModel SPRINGS_MODEL = {
     .lay_out = lay_out,
     .build = build,
     .free = free_springs,
-    .take_tick = take_tick,
+    .take_substeps = take_substeps,
     .max_strain = max_strain,
     .tearing_strain = tearing_strain,
     .clear_caches = clear_caches,
