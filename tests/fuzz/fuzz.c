@@ -41,7 +41,7 @@ static void step_and_draw(const World *world, Sim *sim) {
                          world_time(world, 2)};
     FrameRenderer *frame_renderer = frame_renderer_create(world);
     if (sim_advance(sim, 2, &exec, &report)) {
-        sim_measure(sim, exec.isa);
+        sim_measure(sim, &exec);
         sim_positions(sim, snapshot.positions);
         frame_renderer_draw(frame_renderer, snapshot, &exec);
         frame_renderer_draw_passes(frame_renderer, (1U << PASS_COUNT) - 1, snapshot, snapshot,

@@ -132,8 +132,8 @@ Vec3 *reference_simulate(const SimDef *spec, int steps, int substeps, Arena *are
     Reference cloth = {
         .spec = spec,
         .own = spec->cloths,
-        .dt = spec->step_seconds / substeps,
-        .q = spec->step_seconds / substeps * 2700,
+        .dt = spec->timing.step_seconds / substeps,
+        .q = spec->timing.step_seconds / substeps * 2700,
         .count = count,
         .start = ARENA_NEW(arena, Vec3, count),
         .x = ARENA_NEW(arena, Vec3, count),

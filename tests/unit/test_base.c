@@ -80,6 +80,20 @@ TEST(nobody_passes_a_barrier_early) {
     assert_int_equal(relay.early_starts, 0);
 }
 
+static void sum_job(void *context, const Worker *worker) {
+    atomic_int *right_sums = context;
+    for (int round = 0; round < 2000; round++) {
+        int scale = round % 3 - 1;
+        *right_sums += team_sum(worker, scale * (1 << worker->index)) == scale * 31;
+    }
+}
+
+TEST(every_worker_gets_each_sum) {
+    atomic_int right_sums = 0;
+    team_run(&(ExecContext){.threads = 5}, 5, sum_job, &right_sums);
+    assert_int_equal(right_sums, 5 * 2000);
+}
+
 static const char *write_file(Arena *arena, const char *root, const char *name, const char *text) {
     const char *path = arena_format(arena, "%s/%s", root, name);
     FILE *file = fopen(path, "w");
@@ -119,6 +133,7 @@ int main(void) {
         cmocka_unit_test(an_arena_aligns_and_refuses_overflow),
         cmocka_unit_test(warnings_leave_room_for_errors),
         cmocka_unit_test(nobody_passes_a_barrier_early),
+        cmocka_unit_test(every_worker_gets_each_sum),
         cmocka_unit_test(quotas_of_both_cgroup_versions_are_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

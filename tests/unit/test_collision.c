@@ -210,13 +210,17 @@ typedef struct {
     uint64_t last_key;
 } Visits;
 
-static void count_visit(void *context, int primitive, int other) {
+static void count_visits(void *context, const Overlaps *overlaps) {
     Visits *visits = context;
-    int a = visits->bvh->leaves[primitive / MAX_LANES].sources[primitive % MAX_LANES];
-    int b = visits->bvh->leaves[other / MAX_LANES].sources[other % MAX_LANES];
-    visits->visits[min_int(a, b) * visits->count + max_int(a, b)]++;
-    assert_true(bvh_pair_key(primitive, other) > visits->last_key);
-    visits->last_key = bvh_pair_key(primitive, other);
+    for (int i = 0; i < overlaps->count; i++) {
+        int primitive = overlap_first(overlaps, i);
+        int other = overlap_second(overlaps, i);
+        int a = visits->bvh->leaves[primitive / MAX_LANES].sources[primitive % MAX_LANES];
+        int b = visits->bvh->leaves[other / MAX_LANES].sources[other % MAX_LANES];
+        visits->visits[min_int(a, b) * visits->count + max_int(a, b)]++;
+        assert_true(bvh_pair_key(primitive, other) > visits->last_key);
+        visits->last_key = bvh_pair_key(primitive, other);
+    }
 }
 
 TEST(the_bvh_visits_each_overlap_once_and_in_order) {
@@ -230,9 +234,9 @@ TEST(the_bvh_visits_each_overlap_once_and_in_order) {
         Soup soup = random_soup(PRIMITIVE_EDGE, count);
         bvh_refit(&soup.bvh, soup.poses[0], soup.poses[1], 0.01F, isa);
         Visits visits = {&soup.bvh, count, ARENA_NEW(&arena, int, count *count), 0};
+        VisitOverlaps *search = ISA_PICK(bvh_visit_overlaps, isa);
         for (int leaf = 0; leaf < soup.bvh.leaf_count; leaf++)
-            ISA_PICK(bvh_visit_overlaps, isa)
-        (&soup.bvh.leaves[leaf], &soup.bvh, count_visit, &visits);
+            search(&soup.bvh.leaves[leaf], &soup.bvh, false, count_visits, &visits);
         for (int a = 0; a < count; a++) {
             for (int b = a; b < count; b++) {
                 Aabb boxes[] = {box_of(&soup, a, 0.01F), box_of(&soup, b, 0.01F)};

@@ -1,9 +1,11 @@
 // Surface contact in a whole simulation: threads, a pile, and the saved state.
 #include "unit.h"
 
+#include "collision/primitive_names.h"
 #include "mesh/shapes.h"
 #include "mesh/topology.h"
 #include "sim/internal.h"
+#include "sim/sections.h"
 #include "sim/state.h"
 
 #include <string.h>
@@ -16,6 +18,7 @@ static int free_arena(__attribute__((unused)) void **state) {
     return 0;
 }
 
+static const ClothModel *model; // every test runs with both shells
 static ClothDef cloth;
 static Collider colliders[3];
 
@@ -25,7 +28,8 @@ static SimDef folded_sheet(int side, double gap, double gravity) {
     static const int32_t corner[] = {0};
     static const Keyframe lift[] = {{0.1, {0, 0.02, 0}, {0, 0, 0}}};
     static const Attachment hold = {corner, 1, {lift, 1, {0, 0, 0}}, 0.015};
-    cloth = (ClothDef){.model = &SHELL_MODEL,
+    cloth = (ClothDef){.model = model,
+                       .grid = {side, side, .width = 1, .height = 4 * hypot(0.25, gap)},
                        .fabric = {0.104, {2800, 4500}, 194, 8e-6, {0, 0, 1}, {1, 0, 0}},
                        .thickness = 0.001,
                        .surface_contact = true,
@@ -53,15 +57,20 @@ static SimDef folded_sheet(int side, double gap, double gravity) {
         box->positions[i] = float3_add(box->positions[i], (Float3){0.7F, 0, 0.12F});
     for (int i = 0; i < COUNT_OF(colliders); i++)
         assert_true(collider_complete(&colliders[i], &arena));
-    SimDef def = {
-        &cloth, 1, colliders, COUNT_OF(colliders), {0, -gravity, 0}, .step_seconds = 1.0 / 2700};
-    SHELL_MODEL.plan(&cloth, def.step_seconds, &arena);
-    sim_share_substepping(&cloth, 1, def.step_seconds);
+    SimDef def = {&cloth,           1,
+                  colliders,        COUNT_OF(colliders),
+                  {0, -gravity, 0}, .timing = {1.0 / 2700, 45, false}};
+    model->plan(&cloth, def.timing, &arena);
+    sim_share_rates(&cloth, 1);
     return def;
 }
 
 static void advance(Sim *sim, int steps) {
     assert_true(sim_advance(sim, steps, &(ExecContext){.isa = isa_best(), .threads = 1}, &report));
+}
+
+static SimStats measure(Sim *sim) {
+    return sim_measure(sim, &(ExecContext){.isa = isa_best(), .threads = 1});
 }
 
 static Bytes saved(const Sim *sim) {
@@ -76,13 +85,17 @@ static void assert_state(const Sim *sim, Bytes expected) {
     assert_true(memcmp(bytes.data, expected.data, bytes.size) == 0);
 }
 
+// Counts the saved impulses that are between two parts of the cloth.
 static int count_self_contacts(const Sim *sim) {
-    const CollisionMesh *mesh = &sim->contact->surfaces.mesh;
+    Bytes bytes = saved(sim);
+    char *head = memmem(bytes.data, bytes.size, "IMPL", 4);
+    Bytes rest = {head, bytes.size - (size_t)(head - bytes.data)};
+    Bytes impulses = section_take(&rest, "IMPL", ALL_CLOTHS);
     int count = 0;
-    for (int i = 0; i < sim->contact->solver.cache.count; i++) {
-        int32_t pair[2];
-        bvh_pair_of(sim->contact->solver.cache.items[i].pair_key, pair);
-        count += primitive_object(mesh, pair[0]) == primitive_object(mesh, pair[1]);
+    PrimitiveName pair[2];
+    for (size_t at = 0; at < impulses.size; at += sizeof pair + sizeof(Float3)) {
+        memcpy(pair, impulses.data + at, sizeof pair);
+        count += pair[0].object == pair[1].object;
     }
     return count;
 }
@@ -91,7 +104,7 @@ TEST(threads_and_instruction_sets_change_no_bit_of_self_contact) {
     SimDef def = folded_sheet(65, 0.004, 100);
     Sim *first = sim_create(&def);
     advance(first, 50);
-    assert_true(first->cloths[0]->band_count >= 18); // enough for three threads
+    assert_true(sim_useful_threads(first) >= 3);
     assert_true(count_self_contacts(first) > 1000);
     for (int threads = 2; threads <= 3; threads++) {
         Sim *sim = sim_create(&def);
@@ -109,18 +122,19 @@ TEST(a_pile_does_not_cross) {
     Sim *sim = sim_create(&def);
     for (int i = 0; i < 30; i++) {
         advance(sim, 5);
-        assert_int_equal(sim_measure(sim, isa_best()).crossings, 0);
+        assert_int_equal(measure(sim).crossings, 0);
     }
     assert_true(count_self_contacts(sim) > 100);
     assert_true(sim_profile(sim).counts[STAGE_IMPACTS] > 0);
     sim_destroy(sim);
 }
 
-// The first state is from before the corner is let go, and the second from after.
+// The first state is from before the corner is let go, and the second from after. Some
+// fall inside a collision step.
 TEST(a_state_is_restored_in_place_at_any_step) {
     SimDef def = folded_sheet(17, 0.004, 100);
     Sim *sim = sim_create(&def);
-    const int steps[] = {0, 35, 70, 105};
+    const int steps[] = {0, 33, 70, 107};
     Bytes states[COUNT_OF(steps)];
     for (int i = 0; i < COUNT_OF(steps); i++) {
         advance(sim, i > 0 ? steps[i] - steps[i - 1] : 0);
@@ -160,7 +174,7 @@ TEST(a_simulation_that_diverged_goes_on_from_a_restored_state) {
     Bytes start = saved(sim);
     advance(sim, 5);
     Bytes later = saved(sim);
-    sim->particles.velocity.x[40] = NAN;
+    sim->particles.velocity.x[sim->cloths[0]->slot_of[40]] = NAN;
     assert_false(sim_advance(sim, 5, &(ExecContext){.threads = 1}, &(Report){0}));
     assert_int_equal(sim_restore(sim, 0, start), STATUS_OK);
     advance(sim, 5);
@@ -168,20 +182,27 @@ TEST(a_simulation_that_diverged_goes_on_from_a_restored_state) {
     sim_destroy(sim);
 }
 
-// In free fall, v = g*t whatever the substep is.
-TEST(a_state_keeps_its_speeds_under_another_substep) {
+// In free fall, v = g*t whatever the substep and the tick are.
+TEST(a_state_keeps_its_speeds_under_other_rates) {
     SimDef def = folded_sheet(9, 0.05, 10);
     def.collider_count = cloth.attachment_count = 0;
+    cloth.fabric.bend *= 1e-6; // a grid's folds would spring open
     Sim *sim = sim_create(&def);
     advance(sim, 27);
     Bytes bytes = saved(sim);
     sim_destroy(sim);
-    cloth.substepping.collision_steps *= 3;
-    sim = sim_create(&def);
-    assert_int_equal(sim_restore(sim, 27, bytes), STATUS_OK);
-    advance(sim, 27);
-    assert_near(sim_measure(sim, isa_best()).max_speed, 10 * 0.02, 1e-3);
-    sim_destroy(sim);
+    Rates others[] = {cloth.rates, cloth.rates};
+    others[0].substeps *= 3;
+    others[1].ticks_per_frame *= 3;
+    others[1].tick_seconds /= 3;
+    for (int i = 0; i < COUNT_OF(others); i++) {
+        cloth.rates = others[i];
+        sim = sim_create(&def);
+        assert_int_equal(sim_restore(sim, 27, bytes), STATUS_OK);
+        advance(sim, 27);
+        assert_near(measure(sim).max_speed, 10 * 0.02, 1e-3);
+        sim_destroy(sim);
+    }
 }
 
 int main(void) {
@@ -191,7 +212,10 @@ int main(void) {
         cmocka_unit_test(a_state_is_restored_in_place_at_any_step),
         cmocka_unit_test(a_state_that_does_not_fit_changes_nothing),
         cmocka_unit_test(a_simulation_that_diverged_goes_on_from_a_restored_state),
-        cmocka_unit_test(a_state_keeps_its_speeds_under_another_substep),
+        cmocka_unit_test(a_state_keeps_its_speeds_under_other_rates),
     };
-    return cmocka_run_group_tests(tests, NULL, free_arena);
+    model = &MESH_SHELL_MODEL;
+    int failures = cmocka_run_group_tests_name("mesh", tests, NULL, free_arena);
+    model = &GRID_SHELL_MODEL;
+    return failures + cmocka_run_group_tests_name("grid", tests, NULL, free_arena);
 }

@@ -29,12 +29,14 @@ static SimDef sheet(int columns, int rows, float height) {
     assert_true(shape_grid(mesh, &arena, columns, rows));
     for (int i = 0; i < mesh->vertex_count; i++)
         mesh->positions[i] = (Float3){mesh->uvs[i].u, height, mesh->uvs[i].v};
-    return (SimDef){
-        .cloths = &cloth, .cloth_count = 1, .gravity = {0, -9.8, 0}, .step_seconds = 1.0 / 2700};
+    return (SimDef){.cloths = &cloth,
+                    .cloth_count = 1,
+                    .gravity = {0, -9.8, 0},
+                    .timing = {1.0 / 2700, 45, false}};
 }
 
 static Sim *start(const SimDef *spec) {
-    SPRINGS_MODEL.plan(&cloth, spec->step_seconds, &arena);
+    SPRINGS_MODEL.plan(&cloth, spec->timing, &arena);
     return sim_create(spec);
 }
 
@@ -50,7 +52,7 @@ static Float3 *simulate(const SimDef *spec, int steps, ExecContext exec) {
 // Metres between the two versions, at the point where they differ most.
 static double gap_to_reference(const SimDef *spec, int steps) {
     const Float3 *ours = simulate(spec, steps, (ExecContext){.isa = isa_best(), .threads = 1});
-    const Vec3 *reference = reference_simulate(spec, steps, cloth.substepping.substeps, &arena);
+    const Vec3 *reference = reference_simulate(spec, steps, cloth.rates.substeps, &arena);
     double gap = 0;
     for (int i = 0; i < cloth.mesh.vertex_count; i++)
         gap = fmax(gap, vec3_distance(vec3_from(ours[i]), reference[i]));
@@ -77,7 +79,7 @@ TEST(substeps_follow_the_reference) {
     cloth.damping = 1;
     cloth.pins = pins;
     cloth.pin_count = 2;
-    assert_true(SPRINGS_MODEL.plan(&cloth, spec.step_seconds, &arena) > 4);
+    assert_true(SPRINGS_MODEL.plan(&cloth, spec.timing, &arena) > 4);
     assert_near(gap_to_reference(&spec, 400), 0, 2e-4);
 }
 
@@ -136,7 +138,7 @@ TEST(self_collision_follows_the_reference) {
 
 TEST(the_push_scales_with_the_square_of_the_step) {
     SimDef spec = trough(10, 6);
-    spec.step_seconds /= 3;
+    spec.timing.step_seconds /= 3;
     assert_near(gap_to_reference(&spec, 3 * 450), 0, 2e-4);
 }
 
