@@ -65,18 +65,29 @@ LANES_INLINE void store_float4s(Float4 *to, Floats3 a) {
 // Loads consecutive sums, and clears them.
 LANES_INLINE Floats3 take_float4s(Float4 *sums) {
     Floats3 a = gather_float4s(sums, LANE_NUMBERS);
-    memset(sums, 0, LANES * sizeof *sums);
+#pragma GCC unroll 4
+    for (int row = 0; row < 4; row++) // memset would become a slow string instruction
+        store((float *)sums + row * LANES, splat(0));
     return a;
 }
 
-// Adds each lane's `count` values to the sums that their indices name. It goes lane by lane, so the
-// order of the additions does not depend on the width. Rows of `index` are MAX_LANES apart.
-LANES_INLINE void add_to_float4s(Float4 *sums, const int32_t *index, const Float4Lanes *values,
+// Elements name their points by offsets in bytes, which saves a shift in each address.
+LANES_INLINE Float4 *float4_at(const Float4 *points, uint32_t offset) {
+    return (Float4 *)((const char *)points + offset);
+}
+
+LANES_INLINE Float4Lanes join_at(const Float4 *points, const uint32_t *offsets) {
+    return JOIN_FLOAT4S(lane, *float4_at(points, offsets[lane]));
+}
+
+// Adds each lane's `count` values to the sums at their offsets. It goes lane by lane, so the order
+// of the additions does not depend on the width. Rows of `offsets` are MAX_LANES apart.
+LANES_INLINE void add_to_float4s(Float4 *sums, const uint32_t *offsets, const Float4Lanes *values,
                                  int count) {
 #pragma GCC unroll 16
     for (int lane = 0; lane < LANES; lane++) {
 #pragma GCC unroll 6
         for (int k = 0; k < count; k++)
-            sums[index[k * MAX_LANES + lane]] += float4_in(&values[k], lane);
+            *float4_at(sums, offsets[k * MAX_LANES + lane]) += float4_in(&values[k], lane);
     }
 }

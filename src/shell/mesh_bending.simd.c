@@ -46,13 +46,14 @@ LANES_INLINE void measure(Bends *bends, const BendingBlock *block, int column,
     Floats3 at[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        at[k] = gather_float4s(points, block->slots[k] + column);
+        at[k] = xyz_of(transposed(join_at(points, block->offsets[k] + column)));
     bends->face = face_of(sub3(at[1], at[0]), sub3(at[2], at[0]), load(block->scales[3] + column));
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++) {
         Floats3 start = at[(k + 1) % 3];
         Floats3 edge = sub3(at[(k + 2) % 3], start);
-        Floats3 to_adjacent = sub3(gather_float4s(points, block->slots[3 + k] + column), start);
+        Floats3 to_adjacent =
+            sub3(xyz_of(transposed(join_at(points, block->offsets[3 + k] + column))), start);
         Floats scale = load(block->scales[k] + column);
         Face adjacent = face_of(to_adjacent, edge, scale);
         Floats squared = maximum(dot3(edge, edge), splat(1e-20F));
@@ -68,7 +69,8 @@ LANES_INLINE void measure(Bends *bends, const BendingBlock *block, int column,
 
 void KERNEL(mesh_store_rest_angles)(Cloth *cloth, int band) {
     const MeshShell *mesh = mesh_shell_of(cloth);
-    for (int i = mesh->band_blocks[band]; i < mesh->band_blocks[band + 1]; i++) {
+    Range blocks = blocks_of_band(&mesh->triangle_layout, band);
+    for (int i = blocks.begin; i < blocks.end; i++) {
         for (int column = 0; column < MAX_LANES; column += LANES) {
             Bends bends;
             measure(&bends, &mesh->bending[i], column, mesh->pose);
@@ -118,16 +120,17 @@ void KERNEL(mesh_store_bending_pose)(Cloth *cloth, int band) {
 // This stage also sums the normals that the air needs.
 void KERNEL(mesh_add_bending_forces)(Cloth *cloth, int band) {
     const MeshShell *mesh = mesh_shell_of(cloth);
-    for (int i = mesh->band_blocks[band]; i < mesh->band_blocks[band + 1]; i++) {
+    Range blocks = blocks_of_band(&mesh->triangle_layout, band);
+    for (int i = blocks.begin; i < blocks.end; i++) {
         const BendingBlock *block = &mesh->bending[i];
         for (int column = 0; column < MAX_LANES; column += LANES) {
             Bends bends;
             Float4Lanes forces[STENCIL];
             measure(&bends, block, column, mesh->pose);
             find_forces(forces, &bends, block, column);
-            add_to_float4s(mesh->forces, block->slots[0] + column, forces, STENCIL);
+            add_to_float4s(mesh->forces, block->offsets[0] + column, forces, STENCIL);
             Float4Lanes normal = to_float4s(bends.face.normal);
-            add_to_float4s(mesh->normals, block->slots[0] + column,
+            add_to_float4s(mesh->normals, block->offsets[0] + column,
                            (Float4Lanes[]){normal, normal, normal}, 3);
         }
     }

@@ -60,31 +60,82 @@ static void place_points(Cloth *cloth, Search *search) {
     }
 }
 
+// `by_slot` has the elements under the last slot that each one reaches.
+static BlockLayout place_elements(const Cloth *cloth, Buckets by_slot, Arena *arena) {
+    int count = by_slot.starts[cloth->slot_count];
+    BlockLayout layout = {ARENA_NEW(arena, int32_t, cloth->band_count + 1),
+                          ARENA_NEW(arena, int32_t, count + MAX_LANES * cloth->band_count)};
+    for (int band = 0; !arena->failed && band < cloth->band_count; band++) {
+        Range slots = shell_band(shell_of(cloth), band);
+        int first = by_slot.starts[slots.begin];
+        int own = by_slot.starts[slots.end] - first;
+        int32_t *columns = layout.elements + MAX_LANES * layout.band_blocks[band];
+        layout.band_blocks[band + 1] = layout.band_blocks[band] + ceil_div(own, MAX_LANES);
+        for (int i = 0; i < whole_vectors(own); i++)
+            columns[i] = i < own ? by_slot.items[first + i] : -1;
+    }
+    return layout;
+}
+
+static int last_slot_of(const Cloth *cloth, const int32_t *vertices, int count) {
+    int last = 0;
+    for (int k = 0; k < count; k++)
+        last = max_int(last, cloth->slot_of[vertices[k]]);
+    return last;
+}
+
+// A greedy matching. Each triangle in turn takes the free neighbour whose tip comes first, so that
+// few are left alone behind the sweep. Returns the count of pairs.
+static int match_triangles(const Cloth *cloth, const int32_t *order, bool *taken,
+                           int32_t *last_slots) {
+    const ClothDef *def = cloth->def;
+    int count = 0;
+    for (int i = 0; i < def->mesh.triangle_count; i++) {
+        int triangle = order[i];
+        if (taken[triangle])
+            continue;
+        taken[triangle] = true;
+        TrianglePair pair = {{3 * triangle, -1}};
+        int first_tip = INT32_MAX;
+        for (int side = 3 * triangle; side < 3 * triangle + 3; side++) {
+            int twin = def->twin_edges[side];
+            if (twin >= 0 && !taken[twin / 3] &&
+                cloth->slot_of[side_vertex(&def->mesh, twin, 0)] < first_tip) {
+                pair = (TrianglePair){{side, twin}};
+                first_tip = cloth->slot_of[side_vertex(&def->mesh, twin, 0)];
+            }
+        }
+        last_slots[count] = last_slot_of(cloth, def->mesh.triangles[triangle].corner, 3);
+        if (pair.sides[1] >= 0) {
+            taken[pair.sides[1] / 3] = true;
+            last_slots[count] = max_int(last_slots[count], first_tip);
+        }
+        mesh_shell_of(cloth)->pairs[count++] = pair;
+    }
+    return count;
+}
+
 static bool place_triangles(Cloth *cloth, Arena *scratch, Arena *arena) {
     MeshShell *mesh = mesh_shell_of(cloth);
     int count = cloth->def->mesh.triangle_count;
     int32_t *last_slots = ARENA_NEW(scratch, int32_t, count);
+    bool *taken = ARENA_NEW(scratch, bool, count);
+    mesh->pairs = ARENA_NEW(arena, TrianglePair, count);
     for (int i = 0; last_slots && i < count; i++) {
         int32_t stencil[STENCIL];
         rest_element_stencil(cloth->def, i, stencil);
-        for (int k = 0; k < STENCIL; k++)
-            last_slots[i] = max_int(last_slots[i], cloth->slot_of[stencil[k]]);
+        last_slots[i] = last_slot_of(cloth, stencil, STENCIL);
     }
-    Buckets sorted = buckets_make(last_slots, count, cloth->slot_count, scratch);
-    mesh->triangles = ARENA_NEW(arena, int32_t, count + MAX_LANES * cloth->band_count);
-    mesh->band_blocks = ARENA_NEW(arena, int32_t, cloth->band_count + 1);
+    Buckets triangles = buckets_make(last_slots, count, cloth->slot_count, scratch);
     if (scratch->failed || arena->failed)
         return false;
-    for (int band = 0; band < cloth->band_count; band++) {
-        Range slots = shell_band(&mesh->shell, band);
-        int first = sorted.starts[slots.begin];
-        int own = sorted.starts[slots.end] - first;
-        int32_t *columns = mesh->triangles + MAX_LANES * mesh->band_blocks[band];
-        mesh->band_blocks[band + 1] = mesh->band_blocks[band] + ceil_div(own, MAX_LANES);
-        for (int i = 0; i < whole_vectors(own); i++)
-            columns[i] = i < own ? sorted.items[first + i] : -1;
-    }
-    return true;
+    int pair_count = match_triangles(cloth, triangles.items, taken, last_slots);
+    Buckets pairs = buckets_make(last_slots, pair_count, cloth->slot_count, scratch);
+    if (scratch->failed)
+        return false;
+    mesh->triangle_layout = place_elements(cloth, triangles, arena);
+    mesh->pair_layout = place_elements(cloth, pairs, arena);
+    return !arena->failed;
 }
 
 bool mesh_shell_lay_out(Cloth *cloth, Arena *arena) {

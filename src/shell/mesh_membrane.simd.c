@@ -4,17 +4,32 @@
 #include "shell/mesh_shell.h"
 #include "shell/shell_lanes.h"
 
-typedef struct {
-    Floats3 weft, warp;
-} Yarns;
+enum { BLOCK_VECTORS = MAX_LANES / LANES };
 
-LANES_INLINE Yarns yarns_of(const MembraneBlock *block, int column, const Float4 *points) {
-    Floats3 first = gather_float4s(points, block->slots[0] + column);
-    Floats3 a = sub3(gather_float4s(points, block->slots[1] + column), first);
-    Floats3 b = sub3(gather_float4s(points, block->slots[2] + column), first);
-    return (Yarns){
-        mul_add3(scale3(a, load(block->weft[0] + column)), b, load(block->weft[1] + column)),
-        mul_add3(scale3(a, load(block->warp[0] + column)), b, load(block->warp[1] + column))};
+// A symmetric 2 × 2 matrix, in the axes of the yarns.
+typedef struct {
+    Floats weft, warp, across;
+} Tensor;
+
+// What each loop hands on to the next, for a vector of triangles.
+typedef struct {
+    Floats3 weft, warp; // the deformation gradient: what has become of a metre of each yarn
+    Tensor metric;      // their dot products
+    Tensor stress;      // N·m; the second Piola-Kirchhoff stress, times minus the area
+} Deformation;
+
+// From a pair's first vertex to each of the others. Subtracting first saves a transposition.
+LANES_INLINE void gather_spans(Floats3 spans[3], const MembraneBlock *block, int column,
+                               const Float4 *points) {
+    Float4Lanes first = join_at(points, block->offsets[0] + column);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++) {
+        Float4Lanes span = join_at(points, block->offsets[k + 1] + column);
+#pragma GCC unroll 4
+        for (int row = 0; row < 4; row++)
+            span.rows[row] -= first.rows[row];
+        spans[k] = xyz_of(transposed(span));
+    }
 }
 
 // Lays the state out for the triangles to read.
@@ -29,65 +44,107 @@ void KERNEL(mesh_pack_positions)(Cloth *cloth, int band) {
     }
 }
 
-void KERNEL(mesh_store_yarns)(Cloth *cloth, int band) {
+void KERNEL(mesh_store_spans)(Cloth *cloth, int band) {
     const MeshShell *mesh = mesh_shell_of(cloth);
-    for (int i = mesh->band_blocks[band]; i < mesh->band_blocks[band + 1]; i++) {
-        MembraneBlock *block = &mesh->membrane[i];
+    Range blocks = blocks_of_band(&mesh->pair_layout, band);
+    for (int i = blocks.begin; i < blocks.end; i++) {
         for (int column = 0; column < MAX_LANES; column += LANES) {
-            Yarns yarns = yarns_of(block, column, mesh->pose);
-            store3(vec3_rows(block->yarns[0]), column, yarns.weft);
-            store3(vec3_rows(block->yarns[1]), column, yarns.warp);
+            Floats3 spans[3];
+            gather_spans(spans, &mesh->membrane[i], column, mesh->pose);
+            for (int k = 0; k < 3; k++)
+                store3(vec3_rows(mesh->membrane[i].spans[k]), column, spans[k]);
         }
     }
 }
 
-// A yarn's tension, in N/m.
-LANES_INLINE Floats tension(Floats strain, float stiffness, Floats buckling) {
-    Floats taut = stiffness * minimum(strain, 0.5F * (strain + YIELD));
-    return maximum(taut, stiffness * minimum(strain + SLACK, splat(0)) - buckling);
+LANES_INLINE Floats3 combine(Floats3 a, Floats weight_a, Floats3 b, Floats weight_b) {
+    return mul_add3(scale3(a, weight_a), b, weight_b);
 }
 
-// The gradient of a triangle's energy by each yarn, negated.
-LANES_INLINE Yarns yarn_forces(Yarns yarns, const MeshShell *mesh, Floats area, Floats buckling) {
-    Floats weft_length = square_root(dot3(yarns.weft, yarns.weft));
-    Floats warp_length = square_root(dot3(yarns.warp, yarns.warp));
-    Floats weft_divisor = maximum(weft_length, splat(SHORTEST_YARN));
-    Floats warp_divisor = maximum(warp_length, splat(SHORTEST_YARN));
-    Floats per_both = 1.0F / (weft_divisor * warp_divisor);
-    Floats per_weft = per_both * warp_divisor;
-    Floats per_warp = per_both * weft_divisor;
-    Floats cosine = dot3(yarns.weft, yarns.warp) * per_both;
-    Floats shear = mesh->shear * cosine;
-    Floats across = -area * shear * per_both;
-    Floats weft =
+LANES_INLINE void measure(Deformation pair[2], MembraneBlock *block, int column,
+                          const Float4 *displacements) {
+    Floats3 spans[3];
+    gather_spans(spans, block, column, displacements);
+#pragma GCC unroll 3
+    for (int k = 0; k < 3; k++)
+        spans[k] = add3(spans[k], load3(vec3_rows(block->spans[k]), column));
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; k++) {
+        const MembraneTriangles *rest = &block->triangles[k];
+        Floats3 weft = combine(spans[0], load(rest->weft[0] + column), spans[k + 1],
+                               load(rest->weft[1] + column));
+        Floats3 warp = combine(spans[0], load(rest->warp[0] + column), spans[k + 1],
+                               load(rest->warp[1] + column));
+        pair[k].weft = weft;
+        pair[k].warp = warp;
+        pair[k].metric = (Tensor){dot3(weft, weft), dot3(warp, warp), dot3(weft, warp)};
+    }
+}
+
+// A yarn's tension, in N/m. `length` is over its rest length.
+LANES_INLINE Floats tension(Floats length, float stiffness, Floats buckling) {
+    Floats linear = stiffness * (length - 1.0F);
+    Floats taut = minimum(linear, 0.5F * (linear + stiffness * YIELD));
+    return maximum(taut, minimum(linear + stiffness * SLACK, splat(0)) - buckling);
+}
+
+LANES_INLINE Tensor stress_of(Tensor metric, Elasticity fabric, const MembraneTriangles *rest,
+                              int column) {
+    Floats area = load(rest->area + column);
+    Floats buckling = load(rest->buckling + column);
+    Floats weft_length = square_root(metric.weft);
+    Floats warp_length = square_root(metric.warp);
+    Floats per_weft = 1.0F / maximum(weft_length, splat(SHORTEST_YARN));
+    Floats per_warp = 1.0F / maximum(warp_length, splat(SHORTEST_YARN));
+    Floats per_both = per_weft * per_warp;
+    Floats cosine = metric.across * per_both;
+    Floats shear = fabric.shear * cosine;
+    return (Tensor){
         area * per_weft *
-        (shear * cosine * per_weft - tension(weft_length - 1.0F, mesh->stretch[0], buckling));
-    Floats warp =
+            (shear * cosine * per_weft - tension(weft_length, fabric.stretch[0], buckling)),
         area * per_warp *
-        (shear * cosine * per_warp - tension(warp_length - 1.0F, mesh->stretch[1], buckling));
-    return (Yarns){mul_add3(scale3(yarns.weft, weft), yarns.warp, across),
-                   mul_add3(scale3(yarns.warp, warp), yarns.weft, across)};
+            (shear * cosine * per_warp - tension(warp_length, fabric.stretch[1], buckling)),
+        -area * shear * per_both};
 }
 
+LANES_INLINE void add_forces(Float4 *sums, const Deformation pair[2], const MembraneBlock *block,
+                             int column) {
+    Float4Lanes forces[PAIR_VERTICES];
+    Floats3 at_end[2];
+#pragma GCC unroll 2
+    for (int k = 0; k < 2; k++) {
+        const MembraneTriangles *rest = &block->triangles[k];
+        Tensor stress = pair[k].stress;
+        Floats3 weft = combine(pair[k].weft, stress.weft, pair[k].warp, stress.across);
+        Floats3 warp = combine(pair[k].warp, stress.warp, pair[k].weft, stress.across);
+        at_end[k] = combine(weft, load(rest->weft[0] + column), warp, load(rest->warp[0] + column));
+        forces[2 + k] = to_float4s(
+            combine(weft, load(rest->weft[1] + column), warp, load(rest->warp[1] + column)));
+    }
+    forces[1] = to_float4s(add3(at_end[0], at_end[1]));
+#pragma GCC unroll 4
+    for (int row = 0; row < 4; row++)
+        forces[0].rows[row] = -(forces[1].rows[row] + forces[2].rows[row] + forces[3].rows[row]);
+    add_to_float4s(sums, block->offsets[0] + column, forces, PAIR_VERTICES);
+}
+
+// One loop over a block would be too long a chain for the processor to overlap with the next.
 void KERNEL(mesh_add_membrane_forces)(Cloth *cloth, int band) {
     const MeshShell *mesh = mesh_shell_of(cloth);
-    for (int i = mesh->band_blocks[band]; i < mesh->band_blocks[band + 1]; i++) {
+    Elasticity fabric = mesh->elasticity;
+    Range blocks = blocks_of_band(&mesh->pair_layout, band);
+    for (int i = blocks.begin; i < blocks.end; i++) {
         MembraneBlock *block = &mesh->membrane[i];
-        for (int column = 0; column < MAX_LANES; column += LANES) {
-            Yarns change = yarns_of(block, column, mesh->damped_displacements);
-            Yarns yarns = {add3(load3(vec3_rows(block->yarns[0]), column), change.weft),
-                           add3(load3(vec3_rows(block->yarns[1]), column), change.warp)};
-            Yarns pull = yarn_forces(yarns, mesh, load(block->area + column),
-                                     load(block->buckling + column));
-            Float4Lanes forces[3];
+        Deformation pairs[BLOCK_VECTORS][2];
+        for (int v = 0; v < BLOCK_VECTORS; v++)
+            measure(pairs[v], block, v * LANES, mesh->damped_displacements);
+        for (int v = 0; v < BLOCK_VECTORS; v++) {
             for (int k = 0; k < 2; k++)
-                forces[k + 1] =
-                    to_float4s(mul_add3(scale3(pull.weft, load(block->weft[k] + column)), pull.warp,
-                                        load(block->warp[k] + column)));
-            for (int row = 0; row < 4; row++)
-                forces[0].rows[row] = -(forces[1].rows[row] + forces[2].rows[row]);
-            add_to_float4s(mesh->forces, block->slots[0] + column, forces, 3);
+                pairs[v][k].stress =
+                    stress_of(pairs[v][k].metric, fabric, &block->triangles[k], v * LANES);
         }
+        for (int v = 0; v < BLOCK_VECTORS; v++)
+            add_forces(mesh->forces, pairs[v], block, v * LANES);
     }
 }
 

@@ -1,59 +1,87 @@
 #include "shell/mesh_shell.h"
 
+#include "mesh/topology.h"
 #include "shell/shell_model.h"
 
-static void fill_membrane(MembraneBlock *block, int column, const RestElement *element,
-                          double scale, const Fabric *fabric) {
+static uint32_t offset_of(int slot) { return (uint32_t)slot * (uint32_t)sizeof(Float4); }
+
+// The side may run either way along the shared edge.
+static void fill_triangle(MembraneTriangles *triangles, int column, const ClothDef *def,
+                          const bool *clamped, int side, int end_vertex) {
+    RestElement element = rest_element_make(def, clamped, side / 3);
+    double scale = def->stiffness_scales[side / 3].membrane;
+    int end = side_vertex(&def->mesh, side, 2) == end_vertex ? side + 2 : side + 1;
+    const int corners[] = {end % 3, side % 3};
     for (int k = 0; k < 2; k++) {
-        block->weft[k][column] = (float)element->weft[k + 1];
-        block->warp[k][column] = (float)element->warp[k + 1];
+        triangles->weft[k][column] = (float)element.weft[corners[k]];
+        triangles->warp[k][column] = (float)element.warp[corners[k]];
     }
-    block->area[column] = (float)(scale * element->area);
-    block->buckling[column] =
-        element->area > 0 ? (float)(shell_buckling_load(fabric, 2 * element->area) / scale) : 0;
+    triangles->area[column] = (float)(scale * element.area);
+    triangles->buckling[column] =
+        element.area > 0 ? (float)(shell_buckling_load(&def->fabric, 2 * element.area) / scale) : 0;
+}
+
+static void fill_membrane(MembraneBlock *block, int column, const Cloth *cloth, const bool *clamped,
+                          TrianglePair pair) {
+    const Mesh *mesh = &cloth->def->mesh;
+    int end = side_vertex(mesh, pair.sides[0], 2);
+    block->offsets[0][column] = offset_of(cloth->slot_of[side_vertex(mesh, pair.sides[0], 1)]);
+    block->offsets[1][column] = offset_of(cloth->slot_of[end]);
+    for (int k = 0; k < 2 && pair.sides[k] >= 0; k++) {
+        block->offsets[2 + k][column] =
+            offset_of(cloth->slot_of[side_vertex(mesh, pair.sides[k], 0)]);
+        fill_triangle(&block->triangles[k], column, cloth->def, clamped, pair.sides[k], end);
+    }
 }
 
 static float half_inverse(double area) { return area > 0 ? (float)(0.5 / area) : 0; }
 
-static void fill_bending(BendingBlock *block, int column, const RestElement *element,
-                         double scale) {
+static void fill_bending(BendingBlock *block, int column, const Cloth *cloth, const bool *clamped,
+                         int triangle) {
+    RestElement element = rest_element_make(cloth->def, clamped, triangle);
+    double scale = cloth->def->stiffness_scales[triangle].bending;
+    for (int k = 0; k < STENCIL; k++)
+        block->offsets[k][column] = offset_of(cloth->slot_of[element.vertex[k]]);
     for (int i = 0; i < 9; i++)
         block->hinges[hinge_index(i / 3, i % 3)][column] =
-            (float)(scale * element->hinges[i / 3][i % 3]);
+            (float)(scale * element.hinges[i / 3][i % 3]);
     for (int k = 0; k < 4; k++)
-        block->scales[k][column] = half_inverse(k < 3 ? element->adjacent_areas[k] : element->area);
+        block->scales[k][column] = half_inverse(k < 3 ? element.adjacent_areas[k] : element.area);
+}
+
+// Offsets that no triangle names must still lie in the band.
+static void fill_offsets(uint32_t (*offsets)[MAX_LANES], int rows, int slot) {
+    for (int i = 0; i < rows * MAX_LANES; i++)
+        offsets[i / MAX_LANES][i % MAX_LANES] = offset_of(slot);
 }
 
 static void fill_band(Cloth *cloth, int band, const bool *clamped) {
-    const ClothDef *def = cloth->def;
     MeshShell *mesh = mesh_shell_of(cloth);
-    for (int i = MAX_LANES * mesh->band_blocks[band]; i < MAX_LANES * mesh->band_blocks[band + 1];
-         i++) {
-        MembraneBlock *membrane = &mesh->membrane[i / MAX_LANES];
-        BendingBlock *bending = &mesh->bending[i / MAX_LANES];
-        int column = i % MAX_LANES;
-        int triangle = mesh->triangles[i];
-        RestElement element =
-            triangle < 0 ? (RestElement){0} : rest_element_make(def, clamped, triangle);
-        StiffnessScale scale = def->stiffness_scales[max_int(triangle, 0)];
-        for (int k = 0; k < STENCIL; k++)
-            bending->slots[k][column] =
-                triangle < 0 ? mesh->shell.band_slots[band] : cloth->slot_of[element.vertex[k]];
-        for (int k = 0; k < 3; k++)
-            membrane->slots[k][column] = bending->slots[k][column];
-        fill_membrane(membrane, column, &element, scale.membrane, &def->fabric);
-        fill_bending(bending, column, &element, scale.bending);
+    Range blocks = blocks_of_band(&mesh->pair_layout, band);
+    for (int i = blocks.begin; i < blocks.end; i++) {
+        const int32_t *pairs = mesh->pair_layout.elements + MAX_LANES * i;
+        fill_offsets(mesh->membrane[i].offsets, PAIR_VERTICES, mesh->shell.band_slots[band]);
+        for (int column = 0; column < MAX_LANES && pairs[column] >= 0; column++)
+            fill_membrane(&mesh->membrane[i], column, cloth, clamped, mesh->pairs[pairs[column]]);
+    }
+    blocks = blocks_of_band(&mesh->triangle_layout, band);
+    for (int i = blocks.begin; i < blocks.end; i++) {
+        const int32_t *triangles = mesh->triangle_layout.elements + MAX_LANES * i;
+        fill_offsets(mesh->bending[i].offsets, STENCIL, mesh->shell.band_slots[band]);
+        for (int column = 0; column < MAX_LANES && triangles[column] >= 0; column++)
+            fill_bending(&mesh->bending[i], column, cloth, clamped, triangles[column]);
     }
 }
 
 static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
     const Fabric *fabric = &cloth->def->fabric;
     MeshShell *mesh = mesh_shell_of(cloth);
-    mesh->stretch[0] = (float)fabric->stretch[0];
-    mesh->stretch[1] = (float)fabric->stretch[1];
-    mesh->shear = (float)fabric->shear;
-    mesh->membrane = ARENA_NEW(arena, MembraneBlock, mesh->band_blocks[cloth->band_count]);
-    mesh->bending = ARENA_NEW(arena, BendingBlock, mesh->band_blocks[cloth->band_count]);
+    mesh->elasticity =
+        (Elasticity){{(float)fabric->stretch[0], (float)fabric->stretch[1]}, (float)fabric->shear};
+    mesh->membrane =
+        ARENA_NEW(arena, MembraneBlock, mesh->pair_layout.band_blocks[cloth->band_count]);
+    mesh->bending =
+        ARENA_NEW(arena, BendingBlock, mesh->triangle_layout.band_blocks[cloth->band_count]);
     mesh->pose = ARENA_NEW(arena, Float4, cloth->slot_count);
     mesh->damped_displacements = ARENA_NEW(arena, Float4, cloth->slot_count);
     mesh->forces = ARENA_NEW(arena, Float4, cloth->slot_count);
@@ -73,7 +101,7 @@ static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
 static void begin_collision_step(Cloth *cloth, CollisionStep step, Isa isa, const Worker *worker) {
     const BandPass passes[] = {
         {ALL_BANDS, {BAND_STAGE(mesh_pack_positions), BAND_STAGE(shell_find_planes)}},
-        {ALL_BANDS, {BAND_STAGE(mesh_store_yarns)}},
+        {ALL_BANDS, {BAND_STAGE(mesh_store_spans)}},
     };
     shell_pose(cloth, step, worker);
     schedule_run(cloth, passes, COUNT_OF(passes), 1, worker);
