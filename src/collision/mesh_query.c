@@ -1,7 +1,5 @@
 #include "collision/mesh_query.h"
 
-#include "collision/distance.h"
-
 enum { RAYS = 13, ENCLOSING_RAYS = 10 };
 
 static const float BOX_SLACK = 1.001F; // more than single precision can hide
@@ -9,92 +7,8 @@ static const float BOX_SLACK = 1.001F; // more than single precision can hide
 static float larger(float a, float b) { return a > b ? a : b; }
 static float smaller(float a, float b) { return a < b ? a : b; }
 
-static Triangle triangle_in(const BvhLeaf *leaf, int column) {
-    return (Triangle){
-        {leaf->corners[0][column], leaf->corners[1][column], leaf->corners[2][column]}};
-}
-
-typedef struct {
-    const PosedMesh *mesh;
-    Vec3 point;
-    float low[3], high[3]; // floats on either side of the point
-    MeshPoint *closest;    // with a squared distance, until the search ends
-    float bound;           // boxes at a greater squared distance cannot hold a closer point
-} ClosestSearch;
-
-static float gap_along(const ClosestSearch *search, int axis, float low, float high) {
-    return larger(larger(low - search->high[axis], search->low[axis] - high), 0);
-}
-
-static float squared_distance_to(const ClosestSearch *search, const Aabb *box) {
-    float squared = 0;
-    for (int k = 0; k < 3; k++)
-        squared += gap_along(search, k, box->low[k], box->high[k]) *
-                   gap_along(search, k, box->low[k], box->high[k]);
-    return squared;
-}
-
-static void try_triangle(ClosestSearch *search, const BvhLeaf *leaf, int column) {
-    Vec3 corners[3];
-    pose_corners(&search->mesh->vertices, triangle_in(leaf, column), corners);
-    Vec3 barycentric = closest_point_on_triangle(corners, search->point);
-    Vec3 place = triangle_point(corners, barycentric);
-    double squared = vec3_dot(vec3_sub(place, search->point), vec3_sub(place, search->point));
-    MeshPoint *closest = search->closest;
-    if (squared < closest->distance ||
-        (squared == closest->distance && leaf->sources[column] < closest->triangle)) {
-        *closest = (MeshPoint){leaf->sources[column], triangle_in(leaf, column), barycentric, place,
-                               squared};
-        search->bound = BOX_SLACK * (float)squared;
-    }
-}
-
-// The triangle with the nearest box goes first, as it rules out most of the others.
-static void search_leaf(ClosestSearch *search, const BvhLeaf *leaf) {
-    float squared[MAX_LANES] = {0};
-    for (int k = 0; k < 3; k++) {
-        for (int column = 0; column < MAX_LANES; column++) {
-            float gap = gap_along(search, k, leaf->low[k][column], leaf->high[k][column]);
-            squared[column] += gap * gap;
-        }
-    }
-    int nearest = 0;
-    for (int column = 1; column < leaf->count; column++)
-        nearest = squared[column] < squared[nearest] ? column : nearest;
-    if (!(squared[nearest] <= search->bound))
-        return;
-    try_triangle(search, leaf, nearest);
-    for (int column = 0; column < leaf->count; column++) {
-        if (column != nearest && squared[column] <= search->bound)
-            try_triangle(search, leaf, column);
-    }
-}
-
-static void search_node(ClosestSearch *search, BvhNode node) {
-    if (node.count == 1) {
-        search_leaf(search, node.leaves);
-        return;
-    }
-    const float squared[] = {squared_distance_to(search, bvh_child(node, 0).box),
-                             squared_distance_to(search, bvh_child(node, 1).box)};
-    int nearer = squared[1] < squared[0];
-    if (squared[nearer] <= search->bound)
-        search_node(search, bvh_child(node, nearer));
-    if (squared[!nearer] <= search->bound)
-        search_node(search, bvh_child(node, !nearer));
-}
-
 bool mesh_closest_point(const PosedMesh *mesh, Vec3 point, double reach, MeshPoint *closest) {
-    *closest = (MeshPoint){.triangle = -1, .distance = reach * reach};
-    ClosestSearch search = {mesh, point, .closest = closest,
-                            .bound = BOX_SLACK * (float)(reach * reach)};
-    const double coordinates[] = {point.x, point.y, point.z};
-    for (int k = 0; k < 3; k++) {
-        search.low[k] = (float)(coordinates[k] - 2e-7 * fabs(coordinates[k]));
-        search.high[k] = (float)(coordinates[k] + 2e-7 * fabs(coordinates[k]));
-    }
-    search_node(&search, bvh_root(mesh->bvh));
-    closest->distance = sqrt(closest->distance);
+    mesh_closest_points_scalar(mesh, &(ClosestQuery){point, reach}, 1, closest);
     return closest->triangle >= 0;
 }
 
@@ -139,7 +53,7 @@ static int count_crossings(const Ray *ray, const PosedMesh *mesh, BvhNode node) 
     for (int column = 0; column < leaf->count; column++)
         count += ray_meets_box(ray, (const float *)leaf->low + column,
                                (const float *)leaf->high + column, MAX_LANES) &&
-                 ray_meets_triangle(ray, mesh, triangle_in(leaf, column));
+                 ray_meets_triangle(ray, mesh, leaf_triangle(leaf, column));
     return count;
 }
 

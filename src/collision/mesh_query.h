@@ -1,4 +1,4 @@
-// Queries of one point against a triangle mesh, through the mesh's BVH.
+// Queries of points against a triangle mesh, through the mesh's BVH.
 #pragma once
 
 #include "animation/vertex_cache.h"
@@ -22,9 +22,25 @@ typedef struct {
 // distance to `reach`. Of two triangles that tie, the first wins.
 bool mesh_closest_point(const PosedMesh *mesh, Vec3 point, double reach, MeshPoint *closest);
 
+typedef struct {
+    Vec3 point;
+    double reach; // m
+} ClosestQuery;
+
+// The same for up to a vector's worth of points, which is fastest if they are near each other.
+// Where nothing is within reach, the triangle is -1.
+typedef void ClosestPointsOnMesh(const PosedMesh *mesh, const ClosestQuery *queries, int count,
+                                 MeshPoint *closest);
+ISA_DECLARE(ClosestPointsOnMesh, mesh_closest_points);
+
 // Whether the mesh is all around a point, but for small holes. Rays vote by the parity of their
 // crossings, so the winding does not matter.
 bool mesh_encloses(const PosedMesh *mesh, Vec3 point);
+
+static inline Triangle leaf_triangle(const BvhLeaf *leaf, int column) {
+    return (Triangle){
+        {leaf->corners[0][column], leaf->corners[1][column], leaf->corners[2][column]}};
+}
 
 static inline void pose_corners(const InterpolatedPose *vertices, Triangle triangle,
                                 Vec3 corners[3]) {

@@ -81,9 +81,13 @@ typedef struct {
     Float3 normal, velocity;
 } ColliderPlane;
 
-// A vertex's plane on a mesh, if its separation is under `reach`.
+// The search of a mesh that a vertex needs, in the mesh's own coordinates.
+ClosestQuery mesh_collider_query(const PosedCollider *collider, const Cloth *cloth, int slot,
+                                 Float3 position, float reach);
+
+// The vertex's plane from what that search found, if its separation is under `reach`.
 ColliderPlane mesh_collider_plane(const PosedCollider *collider, const Cloth *cloth, int slot,
-                                  Float3 position, float reach);
+                                  Vec3 point, const MeshPoint *closest, float reach);
 
 // Fills the layers for these slots. With `has_moved`, the vertices have already made the update's
 // move, and the planes are found where they came from.

@@ -85,11 +85,22 @@ static PlaneLanes plane_on_mesh(const Cloth *cloth, const PosedCollider *collide
     Floats3 moved = sub3(query->position, load3(mesh->cached_at, slot));
     unsigned near = mask_bits(less(DISTANCE_TRUSTED * load(mesh->cached_distance + slot),
                                    reach + collider->offset + square_root(dot3(moved, moved))));
-    PlaneLanes plane = {.separation = splat(INFINITY)};
-    for (; near; near &= near - 1) {
-        int lane = __builtin_ctz(near);
-        ColliderPlane found = mesh_collider_plane(
+    int lanes[LANES];
+    ClosestQuery searches[LANES];
+    MeshPoint closest[LANES];
+    int count = 0;
+    for (; near; near &= near - 1, count++) {
+        int lane = lanes[count] = __builtin_ctz(near);
+        searches[count] = mesh_collider_query(
             collider, cloth, slot + lane, lane_of3(query->position, lane), lane_of(reach, lane));
+    }
+    if (count > 0)
+        KERNEL(mesh_closest_points)(&mesh->start, searches, count, closest);
+    PlaneLanes plane = {.separation = splat(INFINITY)};
+    for (int i = 0; i < count; i++) {
+        int lane = lanes[i];
+        ColliderPlane found = mesh_collider_plane(collider, cloth, slot + lane, searches[i].point,
+                                                  &closest[i], lane_of(reach, lane));
         plane = choose_plane(equal_ints(lane_numbers(), splat_int(lane)),
                              (PlaneLanes){splat(found.separation), splat3(found.normal),
                                           splat3(found.velocity), splat(0)},

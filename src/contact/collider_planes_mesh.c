@@ -26,33 +26,38 @@ static Vec3 outward_normal(const MeshMotion *mesh, const MeshPoint *closest, dou
     return vec3_scale(normal, leads_in != mesh->contains_cloth ? -1 : 1);
 }
 
-ColliderPlane mesh_collider_plane(const PosedCollider *collider, const Cloth *cloth, int slot,
-                                  Float3 position, float reach) {
+ClosestQuery mesh_collider_query(const PosedCollider *collider, const Cloth *cloth, int slot,
+                                 Float3 position, float reach) {
     const MeshMotion *mesh = collider->mesh;
-    Vec3 point = transform_inverse_point(&mesh->start_transform,
-                                         vec3_add(vec3_from(position), cloth->origin));
+    bool inside = collider->sides[slot] & collider->state->side_bit;
+    vec3_array_set(mesh->cached_at, slot, position);
+    return (ClosestQuery){transform_inverse_point(&mesh->start_transform,
+                                                  vec3_add(vec3_from(position), cloth->origin)),
+                          inside ? INFINITY : LOOK_AHEAD * (reach + collider->offset)};
+}
+
+ColliderPlane mesh_collider_plane(const PosedCollider *collider, const Cloth *cloth, int slot,
+                                  Vec3 point, const MeshPoint *closest, float reach) {
+    const MeshMotion *mesh = collider->mesh;
     int32_t *sides = &collider->sides[slot];
     int32_t bit = collider->state->side_bit;
     bool inside = *sides & bit;
-    MeshPoint closest;
-    bool found = mesh_closest_point(
-        &mesh->start, point, inside ? INFINITY : LOOK_AHEAD * (reach + collider->offset), &closest);
+    bool found = closest->triangle >= 0;
     // Only a vertex that is deep in its offset can have slipped in, and CCD stops that under
     // surface contact.
-    if (found && (inside || (closest.distance < collider->offset / 2 && !mesh->contains_cloth &&
+    if (found && (inside || (closest->distance < collider->offset / 2 && !mesh->contains_cloth &&
                              !cloth->def->surface_contact)))
         inside = mesh_encloses(&mesh->start, point);
     *sides = inside ? *sides | bit : *sides & ~bit;
-    vec3_array_set(mesh->cached_at, slot, position);
-    mesh->cached_distance[slot] = inside ? 0 : (float)closest.distance;
-    double height = inside ? -closest.distance : closest.distance;
+    mesh->cached_distance[slot] = inside ? 0 : (float)closest->distance;
+    double height = inside ? -closest->distance : closest->distance;
     if (!found || height - collider->offset >= reach)
         return (ColliderPlane){.separation = INFINITY};
-    Vec3 normal = closest.distance > 1e-3 * collider->offset
-                      ? vec3_scale(vec3_sub(point, closest.point), 1 / height)
-                      : outward_normal(mesh, &closest, collider->offset);
+    Vec3 normal = closest->distance > 1e-3 * collider->offset
+                      ? vec3_scale(vec3_sub(point, closest->point), 1 / height)
+                      : outward_normal(mesh, closest, collider->offset);
     return (ColliderPlane){(float)(height - collider->offset),
                            float3_from(transform_vector(&mesh->start_transform, normal)),
-                           float3_from(vec3_scale(surface_displacement(mesh, &closest),
+                           float3_from(vec3_scale(surface_displacement(mesh, closest),
                                                   1.0 / cloth->substeps_per_update))};
 }
