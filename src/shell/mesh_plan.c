@@ -6,9 +6,13 @@
 
 #include <string.h>
 
-// Fractions of the whole cloth.
-static const double MAX_ADDED_MASS = 0.02;
+// Fractions of the whole cloth. The first is less than a fabric's stiffness is ever known to.
+static const double MAX_ADDED_MASS = 0.06;
 static const double MAX_SOFTENED_AREA = 0.05;
+
+// At most this fraction of the vertices may double their mass. More are no mere detail, like a
+// button, but a part that was meshed finely so that it would move truly.
+static const double MAX_DOUBLED_VERTICES = 0.25;
 
 // A vertex gains at most this many times the mass that a well-shaped one needs.
 static const double MAX_MASS_RATIO = 3;
@@ -40,12 +44,15 @@ static Weight weight_for(const Stability *stability, int vertex, double substep)
 static bool is_affordable(const Stability *stability, double substep) {
     double added = 0;
     double softened = 0;
+    int doubled = 0;
     for (int i = 0; i < stability->def->mesh.vertex_count; i++) {
         Weight weight = weight_for(stability, i, substep);
         added += fmin(weight.needed, weight.allowed) - stability->areas[i];
         softened += weight.needed > weight.allowed ? stability->areas[i] : 0;
+        doubled += weight.needed > 2 * stability->areas[i];
     }
     return added <= MAX_ADDED_MASS * stability->total_area &&
+           doubled <= MAX_DOUBLED_VERTICES * stability->def->mesh.vertex_count &&
            softened <= MAX_SOFTENED_AREA * stability->total_area;
 }
 
@@ -65,7 +72,7 @@ static void scale_masses(const Stability *stability, double substep) {
     stability_sum(stability, stability->membrane);
     for (int i = 0; i < stability->def->mesh.vertex_count; i++) {
         Weight weight = weight_for(stability, i, substep);
-        stability->areas[i] = (float)fmin(weight.needed, weight.allowed);
+        stability->weights[i] = (float)fmin(weight.needed, weight.allowed);
     }
 }
 
@@ -99,16 +106,19 @@ static double choose_rates(const Stability *stability, ClothDef *def, Timing tim
     StableIntervals stable = {longest_affordable_substep(stability),
                               stable_bending_interval(stability, STABLE_IN_A_TICK),
                               stable_bending_interval(stability, STABLE_IN_TICKS)};
-    double needed = rates_choose(&def->rates, timing, stable,
-                                 sqrt(2 * stability->total_area / mesh->triangle_count));
+    double edge = sqrt(2 * stability->total_area / mesh->triangle_count);
+    double needed = rates_choose(&def->rates, timing, stable, edge);
     if (!(needed <= MAX_SUBSTEPS))
         return needed;
     double substep = rates_substep_seconds(&def->rates);
-    double bending = def->rates.bending_ticks * def->rates.tick_seconds;
     scale_masses(stability, substep);
+    // The added mass slows the fastest bending too. This leaves the tick and the substep alone.
+    stable.bending = stable_bending_interval(stability, STABLE_IN_TICKS);
+    rates_choose(&def->rates, timing, stable, edge);
+    double bending = def->rates.bending_ticks * def->rates.tick_seconds;
     soften(stability, stability->membrane, MEMBRANE_LIMIT / (substep * substep));
     soften(stability, stability->bending, BENDING_LIMIT / (bending * bending));
-    memcpy(def->vertex_areas, stability->areas, (size_t)mesh->vertex_count * sizeof(float));
+    memcpy(def->vertex_areas, stability->weights, (size_t)mesh->vertex_count * sizeof(float));
     for (int i = 0; i < mesh->triangle_count; i++)
         def->stiffness_scales[i] =
             (StiffnessScale){stability->membrane[i].scale, stability->bending[i].scale};

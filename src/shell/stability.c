@@ -54,6 +54,7 @@ Stability stability_analyse(const ClothDef *def, Arena *arena) {
                            .membrane = ARENA_NEW(arena, StiffnessBound, mesh->triangle_count),
                            .bending = ARENA_NEW(arena, StiffnessBound, mesh->triangle_count),
                            .areas = ARENA_NEW(arena, float, mesh->vertex_count),
+                           .weights = ARENA_NEW(arena, float, mesh->vertex_count),
                            .clamped = shell_find_clamped_vertices(def, arena),
                            .sums = ARENA_NEW(arena, Stiffness, mesh->vertex_count),
                            .ranks = ARENA_NEW(arena, RankedVertex, mesh->vertex_count)};
@@ -70,7 +71,7 @@ Stability stability_analyse(const ClothDef *def, Arena *arena) {
     float min = (float)fmax(MIN_AREA * stability.total_area / mesh->triangle_count, 1e-20);
     for (int i = 0; i < 3 * mesh->triangle_count; i++) {
         int vertex = mesh->triangles[i / 3].corner[i % 3];
-        stability.areas[vertex] = fmaxf(stability.areas[vertex], min);
+        stability.weights[vertex] = stability.areas[vertex] = fmaxf(stability.areas[vertex], min);
     }
     return stability;
 }
@@ -99,7 +100,7 @@ static int by_frequency(const void *first, const void *second) {
 double stability_frequency_squared(const Stability *stability, Stiffness stiffness, int vertex) {
     const Fabric *fabric = &stability->def->fabric;
     double max = shell_combined_stiffness(fabric, stiffness.weft, stiffness.warp);
-    return max > 0 ? max / (fabric->density * stability->areas[vertex]) : 0;
+    return max > 0 ? max / (fabric->density * stability->weights[vertex]) : 0;
 }
 
 Stiffness stability_well_shaped(const Fabric *fabric) {

@@ -21,7 +21,8 @@ typedef struct {
     double total_area;                  // m²
 
     // By vertex.
-    float *areas; // m² of cloth that it weighs as; 0 if no triangle uses it
+    float *areas;   // m² of cloth that it stands for; 0 if no triangle uses it
+    float *weights; // m² of cloth that it weighs as; at first the same
     const bool *clamped;
     Stiffness *sums;            // as stability_sum left them
     struct RankedVertex *ranks; // scratch
