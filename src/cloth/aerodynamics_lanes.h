@@ -13,30 +13,35 @@ LANES_INLINE Floats wave(Floats cycles) {
     return 16.0F * x * (0.5F - absolute(x));
 }
 
+// In a substep, drag adds `along` times the flow, and `across` times the flow's part along the
+// normal. The second is both lift and drag.
 typedef struct {
-    Floats3 dv;  // in a substep
-    Floats rate; // the most of the flow's velocity that this is
+    Floats3 flow;
+    Floats along, across;
 } Drag;
 
-// The force along the normal is both lift and drag, and the normal may have any length.
-LANES_INLINE Drag drag_at(const Air *air, Floats3 position, Floats3 velocity, Floats3 normal) {
-    Floats3 flow = sub3(splat3(air->velocity), velocity);
+LANES_INLINE Drag drag_at(const Cloth *cloth, int slot) {
+    const Air *air = &cloth->air;
+    Floats3 position = load3(cloth->particles.position, slot);
+    Floats3 flow = sub3(splat3(air->velocity), load3(cloth->particles.velocity, slot));
     for (const Gust *gust = air->gusts; gust < air->gusts + air->gust_count; gust++)
         flow = mul_add3(flow, splat3(gust->amplitude),
                         wave(dot3(position, splat3(gust->cycles)) + gust->phase));
     Floats speed = square_root(dot3(flow, flow));
-    Floats across = air->drag * PLATE_DRAG * (speed + air->min_speed);
-    Floats along = air->drag * SKIN_DRAG * speed;
-    return (Drag){
-        mul_add3(scale3(flow, along), normal,
-                 across * dot3(flow, normal) / maximum(dot3(normal, normal), splat(1e-30F))),
-        across + along};
+    return (Drag){flow, air->drag * SKIN_DRAG * speed,
+                  air->drag * PLATE_DRAG * (speed + air->min_speed)};
+}
+
+// The normal may have any length.
+LANES_INLINE Floats3 drag_dv(Drag drag, Floats3 normal) {
+    return mul_add3(scale3(drag.flow, drag.along), normal,
+                    drag.across * dot3(drag.flow, normal) /
+                        maximum(dot3(normal, normal), splat(1e-30F)));
 }
 
 // The dv for one substep. The division makes the drag implicit, which keeps the lightest cloth from
 // overshooting the wind.
 LANES_INLINE Floats3 aerodynamic_dv(const Cloth *cloth, int slot, Floats3 normal) {
-    Drag drag = drag_at(&cloth->air, load3(cloth->particles.position, slot),
-                        load3(cloth->particles.velocity, slot), normal);
-    return scale3(drag.dv, 1.0F / (1.0F + drag.rate));
+    Drag drag = drag_at(cloth, slot);
+    return scale3(drag_dv(drag, normal), 1.0F / (1.0F + (drag.across + drag.along)));
 }

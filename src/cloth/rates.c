@@ -16,24 +16,24 @@ enum { MAX_COLLISION_TICKS = 10 };
 static double parts(double whole, double limit) { return fmax(ceil(whole / limit - 1e-9), 1); }
 
 // A default tick divides a step, so the motion does not depend on how many steps a frame has.
-static double ticks_per_frame(Timing timing, double stable_tick) {
+static double ticks_per_frame(Timing timing) {
     double tick = fmin(timing.step_seconds, REFERENCE_SECONDS);
     return timing.is_draft
-               ? parts(timing.steps_per_frame * timing.step_seconds,
-                       fmin(DRAFT_TICK_STEPS * tick, stable_tick))
-               : timing.steps_per_frame * parts(timing.step_seconds, fmin(tick, stable_tick));
+               ? parts(timing.steps_per_frame * timing.step_seconds, DRAFT_TICK_STEPS * tick)
+               : timing.steps_per_frame * parts(timing.step_seconds, tick);
 }
 
 double rates_choose(Rates *rates, Timing timing, StableIntervals stable, double edge) {
-    double ticks = ticks_per_frame(timing, stable.tick);
+    double ticks = ticks_per_frame(timing);
     double tick = timing.step_seconds / (ticks / timing.steps_per_frame);
     double substeps = parts(tick, stable.substep);
     double needed = ceil(substeps * ticks / timing.steps_per_frame);
     double travel = EDGE_FRACTION * edge * (timing.is_draft ? DRAFT_TICK_STEPS : 1);
+    int collision_ticks = (int)clamp(travel / (BRISK_SPEED * tick), 1, MAX_COLLISION_TICKS);
     if (needed <= MAX_SUBSTEPS)
-        *rates = (Rates){tick, (int)ticks, (int)substeps,
-                         (int)clamp(travel / (BRISK_SPEED * tick), 1, MAX_COLLISION_TICKS),
-                         (int)clamp(stable.bending / tick, 1, MAX_COLLISION_TICKS)};
+        *rates =
+            (Rates){tick, (int)ticks, (int)substeps, collision_ticks,
+                    (int)clamp(stable.bending / tick * substeps, 1, collision_ticks * substeps)};
     return needed;
 }
 

@@ -1,8 +1,8 @@
 // How often each part of a cloth's motion is worked out. docs/architecture.md has the intervals.
 //
-// Contacts are solved at least once in each tick. The membrane is far stiffer than anything else,
-// so it takes several substeps in a tick. Contact detection and bending need less, and serve for
-// several ticks.
+// Contacts are solved at least once in each tick, and detected once in a collision step of several
+// ticks. The membrane is far stiffer than anything else, so it takes several substeps in a tick.
+// The forces of bending are kept for as many substeps as is stable.
 #pragma once
 
 #include <stdbool.h>
@@ -22,14 +22,15 @@ typedef struct {
 typedef struct {
     double tick_seconds;
     int ticks_per_frame;
-    int substeps;        // in a tick
-    int collision_ticks; // the most in a collision step
-    int bending_ticks;   // the most for which the forces of bending and the air are kept
+    int substeps;         // in a tick
+    int collision_ticks;  // the most in a collision step
+    int bending_substeps; // the most for which the forces of bending and the air are kept
 } Rates;
 
 // The longest intervals, in seconds, at which a cloth is stable. Any of them may be infinite.
 typedef struct {
-    double substep, tick, bending;
+    double substep;
+    double bending; // it need not be met if it is under one substep
 } StableIntervals;
 
 // Returns how many substeps a step needs. Unless that is over MAX_SUBSTEPS, it fills in the rates.

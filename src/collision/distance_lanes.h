@@ -2,7 +2,8 @@
 #pragma once
 
 #include "base/lanes_float4.h"
-#include "collision/broad_phase.h"
+#include "collision/candidate.h"
+#include "collision/distance.h"
 
 static const float TINY = 1e-30F;
 

@@ -4,12 +4,12 @@
 
 #include "collision/broad_phase.h"
 
-// A pair in contact, as it is at the mesh's `start`.
+// A pair in contact, as it is expected to be at some time in the collision step.
 typedef struct {
     const Candidate *pair;
     Float4 weights;   // of the closest points, as closest_points gives them
     Float3 normal;    // unit, from the second primitive to the first
-    float separation; // m beyond the gap that the pair should keep
+    float separation; // m beyond the gap that the pair should keep, at `start`
 } Proximity;
 
 typedef void ProximityVisitor(void *context, const Proximity *proximity);

@@ -11,18 +11,11 @@ static const float SIDE_OFFSET = 0.85F;
 // shake layers whose vertices lie right above each other.
 static const float SIDE_SLOPE = 30;
 
+// A pair in contact rests, unless it would sink into its gap by this fraction of its offset.
+static const float LEAST_CLOSING = 0.01F;
+
 // A pair nearer than this fraction of its offset has no normal that can be trusted.
 static const float NEAREST = 1e-3F;
-
-// Of pairs that are closing in, those that are near when they should arrive, and do not pass by.
-LANES_INLINE Mask arrives(PairType type, const PairPoints *start, const PairPoints *end,
-                          Floats fraction, Floats reach) {
-    PairPoints pair;
-#pragma GCC unroll 3
-    for (int k = 1; k < 4; k++)
-        pair.at[k] = mix3(start->at[k], end->at[k], fraction);
-    return less(closest_points_lanes(type, &pair).distance, reach);
-}
 
 LANES_INLINE Mask is_inside_both(const Floats weights[4]) {
     return positive(minimum(minimum(absolute(weights[0]), absolute(weights[1])),
@@ -35,43 +28,111 @@ LANES_INLINE Floats offset_kept(const PairPoints *pair, Floats3 normal) {
     return maximum(1.0F - SIDE_SLOPE * dot3(tilt, tilt) / dot3(face, face), splat(SIDE_OFFSET));
 }
 
+// A vector of candidates, through the collision step.
+typedef struct {
+    PairPoints start, end;
+    Floats radius, offset;
+} PairMotion;
+
+// The plane that is tangent to each pair's distance at some time.
+typedef struct {
+    Floats time; // as a fraction of the collision step
+    Floats weights[4];
+    Floats3 normal;
+    Floats distance;   // m, at that time
+    Floats gap, reach; // m: the distance to keep, and that within which the pair is in contact
+    Floats end_height; // m above the plane, at the collision step's end
+} Tangent;
+
+LANES_INLINE void find_tangent(Tangent *tangent, PairType type, const PairMotion *motion,
+                               const PairPoints *pose) {
+    ClosestPoints closest = closest_points_lanes(type, pose);
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; k++)
+        tangent->weights[k] = closest.weights[k];
+    tangent->normal = scale3(closest.span, 1.0F / closest.distance);
+    tangent->distance = closest.distance;
+    Floats offset = motion->offset;
+    if (type == PAIR_VERTEX_TRIANGLE)
+        offset =
+            choose(positive(motion->radius), offset, offset_kept(pose, tangent->normal) * offset);
+    tangent->gap = motion->radius + offset;
+    tangent->reach = tangent->gap + minimum(SKIN_FRACTION * offset, splat(MAX_SKIN));
+    tangent->end_height = dot3(weighted_sum(&motion->end, closest.weights), tangent->normal);
+}
+
+// Moves the tangents on to these times.
+LANES_INLINE void advance(Tangent *tangent, PairType type, const PairMotion *motion, Floats time) {
+    PairPoints pose;
+#pragma GCC unroll 3
+    for (int k = 1; k < 4; k++)
+        pose.at[k] = choose3(positive(time), mix3(motion->start.at[k], motion->end.at[k], time),
+                             motion->start.at[k]);
+    tangent->time = time;
+    find_tangent(tangent, type, motion, &pose);
+}
+
+LANES_INLINE Mask is_closing(const Tangent *tangent, const PairMotion *motion) {
+    Floats threshold = choose(less(tangent->distance, tangent->reach),
+                              tangent->gap - LEAST_CLOSING * motion->offset, tangent->reach);
+    return less(tangent->gap, tangent->distance) & less(tangent->end_height, threshold);
+}
+
+// One step of Newton's method, towards the time at which the pair comes down to its gap.
+LANES_INLINE Floats meeting_time(const Tangent *tangent) {
+    return tangent->time +
+           (1.0F - tangent->time) * fraction_of(tangent->distance - tangent->gap,
+                                                tangent->distance - tangent->end_height);
+}
+
+// A tangent from the start would stop a pair that is only going to pass by, as layers do when they
+// slide. So a closing pair takes its tangent where it will meet. It would also lag behind a pair
+// that rolls, which feeds vibrations. So a pair that rests takes its tangent halfway through.
+LANES_INLINE void choose_tangent(Tangent *tangent, PairType type, const PairMotion *motion) {
+    Mask closes = is_closing(tangent, motion);
+    Mask rests =
+        less(tangent->distance, tangent->reach) & less(motion->radius, tangent->end_height);
+    if (!any(closes | rests))
+        return;
+    advance(tangent, type, motion, choose(closes, meeting_time(tangent), only(rests, splat(0.5F))));
+    closes &= is_closing(tangent, motion);
+    if (any(closes))
+        advance(tangent, type, motion, choose(closes, meeting_time(tangent), tangent->time));
+}
+
 LANES_INLINE void visit_proximities(PairType type, const CollisionMesh *mesh, CollisionTask *task,
                                     ProximityVisitor *visit, void *context) {
     for (int first = 0; first < task->candidates.count; first += LANES) {
         const Candidate *pairs = task->candidates.items + first;
-        PairPoints start;
-        gather_pairs(&start, mesh->start, pairs);
-        PairPoints end;
-        gather_pairs(&end, mesh->end, pairs);
+        PairMotion motion;
+        gather_pairs(&motion.start, mesh->start, pairs);
+        gather_pairs(&motion.end, mesh->end, pairs);
         Float4Lanes members = LOAD_FLOAT4S(lane, pairs[lane].members);
-        Floats offset = members.rows[2];
-        Floats radius = members.rows[3];
-        ClosestPoints closest = closest_points_lanes(type, &start);
-        Floats3 normal = scale3(closest.span, 1.0F / closest.distance);
-        store(task->clearances.items + first, minimum(separation_along_axis(type, &start, normal),
-                                                      separation_along_axis(type, &end, normal)) -
-                                                  (radius + SAFE_FRACTION * offset));
-
-        unsigned wanted =
+        motion.offset = members.rows[2];
+        motion.radius = members.rows[3];
+        Tangent tangent;
+        tangent.time = splat(0);
+        find_tangent(&tangent, type, &motion, &motion.start);
+        store(task->clearances.items + first,
+              minimum(separation_along_axis(type, &motion.start, tangent.normal),
+                      separation_along_axis(type, &motion.end, tangent.normal)) -
+                  (motion.radius + SAFE_FRACTION * motion.offset));
+        Floats depth = minimum(tangent.distance - tangent.gap, splat(0));
+        choose_tangent(&tangent, type, &motion);
+        unsigned near =
             first_lanes(task->candidates.count - first) &
-            mask_bits(less(NEAREST * offset, closest.distance)) &
-            (type == PAIR_EDGE_EDGE ? mask_bits(is_inside_both(closest.weights)) : ALL_LANES);
-        if (type == PAIR_VERTEX_TRIANGLE)
-            offset = choose(positive(radius), offset, offset_kept(&start, normal) * offset);
-        Floats separation = closest.distance - radius - offset;
-        Floats reach = radius + offset + minimum(SKIN_FRACTION * offset, splat(MAX_SKIN));
-        Floats later = dot3(weighted_sum(&end, closest.weights), normal);
-        unsigned near = mask_bits(less(closest.distance, reach)) & wanted;
-        unsigned closing = mask_bits(less(later, reach)) & wanted & ~near;
-        if (closing)
-            near |= closing &
-                    mask_bits(arrives(type, &start, &end,
-                                      fraction_of(separation, closest.distance - later), reach));
+            mask_bits(less(NEAREST * motion.offset, tangent.distance) &
+                      less(tangent.distance, tangent.reach)) &
+            (type == PAIR_EDGE_EDGE ? mask_bits(is_inside_both(tangent.weights)) : ALL_LANES);
         if (!near)
             continue;
+        Floats separation = maximum(
+            dot3(weighted_sum(&motion.start, tangent.weights), tangent.normal) - tangent.gap,
+            depth);
         Float4Lanes weights = transposed((Float4Lanes){
-            {closest.weights[0], closest.weights[1], closest.weights[2], closest.weights[3]}});
-        Float4Lanes planes = transposed((Float4Lanes){{normal.x, normal.y, normal.z, separation}});
+            {tangent.weights[0], tangent.weights[1], tangent.weights[2], tangent.weights[3]}});
+        Float4Lanes planes = transposed(
+            (Float4Lanes){{tangent.normal.x, tangent.normal.y, tangent.normal.z, separation}});
         for (; near; near &= near - 1) {
             int lane = __builtin_ctz(near);
             Float4 plane = float4_in(&planes, lane);

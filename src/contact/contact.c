@@ -29,7 +29,7 @@ static IntersectionCount list_intersections(Contact *contact, Isa isa, const Wor
 
 bool contact_build(Contact *contact, Cloth **cloths, int count, const Particles *store,
                    const ColliderSet *colliders, Arena *arena) {
-
+    contact->max_ticks = cloths[0]->def->rates.collision_ticks;
     const CollisionMesh *mesh = &contact->surfaces.mesh;
     if (!surfaces_build(&contact->surfaces, cloths, count, store, colliders, arena) ||
         !broad_phase_init(&contact->broad_phase, mesh, arena))
@@ -106,6 +106,18 @@ static int find_impacts(Contact *contact, Isa isa, const Worker *worker) {
     return team_sum(worker, count);
 }
 
+// Impacts show that the constraints no longer hold for a whole collision step, and mending them is
+// rough on the cloth. So the step halves when they take several passes, and otherwise grows back by
+// a tick.
+static void adapt_step(Contact *contact) {
+    const Surfaces *surfaces = &contact->surfaces;
+    if (contact->zones.pass >= 2)
+        contact->max_ticks = max_int(surfaces->step.ticks / 2, 1);
+    else if (contact->zones.pass == 0)
+        contact->max_ticks =
+            min_int(contact->max_ticks + 1, surfaces->cloths[0]->def->rates.collision_ticks);
+}
+
 // Worker 0's part of a pass. Returns whether another pass is needed.
 static bool resolve_pass(Contact *contact, int impacts, int64_t step) {
     ImpactZones *zones = &contact->zones;
@@ -116,6 +128,7 @@ static bool resolve_pass(Contact *contact, int impacts, int64_t step) {
     if (impacts > 0 && impact_zones_find_crossing(zones, &contact->surfaces, &place))
         note_penetration(contact, (PenetrationEvent){step, place, .forced = true});
     contact->has_unresolved_impacts |= impacts > 0;
+    adapt_step(contact);
     impact_zones_finish(zones, &contact->surfaces);
     return false;
 }

@@ -32,11 +32,11 @@ static double plan(ClothDef *def, Timing timing, Arena *arena) {
     double membrane = shell_combined_stiffness(
         fabric, fmax(fabric->stretch[0] * weft, fabric->shear * (weft + warp)),
         fmax(fabric->stretch[1] * warp, fabric->shear * (weft + warp)));
-    double bending = sqrt(BENDING_LIMIT * fabric->density / fabric->bend) / (weft + warp);
-    return rates_choose(
-        &def->rates, timing,
-        (StableIntervals){sqrt(MEMBRANE_LIMIT * fabric->density / membrane), bending, bending},
-        grid_spacing(grid));
+    double bending = fabric->bend * (weft + warp) * (weft + warp);
+    StableIntervals stable = {
+        sqrt(fabric->density / (membrane / MEMBRANE_LIMIT + bending / BENDING_LIMIT)),
+        sqrt(KEPT_BENDING_LIMIT * fabric->density / bending)};
+    return rates_choose(&def->rates, timing, stable, grid_spacing(grid));
 }
 
 static bool lay_out(Cloth *cloth, Arena *arena) {
@@ -124,9 +124,9 @@ static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa 
                                 {ALL_BANDS, {BAND_STAGE(grid_find_slow_dv)}}};
     const BandPass substep[] = {{ALL_BANDS, {BAND_STAGE(grid_find_membrane_forces)}},
                                 {ALL_BANDS, {BAND_STAGE(grid_integrate)}}};
-    if (substeps.begin % shell_of(cloth)->bending_substeps == 0)
-        schedule_run(cloth, bending, COUNT_OF(bending), 1, worker);
-    schedule_run(cloth, substep, COUNT_OF(substep), substeps.end - substeps.begin, worker);
+    shell_take_substeps(cloth,
+                        (ShellPasses){bending, substep, COUNT_OF(bending), COUNT_OF(substep)},
+                        substeps, worker);
 }
 
 const ClothModel GRID_SHELL_MODEL = {

@@ -17,9 +17,12 @@ static const double MAX_DOUBLED_VERTICES = 0.25;
 // A vertex gains at most this many times the mass that a well-shaped one needs.
 static const double MAX_MASS_RATIO = 3;
 
-// The fractions of the area whose bending must be stable in a tick, and in a run of ticks.
-static const double STABLE_IN_A_TICK = 0.9;
-static const double STABLE_IN_TICKS = 0.98;
+// The fractions of the area whose bending must be stable in a substep, and while it is kept.
+static const double STABLE_IN_A_SUBSTEP = 0.9;
+static const double STABLE_WHILE_KEPT = 0.98;
+
+// The bound on bending's squared frequency is about twice the truth.
+static const double KEPT_LIMIT = 2 * KEPT_BENDING_LIMIT;
 
 enum { BISECTIONS = 24 };
 
@@ -97,15 +100,16 @@ static void soften(const Stability *stability, StiffnessBound *bounds, double li
     }
 }
 
-static double stable_bending_interval(const Stability *stability, double fraction) {
-    return sqrt(BENDING_LIMIT) / stability_usual_frequency(stability, stability->bending, fraction);
+static double stable_bending_interval(const Stability *stability, double limit, double fraction) {
+    return sqrt(limit) / stability_usual_frequency(stability, stability->bending, fraction);
 }
 
 static double choose_rates(const Stability *stability, ClothDef *def, Timing timing) {
     const Mesh *mesh = &def->mesh;
-    StableIntervals stable = {longest_affordable_substep(stability),
-                              stable_bending_interval(stability, STABLE_IN_A_TICK),
-                              stable_bending_interval(stability, STABLE_IN_TICKS)};
+    StableIntervals stable = {
+        fmin(longest_affordable_substep(stability),
+             stable_bending_interval(stability, BENDING_LIMIT, STABLE_IN_A_SUBSTEP)),
+        0};
     double edge = sqrt(2 * stability->total_area / mesh->triangle_count);
     double needed = rates_choose(&def->rates, timing, stable, edge);
     if (!(needed <= MAX_SUBSTEPS))
@@ -113,11 +117,12 @@ static double choose_rates(const Stability *stability, ClothDef *def, Timing tim
     double substep = rates_substep_seconds(&def->rates);
     scale_masses(stability, substep);
     // The added mass slows the fastest bending too. This leaves the tick and the substep alone.
-    stable.bending = stable_bending_interval(stability, STABLE_IN_TICKS);
+    stable.bending = stable_bending_interval(stability, KEPT_LIMIT, STABLE_WHILE_KEPT);
     rates_choose(&def->rates, timing, stable, edge);
-    double bending = def->rates.bending_ticks * def->rates.tick_seconds;
+    double bending = def->rates.bending_substeps * substep;
     soften(stability, stability->membrane, MEMBRANE_LIMIT / (substep * substep));
-    soften(stability, stability->bending, BENDING_LIMIT / (bending * bending));
+    soften(stability, stability->bending,
+           (def->rates.bending_substeps > 1 ? KEPT_LIMIT : BENDING_LIMIT) / (bending * bending));
     memcpy(def->vertex_areas, stability->weights, (size_t)mesh->vertex_count * sizeof(float));
     for (int i = 0; i < mesh->triangle_count; i++)
         def->stiffness_scales[i] =

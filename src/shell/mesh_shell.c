@@ -121,9 +121,9 @@ static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa 
         {ODD_BANDS, {BAND_STAGE(mesh_add_membrane_forces)}},
         {ALL_BANDS, {BAND_STAGE(mesh_integrate)}},
     };
-    if (substeps.begin % shell_of(cloth)->bending_substeps == 0)
-        schedule_run(cloth, bending, COUNT_OF(bending), 1, worker);
-    schedule_run(cloth, substep, COUNT_OF(substep), substeps.end - substeps.begin, worker);
+    shell_take_substeps(cloth,
+                        (ShellPasses){bending, substep, COUNT_OF(bending), COUNT_OF(substep)},
+                        substeps, worker);
 }
 
 const ClothModel MESH_SHELL_MODEL = {

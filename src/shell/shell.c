@@ -70,12 +70,23 @@ void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker) {
     if (worker->index == 0) {
         cloth->substeps_per_update = step.ticks * rates->substeps;
         shell->bending_substeps =
-            rates->substeps * ceil_div(step.ticks, ceil_div(step.ticks, rates->bending_ticks));
+            ceil_div(cloth->substeps_per_update,
+                     ceil_div(cloth->substeps_per_update, rates->bending_substeps));
         attachments_update(cloth, step.time, drive_to_target);
         collider_planes_update(&shell->planes, cloth, step.time);
         air_update(&cloth->air, step.time);
     }
     team_barrier(worker);
+}
+
+void shell_take_substeps(Cloth *cloth, ShellPasses passes, Range substeps, const Worker *worker) {
+    int period = shell_of(cloth)->bending_substeps;
+    for (int next = substeps.begin, count; next < substeps.end; next += count) {
+        count = min_int(period - next % period, substeps.end - next);
+        if (next % period == 0)
+            schedule_run(cloth, passes.bending, passes.bending_count, 1, worker);
+        schedule_run(cloth, passes.substep, passes.substep_count, count, worker);
+    }
 }
 
 void shell_end_collision_step(Cloth *cloth, Isa isa, const Worker *worker) {

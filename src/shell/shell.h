@@ -19,12 +19,14 @@
 
 // Bending is evaluated where the velocities lead after this fraction of the time that its forces
 // are kept for. With less than a half, the forces would lag, and feed vibrations.
-#define BENDING_LEAD 0.75
+#define BENDING_LEAD 0.6
 
 // Limits on (frequency*interval)². Verlet diverges at 4, and damping adds to the membrane's
-// stiffness. Bending diverges at 2/BENDING_LEAD, and sharp folds can double its stiffness.
+// stiffness, as the lead does to bending's. A force that is kept for several substeps has a far
+// lower limit, past which it resonates with waves of the membrane.
 #define MEMBRANE_LIMIT (3.9 / ((1 + VISCOELASTIC_RATIO) * (1 + 2 * RAYLEIGH_BETA)))
 #define BENDING_LIMIT 1.3
+#define KEPT_BENDING_LIMIT 0.15
 
 // Real cloth gives way to compression in wrinkles finer than an element. Without that, a mesh could
 // fold only along straight runs of edges. This strain is taken at no more than the buckling load.
@@ -72,6 +74,15 @@ bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena);
 
 // For the whole team: poses the pins, the colliders and the air for a collision step.
 void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker);
+
+// What a model does to find `slow_dv`, and to take a substep.
+typedef struct {
+    const BandPass *bending, *substep;
+    int bending_count, substep_count;
+} ShellPasses;
+
+// For the whole team: takes some of the collision step's substeps.
+void shell_take_substeps(Cloth *cloth, ShellPasses passes, Range substeps, const Worker *worker);
 
 // These serve in both models' tables.
 void shell_end_collision_step(Cloth *cloth, Isa isa, const Worker *worker);

@@ -22,10 +22,11 @@ LANES_INLINE Floats3 damped_displacement(Floats3 displacement, Floats3 velocity)
 // the lightest cloth does not overshoot the wind.
 LANES_INLINE void store_slow_dv(const Shell *shell, int slot, Floats3 bending, Floats3 normal) {
     const Cloth *cloth = &shell->cloth;
-    Drag drag = drag_at(&cloth->air, load3(cloth->particles.position, slot),
-                        load3(cloth->particles.velocity, slot), normal);
-    Floats3 dv = mul_add3(splat3(cloth->gravity_dv), drag.dv,
-                          1.0F / maximum(2 * (float)shell->bending_substeps * drag.rate, splat(1)));
+    Drag drag = drag_at(cloth, slot);
+    Floats most = splat(0.5F / (float)shell->bending_substeps);
+    drag.along = minimum(drag.along, most);
+    drag.across = minimum(drag.across, most - drag.along);
+    Floats3 dv = add3(splat3(cloth->gravity_dv), drag_dv(drag, normal));
     store3(shell->slow_dv, slot, mul_add3(dv, bending, load(shell->dt2_over_mass + slot)));
 }
 

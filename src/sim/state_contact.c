@@ -36,6 +36,7 @@ void contact_state_save(Bytes *state, const Contact *contact) {
     const CollisionMesh *mesh = &contact->surfaces.mesh;
     section_append_value(state, "TICK", ALL_CLOTHS, &contact->surfaces.tick_seconds,
                          sizeof(double));
+    section_append_value(state, "MAXT", ALL_CLOTHS, &contact->max_ticks, sizeof contact->max_ticks);
     save_impulses(state, contact);
     const IntersectionArray *list = &contact->intersections.list;
     char *to =
@@ -94,6 +95,8 @@ bool contact_state_take(SavedContact *saved, Bytes *rest, const Contact *contact
                         double substep_seconds, Arena *scratch) {
     double seconds = substep_seconds;
     section_take_value(rest, "TICK", ALL_CLOTHS, &seconds, sizeof seconds);
+    saved->max_ticks = contact->surfaces.cloths[0]->def->rates.collision_ticks;
+    section_take_value(rest, "MAXT", ALL_CLOTHS, &saved->max_ticks, sizeof saved->max_ticks);
     double ratio = contact->surfaces.tick_seconds / seconds;
     Bytes impulses = section_take(rest, "IMPL", ALL_CLOTHS);
     Bytes intersections = section_take(rest, "XING", ALL_CLOTHS);
@@ -126,6 +129,8 @@ void contact_state_restore(Contact *contact, SavedContact *saved, double time) {
     contact->intersections.list = saved->intersections;
     saved->intersections = replaced;
     contact->needs_intersection_test = saved->needs_intersection_test;
+    contact->max_ticks =
+        clamp_int(saved->max_ticks, 1, contact->surfaces.cloths[0]->def->rates.collision_ticks);
     restore_impulses(contact, &saved->impulses);
     contact_resume(contact, time, saved->is_present);
 }

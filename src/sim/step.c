@@ -114,11 +114,15 @@ static bool take_collision_step(StepContext *context) {
     return true;
 }
 
-// Collision steps are counted from each frame, and the last is cut short to end at the next.
-static CollisionStep collision_step_from(int64_t tick, const Rates *rates) {
+// Full collision steps are counted from each frame, and the last is cut short to end at the next.
+// Contact may divide one into shorter steps.
+static CollisionStep collision_step_from(int64_t tick, const Island *island) {
+    const Rates *rates = island_rates(island);
     int in_frame = (int)(tick % rates->ticks_per_frame);
     int ticks = min_int(rates->collision_ticks - in_frame % rates->collision_ticks,
                         rates->ticks_per_frame - in_frame);
+    if (island->contact)
+        ticks = ceil_div(ticks, ceil_div(ticks, island->contact->max_ticks));
     return (CollisionStep){tick, ticks, (double)tick * rates->tick_seconds,
                            (double)(tick + ticks) * rates->tick_seconds};
 }
@@ -142,7 +146,7 @@ static bool step_island(StepContext *context, int64_t step, int64_t last_step) {
     TickTime target = tick_time_of(context->sim, context->island, step);
     for (int64_t tick = context->island->tick; tick < target.whole + (target.fraction > 0);
          tick += context->step.ticks) {
-        context->step = collision_step_from(tick, island_rates(context->island));
+        context->step = collision_step_from(tick, context->island);
         team_barrier(worker); // all have read the island before it changes
         if (team_sum(worker, worker->index == 0 && start_collision_step(context, last_step)) &&
             !take_collision_step(context))

@@ -32,7 +32,7 @@ static double plan(ClothDef *def, Timing timing, Arena *arena) {
         frequency_squared += 2 * PUSH_FRACTION / (REFERENCE_SECONDS * REFERENCE_SECONDS);
     double rate = sqrt(frequency_squared / STABLE_LIMIT); // of substeps
     if (def->surface_contact)
-        return rates_choose(&def->rates, timing, (StableIntervals){1 / rate, INFINITY, INFINITY},
+        return rates_choose(&def->rates, timing, (StableIntervals){1 / rate, INFINITY},
                             grid_spacing(grid));
     double substeps = fmax(1, ceil(timing.step_seconds * rate));
     if (substeps <= MAX_SUBSTEPS)

@@ -24,7 +24,6 @@ static double random_interval(void) { return uniform() < 0.1 ? INFINITY : log_un
 // Returns false if the cloth is too stiff, in which case the rates must be left alone.
 static bool choose(Rates *rates, StableIntervals *stable, Timing timing) {
     stable->substep = random_interval();
-    stable->tick = random_interval();
     stable->bending = random_interval();
     *rates = (Rates){0};
     double needed = rates_choose(rates, timing, *stable, log_uniform(1e-4, 1));
@@ -34,13 +33,14 @@ static bool choose(Rates *rates, StableIntervals *stable, Timing timing) {
     return needed <= MAX_SUBSTEPS;
 }
 
-// Bending is never worked out more often than once in a tick.
+// Bending is never worked out more often than once in a substep.
 static void assert_stable(const Rates *rates, StableIntervals stable, Timing timing) {
-    assert_true(rates->substeps >= 1 && rates->collision_ticks >= 1 && rates->bending_ticks >= 1);
+    assert_true(rates->substeps >= 1 && rates->collision_ticks >= 1 &&
+                rates->bending_substeps >= 1);
     assert_true(rates_substep_seconds(rates) <= stable.substep * ROUNDING);
-    assert_true(rates->tick_seconds <= stable.tick * ROUNDING);
-    assert_true(rates->bending_ticks == 1 ||
-                rates->bending_ticks * rates->tick_seconds <= stable.bending * ROUNDING);
+    assert_true(rates->bending_substeps == 1 ||
+                rates->bending_substeps * rates_substep_seconds(rates) <=
+                    stable.bending * ROUNDING);
     assert_near(rates->ticks_per_frame * rates->tick_seconds / timing.step_seconds,
                 timing.steps_per_frame, 1e-9);
     assert_true(timing.is_draft || rates->ticks_per_frame % timing.steps_per_frame == 0);
