@@ -142,8 +142,17 @@ $(BUILD)/bin/bench-bullet: tests/bench/bullet.cpp | $(FIRST)
 $(BUILD)/bin/bench-frames: $(call objects_of,$(wildcard tests/bench/*.c)) $(CORE)
 	$(LINK) $^ $(LIBS) -lOSMesa -lstb -o $@
 
-bench: $(PROGRAM) $(BUILD)/bin/bench-bullet $(BUILD)/bin/bench-frames
-	CLOTHSIM_BIN=$(BUILD)/bin $(PYTHON) -B tests/bench/bench.py $(PARTS)
+# Release 1.0 is a peer too. It comes from git, so this needs a clone with its history.
+RELEASE_1_0 := $(BUILD)/variants/1.0
+
+$(RELEASE_1_0)/out/bin/clothsim-batch: | $(FIRST)
+	@mkdir -p $(RELEASE_1_0)
+	git archive -o $(RELEASE_1_0).tar b9ae020
+	tar -xf $(RELEASE_1_0).tar -C $(RELEASE_1_0)
+	$(MAKE) -s -C $(RELEASE_1_0) BUILD=out
+
+bench: $(PROGRAM) $(BUILD)/bin/bench-bullet $(BUILD)/bin/bench-frames $(RELEASE_1_0)/out/bin/clothsim-batch
+	CLOTHSIM_BIN=$(BUILD)/bin CLOTHSIM_1_0=$(lastword $^) PYTHONPATH=tests/e2e $(PYTHON) -B tests/bench/bench.py $(PARTS)
 
 validation: $(PROGRAM)
 	CLOTHSIM=$(abspath $(PROGRAM)) PYTHONPATH=tests/e2e $(PYTHON) -B tests/bench/validation.py docs/images/validation.png

@@ -144,6 +144,13 @@ static void wake_neighbours(const Sim *sim, const Island *island, const Cloth *c
     }
 }
 
+// Colliders may come nearer while the cloth sleeps, so its distances to them will not hold.
+static void stop(Cloth *cloth) {
+    for (int slot = 0; slot < cloth->slot_count; slot++)
+        vec3_array_set(cloth->particles.velocity, slot, (Float3){0});
+    cloth->def->model->clear_caches(cloth);
+}
+
 static int count_sleepers(const Island *island) {
     int count = 0;
     for (int i = 0; i < island->cloth_count; i++)
@@ -171,9 +178,8 @@ bool sleep_update(const Sim *sim, const Island *island, CollisionStep step) {
             wake_neighbours(sim, island, island->cloths[i], step);
     }
     for (int i = 0; i < island->cloth_count && any_fell_asleep; i++) {
-        const Cloth *cloth = island->cloths[i];
-        for (int slot = 0; cloth->is_asleep && slot < cloth->slot_count; slot++)
-            vec3_array_set(cloth->particles.velocity, slot, (Float3){0});
+        if (island->cloths[i]->is_asleep)
+            stop(island->cloths[i]);
     }
     return count_sleepers(island) < island->cloth_count;
 }

@@ -2,90 +2,27 @@
 
 Run by `make bench`; `make bench PARTS="solver frames"` runs only those parts.
 """
-import csv
-import json
 import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
-from pathlib import Path
 from statistics import median
 
-BIN = Path(os.environ["CLOTHSIM_BIN"])
-ROUNDS = 5
+import real_cloth
+from measure import (BIN, MAIN_JOB, PROGRAM, ROUNDS, UNDRAWN, command, cpu_seconds, in_turns,
+                     instruction_sets, output, peak_megabytes, save, scratch, solver_ns, table,
+                     wall, wide_sets)
+from real_cloth import drape, pile
+
 SHADERS = ["phong", "normal", "diffuse", "texture", "bump", "displacement", "mirror", "fabric",
            "wireframe"]
 HALF_COVERED = {"position": [0.5, 2.25, 1.05], "target": [0.5, 0.8, 0.54], "fov": 38}
-MAIN_JOB = ["scenes/sphere.json", "--steps", 2000]
 ALL_PASSES = ["--passes", "depth,normal,mask,uv,flow"]
-UNDRAWN = ["--no-render", "--last"]
-scratch = Path()
-
-
-def output(*words, **variables):
-    return json.loads(subprocess.check_output([str(word) for word in words],
-                                              env={**os.environ, **variables}))
-
-
-def command(*words, out="run", program=BIN / "clothsim-batch"):
-    return [str(word) for word in
-            (program, *words, "--out", scratch / out, "--force", "--quiet",
-             "--json")]
-
-
-def save(name, side=50, self_collision="off", pins=(), **scene):
-    cloth = {"num_width_points": side, "num_height_points": side, "self_collision": self_collision,
-             "pinned": [[i * (side - 1), j * (side - 1)] for i, j in pins]}
-    path = scratch / f"{name}.json"
-    path.write_text(json.dumps({"cloth": cloth, **scene}))
-    return path
 
 
 def pinned2(side, **options):
     return save(f"pinned{side}{options}", side, pins=[(0, 0), (1, 0)], **options)
-
-
-def in_turns(*measurements):
-    """The median of each, with the rounds interleaved so that drift hits all alike."""
-    rounds = [[measure() for measure in measurements] for _ in range(ROUNDS)]
-    return [median(column) for column in zip(*rounds)]
-
-
-def solver_ns(*words):
-    run = output(*command(*words, *UNDRAWN, "--threads", 1))
-    return 1e9 * run["cpu_seconds"]["simulate"] / (run["points"] * run["steps"] * run["substeps"])
-
-
-def wall(*commands):
-    start = time.perf_counter()
-    for process in [subprocess.Popen(words, stdout=subprocess.DEVNULL) for words in commands]:
-        assert process.wait() == 0
-    return time.perf_counter() - start
-
-
-def peak_megabytes(*words, out="run"):
-    process = subprocess.Popen(command(*words, out=out), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return usage.ru_maxrss * 1024 / 1e6
-
-
-def instruction_sets():
-    return [name for name in ("avx512", "avx2", "neon", "sse2", "scalar") if subprocess.run(
-        command(*MAIN_JOB, "--steps", 0, *UNDRAWN, "--simd", name), capture_output=True
-    ).returncode == 0]
-
-
-def wide_sets():
-    return instruction_sets()[:-1][:2]
-
-
-def table(title, header, rows):
-    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
-    for row in rows:
-        print(f"| {' | '.join(row)} |", flush=True)
 
 
 def solver():
@@ -183,43 +120,6 @@ def job():
           [["12×", f"{peers:.2f}", *[f"{own:.2f} ({peers / own:.0f}×)" for own in ours]]])
 
 
-def drape(contact, side=50):
-    return [save("drape", side, contact, sphere={}), "--set", "cloth.fabric=cotton", "--no-render",
-            "--seconds", 2]
-
-
-def fabric():
-    def blender(contact):
-        printed = subprocess.check_output(
-            ["blender", "-b", "--python-exit-code", "1", "-P",
-             Path(__file__).with_name("blender_drape.py"), "--", contact], text=True)
-        return next(json.loads(line) for line in printed.splitlines() if line[:1] == "{")["wall"]
-
-    def row(contact, target):
-        options = [("--threads", 1), *[("--simd", simd) for simd in wide_sets()]]
-        peer, *own = in_turns(
-            lambda: blender(contact),
-            *[lambda words=words: wall(command(*drape(contact), *words)) / 2 for words in options])
-        with open(scratch / "run/frames.csv") as rows:
-            stretch = max(float(row["max_strain"]) for row in csv.DictReader(rows))
-        return [contact, target, f"{peer:.2f}",
-                *[f"{cost:.2f} ({peer / cost:.1f}×)" for cost in own], f"{stretch:.1%}"]
-    table("A cotton drape: wall seconds per simulated second",
-          ["Self collision", "Target", "Blender", "One thread", *wide_sets(),
-           "Most stretch (target: 5%)"], [row("off", "5×"), row("surface", "2×")])
-
-
-def contact():
-    few, many = (solver_ns(*drape("surface", side)) for side in (50, 158))
-    table("That drape with surface contact: ns per point per substep, in one round",
-          ["50²", "158² (target: within 3×)"], [[f"{few:.0f}", f"{many:.0f} ({many / few:.2f}×)"]])
-
-
-def pile(side):
-    return ["scenes/selfCollision.json", "--set", "cloth.self_collision=surface",
-            "--set", f"cloth.num_width_points={side}", "--set", f"cloth.num_height_points={side}"]
-
-
 def scenes():
     def row(work, side, seconds, words):
         start = time.perf_counter()
@@ -233,28 +133,25 @@ def scenes():
           ["Scene", "Points", "Wall seconds per simulated second", "Peak MB"],
           (row(work, side, seconds, words(side)) for work, seconds, words, sides in [
               ("Springs on a sphere", 1, springs, (50, 100, 200)),
-              ("Cotton on a sphere, contact off", 1, lambda n: drape("off", n), (50, 100)),
-              ("Cotton on a sphere, surface contact", 1, lambda n: drape("surface", n), (50, 100)),
-              ("A pile of springs, surface contact", 2, pile, (50,))] for side in sides))
+              ("Cotton on a sphere, contact off", 1, lambda n: drape("off", n), (50, 100, 200)),
+              ("Cotton on a sphere, surface contact", 1, lambda n: drape("surface", n),
+               (50, 100, 200)),
+              ("A pile of springs, surface contact", 2, pile, (50, 100))] for side in sides))
 
 
 def baseline():
     """Runs only if BASELINE names another build of the program, which is then the peer."""
     def row(work, *words):
-        def cpu_seconds(program):
+        def cost(program):
             shutil.rmtree(scratch / "fresh", ignore_errors=True)
-            process = subprocess.Popen(command(*words, out="fresh", program=program),
-                                       stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0
-            return usage.ru_utime + usage.ru_stime
+            return cpu_seconds(command(*words, out="fresh", program=program))
         # Noise only ever adds time, so the least of many short rounds is the steadiest figure.
-        rounds = [[cpu_seconds(program) for program in programs] for _ in range(3 * ROUNDS)]
+        rounds = [[cost(program) for program in programs] for _ in range(3 * ROUNDS)]
         before, now = map(min, zip(*rounds))
         return [work, f"{before:.3f}", f"{now:.3f} ({now / before:.2f}×)"]
     if "BASELINE" not in os.environ:
         return
-    programs = [os.environ["BASELINE"], BIN / "clothsim-batch"]
+    programs = [os.environ["BASELINE"], PROGRAM]
     alone = [*UNDRAWN, "--threads", 1]
     table("Against the baseline: CPU seconds", ["Job", "Baseline", "Ours (target: 1.05×)"], (
         row(work, *words()) for work, words in {
@@ -339,9 +236,7 @@ def vectors():
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        for part in (job, solver, sizes, sharing, fabric, contact, scenes, frames, datasets, memory,
-                     vectors, baseline):
-            if part.__name__ in sys.argv or len(sys.argv) == 1:
-                part()
+    for part in (job, solver, sizes, sharing, *real_cloth.PARTS, scenes, frames, datasets, memory,
+                 vectors, baseline):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()

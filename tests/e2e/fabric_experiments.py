@@ -89,3 +89,19 @@ def drape(app, fabric, rings=20):
         pen.polygon((800 + 5000 * plan[face]).ravel().tolist(), 1)
     area = np.asarray(shadow).sum() / 5000 ** 2
     return 100 * (area / np.pi - 0.09 ** 2) / (0.15 ** 2 - 0.09 ** 2), shadow
+
+
+def dimple_score(points):
+    """For a grid's points, by row and column. It correlates their checkerboard pattern with their
+    curvature. Real folds do not know a point's parity, and score 0."""
+    def second_difference(values, axis):
+        return np.diff(values, 2, axis)
+
+    def smoothed(values):
+        return np.lib.stride_tricks.sliding_window_view(values, (3, 3)).mean((2, 3)).ravel()
+    normals = np.cross(points[2:, 1:-1] - points[:-2, 1:-1], points[1:-1, 2:] - points[1:-1, :-2])
+    normals /= np.linalg.norm(normals, axis=2, keepdims=True)
+    parity = (-1) ** np.indices(normals.shape[:2]).sum(0)
+    checkerboard = parity * (normals * second_difference(second_difference(points, 0), 1)).sum(2)
+    laplacian = second_difference(points, 0)[:, 1:-1] + second_difference(points, 1)[1:-1]
+    return np.corrcoef(smoothed(checkerboard), smoothed((normals * laplacian).sum(2)))[0, 1]

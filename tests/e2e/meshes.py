@@ -49,6 +49,25 @@ def irregular_sheet(columns, rows, width, depth, seed=1):
         half for a, b, c, d in turned for half in ([a, b, c], [a, c, d])]
 
 
+def with_button(mesh, cell, sewn, size=0.01, side=12):
+    """Adds a fine square to the middle of one quad. It lies loose 3 mm in front of the quad, or
+    is sewn into a hole in it."""
+    points, faces = mesh
+    corners = faces[cell]
+    a, b, c, d = points[corners]
+    normal = np.cross(c - a, d - b)
+    axes = [axis / np.linalg.norm(axis) for axis in (d - a, normal, np.cross(d - a, normal))]
+    square, cells = sheet(side, side, size, size, 0 if sewn else 0.003)
+    places = len(points) + np.arange(side * side).reshape(side, side)
+    added = (np.array(cells) + len(points)).tolist()
+    for k in range(4 * sewn):
+        rim, ends = np.rot90(places, -k)[:, 0], [corners[k], corners[(k + 1) % 4]]
+        added += [[ends[i >= side // 2], rim[i + 1], rim[i]] for i in range(side - 1)]
+        added.append([*ends, rim[side // 2]])
+    square = (square - [size / 2, 0, size / 2]) @ axes + (a + b + c + d) / 4
+    return np.vstack([points, square]), [*faces[:cell], *faces[cell + sewn:], *added]
+
+
 def disc(radius, rings):
     """Ring k has 6k points."""
     def number(ring, place):

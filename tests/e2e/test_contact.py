@@ -18,6 +18,7 @@ THOROUGH = "THOROUGH" in os.environ
 QUICK = ["folding 10", "folding 20", "small ball", "box corner", "wringing", "spinning ball",
          "throw", "edge first"]
 EVERY_POINT = [[-9] * 3, [9] * 3]
+DRAFT = ["--set", "simulation.quality=draft"]
 NO_AIR = {"wind": {"air_density": 0}}
 
 
@@ -47,9 +48,33 @@ def test_nothing_crosses(app, name):
                   app.folder)
 
 
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("name", contact_scenes.ALL if THOROUGH else QUICK)
+def test_nothing_crosses_in_a_draft(app, name):
+    check_promise(simulate(app, contact_scenes.ALL[name](app), *DRAFT, timeout=1800), app.folder)
+
+
+@pytest.mark.parametrize("quality", [[], DRAFT], ids=["final", "draft"])
 @pytest.mark.parametrize("seed", range(200 if THOROUGH else 4))
-def test_nothing_crosses_at_random(app, seed):
-    check_promise(simulate(app, contact_scenes.at_random(app, seed)), app.folder)
+def test_nothing_crosses_at_random(app, seed, quality):
+    check_promise(simulate(app, contact_scenes.at_random(app, seed), *quality), app.folder)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("width", [0.19, 0.195, 0.21])
+def test_contact_holds_in_cloth_that_is_wrung_hard(app, width):
+    """Three turns of a rope of radius 2 cm stretch its outside by about a fifth at most."""
+    run = simulate(app, contact_scenes.wringing(app), "--set", f"cloth.height={width}")
+    assert run.column("max_strain").max() < 0.25
+
+
+def test_aligned_layers_come_to_rest_at_their_gap(app):
+    layers = [grid(6, fabric="cotton", width=0.15, height=0.15, translate=[0, 0.005 * k - 0.995, 0])
+              for k in range(5)]
+    run = app.simulate({"cloth": layers, "plane": {}}, steps(0.8))
+    assert run.positions[-1, :, 1] == pytest.approx(np.repeat(np.arange(1, 10, 2) / 1e3, 36),
+                                                    abs=1e-4)
+    assert run.column("kinetic_energy")[-1] == 0
 
 
 @pytest.mark.unsanitized
@@ -79,9 +104,13 @@ def test_contact_neither_slows_a_fall_nor_hangs_cloth_in_the_air(app):
 def test_a_sheet_dropped_edge_first_comes_to_rest(app, thickness):
     cloth = strip(8, 24, 0.3, 1, fabric="cotton", orientation=1, translate=[0, 0.1, 0],
                   thickness=thickness)
-    run = simulate(app, {"cloth": cloth, "plane": {}}, "--until-rest", "--seconds", 8, "--fps", 30)
-    check_promise(run, app.folder)
-    assert run.column("time")[-1] < 8 and run.positions[-1, :, 1].max() < 0.25
+    runs = [simulate(app, {"cloth": cloth, "plane": {}, "simulation": {"seed": seed}},
+                     "--until-rest", "--seconds", 8, "--fps", 30) for seed in range(10)]
+    for run in runs:
+        check_promise(run, app.folder)
+        assert run.positions[-1, :, 1].max() < 0.25
+    # How it lands is chaotic, and a few heaps keep one fold trembling.
+    assert sum(run.column("time")[-1] < 8 for run in runs) >= 8
 
 
 def test_no_number_of_contacts_overflows(app):

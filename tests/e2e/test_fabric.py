@@ -7,7 +7,7 @@ import pytest
 import crossings
 import meshes
 from harness import grid
-from fabric_experiments import G, pins_up_to, steps
+from fabric_experiments import G, dimple_score, pins_up_to, steps
 
 STILL = {"simulation": {"gravity": [0, 0, 0]}}
 TOP = [{"box": [[-9, 0.999, -9], [9, 9, 9]]}]
@@ -85,8 +85,9 @@ def test_a_turned_scene_is_the_same_scene(app, degrees):
                      self_collision=contact)
         box = {"center": [*turn_about_y(turn) @ [0.5, 0, 0.5]], "half_extents": 0.3,
                "rotate": [0, turn, 0]}
-        return app.final({"cloth": cloth, "box": box}, steps(0.2)) @ turn_about_y(turn)
-    assert abs(run(degrees, "off") - run(0, "off")).max() < 3e-3
+        return app.final({"cloth": cloth, "box": box}, steps(0.12)) @ turn_about_y(turn)
+    # The corners flap, which makes rounding errors ten times as large in every 0.02 s.
+    assert abs(run(degrees, "off") - run(0, "off")).max() < 1e-4
     # Edges meet the box one after another, in an order that turning changes. A cell is 91 mm.
     assert abs(run(degrees, "surface") - run(0, "surface")).max() < 9.1e-3
 
@@ -204,3 +205,38 @@ def test_the_substep_suits_a_finely_meshed_strap(app):
     alone, together = (substeps(app, {"cloth": {"file": meshes.save(app, mesh), "scale": 1}})
                        for mesh in (fine, both))
     assert together >= alone / 2
+
+
+@pytest.mark.parametrize("sewn", [False, True])
+def test_a_button_neither_sets_the_substep_nor_falls_apart(app, sewn):
+    plain = meshes.sheet(54, 54)
+    points, faces = meshes.with_button(plain, 53 * 26 + 26, sewn)
+    scenes = [{"cloth": {"file": meshes.save(app, mesh), "pinned": pins_up_to(0)}}
+              for mesh in (plain, (points, faces))]
+    assert substeps(app, scenes[1]) <= 1.5 * substeps(app, scenes[0])
+    button = app.final(scenes[1], steps(0.15))[54 * 54:].reshape(12, 12, 3)
+    for axis in 0, 1:
+        widths = np.linalg.norm(np.diff(button, axis=axis), axis=2).sum(axis)
+        assert widths == pytest.approx(0.01, rel=0.05)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("fabric", ["silk", "cotton"])
+def test_a_drape_has_no_dimples(app, fabric):
+    scene = {"cloth": grid(50, fabric=fabric, translate=[0, -0.3, 0]), "sphere": {}, "plane": {}}
+    assert abs(dimple_score(app.final(scene, steps(1.2)).reshape(50, 50, 3))) < 0.1
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("kind", ["grid", "mesh"])
+@pytest.mark.parametrize("bend", [3e-6, 3e-5, 3e-4])
+@pytest.mark.parametrize("strain", [0.001, 0.004, 0.016, 0.064])
+def test_a_taut_sheet_feeds_no_vibration(app, kind, bend, strain):
+    """The forces of bending are kept for several substeps, which can resonate with short waves."""
+    shape = (grid(14, width=0.2, height=0.2) if kind == "grid"
+             else {"file": meshes.save(app, meshes.irregular_sheet(14, 14, 0.2, 0.2))})
+    pull = {"box": [[0.2, -9, -9], [9, 9, 9]],
+            "keyframes": [{"time": 0.1, "translate": [0.2 * strain, 0, 0]}]}
+    cloth = {**shape, "fabric": {"bend": bend}, "pinned": [*pins_up_to(0), pull]}
+    energy = app.simulate({"cloth": cloth}, steps(2)).column("kinetic_energy")
+    assert energy[-45:].max() < 0.1 * energy[:45].max()

@@ -81,7 +81,7 @@ def test_npy_and_the_json_summary(app):
     assert set(summary.pop("cpu_seconds")) == {"simulate", "render", "encode"}
     stages = summary.pop("stages")
     assert stages["integrate"]["vertex_substeps"] == 45 * 36 and stages["integrate"]["seconds"] > 0
-    assert stages["broad_phase"] == {"seconds": 0, "rebuilds": 0}
+    assert stages["broad_phase"] == {"seconds": 0, "relisted_points": 0}
     assert summary == {"steps": 45, "substeps": 1, "frames": 3, "points": 36, "threads": 3,
                        "simd": "scalar"}
 
@@ -93,11 +93,11 @@ def test_each_stage_of_contact_is_timed_and_counted(app):
     summary = json.loads(app.simulate(scene, 300, "--json").process.stdout)
     stages = summary["stages"]
     assert all(stage.pop("seconds") > 0 for stage in stages.values())
-    assert stages["slow_forces"] == {"collision_steps": 300}
+    assert 30 <= stages["collider_planes"]["collision_steps"] <= 300
     assert stages["integrate"] == {"vertex_substeps": 300 * summary["substeps"] * 64}
-    assert 0 < stages["broad_phase"]["rebuilds"] < 300
-    assert 0 < stages["contact_solver"]["constraint_substeps"] <= (
-        stages["narrow_phase"]["candidates"] * summary["substeps"])
+    assert 64 <= stages["broad_phase"]["relisted_points"] < 30 * 64
+    assert 0 < stages["contact_solver"]["constraint_passes"] <= (
+        10 * stages["narrow_phase"]["candidates"] * summary["substeps"])
 
 
 def test_the_default_thread_count(app):

@@ -72,7 +72,7 @@ static bool comes_near(PairType type, int primitive, int other) {
         }
     }
     double reach =
-        points[0] == POINTS - 1 ? RADIUS + CONTACT_REACH * OFFSET : CONTACT_REACH * 2 * OFFSET;
+        points[0] == POINTS - 1 ? RADIUS + contact_reach(OFFSET) : contact_reach(2 * OFFSET);
     bool near = false;
     for (int i = 0; i <= 2 && !near; i++) {
         Vec3 at[4];
@@ -89,7 +89,7 @@ static void find_boxes(Aabb *boxes) {
         boxes[i] = (Aabb){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
         for (int k = 0; k < 18 && i % MAX_LANES < primitive_leaf(&mesh, i)->count; k++) {
             int point = primitive_corner(&mesh, i, k / 3 % 3);
-            float padding = CONTACT_REACH * OFFSET + (point == POINTS - 1 ? RADIUS : 0);
+            float padding = contact_reach(OFFSET) + (point == POINTS - 1 ? RADIUS : 0);
             float coordinate = (k < 9 ? mesh.start : mesh.end)[point][k % 3];
             boxes[i].low[k % 3] = fminf(boxes[i].low[k % 3], coordinate - padding);
             boxes[i].high[k % 3] = fmaxf(boxes[i].high[k % 3], coordinate + padding);

@@ -210,7 +210,7 @@ typedef struct {
     uint64_t last_key;
 } Visits;
 
-static void count_visits(void *context, const Overlaps *overlaps) {
+static void count_visits(void *context, Overlaps *overlaps) {
     Visits *visits = context;
     for (int i = 0; i < overlaps->count; i++) {
         int primitive = overlap_first(overlaps, i);

@@ -172,12 +172,12 @@ TEST(a_simulation_that_diverged_goes_on_from_a_restored_state) {
     SimDef def = folded_sheet(9, 0.004, 100);
     Sim *sim = sim_create(&def);
     Bytes start = saved(sim);
-    advance(sim, 5);
+    advance(sim, 10);
     Bytes later = saved(sim);
     sim->particles.velocity.x[sim->cloths[0]->slot_of[40]] = NAN;
-    assert_false(sim_advance(sim, 5, &(ExecContext){.threads = 1}, &(Report){0}));
+    assert_false(sim_advance(sim, 10, &(ExecContext){.threads = 1}, &(Report){0}));
     assert_int_equal(sim_restore(sim, 0, start), STATUS_OK);
-    advance(sim, 5);
+    advance(sim, 10);
     assert_state(sim, later);
     sim_destroy(sim);
 }

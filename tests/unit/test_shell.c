@@ -83,7 +83,7 @@ static const Vec3 *measure_forces(const Vec3 *at, Isa isa) {
     double dt = cloth->substep_seconds;
     CollisionStep step = {.ticks = 1, .end_time = dt};
     def.model->begin_collision_step(cloth, step, isa, &(Worker){.count = 1});
-    def.model->take_tick(cloth, step, 0, isa, &(Worker){.count = 1});
+    def.model->take_substeps(cloth, step, (Range){0, 1}, isa, &(Worker){.count = 1});
     double gain = part == MEMBRANE ? 1 + VISCOELASTIC_RATIO : 1; // the running average is still 0
     Vec3 *forces = ARENA_NEW(&arena, Vec3, def.mesh.vertex_count);
     for (int i = 0; i < def.mesh.vertex_count; i++)
