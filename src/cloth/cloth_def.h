@@ -62,6 +62,7 @@ typedef struct {
     bool surface_contact; // its triangles meet colliders, and the triangles of all such cloths
     double friction;      // Coulomb's coefficient between such cloths
     bool may_sleep;       // it stops being stepped while it is at rest
+    bool is_draft;        // it gives up some truth for speed
     const int32_t *pins;  // vertices that never move
     int pin_count;
     const Attachment *attachments;

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     double tick_seconds;
-    int ticks_per_frame;
+    int ticks_per_step;
     int substeps;         // in a tick
     int collision_ticks;  // the most in a collision step
     int bending_substeps; // the most for which the forces of bending and the air are kept
@@ -40,13 +40,10 @@ double rates_choose(Rates *rates, Timing timing, StableIntervals stable, double 
 // Rates with one tick, and one collision step, in each step.
 Rates rates_by_step(Timing timing, int substeps);
 
-// Gives a cloth the tick and the collision step of another, where those are shorter. Its own
-// substep gets no longer.
-void rates_keep_up(Rates *rates, const Rates *other);
-
 static inline double rates_substep_seconds(const Rates *rates) {
     return rates->tick_seconds / rates->substeps;
 }
 
-// Rounded up, where a tick is longer than a step.
-int rates_substeps_per_step(const Rates *rates, Timing timing);
+static inline int rates_substeps_per_step(const Rates *rates) {
+    return rates->ticks_per_step * rates->substeps;
+}

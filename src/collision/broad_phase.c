@@ -54,7 +54,8 @@ static void mark_and_fit(const BroadPhase *broad_phase, const CollisionMesh *mes
             marks |= (unsigned)prediction->is_new[leaf->corners[k][column]] << column;
     }
     leaf->marks = marks;
-    float offset = mesh->cloth_count < mesh->object_count ? object->offset : object->layer_offset;
+    float offset = mesh->cloth_count < mesh->object_count ? object->offset
+                                                          : layer_offset_of(object, leaf->type);
     FitLeaf *fit = ISA_PICK(bvh_fit_leaf, isa);
     if (marks || broad_phase->has_lost_boxes)
         fit(leaf, prediction->low, prediction->high, object->radius + contact_reach(offset));

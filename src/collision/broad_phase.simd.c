@@ -115,8 +115,9 @@ LANES_INLINE void keep_near(const Filter *filter, PairType type, Overlaps *overl
     const CollisionMesh *mesh = filter->mesh;
     const CollisionObject *a = leaf_object(mesh, overlaps->leaf);
     const CollisionObject *b = leaf_object(mesh, overlaps->bvh->leaves);
-    float offset =
-        a->collider || b->collider ? a->offset + b->offset : a->layer_offset + b->layer_offset;
+    float offset = a->collider || b->collider ? a->offset + b->offset
+                                              : layer_offset_of(a, overlaps->leaf->type) +
+                                                    layer_offset_of(b, overlaps->leaf->type);
     float radius = a->radius + b->radius;
     CandidateArray *found = &filter->task->found;
     if (!ARRAY_RESERVE(found, overlaps->count + LANES))

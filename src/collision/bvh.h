@@ -65,8 +65,9 @@ void bvh_refit(const Bvh *bvh, const Float4 *from, const Float4 *to, float paddi
 // Brings the nodes up to date with the leaves' boxes and marks.
 void bvh_fit_nodes(const Bvh *bvh);
 
-// A search hands on its overlaps once it has a batch. Two leaves can add MAX_LANES² to that.
-enum { OVERLAP_BATCH = 256, MAX_OVERLAPS = OVERLAP_BATCH + MAX_LANES * (MAX_LANES + 1) };
+// A search hands on its overlaps once it has a batch. One primitive can add MAX_LANES to that, and
+// a vector is stored whole.
+enum { OVERLAP_BATCH = 256, MAX_OVERLAPS = OVERLAP_BATCH + 2 * MAX_LANES };
 
 // Some pairs of primitives, one from a leaf and one from a tree, whose boxes overlap.
 typedef struct {

@@ -43,12 +43,13 @@ LANES_INLINE Boxes boxes_in(const BvhLeaf *leaf, int column) {
 
 // Tests a vector of boxes against one.
 LANES_INLINE Mask is_apart(Boxes many, Boxes one) {
-    Floats gaps[3];
+    Mask apart[3];
 #pragma GCC unroll 3
     for (int k = 0; k < 3; k++)
-        gaps[k] = maximum(load(many.first + k * many.stride) - one.first[(3 + k) * one.stride],
-                          one.first[k * one.stride] - load(many.first + (3 + k) * many.stride));
-    return positive(maximum(maximum(gaps[0], gaps[1]), gaps[2]));
+        apart[k] =
+            less(splat(one.first[(3 + k) * one.stride]), load(many.first + k * many.stride)) |
+            less(load(many.first + (3 + k) * many.stride), splat(one.first[k * one.stride]));
+    return apart[0] | apart[1] | apart[2];
 }
 
 // A bit for each of `count` boxes that overlaps a leaf's.
@@ -61,11 +62,20 @@ LANES_INLINE unsigned find_near(Boxes many, int count, const BvhLeaf *leaf) {
     return ~far & ((1U << count) - 1);
 }
 
-// One primitive of the tree, and the columns of the leaf that overlap it.
-typedef struct {
-    int32_t place;
-    unsigned columns;
-} Hit;
+// Appends `first` plus the number of each of MAX_LANES bits that is set. Returns the new end.
+LANES_INLINE int32_t *append_bits(int32_t *end, int first, unsigned bits) {
+#pragma GCC unroll 2
+    for (int column = 0; column < MAX_LANES; column += LANES) {
+        unsigned own = bits >> column & ALL_LANES;
+        store_ints(end,
+                   bits_of(pack(from_bits(lane_numbers() + (first + column)), packing_for(own))));
+        end += count_bits(own);
+    }
+    return end;
+}
+
+// Each stage of a search fills a list for the next, as short loops would mispredict their ends.
+enum { NEAR_BATCH = 128, MAX_NEAR = NEAR_BATCH + MAX_LANES * (MAX_LANES + 1) };
 
 typedef struct {
     const BvhLeaf *leaf;
@@ -74,50 +84,48 @@ typedef struct {
     int first_other;    // leaves with lower numbers are passed over
     OverlapVisitor *visit;
     void *context;
-    Hit *hits;
-    int hit_count, pair_count;
 } Search;
 
-// Takes each of their primitives that is near the leaf, against all of the leaf's own at once.
-LANES_INLINE void search_leaf(Search *search, int number, int own_corners, int their_corners) {
+// The leaf's columns that overlap the primitive at this place in the tree.
+LANES_INLINE unsigned find_columns(const Search *search, int place, int own_corners,
+                                   int their_corners) {
     const BvhLeaf *own = search->leaf;
-    const BvhLeaf *theirs = &search->bvh->leaves[number];
-    unsigned near = find_near(boxes_in(theirs, 0), theirs->count, own) &
-                    (search->own_marks ? ~0U : theirs->marks);
-    for (; near; near &= near - 1) {
-        int i = __builtin_ctz(near);
-        unsigned columns = (search->own_marks | -(theirs->marks >> i & 1)) &
-                           ((1U << (own == theirs ? i : own->count)) - 1);
+    const BvhLeaf *theirs = &search->bvh->leaves[(unsigned)place / MAX_LANES];
+    int i = place & (MAX_LANES - 1);
+    unsigned columns = (search->own_marks | -(theirs->marks >> i & 1)) &
+                       ((1U << (own == theirs ? i : own->count)) - 1);
 #pragma GCC unroll 2
-        for (int column = 0; column < MAX_LANES; column += LANES) {
-            Mask ruled_out = is_apart(boxes_in(own, column), boxes_in(theirs, i));
+    for (int column = 0; column < MAX_LANES; column += LANES) {
+        Mask ruled_out = is_apart(boxes_in(own, column), boxes_in(theirs, i));
 #pragma GCC unroll 6
-            for (int k = 0; k < own_corners * their_corners; k++)
-                ruled_out |= equal_ints(load_ints(own->corners[k / their_corners] + column),
-                                        splat_int(theirs->corners[k % their_corners][i]));
-            columns &= ~(mask_bits(ruled_out) << column);
-        }
-        search->hits[search->hit_count] = (Hit){MAX_LANES * number + i, columns};
-        search->hit_count += columns != 0;
-        search->pair_count += __builtin_popcount(columns);
+        for (int k = 0; k < own_corners * their_corners; k++)
+            ruled_out |= equal_ints(load_ints(own->corners[k / their_corners] + column),
+                                    splat_int(theirs->corners[k % their_corners][i]));
+        columns &= ~(mask_bits(ruled_out) << column);
     }
+    return columns;
 }
 
-LANES_INLINE void flush(Search *search) {
-    int32_t pairs[MAX_OVERLAPS];
-    Overlaps overlaps = {search->leaf, search->bvh, 0, pairs};
-    for (const Hit *hit = search->hits; hit < search->hits + search->hit_count; hit++) {
-#pragma GCC unroll 2
-        for (int column = 0; column < MAX_LANES; column += LANES) {
-            unsigned bits = hit->columns >> column & ALL_LANES;
-            Ints own = lane_numbers() + (MAX_LANES * hit->place + column);
-            store_ints(pairs + overlaps.count, bits_of(pack(from_bits(own), packing_for(bits))));
-            overlaps.count += count_bits(bits);
-        }
+// Visits the overlaps of the primitives at these places in the tree.
+LANES_INLINE void visit_near(const Search *search, const int32_t *places, int count,
+                             int own_corners, int their_corners) {
+    unsigned columns[MAX_NEAR];
+    int kept = 0;
+    int32_t hits[MAX_NEAR];
+    for (int i = 0; i < count; i++) {
+        unsigned found = columns[kept] =
+            find_columns(search, places[i], own_corners, their_corners);
+        hits[kept] = places[i];
+        kept += found != 0;
     }
-    if (overlaps.count > 0)
-        search->visit(search->context, &overlaps);
-    search->hit_count = search->pair_count = 0;
+    int32_t pairs[MAX_OVERLAPS];
+    for (int i = 0; i < kept;) {
+        int32_t *end = pairs;
+        for (; i < kept && end < pairs + OVERLAP_BATCH; i++)
+            end = append_bits(end, MAX_LANES * hits[i], columns[i]);
+        search->visit(search->context,
+                      &(Overlaps){search->leaf, search->bvh, (int)(end - pairs), pairs});
+    }
 }
 
 // A subtree: its root, its first leaf, and its count of leaves.
@@ -126,9 +134,11 @@ typedef struct {
 } Subtree;
 
 // The descent ends at subtrees whose leaves can be tested all at once.
-LANES_INLINE void search_tree(Search *search, int own_corners, int their_corners) {
+LANES_INLINE void search_tree(const Search *search, int own_corners, int their_corners) {
     const Bvh *bvh = search->bvh;
     int first_leaf = search->first_other - bvh->leaves->number;
+    int32_t places[MAX_NEAR]; // of the primitives that are near the leaf's box
+    int32_t *end = places;
     Subtree waiting[32];
     waiting[0] = (Subtree){0, 0, bvh->leaf_count};
     for (int depth = 1; depth > 0;) {
@@ -146,28 +156,30 @@ LANES_INLINE void search_tree(Search *search, int own_corners, int their_corners
         unsigned near = find_near((Boxes){bvh->leaf_boxes + tree.leaf, bvh_row_length(bvh)},
                                   tree.count, search->leaf);
         for (near &= ~0U << max_int(first_leaf - tree.leaf, 0); near; near &= near - 1) {
-            search_leaf(search, tree.leaf + __builtin_ctz(near), own_corners, their_corners);
-            if (search->pair_count >= OVERLAP_BATCH)
-                flush(search);
+            int number = tree.leaf + __builtin_ctz(near);
+            const BvhLeaf *theirs = &bvh->leaves[number];
+            end = append_bits(end, MAX_LANES * number,
+                              find_near(boxes_in(theirs, 0), theirs->count, search->leaf) &
+                                  (search->own_marks ? ~0U : theirs->marks));
+        }
+        if (end >= places + NEAR_BATCH) {
+            visit_near(search, places, (int)(end - places), own_corners, their_corners);
+            end = places;
         }
     }
-    flush(search);
+    visit_near(search, places, (int)(end - places), own_corners, their_corners);
 }
 
 void KERNEL(bvh_visit_overlaps)(const BvhLeaf *leaf, const Bvh *bvh, bool only_marked,
                                 OverlapVisitor *visit, void *context) {
     if (bvh->leaf_count == 0 || !aabbs_overlap(bvh->nodes, &leaf->box))
         return;
-    Hit hits[OVERLAP_BATCH + MAX_LANES];
     Search search = {leaf,
                      bvh,
                      only_marked ? leaf->marks : ~0U,
                      leaf->type == bvh->leaves->type ? leaf->number : 0,
                      visit,
-                     context,
-                     hits,
-                     0,
-                     0};
+                     context};
     // A vertex or an edge repeats its last corner, so the last case would serve for all.
     if (leaf->type == PRIMITIVE_VERTEX)
         search_tree(&search, 1, 3);

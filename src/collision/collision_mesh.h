@@ -27,8 +27,9 @@ typedef struct {
     const int32_t *slot_of;   // by vertex of a cloth's mesh: its point, counted from `first_point`
     const Collider *collider; // NULL for a cloth
     int point_count;
-    float offset;   // m that a cloth keeps from colliders
-    float friction; // Coulomb's coefficient, for the caller's own use
+    float offset;          // m that a cloth keeps from colliders
+    float max_edge_offset; // m; the most that a cloth's edges add to the gap between layers
+    float friction;        // Coulomb's coefficient, for the caller's own use
 
     int first_point;
     bool moves;
@@ -88,6 +89,12 @@ void collision_mesh_fit_nodes(const CollisionMesh *mesh, const Worker *worker);
 // colliders are never paired.
 void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, PrimitiveType type,
                                    bool only_marked, Isa isa, OverlapVisitor *visit, void *context);
+
+static inline float layer_offset_of(const CollisionObject *object, PrimitiveType type) {
+    return type == PRIMITIVE_EDGE && object->max_edge_offset < object->layer_offset
+               ? object->max_edge_offset
+               : object->layer_offset;
+}
 
 static inline const CollisionObject *leaf_object(const CollisionMesh *mesh, const BvhLeaf *leaf) {
     return &mesh->objects[mesh->leaf_objects[leaf->number]];

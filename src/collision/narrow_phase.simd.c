@@ -14,12 +14,15 @@ static const float SIDE_SLOPE = 30;
 // A pair in contact rests, unless it would sink into its gap by this fraction of its offset.
 static const float LEAST_CLOSING = 0.01F;
 
+// This fraction of an edge counts as its end.
+static const float EDGE_END = 1e-3F;
+
 // A pair nearer than this fraction of its offset has no normal that can be trusted.
 static const float NEAREST = 1e-3F;
 
 LANES_INLINE Mask is_inside_both(const Floats weights[4]) {
-    return positive(minimum(minimum(absolute(weights[0]), absolute(weights[1])),
-                            minimum(absolute(weights[2]), absolute(weights[3]))));
+    return less(splat(EDGE_END), minimum(minimum(absolute(weights[0]), absolute(weights[1])),
+                                         minimum(absolute(weights[2]), absolute(weights[3]))));
 }
 
 LANES_INLINE Floats offset_kept(const PairPoints *pair, Floats3 normal) {

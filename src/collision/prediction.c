@@ -1,8 +1,8 @@
 #include "collision/prediction.h"
 
-enum { EPOCH_STEPS = 3 };
+enum { EPOCH_TICKS = 30 }; // at least
 
-static const float MARGIN = 0.12F;   // of a point's spacing
+static const float MARGIN = 0.11F;   // of a point's spacing
 static const float ROUNDING = 1e-6F; // of a coordinate; this is added to the margin
 
 // The fractions of their margins that points may stray by. Most points are predicted again as an
@@ -84,7 +84,7 @@ int prediction_update(Prediction *prediction, const CollisionMesh *mesh, TickSpa
     bool begins_epoch = step.start < prediction->checked_at ||
                         step.start + step.length > epoch.start + epoch.length;
     if (begins_epoch)
-        epoch = (TickSpan){step.start, EPOCH_STEPS * step.length};
+        epoch = (TickSpan){step.start, ceil_div(EPOCH_TICKS, step.length) * step.length};
     Update update = {prediction,
                      mesh,
                      begins_epoch,

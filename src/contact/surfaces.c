@@ -1,5 +1,9 @@
 #include "contact/surfaces.h"
 
+// Pairs of edges are most of the work between thick layers, and vertices alone can keep those
+// apart.
+static const float DRAFT_EDGE_OFFSET = 0.002F; // m
+
 static void run_stage(const Surfaces *surfaces, SurfaceStage *stage, const Worker *worker) {
     for (int i = 0; i < surfaces->mesh.cloth_count; i++)
         stage(surfaces, surfaces->cloths[i], cloth_partition(surfaces->cloths[i], worker));
@@ -16,13 +20,14 @@ bool surfaces_build(Surfaces *surfaces, Cloth **cloths, int count, const Particl
     if (!objects)
         return false;
     for (int i = 0; i < count; i++)
-        objects[i] =
-            (CollisionObject){.id = cloths[i]->index,
-                              .mesh = &cloths[i]->def->mesh,
-                              .slot_of = cloths[i]->slot_of,
-                              .point_count = cloths[i]->slot_count,
-                              .friction = (float)cloths[i]->def->friction,
-                              .offset = (float)fmax(cloths[i]->def->thickness, MIN_OFFSET)};
+        objects[i] = (CollisionObject){
+            .id = cloths[i]->index,
+            .mesh = &cloths[i]->def->mesh,
+            .slot_of = cloths[i]->slot_of,
+            .point_count = cloths[i]->slot_count,
+            .max_edge_offset = cloths[i]->def->is_draft ? DRAFT_EDGE_OFFSET : INFINITY,
+            .friction = (float)cloths[i]->def->friction,
+            .offset = (float)fmax(cloths[i]->def->thickness, MIN_OFFSET)};
     for (int i = 0; i < colliders->count; i++) {
         if (colliders->states[i].collider->shape != SHAPE_PLANE)
             objects[count++] = collision_object_of(colliders->states[i].collider, -1 - i);

@@ -193,7 +193,7 @@ static const Field SIMULATION[] = {
     {KEY(SceneSimulation, seed), INTEGER(0, INT32_MAX),
      ABOUT("0", "Chooses the gusts, and the slight roughness that makes a vertical cloth buckle.")},
     {KEY(SceneSimulation, quality), CHOICE(QUALITIES),
-     ABOUT("\"final\"", "A draft of fabric or of surface contact is over twice as fast. It stretches more, and still never crosses.")},
+     ABOUT("\"final\"", "A draft of fabric or of surface contact is about twice as fast. It stretches more, and still never crosses.")},
     {0},
 };
 

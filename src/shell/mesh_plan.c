@@ -20,6 +20,7 @@ static const double MAX_MASS_RATIO = 3;
 // The fractions of the area whose bending must be stable in a substep, and while it is kept.
 static const double STABLE_IN_A_SUBSTEP = 0.9;
 static const double STABLE_WHILE_KEPT = 0.98;
+static const double STABLE_IN_A_DRAFT = 0.75;
 
 // The bound on bending's squared frequency is about twice the truth.
 static const double KEPT_LIMIT = 2 * KEPT_BENDING_LIMIT;
@@ -117,7 +118,8 @@ static double choose_rates(const Stability *stability, ClothDef *def, Timing tim
     double substep = rates_substep_seconds(&def->rates);
     scale_masses(stability, substep);
     // The added mass slows the fastest bending too. This leaves the tick and the substep alone.
-    stable.bending = stable_bending_interval(stability, KEPT_LIMIT, STABLE_WHILE_KEPT);
+    stable.bending = stable_bending_interval(
+        stability, KEPT_LIMIT, timing.is_draft ? STABLE_IN_A_DRAFT : STABLE_WHILE_KEPT);
     rates_choose(&def->rates, timing, stable, edge);
     double bending = def->rates.bending_substeps * substep;
     soften(stability, stability->membrane, MEMBRANE_LIMIT / (substep * substep));

@@ -22,6 +22,10 @@ static inline const Rates *island_rates(const Island *island) {
     return &island->cloths[0]->def->rates;
 }
 
+static inline int64_t island_tick_at(const Island *island, int64_t step) {
+    return step * island_rates(island)->ticks_per_step;
+}
+
 // What sleep.h knows of one cloth.
 typedef struct {
     Vec3Array anchor; // by slot: where the cloth was when it was last found to have moved
@@ -48,8 +52,8 @@ struct Sim {
 
     int64_t steps;
     Overstretch overstretch;
-    int crossings;        // as last counted, or -1 if anything has moved since
-    int constraint_count; // in the last collision step
+    int crossings;       // as last counted, or -1 if anything has moved since
+    int candidate_count; // in the last collision step
     SimProfile profile;
     ThreadBackoff backoff;
 };

@@ -2,20 +2,6 @@
 
 #include <string.h>
 
-// Whole frames are taken out first, so that no product overflows.
-TickTime tick_time_of(const Sim *sim, const Island *island, int64_t step) {
-    int steps = sim->def->timing.steps_per_frame;
-    int ticks = island_rates(island)->ticks_per_frame;
-    int64_t scaled = step % steps * ticks;
-    return (TickTime){step / steps * ticks + scaled / steps, (double)(scaled % steps) / steps};
-}
-
-int64_t step_at_tick(const Sim *sim, const Island *island, int64_t tick) {
-    int steps = sim->def->timing.steps_per_frame;
-    int ticks = island_rates(island)->ticks_per_frame;
-    return tick / ticks * steps + (tick % ticks * steps + ticks - 1) / ticks;
-}
-
 static Range particles_of(const Island *island) {
     const Cloth *last = island->cloths[island->cloth_count - 1];
     return (Range){island->cloths[0]->first_particle, last->first_particle + last->slot_count};
@@ -44,13 +30,13 @@ void interpolation_keep_start(const Sim *sim, const Island *island) {
 
 void interpolation_apply(const Sim *sim) {
     for (Island *island = sim->islands; island < sim->islands + sim->island_count; island++) {
-        TickTime now = tick_time_of(sim, island, sim->steps);
-        island->is_interpolated = island->last_tick <= now.whole && now.whole < island->tick;
+        int64_t now = island_tick_at(island, sim->steps);
+        island->is_interpolated = island->last_tick <= now && now < island->tick;
         if (!island->is_interpolated)
             continue;
         Range run = particles_of(island);
-        float fraction = (float)(((double)(now.whole - island->last_tick) + now.fraction) /
-                                 (double)(island->tick - island->last_tick));
+        float fraction =
+            (float)(now - island->last_tick) / (float)(island->tick - island->last_tick);
         copy(sim->ends[1], live(sim), run);
         for (int k = 0; k < COLUMNS; k++) {
             const float *start = column_of(sim->ends[0], k);

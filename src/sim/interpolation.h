@@ -8,17 +8,6 @@
 
 #include "sim/internal.h"
 
-// A step's time in ticks: a whole number, and a fraction from 0 up to 1.
-typedef struct {
-    int64_t whole;
-    double fraction;
-} TickTime;
-
-TickTime tick_time_of(const Sim *sim, const Island *island, int64_t step);
-
-// The first step at or after a tick.
-int64_t step_at_tick(const Sim *sim, const Island *island, int64_t tick);
-
 // Call this before a collision step that will pass the step that is asked for.
 void interpolation_keep_start(const Sim *sim, const Island *island);
 

@@ -11,8 +11,8 @@
 
 // With less work than this, waiting costs more than a thread gives.
 enum {
-    BANDS_PER_THREAD = 6, // of a cloth that takes one substep in a tick
-    CONSTRAINTS_PER_THREAD = 1500,
+    BANDS_PER_THREAD = 6,
+    CANDIDATES_PER_THREAD = 6000,
 };
 
 bool sim_has_contact(const SimDef *def) {
@@ -23,14 +23,14 @@ bool sim_has_contact(const SimDef *def) {
 }
 
 void sim_share_rates(ClothDef *cloths, int count) {
-    Rates fastest = {.ticks_per_frame = 0, .collision_ticks = INT32_MAX};
+    int ticks = INT32_MAX;
     for (const ClothDef *def = cloths; def < cloths + count; def++) {
         if (def->surface_contact)
-            rates_keep_up(&fastest, &def->rates);
+            ticks = min_int(ticks, def->rates.collision_ticks);
     }
     for (ClothDef *def = cloths; def < cloths + count; def++) {
         if (def->surface_contact)
-            rates_keep_up(&def->rates, &fastest);
+            def->rates.collision_ticks = ticks;
     }
 }
 
@@ -167,10 +167,8 @@ static bool report_divergence(const Sim *sim, const Cloth *cloth, Report *report
         sim->steps, point, place.text);
 }
 
-// A cloth that takes more substeps in a tick has that much more work between the barriers of
-// contact.
 int sim_useful_threads(const Sim *sim) {
-    int threads = sim->constraint_count / CONSTRAINTS_PER_THREAD;
+    int threads = sim->candidate_count / CANDIDATES_PER_THREAD;
     for (int i = 0; i < sim->def->cloth_count; i++) {
         const Cloth *cloth = sim->cloths[i];
         if (!cloth->is_asleep)
@@ -181,8 +179,9 @@ int sim_useful_threads(const Sim *sim) {
 
 int sim_stride(const Sim *sim) {
     const Rates *rates = island_rates(&sim->islands[0]);
-    return rates->collision_ticks *
-           ceil_div(sim->def->timing.steps_per_frame, rates->ticks_per_frame);
+    return rates->collision_ticks % rates->ticks_per_step == 0
+               ? rates->collision_ticks / rates->ticks_per_step
+               : rates->collision_ticks;
 }
 
 bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report) {

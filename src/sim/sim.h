@@ -17,7 +17,7 @@ typedef struct {
 
 bool sim_has_contact(const SimDef *def);
 
-// Gives all cloths with surface contact the shortest tick and collision step of any of them. Call
+// Gives all cloths with surface contact the shortest collision step of any of them. Call
 // this after each cloth's model has planned its own rates.
 void sim_share_rates(ClothDef *cloths, int count);
 

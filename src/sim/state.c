@@ -2,7 +2,6 @@
 
 #include "base/cpu.h"
 #include "cloth/attachments.h"
-#include "sim/interpolation.h"
 #include "sim/sections.h"
 #include "sim/sleep.h"
 #include "sim/state_contact.h"
@@ -144,11 +143,10 @@ static void restore_array(const Cloth *cloth, StateArray array, const char *save
 
 static void restore_clock(const Sim *sim, Island *island, const SavedCloth *saved) {
     double tick = island_rates(island)->tick_seconds;
-    TickTime now = tick_time_of(sim, island, sim->steps);
+    int64_t now = island_tick_at(island, sim->steps);
     island->is_interpolated = saved->is_interpolated;
-    island->tick = saved->is_interpolated ? (int64_t)round(saved->span.end / tick) : now.whole;
-    island->last_tick =
-        saved->is_interpolated ? (int64_t)round(saved->span.start / tick) : now.whole;
+    island->tick = saved->is_interpolated ? (int64_t)round(saved->span.end / tick) : now;
+    island->last_tick = saved->is_interpolated ? (int64_t)round(saved->span.start / tick) : now;
 }
 
 static void restore_cloth(const Sim *sim, Cloth *cloth, const SavedCloth *saved) {

@@ -43,8 +43,8 @@ static int detect_contacts(StepContext *context, Contact *contact) {
     record(context, STAGE_BROAD_PHASE, points);
     int constraints = contact_find_constraints(contact, context->isa, context->worker);
     if (context->worker->index == 0) {
-        context->sim->constraint_count = constraints;
-        record(context, STAGE_NARROW_PHASE, broad_phase_candidate_count(&contact->broad_phase));
+        context->sim->candidate_count = broad_phase_candidate_count(&contact->broad_phase);
+        record(context, STAGE_NARROW_PHASE, context->sim->candidate_count);
     }
     return constraints;
 }
@@ -86,8 +86,8 @@ static bool commit_positions(StepContext *context) {
 }
 
 static void prevent_crossings(StepContext *context, Contact *contact) {
-    int64_t step =
-        step_at_tick(context->sim, context->island, context->step.first_tick + context->step.ticks);
+    int per_step = island_rates(context->island)->ticks_per_step;
+    int64_t step = (context->island->tick + per_step - 1) / per_step;
     record(context, STAGE_IMPACTS,
            contact_resolve_impacts(contact, step, context->isa, context->worker));
     record(context, STAGE_INTERSECTIONS,
@@ -116,11 +116,12 @@ static bool take_collision_step(StepContext *context) {
 
 // Full collision steps are counted from each frame, and the last is cut short to end at the next.
 // Contact may divide one into shorter steps.
-static CollisionStep collision_step_from(int64_t tick, const Island *island) {
+static CollisionStep collision_step_from(int64_t tick, const Sim *sim, const Island *island) {
     const Rates *rates = island_rates(island);
-    int in_frame = (int)(tick % rates->ticks_per_frame);
-    int ticks = min_int(rates->collision_ticks - in_frame % rates->collision_ticks,
-                        rates->ticks_per_frame - in_frame);
+    int64_t frame = island_tick_at(island, sim->def->timing.steps_per_frame);
+    int in_frame = (int)(tick % frame);
+    int ticks =
+        min_int(rates->collision_ticks - in_frame % rates->collision_ticks, (int)frame - in_frame);
     if (island->contact)
         ticks = ceil_div(ticks, ceil_div(ticks, island->contact->max_ticks));
     return (CollisionStep){tick, ticks, (double)tick * rates->tick_seconds,
@@ -134,19 +135,20 @@ static bool start_collision_step(const StepContext *context, int64_t last_step) 
     bool is_awake = !island->cloths[0]->def->may_sleep || sleep_update(sim, island, context->step);
     if (is_awake && island->contact)
         sim->crossings = -1;
+    else if (island->contact)
+        sim->candidate_count = 0;
     island->last_tick = context->step.first_tick;
     island->tick = island->last_tick + context->step.ticks;
-    if (island->tick > tick_time_of(sim, island, last_step).whole)
+    if (island->tick > island_tick_at(island, last_step))
         interpolation_keep_start(sim, island);
     return is_awake;
 }
 
 static bool step_island(StepContext *context, int64_t step, int64_t last_step) {
     const Worker *worker = context->worker;
-    TickTime target = tick_time_of(context->sim, context->island, step);
-    for (int64_t tick = context->island->tick; tick < target.whole + (target.fraction > 0);
+    for (int64_t tick = context->island->tick; tick < island_tick_at(context->island, step);
          tick += context->step.ticks) {
-        context->step = collision_step_from(tick, context->island);
+        context->step = collision_step_from(tick, context->sim, context->island);
         team_barrier(worker); // all have read the island before it changes
         if (team_sum(worker, worker->index == 0 && start_collision_step(context, last_step)) &&
             !take_collision_step(context))

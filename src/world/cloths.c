@@ -12,7 +12,8 @@
 static const double SPRING_ROUGHNESS = 0.001; // m
 static const double FABRIC_ROUGHNESS = 0.001; // of a cell
 
-static const double DRAFT_STRETCH = 0.1; // the fraction of its stiffness that a draft's yarn has
+// The fraction of its stiffness that a draft's yarn has. It then needs a quarter of the substeps.
+static const double DRAFT_STRETCH = 1.0 / 16;
 
 static double scale_of(const SceneCloth *cloth) { return isnan(cloth->scale) ? 1 : cloth->scale; }
 
@@ -81,7 +82,8 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     if (from->fabric)
         cloth->fabric =
             fabric_of(from->fabric, &import.frame, from->file && !assets->source->began_in_1_0);
-    if (from->fabric && world->physics.timing.is_draft)
+    cloth->is_draft = world->physics.timing.is_draft;
+    if (from->fabric && cloth->is_draft)
         soften_for_draft(&cloth->fabric);
     // The course's springs never sleep, as its program does not.
     cloth->may_sleep = from->fabric || cloth->surface_contact;
@@ -200,8 +202,7 @@ bool cloths_place(World *world, Report *report) {
         return ok;
     sim_share_rates(cloths, scene->cloth.count);
     for (int i = 0; i < scene->cloth.count; i++)
-        world->substeps = max_int(world->substeps,
-                                  rates_substeps_per_step(&cloths[i].rates, world->physics.timing));
+        world->substeps = max_int(world->substeps, rates_substeps_per_step(&cloths[i].rates));
     return ok;
 }
 

@@ -27,8 +27,7 @@ ShortString world_explain_slowness(const World *world, int64_t steps) {
         return text;
     }
     int finest = 0;
-    while (rates_substeps_per_step(&physics->cloths[finest].rates, physics->timing) <
-           world->substeps)
+    while (rates_substeps_per_step(&physics->cloths[finest].rates) < world->substeps)
         finest++;
     double edge = shortest_edge(&physics->cloths[finest].mesh);
     STRING_APPEND(text,

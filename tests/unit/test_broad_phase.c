@@ -38,7 +38,8 @@ static void build(void) {
                       .radius = RADIUS};
     assert_true(shape_grid(&sheet, &arena, SIDE, SIDE) && collider_complete(&ball, &arena));
     for (int i = 0; i < 2; i++)
-        objects[i] = (CollisionObject){i, &sheet, .point_count = SHEET, .offset = OFFSET};
+        objects[i] = (CollisionObject){i, &sheet, .point_count = SHEET, .offset = OFFSET,
+                                       .max_edge_offset = INFINITY};
     objects[2] = collision_object_of(&ball, -1);
     assert_true(collision_mesh_init(&mesh, objects, COUNT_OF(objects), &arena));
     for (int i = 0; i < 2 * SHEET; i++) {

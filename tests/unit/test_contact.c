@@ -193,7 +193,7 @@ TEST(a_state_keeps_its_speeds_under_other_rates) {
     sim_destroy(sim);
     Rates others[] = {cloth.rates, cloth.rates};
     others[0].substeps *= 3;
-    others[1].ticks_per_frame *= 3;
+    others[1].ticks_per_step *= 3;
     others[1].tick_seconds /= 3;
     for (int i = 0; i < COUNT_OF(others); i++) {
         cloth.rates = others[i];

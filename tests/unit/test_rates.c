@@ -29,7 +29,7 @@ static bool choose(Rates *rates, StableIntervals *stable, Timing timing) {
     double needed = rates_choose(rates, timing, *stable, log_uniform(1e-4, 1));
     assert_int_equal(rates->substeps == 0, needed > MAX_SUBSTEPS);
     if (needed <= MAX_SUBSTEPS)
-        assert_int_equal(rates_substeps_per_step(rates, timing), (int)needed);
+        assert_int_equal(rates_substeps_per_step(rates), (int)needed);
     return needed <= MAX_SUBSTEPS;
 }
 
@@ -41,9 +41,8 @@ static void assert_stable(const Rates *rates, StableIntervals stable, Timing tim
     assert_true(rates->bending_substeps == 1 ||
                 rates->bending_substeps * rates_substep_seconds(rates) <=
                     stable.bending * ROUNDING);
-    assert_near(rates->ticks_per_frame * rates->tick_seconds / timing.step_seconds,
-                timing.steps_per_frame, 1e-9);
-    assert_true(timing.is_draft || rates->ticks_per_frame % timing.steps_per_frame == 0);
+    assert_near(rates->ticks_per_step * rates->tick_seconds / timing.step_seconds, 1, 1e-9);
+    assert_true(rates->tick_seconds <= REFERENCE_SECONDS * ROUNDING);
 }
 
 TEST(chosen_rates_are_stable_and_waste_no_substep) {
@@ -61,31 +60,9 @@ TEST(chosen_rates_are_stable_and_waste_no_substep) {
     assert_true(chosen > 10000);
 }
 
-TEST(cloths_that_keep_up_with_each_other_agree_and_stay_stable) {
-    for (int i = 0; i < 20000; i++) {
-        Timing timing = random_timing();
-        StableIntervals stable[2];
-        Rates own[2];
-        if (!choose(&own[0], &stable[0], timing) || !choose(&own[1], &stable[1], timing))
-            continue;
-        Rates shared[] = {own[0], own[1]};
-        for (int k = 0; k < 2; k++) {
-            rates_keep_up(&shared[k], &own[1 - k]);
-            assert_stable(&shared[k], stable[k], timing);
-            assert_true(rates_substep_seconds(&shared[k]) <=
-                        rates_substep_seconds(&own[k]) * ROUNDING);
-            assert_true(shared[k].collision_ticks * shared[k].tick_seconds <=
-                        own[k].collision_ticks * own[k].tick_seconds * ROUNDING);
-        }
-        assert_true(shared[0].tick_seconds == shared[1].tick_seconds);
-        assert_int_equal(shared[0].collision_ticks, shared[1].collision_ticks);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(chosen_rates_are_stable_and_waste_no_substep),
-        cmocka_unit_test(cloths_that_keep_up_with_each_other_agree_and_stay_stable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
