@@ -3,9 +3,13 @@
 #include "base/vec.h"
 
 // A collision step takes contacts for planes, which holds only while points slide no further than
-// an edge. It allows for this many m/s.
-static const double BRISK_SPEED = 2.5;
-enum { MAX_COLLISION_TICKS = 10, DRAFT_FACTOR = 3 }; // a draft's are that many times as long
+// about an edge. It allows for a speed in m/s, and has at most so many ticks.
+typedef struct {
+    double speed, ticks;
+} StepLimit;
+
+static const StepLimit FINAL = {2.5, 10};
+static const StepLimit DRAFT = {0.9, 45};
 
 // The count of parts that are no longer than `limit`. Rounding must not add one.
 static double parts(double whole, double limit) { return fmax(ceil(whole / limit - 1e-9), 1); }
@@ -14,8 +18,8 @@ double rates_choose(Rates *rates, Timing timing, StableIntervals stable, double 
     double ticks = parts(timing.step_seconds, REFERENCE_SECONDS);
     double tick = timing.step_seconds / ticks;
     double substeps = parts(tick, stable.substep);
-    int collision_ticks = (timing.is_draft ? DRAFT_FACTOR : 1) *
-                          (int)clamp(edge / (BRISK_SPEED * tick), 1, MAX_COLLISION_TICKS);
+    StepLimit limit = timing.is_draft ? DRAFT : FINAL;
+    int collision_ticks = (int)clamp(edge / (limit.speed * tick), 1, limit.ticks);
     if (ticks * substeps <= MAX_SUBSTEPS)
         *rates =
             (Rates){tick, (int)ticks, (int)substeps, collision_ticks,

@@ -57,10 +57,12 @@ LANES_INLINE void find_pulls(Cells *cells, const GridShell *grid, int slot) {
     Floats per_sum = 1.0F / maximum(falling + rising, splat(grid->weft.length * grid->warp.length));
     Floats stress =
         4 * grid->shear * load(grid->cell_weight + slot) * per_sum * ((falling - rising) * per_sum);
+    Floats crush = grid->crush * load(grid->cell_weight + slot) *
+                   minimum(falling + rising - grid->least_diagonals, splat(0));
     cells->along_top = yarn_pull(&grid->weft, slot, cells->along_top);
     cells->along_left = yarn_pull(&grid->warp, slot, cells->along_left);
-    cells->along_falling = stress * (rising * per_sum);
-    cells->along_rising = stress * (falling * per_sum);
+    cells->along_falling = stress * (rising * per_sum) + crush;
+    cells->along_rising = stress * (falling * per_sum) - crush;
 }
 
 LANES_INLINE Floats3 shift_in3(Floats3 before, Floats3 a) {

@@ -4,6 +4,11 @@
 
 enum { BAND_SLOTS = 192 }; // at least; two stages on a band should fit in the first-level cache
 
+// A cell resists once its squared diagonals are under this fraction of their sum at rest. It does
+// so with its shear stiffness, up to a fraction of its stretch that leaves the substep stable.
+static const double LEAST_DIAGONALS = 0.87;
+static const double MAX_CRUSH = 0.05;
+
 // A cell's sides, in metres.
 typedef struct {
     double weft, warp;
@@ -89,6 +94,10 @@ static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
     grid->weft = make_yarns(cloth, 1, cell.weft, cell.warp, fabric->stretch[0], arena);
     grid->warp = make_yarns(cloth, size->columns, cell.warp, cell.weft, fabric->stretch[1], arena);
     grid->shear = (float)(fabric->shear * area * cosine_per_contrast * cosine_per_contrast);
+    double diagonals = 2 * (cell.weft * cell.weft + cell.warp * cell.warp);
+    double crush = fmin(fabric->shear, MAX_CRUSH * fmin(fabric->stretch[0], fabric->stretch[1]));
+    grid->least_diagonals = (float)(LEAST_DIAGONALS * diagonals);
+    grid->crush = (float)(2 * crush * area / (diagonals * diagonals));
     grid->twist = (float)(2 * fabric->bend / area);
     grid->cell_weight = ARENA_NEW(arena, float, cloth->slot_count);
     grid->damped_displacement = vec3_array_new(arena, cloth->slot_count);

@@ -11,6 +11,9 @@
 // Yarns stretch along the cells' sides, and shear is measured once, at each cell's centre. Two
 // triangles in each cell would measure it twice, which lets a fold on the bias crease only along
 // every second diagonal. That is shear locking, and it shows as a checkerboard of dimples.
+//
+// A cell that twists shortens both its diagonals, with no shear. It is free to do so until its
+// triangles would start to collapse.
 #pragma once
 
 #include "shell/shell.h"
@@ -30,7 +33,9 @@ typedef struct {
     Shell shell;
     Yarns weft, warp;
     float shear; // J; a cell stores half of this, times the square of its diagonals' contrast
-    float twist; // N/m of the mixed difference of a cell's corners
+    float least_diagonals; // m²; the sum of their squares, under which a cell resists being crushed
+    float crush;           // N/m of a diagonal, for each m² under that
+    float twist;           // N/m of the mixed difference of a cell's corners
 
     // By slot.
     float *cell_weight; // 1 or 0

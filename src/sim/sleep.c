@@ -8,16 +8,14 @@ enum { STILL_CHECKS = 6 };
 // Through those checks, no point of a still cloth moves by this many metres, or by this fraction of
 // how far it would fall.
 static const double STILL_DISTANCE = 1e-4;
-static const double DRAFT_STILL_DISTANCE = 5e-4;
 static const double STILL_FRACTION = 1e-3;
+static const double DRAFT_FACTOR = 10; // on both
 
 // A thing is near if it could cover the gap in two collision steps, at this many m/s more than it
 // has.
 static const double SUDDEN_SPEED = 2;
 
-static double still_distance(const Cloth *cloth) {
-    return cloth->def->is_draft ? DRAFT_STILL_DISTANCE : STILL_DISTANCE;
-}
+static double leniency(const Cloth *cloth) { return cloth->def->is_draft ? DRAFT_FACTOR : 1; }
 
 static Bounds bounds_of(const Cloth *cloth, Vec3Array positions) {
     Bounds bounds = BOUNDS_EMPTY;
@@ -27,7 +25,8 @@ static Bounds bounds_of(const Cloth *cloth, Vec3Array positions) {
     }
     return bounds_grown(
         (Bounds){vec3_add(bounds.low, cloth->origin), vec3_add(bounds.high, cloth->origin)},
-        contact_reach((float)fmax(cloth->def->thickness, MIN_OFFSET)) + still_distance(cloth));
+        contact_reach((float)fmax(cloth->def->thickness, MIN_OFFSET)) +
+            leniency(cloth) * STILL_DISTANCE);
 }
 
 static void anchor(Rest *rest, const Cloth *cloth) {
@@ -54,8 +53,8 @@ void sleep_resume(Rest *rest, const Cloth *cloth, int still_checks) {
 
 static void check_stillness(Rest *rest, const Cloth *cloth, Vec3 gravity) {
     double seconds = STILL_CHECKS * CHECK_SECONDS;
-    double limit =
-        fmin(still_distance(cloth), STILL_FRACTION * vec3_length(gravity) * seconds * seconds / 2);
+    double limit = leniency(cloth) * fmin(STILL_DISTANCE, STILL_FRACTION * vec3_length(gravity) *
+                                                              seconds * seconds / 2);
     for (int slot = 0; slot < cloth->slot_count; slot++) {
         Float3 move = float3_sub(vec3_array_get(cloth->particles.position, slot),
                                  vec3_array_get(rest->anchor, slot));
