@@ -4,13 +4,6 @@
 // Pairs that keep this fraction of their offset need no CCD, which allows far less.
 static const float SAFE_FRACTION = 0.25F;
 
-// A vertex beside a triangle keeps this fraction of the offset. With all of it, the edges of a flat
-// layer would act as bumps.
-static const float SIDE_OFFSET = 0.85F;
-// The fraction falls to that by this much for each squared sine of the normal's tilt. A jump would
-// shake layers whose vertices lie right above each other.
-static const float SIDE_SLOPE = 30;
-
 // A pair in contact rests, unless it would sink into its gap by this fraction of its offset.
 static const float LEAST_CLOSING = 0.01F;
 
@@ -25,16 +18,11 @@ LANES_INLINE Mask is_inside_both(const Floats weights[4]) {
                                          minimum(absolute(weights[2]), absolute(weights[3]))));
 }
 
-LANES_INLINE Floats offset_kept(const PairPoints *pair, Floats3 normal) {
-    Floats3 face = cross3(sub3(pair->at[2], pair->at[1]), sub3(pair->at[3], pair->at[1]));
-    Floats3 tilt = cross3(face, normal);
-    return maximum(1.0F - SIDE_SLOPE * dot3(tilt, tilt) / dot3(face, face), splat(SIDE_OFFSET));
-}
-
 // A vector of candidates, through the collision step.
 typedef struct {
     PairPoints start, end;
     Floats radius, offset;
+    Floats gap, reach; // m: the distance to keep, and that within which the pair is in contact
 } PairMotion;
 
 // The plane that is tangent to each pair's distance at some time.
@@ -43,7 +31,6 @@ typedef struct {
     Floats weights[4];
     Floats3 normal;
     Floats distance;   // m, at that time
-    Floats gap, reach; // m: the distance to keep, and that within which the pair is in contact
     Floats end_height; // m above the plane, at the collision step's end
 } Tangent;
 
@@ -55,12 +42,6 @@ LANES_INLINE void find_tangent(Tangent *tangent, PairType type, const PairMotion
         tangent->weights[k] = closest.weights[k];
     tangent->normal = scale3(closest.span, 1.0F / closest.distance);
     tangent->distance = closest.distance;
-    Floats offset = motion->offset;
-    if (type == PAIR_VERTEX_TRIANGLE)
-        offset =
-            choose(positive(motion->radius), offset, offset_kept(pose, tangent->normal) * offset);
-    tangent->gap = motion->radius + offset;
-    tangent->reach = tangent->gap + minimum(SKIN_FRACTION * offset, splat(MAX_SKIN));
     tangent->end_height = dot3(weighted_sum(&motion->end, closest.weights), tangent->normal);
 }
 
@@ -76,15 +57,15 @@ LANES_INLINE void advance(Tangent *tangent, PairType type, const PairMotion *mot
 }
 
 LANES_INLINE Mask is_closing(const Tangent *tangent, const PairMotion *motion) {
-    Floats threshold = choose(less(tangent->distance, tangent->reach),
-                              tangent->gap - LEAST_CLOSING * motion->offset, tangent->reach);
-    return less(tangent->gap, tangent->distance) & less(tangent->end_height, threshold);
+    Floats threshold = choose(less(tangent->distance, motion->reach),
+                              motion->gap - LEAST_CLOSING * motion->offset, motion->reach);
+    return less(motion->gap, tangent->distance) & less(tangent->end_height, threshold);
 }
 
 // One step of Newton's method, towards the time at which the pair comes down to its gap.
-LANES_INLINE Floats meeting_time(const Tangent *tangent) {
+LANES_INLINE Floats meeting_time(const Tangent *tangent, const PairMotion *motion) {
     return tangent->time +
-           (1.0F - tangent->time) * fraction_of(tangent->distance - tangent->gap,
+           (1.0F - tangent->time) * fraction_of(tangent->distance - motion->gap,
                                                 tangent->distance - tangent->end_height);
 }
 
@@ -93,14 +74,15 @@ LANES_INLINE Floats meeting_time(const Tangent *tangent) {
 // that rolls, which feeds vibrations. So a pair that rests takes its tangent halfway through.
 LANES_INLINE void choose_tangent(Tangent *tangent, PairType type, const PairMotion *motion) {
     Mask closes = is_closing(tangent, motion);
-    Mask rests =
-        less(tangent->distance, tangent->reach) & less(motion->radius, tangent->end_height);
+    Mask rests = less(tangent->distance, motion->reach) & less(motion->radius, tangent->end_height);
     if (!any(closes | rests))
         return;
-    advance(tangent, type, motion, choose(closes, meeting_time(tangent), only(rests, splat(0.5F))));
+    advance(tangent, type, motion,
+            choose(closes, meeting_time(tangent, motion), only(rests, splat(0.5F))));
     closes &= is_closing(tangent, motion);
     if (any(closes))
-        advance(tangent, type, motion, choose(closes, meeting_time(tangent), tangent->time));
+        advance(tangent, type, motion,
+                choose(closes, meeting_time(tangent, motion), tangent->time));
 }
 
 LANES_INLINE void visit_proximities(PairType type, const CollisionMesh *mesh, CollisionTask *task,
@@ -113,6 +95,8 @@ LANES_INLINE void visit_proximities(PairType type, const CollisionMesh *mesh, Co
         Float4Lanes members = LOAD_FLOAT4S(lane, pairs[lane].members);
         motion.offset = members.rows[2];
         motion.radius = members.rows[3];
+        motion.gap = motion.radius + motion.offset;
+        motion.reach = motion.gap + minimum(SKIN_FRACTION * motion.offset, splat(MAX_SKIN));
         Tangent tangent;
         tangent.time = splat(0);
         find_tangent(&tangent, type, &motion, &motion.start);
@@ -120,18 +104,17 @@ LANES_INLINE void visit_proximities(PairType type, const CollisionMesh *mesh, Co
               minimum(separation_along_axis(type, &motion.start, tangent.normal),
                       separation_along_axis(type, &motion.end, tangent.normal)) -
                   (motion.radius + SAFE_FRACTION * motion.offset));
-        Floats depth = minimum(tangent.distance - tangent.gap, splat(0));
+        Floats depth = minimum(tangent.distance - motion.gap, splat(0));
         choose_tangent(&tangent, type, &motion);
         unsigned near =
             first_lanes(task->candidates.count - first) &
             mask_bits(less(NEAREST * motion.offset, tangent.distance) &
-                      less(tangent.distance, tangent.reach)) &
+                      less(tangent.distance, motion.reach)) &
             (type == PAIR_EDGE_EDGE ? mask_bits(is_inside_both(tangent.weights)) : ALL_LANES);
         if (!near)
             continue;
         Floats separation = maximum(
-            dot3(weighted_sum(&motion.start, tangent.weights), tangent.normal) - tangent.gap,
-            depth);
+            dot3(weighted_sum(&motion.start, tangent.weights), tangent.normal) - motion.gap, depth);
         Float4Lanes weights = transposed((Float4Lanes){
             {tangent.weights[0], tangent.weights[1], tangent.weights[2], tangent.weights[3]}});
         Float4Lanes planes = transposed(

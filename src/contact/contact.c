@@ -5,6 +5,9 @@
 // Ticks between tests for intersections, while anything is known or suspected to cross.
 enum { INTERSECTION_TEST_TICKS = 10 };
 
+// With this many constraints for each point, cloth is stacked, and would tremble in longer steps.
+enum { STACKED_CONSTRAINTS = 3, STACKED_TICKS = 15 };
+
 // For the whole team. Only worker 0 gets the count, and the others may go on before the list is
 // made.
 static IntersectionCount search(Contact *contact, IntersectionArray *list, Isa isa,
@@ -82,6 +85,8 @@ int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker) {
         count += solver->lists[i].constraints.count;
     }
     count = team_sum(worker, count);
+    if (worker->index == 0)
+        contact->constraint_count = count;
     if (count > 0)
         contact_solver_prepare(solver, &contact->surfaces, worker);
     return count;
@@ -116,6 +121,8 @@ static void adapt_step(Contact *contact) {
     else if (contact->zones.pass == 0)
         contact->max_ticks =
             min_int(contact->max_ticks + 1, surfaces->cloths[0]->def->rates.collision_ticks);
+    if (contact->constraint_count > STACKED_CONSTRAINTS * surfaces->mesh.point_count)
+        contact->max_ticks = min_int(contact->max_ticks, STACKED_TICKS);
 }
 
 // Worker 0's part of a pass. Returns whether another pass is needed.

@@ -18,6 +18,7 @@ typedef struct {
     Intersections intersections;
     Float4 *contour_gradients; // scratch for untangling
 
+    int constraint_count;
     int32_t max_ticks;           // in the next collision step; it falls while CCD has much to mend
     bool has_unresolved_impacts; // since the last intersection test
     atomic_bool needs_intersection_test; // something may have crossed unseen since then

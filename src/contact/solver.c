@@ -4,7 +4,7 @@
 
 // A constraint's load is how far its pair would close from one pass to the next without it, as a
 // fraction of its offset. Past this, one pass in a tick lets cloth sink in.
-static const float MAX_LOAD = 0.2F;
+static const float MAX_LOAD = 0.35F;
 
 bool contact_solver_init(ContactSolver *solver, int task_count, int point_count, Arena *arena) {
     solver->lists = ARENA_NEW(arena, ConstraintList, task_count + 1);

@@ -11,6 +11,11 @@ static const float WARM_START_RATE = 0.15F; // the weight of each pass in the ru
 static const double REST_DAMPING_SPEED = 0.03; // m/s
 static const double REST_DAMPING_RATE = 40;    // per second
 
+// Pushing a pair out adds energy, which can keep a fold trembling. So a pair that has sunk less
+// than this many metres is pushed more gently, down to this fraction of the full rate.
+static const float DEEP = 1e-3F;
+static const float GENTLEST = 0.15F;
+
 LANES_INLINE bool is_active(const ContactSolver *solver, int point) {
     return atomic_load_explicit(&solver->is_active[(unsigned)point / MAX_LANES],
                                 memory_order_relaxed);
@@ -81,6 +86,11 @@ LANES_INLINE void apply(const ContactConstraint *constraint, SolverPoint *points
     }
 }
 
+LANES_INLINE Floats eased(Floats separation) {
+    Floats depth = maximum(-(separation + SLOP), splat(0));
+    return separation + depth * (1.0F - clamped(depth * (1 / DEEP), GENTLEST, 1));
+}
+
 // Solves a vector of constraints that share no point. Only the lanes in `used` count.
 LANES_INLINE void solve(ContactConstraint *const *own, unsigned used, SolverPoint *points,
                         Stabilization stabilization) {
@@ -92,7 +102,7 @@ LANES_INLINE void solve(ContactConstraint *const *own, unsigned used, SolverPoin
     // The relative velocity, as it would be without this constraint's warm start.
     Floats3 relative = add3(relative_velocity(own, points), sub3(xyz_of(limits), average));
     Floats normal_velocity = dot3(relative, normal);
-    Floats normal_dv = contact_normal_dv(stabilization, state.rows[3], normal_velocity);
+    Floats normal_dv = contact_normal_dv(stabilization, eased(state.rows[3]), normal_velocity);
     Mask pushes = positive(normal_dv);
     normal_dv =
         only(pushes, minimum(normal_dv, limits.rows[3] - minimum(normal_velocity, splat(0))));
