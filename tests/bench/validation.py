@@ -55,3 +55,4 @@ with tempfile.TemporaryDirectory() as folder:
     for shape in "plane", "box", "mesh":
         row("slope", shape, 2 * lab.slope(program, 30, 1, shape)[-1],
             1e3 * lab.slope(program, 20, 10, shape).max())
+    row("dimples", *(lab.dimples(program, fabric) for fabric in lab.DRAPE_RANGES))

@@ -105,3 +105,8 @@ def dimple_score(points):
     checkerboard = parity * (normals * second_difference(second_difference(points, 0), 1)).sum(2)
     laplacian = second_difference(points, 0)[:, 1:-1] + second_difference(points, 1)[1:-1]
     return np.corrcoef(smoothed(checkerboard), smoothed((normals * laplacian).sum(2)))[0, 1]
+
+
+def dimples(app, fabric):
+    scene = {"cloth": strip(50, 50, 1, 1, fabric=fabric), "sphere": {}, "plane": {}}
+    return dimple_score(app.final(scene, steps(2)).reshape(50, 50, 3))

@@ -7,7 +7,7 @@ import pytest
 import crossings
 import meshes
 from harness import grid
-from fabric_experiments import G, dimple_score, pins_up_to, steps
+from fabric_experiments import G, pins_up_to, steps
 
 STILL = {"simulation": {"gravity": [0, 0, 0]}}
 TOP = [{"box": [[-9, 0.999, -9], [9, 9, 9]]}]
@@ -128,7 +128,7 @@ def test_cloth_at_rest_is_still_and_keeps_its_gap(app, contact):
     ({"fabric": "cotton"}, {"self_collision": "off"}),
     ({"fabric": "cotton"}, grid(8, scale=1))])
 def test_far_off_objects_change_nothing(app, cloth, far):
-    """But cloths that can meet share a substep, so of those the far one is the coarser."""
+    """But cloths that can meet share a collision step, so of those the far one is the coarser."""
     scene = {"cloth": grid(10, translate=[0, -0.55, 0], **cloth), "sphere": [{}]}
     spin = {"keyframes": [{"time": 1, "rotate": [0, 90, 0]}]}
     far = {**grid(30, fabric="silk", translate=[500, 0, 0], scale=0.3), **far}
@@ -218,13 +218,6 @@ def test_a_button_neither_sets_the_substep_nor_falls_apart(app, sewn):
     for axis in 0, 1:
         widths = np.linalg.norm(np.diff(button, axis=axis), axis=2).sum(axis)
         assert widths == pytest.approx(0.01, rel=0.05)
-
-
-@pytest.mark.unsanitized
-@pytest.mark.parametrize("fabric", ["silk", "cotton"])
-def test_a_drape_has_no_dimples(app, fabric):
-    scene = {"cloth": grid(50, fabric=fabric, translate=[0, -0.3, 0]), "sphere": {}, "plane": {}}
-    assert abs(dimple_score(app.final(scene, steps(1.2)).reshape(50, 50, 3))) < 0.1
 
 
 @pytest.mark.unsanitized

@@ -38,3 +38,8 @@ def test_catenary(app, ratio):
 def test_drape(app, fabric):
     low, high = lab.DRAPE_RANGES[fabric]
     assert low < lab.drape(app, fabric)[0] < high
+
+
+@pytest.mark.parametrize("fabric", lab.DRAPE_RANGES)
+def test_dimples(app, fabric):
+    assert abs(lab.dimples(app, fabric)) < 0.1
