@@ -42,7 +42,7 @@ static bool holds(const Update *update, int point) {
     Float4 early = update->mesh->start[point] - (from + line * update->start);
     Float4 late = update->mesh->end[point] - (from + line * update->end);
     float limit = update->tolerance * from[3];
-    return (float4_dot(early, early) < limit * limit) & (float4_dot(late, late) < limit * limit);
+    return (float4_dot(early, early) < limit * limit) && (float4_dot(late, late) < limit * limit);
 }
 
 static void predict(const Update *update, int point) {
