@@ -18,6 +18,7 @@ void constraints_clear(ConstraintList *list) {
         memset(list->slab_counts, 0, sizeof list->slab_counts);
     list->constraints.count = list->slabs.count = 0;
     list->max_load = 0;
+    list->has_radius = false;
 }
 
 void constraints_free(ConstraintList *list) {
@@ -140,6 +141,7 @@ static void add_proximity(void *context, const Proximity *proximity) {
             float3_scale(spin_velocity(solid, constraint.normal, surfaces->step.ticks), -1);
     finder->list->max_load = larger(
         finder->list->max_load, float3_dot(constraint.impulse, constraint.normal) / pair->offset);
+    finder->list->has_radius |= pair->radius > 0;
     constraints_add(finder->list, surfaces, &constraint);
 }
 

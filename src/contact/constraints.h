@@ -54,6 +54,7 @@ typedef struct {
     Array(uint8_t) slabs; // by constraint
     int slab_counts[SLABS + 1];
     float max_load;     // the largest cached impulse, as a fraction of its pair's offset
+    bool has_radius;    // some pair is with a sphere or a capsule
     ImpulseCache cache; // the impulses that the last collision step ended with, in the same order
 } ConstraintList;
 

@@ -6,7 +6,15 @@
 enum { INTERSECTION_TEST_TICKS = 10 };
 
 // With this many constraints for each point, cloth is stacked, and would tremble in longer steps.
-enum { STACKED_CONSTRAINTS = 3, STACKED_TICKS = 15 };
+enum { STACKED_CONSTRAINTS = 3, STACKED_TICKS = 10 };
+
+// On a sphere or a capsule, a small tilt of a triangle moves its contact far. A plane that is kept
+// for long then sustains a vibration. So once few points are faster than the first speed, a
+// collision step lasts only as long as a wave of the second takes to cross an edge. Both are in
+// m/s.
+static const double SETTLING_SPEED = 0.005;
+static const double WAVE_SPEED = 16;
+static const double FEW_POINTS = 0.25;
 
 // For the whole team. Only worker 0 gets the count, and the others may go on before the list is
 // made.
@@ -111,6 +119,29 @@ static int find_impacts(Contact *contact, Isa isa, const Worker *worker) {
     return team_sum(worker, count);
 }
 
+static bool lies_on_a_radius(const ContactSolver *solver) {
+    bool any = false;
+    for (int i = 0; i < solver->list_count; i++)
+        any |= solver->lists[i].has_radius;
+    return any;
+}
+
+static bool is_settling(const Surfaces *surfaces) {
+    const CollisionMesh *mesh = &surfaces->mesh;
+    float limit = (float)(SETTLING_SPEED * surfaces->step.ticks * surfaces->tick_seconds);
+    int awake = 0;
+    int fast = 0;
+    for (const CollisionObject *cloth = mesh->objects; cloth < mesh->objects + mesh->cloth_count;
+         cloth++) {
+        for (int i = 0; i < cloth->point_count && !cloth->is_still; i++) {
+            Float4 move = surfaces_displacement(surfaces, cloth->first_point + i);
+            awake += surfaces->inv_mass[cloth->first_point + i] > 0;
+            fast += float4_dot(move, move) > limit * limit;
+        }
+    }
+    return fast < FEW_POINTS * awake;
+}
+
 // Impacts show that the constraints no longer hold for a whole collision step, and mending them is
 // rough on the cloth. So the step halves when they take several passes, and otherwise grows back by
 // a tick.
@@ -123,6 +154,9 @@ static void adapt_step(Contact *contact) {
             min_int(contact->max_ticks + 1, surfaces->cloths[0]->def->rates.collision_ticks);
     if (contact->constraint_count > STACKED_CONSTRAINTS * surfaces->mesh.point_count)
         contact->max_ticks = min_int(contact->max_ticks, STACKED_TICKS);
+    if (lies_on_a_radius(&contact->solver) && is_settling(surfaces))
+        contact->max_ticks = (int)clamp(
+            surfaces->mesh.spacing / (WAVE_SPEED * surfaces->tick_seconds), 1, contact->max_ticks);
 }
 
 // Worker 0's part of a pass. Returns whether another pass is needed.

@@ -14,8 +14,10 @@ static const double MAX_SOFTENED_AREA = 0.05;
 // button, but a part that was meshed finely so that it would move truly.
 static const double MAX_DOUBLED_VERTICES = 0.25;
 
-// A vertex gains at most this many times the mass that a well-shaped one needs.
+// A vertex gains at most this many times the mass that a well-shaped one needs. Nor does it get
+// heavier than the second many times its own mass, or a tiny detail would weigh the cloth down.
 static const double MAX_MASS_RATIO = 3;
+static const double MAX_MASS_FACTOR = 6;
 
 // The fractions of the area whose bending must be stable in a substep, and while it is kept.
 static const double STABLE_IN_A_SUBSTEP = 0.9;
@@ -39,10 +41,10 @@ static Weight weight_for(const Stability *stability, int vertex, double substep)
         return (Weight){area, area};
     Stiffness well_shaped = stability_well_shaped(&stability->def->fabric);
     double scale = area * substep * substep / MEMBRANE_LIMIT;
-    return (Weight){
-        fmax(scale * stability_frequency_squared(stability, stability->sums[vertex], vertex), area),
-        area +
-            MAX_MASS_RATIO * scale * stability_frequency_squared(stability, well_shaped, vertex)};
+    double needed = scale * stability_frequency_squared(stability, stability->sums[vertex], vertex);
+    double usual = scale * stability_frequency_squared(stability, well_shaped, vertex);
+    return (Weight){fmax(needed, area),
+                    fmin(area + MAX_MASS_RATIO * usual, MAX_MASS_FACTOR * area)};
 }
 
 static bool is_affordable(const Stability *stability, double substep) {

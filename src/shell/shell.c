@@ -99,10 +99,8 @@ double shell_max_strain(const Cloth *cloth, Isa isa) {
     return cloth_max_edge_strain(cloth).strain;
 }
 
-double shell_tearing_strain(const Cloth *cloth) {
-    (void)cloth;
-    return 0.5;
-}
+// A draft's soft yarns stretch far under loads that would tear nothing.
+double shell_tearing_strain(const Cloth *cloth) { return cloth->def->is_draft ? 4 : 0.5; }
 
 int shell_list_state(const Cloth *cloth, StateArray *arrays) {
     arrays[0] = (StateArray){"REMA", shell_of(cloth)->displacement, 0};

@@ -9,13 +9,10 @@ enum { STILL_CHECKS = 6 };
 // how far it would fall.
 static const double STILL_DISTANCE = 1e-4;
 static const double STILL_FRACTION = 1e-3;
-static const double DRAFT_FACTOR = 10; // on both
 
 // A thing is near if it could cover the gap in two collision steps, at this many m/s more than it
 // has.
-static const double SUDDEN_SPEED = 2;
-
-static double leniency(const Cloth *cloth) { return cloth->def->is_draft ? DRAFT_FACTOR : 1; }
+static const double SPEED_TO_SPARE = 2;
 
 static Bounds bounds_of(const Cloth *cloth, Vec3Array positions) {
     Bounds bounds = BOUNDS_EMPTY;
@@ -25,8 +22,7 @@ static Bounds bounds_of(const Cloth *cloth, Vec3Array positions) {
     }
     return bounds_grown(
         (Bounds){vec3_add(bounds.low, cloth->origin), vec3_add(bounds.high, cloth->origin)},
-        contact_reach((float)fmax(cloth->def->thickness, MIN_OFFSET)) +
-            leniency(cloth) * STILL_DISTANCE);
+        contact_reach((float)fmax(cloth->def->thickness, MIN_OFFSET)) + STILL_DISTANCE);
 }
 
 static void anchor(Rest *rest, const Cloth *cloth) {
@@ -53,8 +49,8 @@ void sleep_resume(Rest *rest, const Cloth *cloth, int still_checks) {
 
 static void check_stillness(Rest *rest, const Cloth *cloth, Vec3 gravity) {
     double seconds = STILL_CHECKS * CHECK_SECONDS;
-    double limit = leniency(cloth) * fmin(STILL_DISTANCE, STILL_FRACTION * vec3_length(gravity) *
-                                                              seconds * seconds / 2);
+    double limit =
+        fmin(STILL_DISTANCE, STILL_FRACTION * vec3_length(gravity) * seconds * seconds / 2);
     for (int slot = 0; slot < cloth->slot_count; slot++) {
         Float3 move = float3_sub(vec3_array_get(cloth->particles.position, slot),
                                  vec3_array_get(rest->anchor, slot));
@@ -130,7 +126,7 @@ static Bounds reach_of(const Cloth *cloth, CollisionStep step) {
         float squared = float3_dot(velocity, velocity);
         max_squared = squared > max_squared ? squared : max_squared;
     }
-    double speed = sqrtf(max_squared) / cloth->substep_seconds + SUDDEN_SPEED;
+    double speed = sqrtf(max_squared) / cloth->substep_seconds + SPEED_TO_SPARE;
     return bounds_grown(bounds_of(cloth, cloth->particles.position),
                         2 * speed * (step.end_time - step.time));
 }

@@ -12,8 +12,8 @@
 static const double SPRING_ROUGHNESS = 0.001; // m
 static const double FABRIC_ROUGHNESS = 0.001; // of a cell
 
-// The fraction of its stiffness that a draft's yarn has. It then needs a quarter of the substeps.
-static const double DRAFT_STRETCH = 1.0 / 16;
+// A draft's softer yarns divide its substeps by at most this.
+static const double DRAFT_SAVING = 4;
 
 static double scale_of(const SceneCloth *cloth) { return isnan(cloth->scale) ? 1 : cloth->scale; }
 
@@ -47,14 +47,22 @@ static Fabric fabric_of(const SceneFabric *from, const Transform *frame, bool fi
     return fabric;
 }
 
-// Shear shapes the drape, so it is kept unless it would then be what sets the substep.
-static void soften_for_draft(Fabric *fabric) {
+// Substeps go with the root of the stiffness, and a tick needs one anyway. Shear shapes the drape,
+// so it is kept unless it would then be what sets the substep.
+static void soften_for_draft(World *world, ClothDef *cloth) {
+    bool is_planned =
+        cloth->model->plan(cloth, world->physics.timing, &world->arena) <= MAX_SUBSTEPS;
+    double saving = is_planned ? fmin(cloth->rates.substeps, DRAFT_SAVING) : DRAFT_SAVING;
+    Fabric *fabric = &cloth->fabric;
     for (int k = 0; k < 2; k++)
-        fabric->stretch[k] *= DRAFT_STRETCH;
-    fabric->shear = fmin(fabric->shear, fmax(fabric->stretch[0], fabric->stretch[1]) / 4);
+        fabric->stretch[k] /= saving * saving;
+    fabric->shear = clamp(fmax(fabric->stretch[0], fabric->stretch[1]) / 4,
+                          fabric->shear / (saving * saving), fabric->shear);
 }
 
 static void plan_substeps(World *world, int index, ClothDef *cloth, Report *report) {
+    if (cloth->is_draft && scene_cloth(&world->scene, index)->fabric)
+        soften_for_draft(world, cloth);
     double substeps = cloth->model->plan(cloth, world->physics.timing, &world->arena);
     ShortString path = scene_cloth_path(&world->scene, index);
     if (!(substeps <= MAX_SUBSTEPS))
@@ -83,8 +91,6 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
         cloth->fabric =
             fabric_of(from->fabric, &import.frame, from->file && !assets->source->began_in_1_0);
     cloth->is_draft = world->physics.timing.is_draft;
-    if (from->fabric && cloth->is_draft)
-        soften_for_draft(&cloth->fabric);
     // The course's springs never sleep, as its program does not.
     cloth->may_sleep = from->fabric || cloth->surface_contact;
     if (!from->file)

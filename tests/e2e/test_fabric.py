@@ -233,3 +233,25 @@ def test_a_taut_sheet_feeds_no_vibration(app, kind, bend, strain):
     cloth = {**shape, "fabric": {"bend": bend}, "pinned": [*pins_up_to(0), pull]}
     energy = app.simulate({"cloth": cloth}, steps(2)).column("kinetic_energy")
     assert energy[-45:].max() < 0.1 * energy[:45].max()
+
+
+def test_a_button_does_not_weigh_a_sheet_down(app):
+    def sag(mesh):
+        rim = np.flatnonzero((mesh[0][:, [0, 2]] % 1 == 0).any(1)).tolist()
+        cloth = {"file": meshes.save(app, mesh), "damping": 2, "pinned": [{"vertices": rim}]}
+        return 1 - app.final({"cloth": cloth}, steps(0.4))[:900, 1].min()
+    plain = meshes.sheet(30, 30)
+    assert sag(meshes.with_button(plain, 29 * 14 + 14, True)) == pytest.approx(sag(plain), rel=0.1)
+
+
+def test_a_draft_softens_only_what_saves_substeps(app):
+    def draft(fabric):
+        return {"cloth": grid(50, fabric=fabric, pinned=[[0, 0], [49, 0]], self_collision="off"),
+                "simulation": {"quality": "draft"}}
+
+    def final(fabric):
+        return {"cloth": draft(fabric)["cloth"]}
+    assert substeps(app, draft("cotton")) == -(-substeps(app, final("cotton")) // 4)
+    soft = {"stretch": 50, "shear": 20}
+    assert app.simulate(draft(soft), 900).column("max_strain").max() == pytest.approx(
+        app.simulate(final(soft), 900).column("max_strain").max(), rel=0.1)

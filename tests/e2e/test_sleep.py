@@ -92,3 +92,11 @@ def test_a_resumed_run_sleeps_and_wakes_alike(app, stop):
     parts, whole = (app.run(scene, "--seconds", 2, "--no-render", "--export", "npy", "--resume",
                             out=out) for out in ("parts", "whole"))
     assert np.array_equal(parts.positions, whole.positions)
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("fabric, side", [("silk", 24), ("silk", 30), ("cotton", 30)])
+def test_a_drape_on_a_sphere_comes_to_rest(app, fabric, side):
+    run = app.run({"cloth": grid(side, fabric=fabric), "sphere": {}, "plane": {}},
+                  "--until-rest", "--seconds", 20, "--last", "--no-render")
+    assert run.column("time")[-1] < 20
