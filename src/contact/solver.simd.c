@@ -14,7 +14,7 @@ static const double REST_DAMPING_RATE = 40;    // per second
 // Pushing a pair out adds energy, which can keep a fold trembling. So a pair that has sunk less
 // than this many metres is pushed more gently, down to this fraction of the full rate.
 static const float DEEP = 1e-3F;
-static const float GENTLEST = 0.15F;
+static const float GENTLEST = 0.2F;
 
 LANES_INLINE bool is_active(const ContactSolver *solver, int point) {
     return atomic_load_explicit(&solver->is_active[(unsigned)point / MAX_LANES],

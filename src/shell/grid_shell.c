@@ -41,7 +41,7 @@ static double plan(ClothDef *def, Timing timing, Arena *arena) {
     StableIntervals stable = {
         sqrt(fabric->density / (membrane / MEMBRANE_LIMIT + bending / BENDING_LIMIT)),
         sqrt(KEPT_BENDING_LIMIT * fabric->density / bending)};
-    return rates_choose(&def->rates, timing, stable, grid_spacing(grid));
+    return shell_choose_rates(def, timing, stable, grid_spacing(grid));
 }
 
 static bool lay_out(Cloth *cloth, Arena *arena) {

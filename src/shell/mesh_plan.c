@@ -114,7 +114,7 @@ static double choose_rates(const Stability *stability, ClothDef *def, Timing tim
              stable_bending_interval(stability, BENDING_LIMIT, STABLE_IN_A_SUBSTEP)),
         0};
     double edge = sqrt(2 * stability->total_area / mesh->triangle_count);
-    double needed = rates_choose(&def->rates, timing, stable, edge);
+    double needed = shell_choose_rates(def, timing, stable, edge);
     if (!(needed <= MAX_SUBSTEPS))
         return needed;
     double substep = rates_substep_seconds(&def->rates);
@@ -122,7 +122,7 @@ static double choose_rates(const Stability *stability, ClothDef *def, Timing tim
     // The added mass slows the fastest bending too. This leaves the tick and the substep alone.
     stable.bending = stable_bending_interval(
         stability, KEPT_LIMIT, timing.is_draft ? STABLE_IN_A_DRAFT : STABLE_WHILE_KEPT);
-    rates_choose(&def->rates, timing, stable, edge);
+    shell_choose_rates(def, timing, stable, edge);
     double bending = def->rates.bending_substeps * substep;
     soften(stability, stability->membrane, MEMBRANE_LIMIT / (substep * substep));
     soften(stability, stability->bending,

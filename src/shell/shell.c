@@ -3,6 +3,7 @@
 #include "cloth/attachments.h"
 
 static const double RELAXATION_SECONDS = 0.004; // of the viscoelastic term's running average
+static const double FEW_SUBSTEPS_MARGIN = 0.65;
 static const double PI_SQUARED = 9.8696;
 
 // Tension along one yarn stiffens the cloth along the other, by up to this fraction of its own
@@ -13,6 +14,18 @@ static const double WEAK_SHEAR = 0.02; // of the lesser stretch
 double shell_combined_stiffness(const Fabric *fabric, double weft, double warp) {
     bool closes_up = fabric->shear < WEAK_SHEAR * fmin(fabric->stretch[0], fabric->stretch[1]);
     return fmax(weft, warp) + (closes_up ? 1 : CROSS_FRACTION) * fmin(weft, warp);
+}
+
+// Friction between layers stops a point before each tick, which makes the yarns' fastest waves
+// overshoot. They die away within three substeps. With fewer, the substep must be shorter, or the
+// layers would buzz and creep. A draft puts up with that.
+double shell_choose_rates(ClothDef *def, Timing timing, StableIntervals stable, double edge) {
+    double needed = rates_choose(&def->rates, timing, stable, edge);
+    if (!(needed <= MAX_SUBSTEPS) || def->rates.substeps >= 3 || !def->surface_contact ||
+        timing.is_draft)
+        return needed;
+    stable.substep *= FEW_SUBSTEPS_MARGIN;
+    return rates_choose(&def->rates, timing, stable, edge);
 }
 
 double shell_buckling_load(const Fabric *fabric, double area) {

@@ -63,6 +63,9 @@ static inline Range shell_band(const Shell *shell, int band) {
 // A bound on the membrane's stiffness in any direction, from its stiffness along each yarn.
 double shell_combined_stiffness(const Fabric *fabric, double weft, double warp);
 
+// As rates_choose does, for the cloth's own rates.
+double shell_choose_rates(ClothDef *def, Timing timing, StableIntervals stable, double edge);
+
 // Euler's load, in N/m, for a strip as long as the side of a square with this area.
 double shell_buckling_load(const Fabric *fabric, double area);
 

@@ -68,10 +68,11 @@ def test_contact_holds_in_cloth_that_is_wrung_hard(app, width):
     assert run.column("max_strain").max() < 0.25
 
 
-def test_aligned_layers_come_to_rest_at_their_gap(app):
-    layers = [grid(6, fabric="cotton", width=0.15, height=0.15, translate=[0, 0.005 * k - 0.995, 0])
-              for k in range(5)]
-    run = app.simulate({"cloth": layers, "plane": {}}, steps(0.8))
+@pytest.mark.parametrize("stretch", [280, 1100, 4500])
+def test_aligned_layers_come_to_rest_at_their_gap(app, stretch):
+    layers = [grid(6, fabric={"stretch": stretch, "shear": 50}, width=0.15, height=0.15,
+                   translate=[0, 0.005 * k - 0.995, 0]) for k in range(5)]
+    run = app.simulate({"cloth": layers, "plane": {}}, steps(1.2))
     assert run.positions[-1, :, 1] == pytest.approx(np.repeat(np.arange(1, 10, 2) / 1e3, 36),
                                                     abs=1e-4)
     assert run.column("kinetic_energy")[-1] == 0
