@@ -13,7 +13,7 @@ enum { STACKED_CONSTRAINTS = 3, STACKED_TICKS = 10 };
 // collision step lasts only as long as a wave of the second takes to cross an edge. Both are in
 // m/s.
 static const double SETTLING_SPEED = 0.005;
-static const double WAVE_SPEED = 16;
+static const double WAVE_SPEED = 27;
 static const double FEW_POINTS = 0.25;
 
 // For the whole team. Only worker 0 gets the count, and the others may go on before the list is
