@@ -9,11 +9,11 @@ enum { INTERSECTION_TEST_TICKS = 10 };
 enum { STACKED_CONSTRAINTS = 3, STACKED_TICKS = 10 };
 
 // On a sphere or a capsule, a small tilt of a triangle moves its contact far. A plane that is kept
-// for long then sustains a vibration. So once few points are faster than the first speed, a
-// collision step lasts only as long as a wave of the second takes to cross an edge. Both are in
-// m/s.
-static const double SETTLING_SPEED = 0.005;
-static const double WAVE_SPEED = 27;
+// for long then sustains a vibration. So if cloth has been settling for a while, and is still
+// awake, a collision step lasts only as long as a wave takes to cross an edge.
+static const double SETTLING_SPEED = 0.005; // m/s; few points of settling cloth are faster
+static const double SETTLING_SECONDS = 1;
+static const double WAVE_SPEED = 27; // m/s
 static const double FEW_POINTS = 0.25;
 
 // For the whole team. Only worker 0 gets the count, and the others may go on before the list is
@@ -154,7 +154,11 @@ static void adapt_step(Contact *contact) {
             min_int(contact->max_ticks + 1, surfaces->cloths[0]->def->rates.collision_ticks);
     if (contact->constraint_count > STACKED_CONSTRAINTS * surfaces->mesh.point_count)
         contact->max_ticks = min_int(contact->max_ticks, STACKED_TICKS);
-    if (lies_on_a_radius(&contact->solver) && is_settling(surfaces))
+    int patience = (int)(SETTLING_SECONDS / fmax(surfaces->tick_seconds, 1e-9));
+    bool settles = lies_on_a_radius(&contact->solver) && is_settling(surfaces);
+    contact->settling_ticks = clamp_int(
+        contact->settling_ticks + (settles ? 1 : -1) * surfaces->step.ticks, 0, 2 * patience);
+    if (settles && contact->settling_ticks > patience)
         contact->max_ticks = (int)clamp(
             surfaces->mesh.spacing / (WAVE_SPEED * surfaces->tick_seconds), 1, contact->max_ticks);
 }

@@ -20,6 +20,7 @@ typedef struct {
 
     int constraint_count;
     int32_t max_ticks;           // in the next collision step; it falls while CCD has much to mend
+    int32_t settling_ticks;      // for which it has lately been settling on a sphere or a capsule
     bool has_unresolved_impacts; // since the last intersection test
     atomic_bool needs_intersection_test; // something may have crossed unseen since then
     PenetrationEvent penetration;

@@ -37,6 +37,7 @@ void contact_state_save(Bytes *state, const Contact *contact) {
     section_append_value(state, "TICK", ALL_CLOTHS, &contact->surfaces.tick_seconds,
                          sizeof(double));
     section_append_value(state, "MAXT", ALL_CLOTHS, &contact->max_ticks, sizeof contact->max_ticks);
+    section_append_value(state, "SETL", ALL_CLOTHS, &contact->settling_ticks, sizeof(int32_t));
     save_impulses(state, contact);
     const IntersectionArray *list = &contact->intersections.list;
     char *to =
@@ -97,6 +98,7 @@ bool contact_state_take(SavedContact *saved, Bytes *rest, const Contact *contact
     section_take_value(rest, "TICK", ALL_CLOTHS, &seconds, sizeof seconds);
     saved->max_ticks = contact->surfaces.cloths[0]->def->rates.collision_ticks;
     section_take_value(rest, "MAXT", ALL_CLOTHS, &saved->max_ticks, sizeof saved->max_ticks);
+    section_take_value(rest, "SETL", ALL_CLOTHS, &saved->settling_ticks, sizeof(int32_t));
     double ratio = contact->surfaces.tick_seconds / seconds;
     Bytes impulses = section_take(rest, "IMPL", ALL_CLOTHS);
     Bytes intersections = section_take(rest, "XING", ALL_CLOTHS);
@@ -131,6 +133,7 @@ void contact_state_restore(Contact *contact, SavedContact *saved, double time) {
     contact->needs_intersection_test = saved->needs_intersection_test;
     contact->max_ticks =
         clamp_int(saved->max_ticks, 1, contact->surfaces.cloths[0]->def->rates.collision_ticks);
+    contact->settling_ticks = clamp_int(saved->settling_ticks, 0, INT32_MAX - contact->max_ticks);
     restore_impulses(contact, &saved->impulses);
     contact_resume(contact, time, saved->is_present);
 }

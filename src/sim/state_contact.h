@@ -12,7 +12,7 @@ typedef struct {
     ImpulseCache impulses; // in the order of their keys
     IntersectionArray intersections;
     bool needs_intersection_test;
-    int32_t max_ticks;
+    int32_t max_ticks, settling_ticks;
 } SavedContact;
 
 // Takes the sections off `rest`, and returns whether they fit. Impulses that name no interval of
