@@ -166,18 +166,31 @@ def threads():
 
 
 def growth():
-    def costs(side, size):
-        words = [*scene("growth", plane={}, cloth=grid(side, width=size, height=size), sphere={
-            "origin": [size / 2, 0.4 - 0.2 * size, size / 2], "radius": 0.2 * size}),
-            *UNDRAWN, "--threads", 1]
-        return np.array([*in_turns(lambda: cpu_seconds(command(*words)), rounds=FEW_ROUNDS),
-                         peak_megabytes(*words)])
-    first = costs(50, 1)
+    """On a rod, a longer cloth has the same share of its area in contact. On a larger ball, more
+    of it lies on the floor."""
+    def on_ball(side, size):
+        return {"cloth": grid(side, width=size, height=size),
+                "sphere": {"origin": [size / 2, 0.4 - 0.2 * size, size / 2], "radius": 0.2 * size}}
+
+    def on_rod(rows):
+        length = (rows - 1) / 49
+        return {"cloth": grid(50, num_height_points=rows, height=length),
+                "capsule": {"start": [0.5, 0.2, 0], "end": [0.5, 0.2, length], "radius": 0.2}}
+
+    def row(change, target, *scenes):
+        runs = [[*scene(f"growth{i}", plane={}, **keys), *UNDRAWN, "--threads", 1]
+                for i, keys in enumerate(scenes)]
+        small, large = in_turns(*[lambda words=words: cpu_seconds(command(*words))
+                                  for words in runs], rounds=FEW_ROUNDS)
+        return [change, target, f"{large / small:.1f}×",
+                f"{peak_megabytes(*runs[1]) / peak_megabytes(*runs[0]):.1f}×"]
     table("A cotton drape's cost, against that of 50² points in 1 m",
           ["Change", "Target", "Time", "Memory"],
-          ([change, target, *[f"{ratio:.1f}×" for ratio in costs(*shape) / first]]
-           for change, target, shape in [("Ten times the points", "12×", (158, 157 / 49)),
-                                         ("Triangles of half the size", "", (99, 1))]))
+          (row(*each) for each in [
+              ("Ten times the points, over a longer rod", "12×", on_rod(50), on_rod(500)),
+              ("Ten times the points, on a larger ball", "12×", on_ball(50, 1),
+               on_ball(158, 157 / 49)),
+              ("Triangles of half the size", "", on_ball(50, 1), on_ball(99, 1))]))
 
 
 def button():
