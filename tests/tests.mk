@@ -66,7 +66,7 @@ update-golden: $(PROGRAM)
 	done
 
 test-contact: $(PROGRAM) $(BUILD)/lib/count_crossings.so
-	THOROUGH=1 $(PYTEST) $(PARALLEL) tests/e2e/test_contact.py
+	THOROUGH=1 $(PYTEST) $(PARALLEL) tests/e2e/test_contact.py tests/e2e/test_handling.py
 
 setup-slurm:
 	@sh tests/tools/setup.sh build test slurm

@@ -3,6 +3,7 @@
 
 #include "base/cpu.h"
 #include "scene/set.h"
+#include "sim/preroll.h"
 #include "world/build.h"
 #include "world/frame_renderer.h"
 #include "world/incidents.h"
@@ -129,6 +130,9 @@ clothsim_status clothsim_start(clothsim *cloth) {
         cloth->positions = calloc(clothsim_point_count(cloth), sizeof(Float3));
         if (!cloth->sim || !cloth->positions) {
             report_no_memory(&cloth->report);
+            stop(cloth);
+        } else if (!preroll_settle(cloth->sim, world_settling_steps(cloth->world), &cloth->exec,
+                                   NULL, NULL, &cloth->report)) {
             stop(cloth);
         }
     }

@@ -51,12 +51,14 @@ World *load_world(const SceneSource *source, const char *path, const Options *op
         world = NULL;
     }
     *exit_code = show_report(&report, path);
+    if (world)
+        show_note(options, world->dressing);
     return world;
 }
 
-void show_slowness(const Options *options, ShortString slowness) {
-    if (*slowness.text && !options->quiet)
-        fprintf(stderr, "note: %s\n", slowness.text);
+void show_note(const Options *options, ShortString note) {
+    if (*note.text && !options->quiet)
+        fprintf(stderr, "note: %s\n", note.text);
 }
 
 int command_check(const Options *options) {
@@ -76,8 +78,8 @@ int command_check(const Options *options) {
             describe_world(options->operands[i], world);
         fflush(stdout); // to stay in order with the next scene's messages
         if (world && !options->print)
-            show_slowness(options, world_explain_slowness(
-                                       world, world_steps(world, world->scene.simulation.seconds)));
+            show_note(options, world_explain_slowness(
+                                   world, world_steps(world, world->scene.simulation.seconds)));
         world_destroy(world);
         worst = max_int(worst, exit_code);
     }

@@ -24,8 +24,8 @@ int load_source(const char *path, const Options *options, SceneSource *source, I
 World *load_world(const SceneSource *source, const char *path, const Options *options,
                   int *exit_code);
 
-// Prints why a run will be slow, unless the text is empty.
-void show_slowness(const Options *options, ShortString slowness);
+// Prints a note, unless it is empty.
+void show_note(const Options *options, ShortString note);
 
 // Prints what `check` says of a scene.
 void describe_world(const char *path, const World *world);

@@ -100,7 +100,7 @@ static int run_and_tell(const World *world, const Options *options, Inputs *inpu
         return show_report(&report, NULL);
     RunOptions run = options->run;
     run.inputs = inputs;
-    show_slowness(options, world_explain_slowness(world, run_steps(world, &run)));
+    show_note(options, world_explain_slowness(world, run_steps(world, &run)));
     Progress progress = progress_start("steps", run_steps(world, &run), options->quiet);
     run.watcher = progress_watch;
     run.watcher_context = &progress;

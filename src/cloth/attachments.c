@@ -47,4 +47,11 @@ void attachments_update(Cloth *cloth, double time, DriveToTarget *drive) {
             drive(cloth, cloth->slot_of[attachment->vertices[k]],
                   target_of(cloth, &motion, attachment->vertices[k]));
     }
+    for (int i = 0; i < cloth->traps.count; i++) {
+        const Trap *trap = &cloth->traps.items[i];
+        cloth->particles.is_dynamic[trap->particle.slot] = 0;
+        drive(cloth, trap->particle.slot,
+              vec3_mul_add(trap->from, trap->velocity,
+                           time + cloth_update_seconds(cloth) - trap->time));
+    }
 }

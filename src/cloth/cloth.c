@@ -28,6 +28,7 @@ Cloth *cloth_create(const ClothDef *def, int index, Arena *arena) {
         .damping_factor = (float)fmax(maths_pow(1 - def->damping / 100, dt / REFERENCE_SECONDS),
                                       MIN_DAMPING_FACTOR),
         .animated = def->attachment_count > 0,
+        .keeps_gap = def->surface_contact,
     };
     return def->model->lay_out(cloth, arena) ? cloth : NULL;
 }
@@ -40,7 +41,7 @@ static void place_particles(Cloth *cloth) {
         if (slot >= 0 && particles.mass[slot] == 0) {
             particles.mass[slot] = def->vertex_areas ? def->vertex_areas[i] : 1;
             particles.is_dynamic[slot] = 1;
-            vec3_array_set(particles.position, slot, cloth_start_position(cloth, i));
+            vec3_array_set(particles.position, slot, cloth_rest_position(cloth, i));
         }
     }
     for (int i = 0; i < def->pin_count; i++)
@@ -60,20 +61,32 @@ bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
     cloth->contact_dv = vec3_array_new(arena, cloth->slot_count);
     cloth->gravity_dv = float3_from(
         vec3_scale(environment->gravity, cloth->substep_seconds * cloth->substep_seconds));
+    if (def->surface_contact && collider_set_can_pinch(environment->colliders))
+        cloth->squeeze = (Squeeze){false, ARENA_NEW(arena, float, cloth->slot_count),
+                                   ARENA_NEW(arena, float, cloth->slot_count),
+                                   vec3_array_new(arena, cloth->slot_count),
+                                   vec3_array_new(arena, cloth->slot_count)};
+    for (int i = 0; i < environment->colliders->count; i++)
+        cloth->animated |= animated_mesh_moves(&environment->colliders->states[i].collider->core);
+    Mesh start = cloth_start_mesh(def);
     place_particles(cloth);
-    PlacedCloth placed = {&def->mesh, def->weld_map, cloth->slot_of, first_particle};
+    PlacedCloth placed = {&start, def->weld_map, cloth->slot_of, first_particle};
     if (arena->failed ||
         !collider_set_place_cloth(environment->colliders, placed, environment->gravity,
                                   &cloth->enclosing_meshes) ||
         !def->model->build(cloth, environment, arena))
         return false;
+    // The model has measured the rest shape by now.
+    for (int i = 0; def->start && i < start.vertex_count; i++) {
+        if (cloth->slot_of[i] >= 0)
+            vec3_array_set(cloth->particles.position, cloth->slot_of[i],
+                           float3_from(vec3_sub(vec3_from(def->start[i]), cloth->origin)));
+    }
     cloth->animated |= cloth->air.gust_count > 0;
-    for (int i = 0; i < environment->colliders->count; i++)
-        cloth->animated |= animated_mesh_moves(&environment->colliders->states[i].collider->core);
     return true;
 }
 
-Float3 cloth_start_position(const Cloth *cloth, int vertex) {
+Float3 cloth_rest_position(const Cloth *cloth, int vertex) {
     return float3_from(vec3_sub(vec3_from(cloth->def->mesh.positions[vertex]), cloth->origin));
 }
 
@@ -84,20 +97,19 @@ int cloth_list_state(const Cloth *cloth, StateArray arrays[MAX_STATE_ARRAYS]) {
     return 2 + (model->list_state ? model->list_state(cloth, arrays + 2) : 0);
 }
 
-EdgeStrain cloth_max_edge_strain(const Cloth *cloth) {
+EdgeStrain cloth_max_edge_strain(const Cloth *cloth, float shortest) {
     const Mesh *mesh = &cloth->def->mesh;
-    const StiffnessScale *scales = cloth->def->stiffness_scales;
     float max = 1; // squared stretch
     int vertex = 0;
     for (int i = 0; i < mesh->triangle_count; i++) {
-        for (int k = 0; k < 3 && (!scales || scales[i].membrane > SOFTENED); k++) {
+        for (int k = 0; k < 3; k++) {
             int a = mesh->triangles[i].corner[k];
             int b = mesh->triangles[i].corner[(k + 1) % 3];
             Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);
             Float3 span = float3_sub(vec3_array_get(cloth->particles.position, cloth->slot_of[a]),
                                      vec3_array_get(cloth->particles.position, cloth->slot_of[b]));
             if (float3_dot(span, span) > max * float3_dot(rest, rest) &&
-                float3_dot(rest, rest) > 0) {
+                float3_dot(rest, rest) > 0 && float3_dot(span, span) > shortest * shortest) {
                 max = float3_dot(span, span) / float3_dot(rest, rest);
                 vertex = a;
             }

@@ -4,12 +4,38 @@
 // acceleration or an impulse is a change of that velocity, called a dv.
 #pragma once
 
+#include "base/array.h"
 #include "base/team.h"
 #include "cloth/air.h"
 #include "cloth/particles.h"
-#include "collision/collider_set.h"
+#include "collision/collider_surface.h"
 
 #include <stdatomic.h>
+
+// A particle that colliders have closed on, and that they carry. contact/flypaper.h moves it.
+typedef struct {
+    int32_t slot;
+    int32_t colliders[2];
+    SurfaceAnchor anchors[2]; // where the two surfaces faced each other as they closed
+    float thickness;          // m of room that the layers there need
+} TrappedParticle;
+
+// Its path through the present collision step, from the cloth's origin.
+typedef struct {
+    TrappedParticle particle;
+    Vec3 from, velocity; // m and m/s
+    double time;         // s, at `from`
+} Trap;
+
+// What two colliders do to the particles between them in this collision step. The arrays are by
+// slot, and are NULL if colliders can never pinch the cloth.
+typedef struct {
+    bool is_active;     // or else the arrays are all zeros
+    float *compression; // the fraction of its offsets that a particle gives up
+    float *grip;        // the most dv that friction gives it in a substep
+    Vec3Array velocity; // that friction holds it to
+    Vec3Array axis;     // unit; friction acts across it
+} Squeeze;
 
 // What all models share. Each model's own struct starts with this one.
 typedef struct {
@@ -28,13 +54,18 @@ typedef struct {
     int first_particle;   // in the store
     Particles particles;  // the cloth's own part of the store, indexed by slot
     Vec3Array contact_dv; // by slot: what surface contact adds in each substep of this tick
+    Squeeze squeeze;
+    Array(Trap) traps;
     float damping_factor; // the fraction of velocity that a substep keeps
     Float3 gravity_dv;
     Air air;
     int32_t enclosing_meshes; // the side bits of the mesh colliders that contain the cloth
     bool animated;            // its pins, colliders or gusts change with time
-    bool is_asleep;           // it is at rest, and is not stepped
-    atomic_bool diverged;     // some position is not finite
+    // Contact keeps its triangles a gap from others. Without surface contact, that begins when they
+    // would first have crossed.
+    bool keeps_gap;
+    bool is_asleep;       // it is at rest, and is not stepped
+    atomic_bool diverged; // some position is not finite
     atomic_bool out_of_memory;
 } Cloth;
 
@@ -105,18 +136,26 @@ Cloth *cloth_create(const ClothDef *def, int index, Arena *arena);
 bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
                  const Environment *environment, Arena *arena);
 
-// Where a vertex starts, from the cloth's origin.
-Float3 cloth_start_position(const Cloth *cloth, int vertex);
+// Where a vertex is in the rest shape, from the cloth's origin.
+Float3 cloth_rest_position(const Cloth *cloth, int vertex);
 
 // Lists all the arrays of the cloth's state, and returns how many there are.
 int cloth_list_state(const Cloth *cloth, StateArray arrays[MAX_STATE_ARRAYS]);
 
-// The most stretched edge of the cloth's mesh, leaving out softened triangles.
+// The most stretched edge of the cloth's mesh, of those that are now longer than `shortest` metres.
 typedef struct {
     double strain;
     int vertex; // at one end
 } EdgeStrain;
-EdgeStrain cloth_max_edge_strain(const Cloth *cloth);
+EdgeStrain cloth_max_edge_strain(const Cloth *cloth, float shortest);
+
+// A box in the world, and a speed in m/s, that hold for all of a cloth's particles.
+typedef struct {
+    Bounds bounds;
+    double max_speed;
+} ClothExtent;
+typedef ClothExtent MeasureExtent(const Cloth *cloth);
+ISA_DECLARE(MeasureExtent, cloth_extent);
 
 // Where a vertex is now, in the world.
 static inline Float3 cloth_position(const Cloth *cloth, int vertex) {

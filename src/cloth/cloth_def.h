@@ -32,6 +32,7 @@ typedef struct {
     double bend;       // N·m
     Vec3 warp;         // the warp yarns run along this direction, projected onto the surface
     Vec3 level_warp;   // or along this one, where the surface faces `warp`
+    double damping;    // percent of the speed that is not rigid, lost in REFERENCE_SECONDS
 } Fabric;
 
 // Pins that move together, or let go. No other pin or attachment has their vertices.
@@ -52,15 +53,17 @@ typedef struct {
 
 typedef struct {
     const struct ClothModel *model;
-    Mesh mesh;                 // the starting pose, which is also the rest shape
+    Mesh mesh;                 // the rest shape, where the scene places it
+    Float3 *start;             // by vertex: the pose at time 0; NULL if that is the rest shape
     const int32_t *weld_map;   // as a RepairedMesh has it; NULL if no vertices are joined
     const int32_t *twin_edges; // as topology_twin_edges gives them; NULL for springs
     SpringGrid grid;
     Fabric fabric;
     double damping;       // percent of speed lost in REFERENCE_SECONDS
     double thickness;     // m
-    bool surface_contact; // its triangles meet colliders, and the triangles of all such cloths
-    double friction;      // Coulomb's coefficient between such cloths
+    bool surface_contact; // its triangles meet colliders, and keep a gap from other triangles
+    bool has_short_ticks; // it has the tick of surface contact, as it may meet a cloth with that
+    double friction;      // Coulomb's coefficient between layers
     bool may_sleep;       // it stops being stepped while it is at rest
     bool is_draft;        // it gives up some truth for speed
     const int32_t *pins;  // vertices that never move
@@ -73,6 +76,24 @@ typedef struct {
     float *vertex_areas; // m² of cloth that each vertex weighs as; NULL if all weigh the same
     StiffnessScale *stiffness_scales; // by triangle; NULL if no triangle can be softened
 } ClothDef;
+
+static inline Mesh cloth_start_mesh(const ClothDef *def) {
+    Mesh mesh = def->mesh;
+    mesh.positions = def->start ? def->start : mesh.positions;
+    return mesh;
+}
+
+static inline bool cloth_has_moving_pins(const ClothDef *def) {
+    bool any = false;
+    for (int i = 0; i < def->attachment_count; i++)
+        any |= def->attachments[i].track.count > 0;
+    return any;
+}
+
+// Whether its triangles are kept from crossing each other, and those of all such cloths.
+static inline bool cloth_is_impenetrable(const ClothDef *def) {
+    return def->surface_contact || def->grid.self_collision;
+}
 
 typedef struct {
     Vec3 velocity;    // m/s

@@ -27,6 +27,8 @@ double rates_choose(Rates *rates, Timing timing, StableIntervals stable, double 
     return ticks * substeps;
 }
 
-Rates rates_by_step(Timing timing, int substeps) {
-    return (Rates){timing.step_seconds, 1, substeps, 1, 1};
+Rates rates_by_step(Timing timing, int substeps, double edge) {
+    double seconds = fmin(edge / FINAL.speed, FINAL.ticks * REFERENCE_SECONDS);
+    int ticks = (int)clamp(seconds / timing.step_seconds + 1e-9, 1, FINAL.ticks);
+    return (Rates){timing.step_seconds, 1, substeps, ticks, 1};
 }

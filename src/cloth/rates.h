@@ -37,8 +37,8 @@ typedef struct {
 // `edge` is the length of the cloth's usual edge, in metres.
 double rates_choose(Rates *rates, Timing timing, StableIntervals stable, double edge);
 
-// Rates with one tick, and one collision step, in each step.
-Rates rates_by_step(Timing timing, int substeps);
+// Rates with one tick in each step, in either quality. With no `edge`, a collision step is one too.
+Rates rates_by_step(Timing timing, int substeps, double edge);
 
 static inline double rates_substep_seconds(const Rates *rates) {
     return rates->tick_seconds / rates->substeps;

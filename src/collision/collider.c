@@ -1,8 +1,11 @@
 #include "collision/collider.h"
 
+#include "collision/distance.h"
 #include "collision/mesh_query.h"
 
 #include <string.h>
+
+enum { WINDING_VOTERS = 32 };
 
 static const double ON_SURFACE = 1e-6; // m
 
@@ -44,9 +47,33 @@ static bool build_bvh(Collider *collider, Arena *arena) {
     return !arena->failed;
 }
 
+// Some triangles vote, by what is just off each side of them.
+static int find_winding(const Collider *collider) {
+    const Mesh *mesh = &collider->core.mesh;
+    int voters = min_int(mesh->triangle_count, WINDING_VOTERS);
+    int votes[3] = {0};
+    for (int i = 0; i < voters; i++) {
+        Vec3 at[3];
+        pose_corners(&(InterpolatedPose){mesh->positions, mesh->positions, 0},
+                     mesh->triangles[(int64_t)i * mesh->triangle_count / voters], at);
+        Vec3 middle = triangle_point(at, (Vec3){0.3, 0.3, 0.4});
+        Vec3 step =
+            vec3_scale(vec3_unit(vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0]))),
+                       0.01 * vec3_distance(middle, at[0]));
+        votes[1 + (collider_signed_distance(collider, vec3_sub(middle, step)) < 0) -
+              (collider_signed_distance(collider, vec3_add(middle, step)) < 0)]++;
+    }
+    return (votes[2] > voters / 2 && votes[0] <= voters / 16) -
+           (votes[0] > voters / 2 && votes[2] <= voters / 16);
+}
+
 bool collider_complete(Collider *collider, Arena *arena) {
-    return collider->shape == SHAPE_PLANE ||
-           (collider->shape == SHAPE_MESH ? build_bvh : build_core)(collider, arena);
+    if (collider->shape == SHAPE_PLANE)
+        return true;
+    if (!(collider->shape == SHAPE_MESH ? build_bvh : build_core)(collider, arena))
+        return false;
+    collider->winding = find_winding(collider);
+    return true;
 }
 
 Bounds collider_extent(const Collider *collider) {

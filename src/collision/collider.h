@@ -16,6 +16,7 @@ typedef struct {
     Vec3 half_extents; // m, of the core of a sphere, box or capsule
     double radius;     // m
     double friction;   // as the scene gives it; each cloth model has its own reading
+    int winding;       // 1 if its triangles face out, -1 if in, and 0 if there is no telling
     Bvh bvh;           // of a mesh's triangles at time 0, in its own frame
 } Collider;
 

@@ -37,6 +37,11 @@ bool collider_set_build(ColliderSet *set, const Collider *colliders, int count, 
     return !arena->failed;
 }
 
+bool collider_set_can_pinch(const ColliderSet *set) {
+    return set->count > 1 ||
+           (set->count == 1 && animated_mesh_deforms(&set->states[0].collider->core));
+}
+
 // A point that starts on a plane takes the side of most of the cloth. If the whole cloth starts on
 // the plane, it lies on top.
 static bool mark_sides(const ColliderState *state, PlacedCloth cloth, Vec3 gravity, int8_t *sides) {

@@ -29,6 +29,9 @@ typedef struct {
 bool collider_set_build(ColliderSet *set, const Collider *colliders, int count, int point_count,
                         Arena *arena);
 
+// Whether two surfaces could close on cloth.
+bool collider_set_can_pinch(const ColliderSet *set);
+
 // A cloth at time 0, and the number of the point that each of its vertices is.
 typedef struct {
     const Mesh *mesh;

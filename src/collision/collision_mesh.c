@@ -266,8 +266,10 @@ void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, Primitiv
                                    bool only_marked, Isa isa, OverlapVisitor *visit,
                                    void *context) {
     VisitOverlaps *search = ISA_PICK(bvh_visit_overlaps, isa);
-    int partners =
-        mesh->leaf_objects[leaf] < mesh->cloth_count ? mesh->object_count : mesh->cloth_count;
-    for (int i = 0; i < partners; i++)
-        search(&mesh->leaves[leaf], &mesh->objects[i].bvhs[type], only_marked, visit, context);
+    const CollisionObject *own = &mesh->objects[mesh->leaf_objects[leaf]];
+    int partners = own->collider || own->ignores_colliders ? mesh->cloth_count : mesh->object_count;
+    for (const CollisionObject *other = mesh->objects; other < mesh->objects + partners; other++) {
+        if (!own->collider || !other->ignores_colliders)
+            search(&mesh->leaves[leaf], &other->bvhs[type], only_marked, visit, context);
+    }
 }

@@ -27,9 +27,13 @@ typedef struct {
     const int32_t *slot_of;   // by vertex of a cloth's mesh: its point, counted from `first_point`
     const Collider *collider; // NULL for a cloth
     int point_count;
-    float offset;          // m that a cloth keeps from colliders
-    float max_edge_offset; // m; the most that a cloth's edges add to the gap between layers
-    float friction;        // Coulomb's coefficient, for the caller's own use
+    int first_side;         // the place of a cloth's first point in the colliders' `sides`
+    bool keeps_gap;         // from other cloth, which otherwise only may not cross it
+    bool ignores_colliders; // this cloth meets only cloth
+    int winding;            // a collider's; 0 if cloth may belong inside it
+    float offset;           // m that a cloth keeps from colliders
+    float max_edge_offset;  // m; the most that a cloth's edges add to the gap between layers
+    float friction;         // Coulomb's coefficient, for the caller's own use
 
     int first_point;
     bool moves;
@@ -98,6 +102,12 @@ static inline float layer_offset_of(const CollisionObject *object, PrimitiveType
 
 static inline const CollisionObject *leaf_object(const CollisionMesh *mesh, const BvhLeaf *leaf) {
     return &mesh->objects[mesh->leaf_objects[leaf->number]];
+}
+
+// A cloth's point's place in the colliders' `sides`.
+static inline int point_side_index(const CollisionMesh *mesh, int point) {
+    const CollisionObject *cloth = &mesh->objects[mesh->point_objects[point]];
+    return cloth->first_side + point - cloth->first_point;
 }
 
 // These take a primitive's number, as the BVH gives it.

@@ -4,6 +4,8 @@
 
 enum { INTERSECTING = 1, INSIDE_COLLIDER = 2 }; // a point's flags
 
+static const float FACES_OUT = 0.5F; // the least cosine between a pair's normal and the collider's
+
 bool intersect_edge_triangle(const Vec3 edge[2], const Vec3 triangle[3], EdgeTriangleHit *hit) {
     Vec3 span = vec3_sub(edge[1], edge[0]);
     Vec3 to[3];
@@ -100,14 +102,17 @@ static void check_within_radius(Search *search, int primitive, int other) {
 
 static bool is_inside_collider(const CollisionMesh *mesh, const ColliderSet *colliders,
                                const BvhLeaf *leaf, int point) {
-    if (colliders->inside && colliders->inside[point])
+    if (leaf_object(mesh, leaf)->ignores_colliders)
+        return false;
+    int side = point_side_index(mesh, point);
+    if (colliders->inside && colliders->inside[side])
         return true;
     Vec3 place = vec3_of(mesh->end[point]);
     for (const ColliderState *plane = colliders->states;
          plane < colliders->states + colliders->count && plane->collider->shape == SHAPE_PLANE;
          plane++) {
         Transform transform = collider_transform(plane->collider, mesh->time);
-        if (plane_side(plane, point) * transform_inverse_point(&transform, place).y <
+        if (plane_side(plane, side) * transform_inverse_point(&transform, place).y <
             -PENETRATION_TOLERANCE)
             return true;
     }
@@ -213,4 +218,34 @@ bool intersections_are_near(const Intersections *intersections, const CollisionM
                         primitive_object(mesh, candidate->primitives[1])->collider;
     return flags[0] & flags[1] & INTERSECTING ||
            (has_collider && (flags[0] | flags[1]) & INSIDE_COLLIDER);
+}
+
+void intersections_find_normals(const Intersections *intersections, const CollisionMesh *mesh) {
+    const uint8_t *flags = intersections->flags;
+    for (const CollisionObject *solid = mesh->objects + mesh->cloth_count;
+         solid < mesh->objects + mesh->object_count; solid++) {
+        Float4 *normals = intersections->normals + solid->first_point;
+        const Float4 *at = mesh->start + solid->first_point;
+        const uint8_t *own = flags + solid->first_point;
+        memset(normals, 0, (size_t)solid->point_count * sizeof *normals);
+        for (int i = 0; i < solid->mesh->triangle_count && solid->winding != 0; i++) {
+            const int32_t *corner = solid->mesh->triangles[i].corner;
+            if (!(own[corner[0]] | own[corner[1]] | own[corner[2]]))
+                continue;
+            Float3 normal = float3_cross(float3_of(at[corner[1]] - at[corner[0]]),
+                                         float3_of(at[corner[2]] - at[corner[0]]));
+            for (int k = 0; k < 3; k++)
+                normals[corner[k]] += float4_from(normal) * (float)solid->winding;
+        }
+    }
+}
+
+// The pair's normal leads from its second primitive to its first, whose weights are positive.
+bool intersections_is_outside(const Intersections *intersections, const int32_t points[4],
+                              Float4 weights, Float3 normal) {
+    Float4 outwards = {0};
+    for (int k = 0; k < 4; k++)
+        outwards -= intersections->normals[points[k]] * weights[k];
+    return float4_dot(outwards, float4_from(normal)) >
+           FACES_OUT * sqrtf(float4_dot(outwards, outwards));
 }

@@ -52,7 +52,8 @@ static inline bool is_edge_through_triangle(const CollisionMesh *mesh, Intersect
 // The intersections that are known, and the points that are part of them.
 typedef struct {
     IntersectionArray list;
-    uint8_t *flags; // by point
+    uint8_t *flags;  // by point
+    Float4 *normals; // by point: out of a closed collider that is crossed there, and of any length
 } Intersections;
 
 // Call this after changing the list.
@@ -62,6 +63,14 @@ void intersections_mark_points(Intersections *intersections, const CollisionMesh
 // the surfaces would be stitched together there.
 bool intersections_are_near(const Intersections *intersections, const CollisionMesh *mesh,
                             PairType type, const Candidate *candidate);
+
+// Finds the normals at the mesh's `start`.
+void intersections_find_normals(const Intersections *intersections, const CollisionMesh *mesh);
+
+// For such a pair, with its closest points' weights and its normal: whether it is cloth that is
+// already on the outside of a collider. That must not pass, or tension would pull it back in.
+bool intersections_is_outside(const Intersections *intersections, const int32_t points[4],
+                              Float4 weights, Float3 normal);
 
 // The first time that cloth went through something.
 typedef struct {

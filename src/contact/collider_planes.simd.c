@@ -147,6 +147,8 @@ void KERNEL(collider_planes_find)(const ColliderPlanes *planes, const Cloth *clo
             PlaneLanes plane = collider->mesh ? plane_on_mesh(cloth, collider, &query)
                                               : plane_on_shape(cloth, collider, &query);
             plane.coefficient = splat(collider->coefficient);
+            if (cloth->squeeze.is_active)
+                plane.separation += collider->offset * load(cloth->squeeze.compression + slot);
             // An endless plane ranks a metre nearer, so that nothing presses cloth through a floor.
             insert(planes, slot, ranks, plane,
                    plane.separation - (collider->shape == SHAPE_PLANE ? 1.0F : 0.0F));

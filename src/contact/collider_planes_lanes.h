@@ -53,9 +53,21 @@ LANES_INLINE Floats3 solve_plane(PlaneLanes plane, Floats3 velocity, Stabilizati
                    velocity);
 }
 
+// Returns what the friction of a squeeze leaves of a substep's velocity.
+LANES_INLINE Floats3 grip(const Squeeze *squeeze, int slot, Floats3 velocity) {
+    Floats max_dv = load(squeeze->grip + slot);
+    Floats3 axis = load3(squeeze->axis, slot);
+    Floats3 relative = sub3(velocity, load3(squeeze->velocity, slot));
+    Floats3 sliding = mul_add3(relative, axis, -dot3(relative, axis));
+    Floats loss = coulomb_friction_loss(splat(1), max_dv, dot3(sliding, sliding));
+    return choose3(positive(max_dv), mul_add3(velocity, sliding, -loss), velocity);
+}
+
 // Returns what the planes leave of a substep's velocity, and counts that against their separations.
-LANES_INLINE Floats3 collider_planes_solve(const ColliderPlanes *planes, int slot, Floats3 velocity,
-                                           FrictionLaw law) {
+LANES_INLINE Floats3 collider_planes_solve(const ColliderPlanes *planes, const Cloth *cloth,
+                                           int slot, Floats3 velocity, FrictionLaw law) {
+    if (cloth->squeeze.is_active)
+        velocity = grip(&cloth->squeeze, slot, velocity);
     int count = 0;
     while (count < planes->layer_count &&
            any(less(load(separations(planes->layers[count], slot)), splat(INFINITY))))

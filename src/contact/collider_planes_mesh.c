@@ -14,13 +14,31 @@ static Vec3 surface_displacement(const MeshMotion *mesh, const MeshPoint *closes
         transform_point(&mesh->start_transform, closest->point));
 }
 
+// By its winding, and of any length.
+static Vec3 triangle_normal(const MeshMotion *mesh, const MeshPoint *closest) {
+    Vec3 corners[3];
+    pose_corners(&mesh->start.vertices, closest->corners, corners);
+    return vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0]));
+}
+
+// Enclosure is slow to test. A vertex may have got in if it is behind a closed mesh's surface, or,
+// with no CCD to stop it, deep in its offset.
+static bool may_be_inside(const PosedCollider *collider, const Cloth *cloth, Vec3 point,
+                          const MeshPoint *closest) {
+    const MeshMotion *mesh = collider->mesh;
+    if (mesh->contains_cloth)
+        return false;
+    if (!cloth->def->surface_contact)
+        return closest->distance < collider->offset / 2;
+    return collider->state->collider->winding *
+               vec3_dot(triangle_normal(mesh, closest), vec3_sub(point, closest->point)) <
+           0;
+}
+
 // For a vertex that is right on the surface: the triangle's normal, on the side where cloth
 // belongs, or else on top.
 static Vec3 outward_normal(const MeshMotion *mesh, const MeshPoint *closest, double offset) {
-    Vec3 corners[3];
-    pose_corners(&mesh->start.vertices, closest->corners, corners);
-    Vec3 normal =
-        vec3_unit(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
+    Vec3 normal = vec3_unit(triangle_normal(mesh, closest));
     normal = vec3_scale(normal, transform_vector(&mesh->start_transform, normal).y < 0 ? -1 : 1);
     bool leads_in = mesh_encloses(&mesh->start, vec3_mul_add(closest->point, normal, offset));
     return vec3_scale(normal, leads_in != mesh->contains_cloth ? -1 : 1);
@@ -43,10 +61,8 @@ ColliderPlane mesh_collider_plane(const PosedCollider *collider, const Cloth *cl
     int32_t bit = collider->state->side_bit;
     bool inside = *sides & bit;
     bool found = closest->triangle >= 0;
-    // Only a vertex that is deep in its offset can have slipped in, and CCD stops that under
-    // surface contact.
-    if (found && (inside || (closest->distance < collider->offset / 2 && !mesh->contains_cloth &&
-                             !cloth->def->surface_contact)))
+    bool is_near = found && closest->distance - collider->offset < reach;
+    if (found && (inside || (is_near && may_be_inside(collider, cloth, point, closest))))
         inside = mesh_encloses(&mesh->start, point);
     *sides = inside ? *sides | bit : *sides & ~bit;
     mesh->cached_distance[slot] = inside ? 0 : (float)closest->distance;

@@ -8,6 +8,8 @@
 // free vertex is moved when a pin has nearly all the weight.
 static const float MIN_INV_MASS_RATIO = 0.05F;
 
+static const float SUNK = 0.02F; // of a pair's offset
+
 // Slabs are this many spacings thick. They lie askew, so that no floor or wall is parallel to them.
 static const float SLAB_THICKNESS = 3;
 static const Float4 SLAB_NORMAL = {0.6F, 0.48F, 0.64F, 0};
@@ -16,7 +18,7 @@ static const float FARTHEST_SLAB = 1e9F; // within an int
 void constraints_clear(ConstraintList *list) {
     if (list->constraints.count > 0)
         memset(list->slab_counts, 0, sizeof list->slab_counts);
-    list->constraints.count = list->slabs.count = 0;
+    list->constraints.count = list->slabs.count = list->pressed.count = 0;
     list->max_load = 0;
     list->has_radius = false;
 }
@@ -24,6 +26,7 @@ void constraints_clear(ConstraintList *list) {
 void constraints_free(ConstraintList *list) {
     ARRAY_FREE(&list->constraints);
     ARRAY_FREE(&list->slabs);
+    ARRAY_FREE(&list->pressed);
     ARRAY_FREE(&list->cache);
 }
 
@@ -99,6 +102,7 @@ typedef struct {
     const Intersections *intersections;
     PairType type;
     const CollisionObject *first; // the object of each pair's first primitive
+    bool can_pinch;
     int next_cached;
 } Finder;
 
@@ -112,19 +116,30 @@ static Float3 cached_impulse(Finder *finder, uint64_t key) {
                : (Float3){0};
 }
 
-static void add_proximity(void *context, const Proximity *proximity) {
-    Finder *finder = context;
+// A rigid collider that moves may be a finger, whose lightest touch counts. Any other must make the
+// cloth sink in.
+static bool may_be_pinched(const Surfaces *surfaces, const Proximity *proximity,
+                           const CollisionObject *solid) {
+    if (solid->moves && !animated_mesh_deforms(&solid->collider->core))
+        return true;
+    Float4 move = {0};
+    for (int k = 0; k < 4; k++)
+        move += surfaces_displacement(surfaces, proximity->pair->points[k]) * proximity->weights[k];
+    return proximity->separation + smaller(float3_dot(float3_of(move), proximity->normal), 0) <
+           -SUNK * proximity->pair->offset;
+}
+
+// `solid` is the pair's collider, or NULL.
+static void add_constraint(Finder *finder, const Proximity *proximity, const CollisionObject *b,
+                           const CollisionObject *solid) {
     const Surfaces *surfaces = finder->surfaces;
     const Candidate *pair = proximity->pair;
     const CollisionObject *a = finder->first;
-    const CollisionObject *b = primitive_object(&surfaces->mesh, pair->primitives[1]);
-    // A cloth's vertices meet colliders in collider_planes.c.
-    if (b->collider ? finder->type == PAIR_VERTEX_TRIANGLE : b->is_still)
-        return;
     if (finder->intersections->list.count > 0 &&
-        intersections_are_near(finder->intersections, &surfaces->mesh, finder->type, pair))
+        intersections_are_near(finder->intersections, &surfaces->mesh, finder->type, pair) &&
+        !intersections_is_outside(finder->intersections, pair->points, proximity->weights,
+                                  proximity->normal))
         return;
-    const CollisionObject *solid = a->collider ? a : b->collider ? b : NULL;
     ContactConstraint constraint = {
         .points = {pair->points[0], pair->points[1], pair->points[2], pair->points[3]},
         .weights = proximity->weights,
@@ -134,6 +149,7 @@ static void add_proximity(void *context, const Proximity *proximity) {
         .impulse = cached_impulse(finder, candidate_key(pair)),
         .separation = proximity->separation,
         .pair_key = candidate_key(pair),
+        .offset = pair->offset,
     };
     // The sign is the same whichever primitive is the collider's, as the normal turns with it.
     if (solid && solid->moves && solid->radius > 0)
@@ -145,6 +161,32 @@ static void add_proximity(void *context, const Proximity *proximity) {
     constraints_add(finder->list, surfaces, &constraint);
 }
 
+// A cloth's vertices meet colliders in collider_planes.c.
+static void add_with_collider(Finder *finder, const Proximity *proximity,
+                              const CollisionObject *b) {
+    const Surfaces *surfaces = finder->surfaces;
+    const CollisionObject *solid = b->collider ? b : finder->first;
+    if (finder->can_pinch && may_be_pinched(surfaces, proximity, solid))
+        ARRAY_PUSH(&finder->list->pressed, (PressedPair){*proximity->pair, finder->type,
+                                                         proximity->weights, proximity->normal});
+    if (!(b->collider && finder->type == PAIR_VERTEX_TRIANGLE) &&
+        !surfaces_pass_through(surfaces, proximity->pair))
+        add_constraint(finder, proximity, b, solid);
+}
+
+static void add_proximity(void *context, const Proximity *proximity) {
+    Finder *finder = context;
+    const Surfaces *surfaces = finder->surfaces;
+    const CollisionObject *a = finder->first;
+    const CollisionObject *b = primitive_object(&surfaces->mesh, proximity->pair->primitives[1]);
+    if (!b->collider && b->is_still)
+        return;
+    if (a->collider || b->collider)
+        add_with_collider(finder, proximity, b);
+    else if (a->keeps_gap && b->keeps_gap)
+        add_constraint(finder, proximity, b, NULL);
+}
+
 void constraints_find(ConstraintList *list, CollisionTask *task, const Surfaces *surfaces,
                       const Intersections *intersections, Isa isa) {
     const CollisionMesh *mesh = &surfaces->mesh;
@@ -153,6 +195,7 @@ void constraints_find(ConstraintList *list, CollisionTask *task, const Surfaces 
                      intersections,
                      task->type,
                      leaf_object(mesh, &mesh->leaves[task->leaves.begin]),
+                     collider_set_can_pinch(surfaces->colliders),
                      0};
     constraints_clear(list);
     task->clearances.count = 0;

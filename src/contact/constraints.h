@@ -39,7 +39,16 @@ typedef struct {
         Float4 impulse_and_separation;
     };
     uint64_t pair_key; // as bvh_pair_key gives it
+    float offset;      // m
 } ContactConstraint;
+
+// A pair of cloth and a collider, behind which another collider may leave too little room.
+typedef struct {
+    Candidate pair;
+    PairType type;
+    Float4 weights;
+    Float3 normal;
+} PressedPair;
 
 typedef struct {
     uint64_t pair_key;
@@ -52,6 +61,7 @@ typedef Array(CachedImpulse) ImpulseCache;
 typedef struct {
     _Alignas(64) Array(ContactConstraint) constraints;
     Array(uint8_t) slabs; // by constraint
+    Array(PressedPair) pressed;
     int slab_counts[SLABS + 1];
     float max_load;     // the largest cached impulse, as a fraction of its pair's offset
     bool has_radius;    // some pair is with a sphere or a capsule

@@ -38,21 +38,20 @@ static IntersectionCount list_intersections(Contact *contact, Isa isa, const Wor
     return found;
 }
 
-bool contact_build(Contact *contact, Cloth **cloths, int count, const Particles *store,
-                   const ColliderSet *colliders, Arena *arena) {
-    contact->max_ticks = cloths[0]->def->rates.collision_ticks;
+bool contact_build(Contact *contact, Cloth **cloths, int count, const ColliderSet *colliders,
+                   Arena *arena) {
     const CollisionMesh *mesh = &contact->surfaces.mesh;
-    if (!surfaces_build(&contact->surfaces, cloths, count, store, colliders, arena) ||
+    if (!surfaces_build(&contact->surfaces, cloths, count, colliders, arena) ||
         !broad_phase_init(&contact->broad_phase, mesh, arena))
         return false;
     int tasks = contact->broad_phase.task_count;
     contact->intersections.flags = ARENA_NEW(arena, uint8_t, mesh->point_count);
+    contact->intersections.normals = ARENA_NEW(arena, Float4, mesh->point_count);
     contact->contour_gradients = ARENA_NEW(arena, Float4, mesh->point_count);
-    if (!contact_solver_init(&contact->solver, tasks, mesh->point_count, arena) ||
-        !impact_zones_init(&contact->zones, tasks, mesh->point_count, arena))
-        return false;
-    list_intersections(contact, isa_best(), &(Worker){.count = 1});
-    return !contact_ran_out_of_memory(contact);
+    contact->max_ticks = contact->surfaces.collision_ticks;
+    pinches_init(&contact->pinches, &contact->surfaces, arena);
+    return contact_solver_init(&contact->solver, tasks, mesh->point_count, arena) &&
+           impact_zones_init(&contact->zones, tasks, mesh->point_count, arena);
 }
 
 void contact_free(Contact *contact) {
@@ -75,8 +74,17 @@ static int update_broad_phase(Contact *contact, bool is_guess, Isa isa, const Wo
                               isa, worker);
 }
 
-int contact_find_candidates(Contact *contact, CollisionStep step, Isa isa, const Worker *worker) {
-    surfaces_predict(&contact->surfaces, step, isa, worker);
+void contact_begin_step(Contact *contact, CollisionStep step, const Worker *worker) {
+    if (worker->index == 0) {
+        contact->surfaces.step = step;
+        pinches_begin_step(&contact->pinches, &contact->surfaces);
+    }
+    team_barrier(worker);
+}
+
+int contact_find_candidates(Contact *contact, Isa isa, const Worker *worker) {
+    if (worker->index == 0 && contact->intersections.list.count > 0)
+        intersections_find_normals(&contact->intersections, &contact->surfaces.mesh);
     return update_broad_phase(contact, true, isa, worker);
 }
 
@@ -95,9 +103,11 @@ int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker) {
     count = team_sum(worker, count);
     if (worker->index == 0)
         contact->constraint_count = count;
-    if (count > 0)
-        contact_solver_prepare(solver, &contact->surfaces, worker);
-    return count;
+    bool has_trapped =
+        contact->pinches.colliders &&
+        team_sum(worker, worker->index == 0 && pinches_find(&contact->pinches, &contact->surfaces,
+                                                            solver->lists, solver->list_count - 1));
+    return has_trapped ? -1 : count;
 }
 
 static void note_penetration(Contact *contact, PenetrationEvent event) {
@@ -150,8 +160,7 @@ static void adapt_step(Contact *contact) {
     if (contact->zones.pass >= 2)
         contact->max_ticks = max_int(surfaces->step.ticks / 2, 1);
     else if (contact->zones.pass == 0)
-        contact->max_ticks =
-            min_int(contact->max_ticks + 1, surfaces->cloths[0]->def->rates.collision_ticks);
+        contact->max_ticks = min_int(contact->max_ticks + 1, surfaces->collision_ticks);
     if (contact->constraint_count > STACKED_CONSTRAINTS * surfaces->mesh.point_count)
         contact->max_ticks = min_int(contact->max_ticks, STACKED_TICKS);
     int patience = (int)(SETTLING_SECONDS / fmax(surfaces->tick_seconds, 1e-9));
@@ -163,9 +172,24 @@ static void adapt_step(Contact *contact) {
             surfaces->mesh.spacing / (WAVE_SPEED * surfaces->tick_seconds), 1, contact->max_ticks);
 }
 
+// A cloth that would have crossed keeps its gap from now on, or it would rest on CCD alone.
+static void open_gaps(Contact *contact) {
+    const Surfaces *surfaces = &contact->surfaces;
+    for (int task = 0; task < contact->broad_phase.task_count; task++) {
+        const ImpactArray *list = &contact->zones.lists[task];
+        for (int i = 0; i < 4 * list->count; i++) {
+            int object = surfaces->mesh.point_objects[list->items[i / 4].points[i % 4]];
+            if (object < surfaces->mesh.cloth_count && !surfaces->cloths[object]->keeps_gap)
+                surfaces->cloths[object]->keeps_gap = contact->is_stale = true;
+        }
+    }
+}
+
 // Worker 0's part of a pass. Returns whether another pass is needed.
 static bool resolve_pass(Contact *contact, int impacts, int64_t step) {
     ImpactZones *zones = &contact->zones;
+    if (impacts > 0)
+        open_gaps(contact);
     if (impacts > 0 && impact_zones_resolve(zones, &contact->surfaces) &&
         !impact_zones_ran_out_of_memory(zones))
         return true;
@@ -195,12 +219,21 @@ bool contact_track_intersections(Contact *contact, int64_t step, Isa isa, const 
                    INTERSECTION_TEST_TICKS;
     bool forced = contact->has_unresolved_impacts;
     bool had_any = contact->intersections.list.count > 0;
-    if (!forced && !(is_time && (had_any || contact->needs_intersection_test)))
+    const Pinches *pinches = &contact->pinches;
+    if (!forced && !pinches->has_traps &&
+        !(is_time && (had_any || contact->needs_intersection_test)))
         return false;
     team_barrier(worker); // all have read the flags before they are cleared
     IntersectionCount found = list_intersections(contact, isa, worker);
     // What the first test finds unforced was touching at the start, which has its own warning.
-    if (found.count > 0 && !had_any && (forced || first_tick >= INTERSECTION_TEST_TICKS))
+    // Nor does cloth that colliders only squeeze flat need one.
+    if (worker->index == 0 && pinches->deep_point >= 0)
+        note_penetration(
+            contact,
+            (PenetrationEvent){step, vec3_of(contact->surfaces.mesh.end[pinches->deep_point]),
+                               .forced = true});
+    else if (found.count > 0 && !had_any && !pinches->has_traps &&
+             (forced || first_tick >= INTERSECTION_TEST_TICKS))
         note_penetration(contact, (PenetrationEvent){step, found.place, forced});
     team_barrier(worker);
     return true;
@@ -216,6 +249,4 @@ void contact_resume(Contact *contact, double time, bool has_intersections) {
         intersections_mark_points(&contact->intersections, &contact->surfaces.mesh);
     else
         list_intersections(contact, isa_best(), &(Worker){.count = 1});
-    contact->has_unresolved_impacts = false;
-    contact->penetration = (PenetrationEvent){0};
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "contact/impact_zones.h"
+#include "contact/pinches.h"
 #include "contact/solver.h"
 
 #include <stdatomic.h>
@@ -14,6 +15,7 @@ typedef struct {
     Surfaces surfaces;
     BroadPhase broad_phase;
     ContactSolver solver;
+    Pinches pinches;
     ImpactZones zones;
     Intersections intersections;
     Float4 *contour_gradients; // scratch for untangling
@@ -23,22 +25,27 @@ typedef struct {
     int32_t settling_ticks;      // for which it has lately been settling on a sphere or a capsule
     bool has_unresolved_impacts; // since the last intersection test
     atomic_bool needs_intersection_test; // something may have crossed unseen since then
+    bool is_stale; // a cloth has begun to keep its gap, so this must be built again
     PenetrationEvent penetration;
 } Contact;
 
-// The struct starts as all zeros. This also finds the intersections that the cloths start with.
-// Returns false if memory ran out. Free it whatever the result.
-bool contact_build(Contact *contact, Cloth **cloths, int count, const Particles *store,
-                   const ColliderSet *colliders, Arena *arena);
+// The struct starts as all zeros. Returns false if memory ran out. Free it whatever the result, and
+// call contact_resume before the first step.
+bool contact_build(Contact *contact, Cloth **cloths, int count, const ColliderSet *colliders,
+                   Arena *arena);
 void contact_free(Contact *contact);
 bool contact_ran_out_of_memory(const Contact *contact);
 
 // The rest but the last are for the whole team, and give every worker the same result.
 
-// The broad phase. Returns how many points it listed again.
-int contact_find_candidates(Contact *contact, CollisionStep step, Isa isa, const Worker *worker);
+// Starts a collision step, before the cloths are posed.
+void contact_begin_step(Contact *contact, CollisionStep step, const Worker *worker);
 
-// The narrow phase. It prepares the solver, and returns how many constraints there are.
+// The broad phase. Returns how many points it listed again.
+int contact_find_candidates(Contact *contact, Isa isa, const Worker *worker);
+
+// The narrow phase. Returns how many constraints there are. That is -1 if colliders have trapped
+// more cloth, which must then be posed again, and both phases repeated.
 int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker);
 
 // CCD and impact zones, after the last tick. Returns the count of impacts in all passes. `step` is
@@ -51,6 +58,6 @@ bool contact_track_intersections(Contact *contact, int64_t step, Isa isa, const 
 // Counts the intersections at the mesh's `end`. Only worker 0 gets the count.
 IntersectionCount contact_count_intersections(Contact *contact, Isa isa, const Worker *worker);
 
-// Call this after the particles have been replaced. Unless the list of intersections was replaced
-// too, it is made again.
+// Takes up the particles as they are at this time. Unless the list of intersections has been
+// filled in, it is made.
 void contact_resume(Contact *contact, double time, bool has_intersections);

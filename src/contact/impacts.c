@@ -7,20 +7,22 @@ static const double MIN_PLANE_HEIGHT = 2e-5; // m
 
 typedef struct {
     ImpactArray *list;
-    const CollisionMesh *mesh;
+    const Surfaces *surfaces;
     const Intersections *intersections;
     bool has_touching_pair;
 } Finder;
 
 static void test_pair(void *context, PairType type, const Candidate *pair) {
     Finder *finder = context;
-    if (intersections_are_near(finder->intersections, finder->mesh, type, pair))
+    const CollisionMesh *mesh = &finder->surfaces->mesh;
+    if (intersections_are_near(finder->intersections, mesh, type, pair) ||
+        surfaces_pass_through(finder->surfaces, pair))
         return;
     Vec3 start[4];
     Vec3 end[4];
     for (int k = 0; k < 4; k++) {
-        start[k] = vec3_of(finder->mesh->start[pair->points[k]]);
-        end[k] = vec3_of(finder->mesh->end[pair->points[k]]);
+        start[k] = vec3_of(mesh->start[pair->points[k]]);
+        end[k] = vec3_of(mesh->end[pair->points[k]]);
     }
     CcdImpact found;
     CcdResult result =
@@ -46,7 +48,7 @@ static void find_on_plane(ImpactArray *list, const Surfaces *surfaces, Range lea
          leaf++) {
         for (int column = 0; column < leaf->count; column++) {
             int point = leaf->corners[0][column];
-            double side = plane_side(plane, point);
+            double side = plane_side(plane, point_side_index(mesh, point));
             double height = side * (vec3_dot(vec3_of(mesh->end[point]), now.y) - level);
             if (height >= MIN_PLANE_HEIGHT)
                 continue;
@@ -72,11 +74,11 @@ bool impacts_find(ImpactArray *on_pairs, ImpactArray *on_planes, const Collision
     const CollisionMesh *mesh = &surfaces->mesh;
     const ColliderSet *colliders = surfaces->colliders;
     const CollisionObject *object = leaf_object(mesh, &mesh->leaves[task->leaves.begin]);
-    Finder finder = {on_pairs, mesh, intersections, false};
+    Finder finder = {on_pairs, surfaces, intersections, false};
     on_pairs->count = on_planes->count = 0;
     VisitUnseparated *visit = ISA_PICK(narrow_phase_visit_unseparated, isa);
     visit(mesh, task, surfaces->deviations, test_pair, &finder);
-    if (task->type == PAIR_VERTEX_TRIANGLE && !object->collider && !object->is_still) {
+    if (task->type == PAIR_VERTEX_TRIANGLE && object->keeps_gap && !object->is_still) {
         for (int k = 0; k < colliders->count && colliders->states[k].collider->shape == SHAPE_PLANE;
              k++)
             find_on_plane(on_planes, surfaces, task->leaves, &colliders->states[k]);

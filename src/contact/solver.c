@@ -6,6 +6,12 @@
 // fraction of its offset. Past this, one pass in a tick lets cloth sink in.
 static const float MAX_LOAD = 0.35F;
 
+// Piles are calmest with the first rate. Past this load, a new constraint would sink through its
+// offset before its average had caught up.
+static const float HEAVY_LOAD = 0.1F;
+static const float WARM_START_RATE = 0.15F;
+static const float LOADED_WARM_START_RATE = 0.3F;
+
 bool contact_solver_init(ContactSolver *solver, int task_count, int point_count, Arena *arena) {
     solver->lists = ARENA_NEW(arena, ConstraintList, task_count + 1);
     solver->list_count = solver->lists ? task_count + 1 : 0;
@@ -24,7 +30,8 @@ bool contact_solver_ran_out_of_memory(const ContactSolver *solver) {
     bool failed = solver->out_of_memory;
     for (const ConstraintList *list = solver->lists; list < solver->lists + solver->list_count;
          list++)
-        failed |= list->constraints.failed | list->slabs.failed | list->cache.failed;
+        failed |= list->constraints.failed | list->slabs.failed | list->pressed.failed |
+                  list->cache.failed;
     return failed;
 }
 
@@ -40,12 +47,16 @@ static void activate(const ContactSolver *solver, const ConstraintList *list) {
     }
 }
 
-// A load falls with the square of the time between passes. More passes than substeps would add
-// nothing.
-static int choose_passes(const ContactSolver *solver, const Surfaces *surfaces) {
+static float largest_load(const ContactSolver *solver) {
     float load = 0;
     for (int i = 0; i < solver->list_count; i++)
         load = solver->lists[i].max_load > load ? solver->lists[i].max_load : load;
+    return load;
+}
+
+// A load falls with the square of the time between passes. More passes than substeps would add
+// nothing.
+static int choose_passes(float load, const Surfaces *surfaces) {
     int substeps = 1;
     for (int i = 0; i < surfaces->mesh.cloth_count; i++)
         substeps = max_int(substeps, surfaces->cloths[i]->def->rates.substeps);
@@ -65,9 +76,12 @@ static void change_time_unit(const ConstraintList *list, float ratio) {
 }
 
 void contact_solver_prepare(ContactSolver *solver, const Surfaces *surfaces, const Worker *worker) {
-    int passes = choose_passes(solver, surfaces);
-    if (worker->index == 0)
+    float load = largest_load(solver);
+    int passes = choose_passes(load, surfaces);
+    if (worker->index == 0) {
         solver->passes_per_tick = passes;
+        solver->warm_start_rate = load > HEAVY_LOAD ? LOADED_WARM_START_RATE : WARM_START_RATE;
+    }
     for (int i = worker->index; i < solver->list_count; i += worker->count) {
         activate(solver, &solver->lists[i]);
         change_time_unit(&solver->lists[i], 1 / (float)passes);
@@ -81,7 +95,8 @@ void contact_solver_prepare(ContactSolver *solver, const Surfaces *surfaces, con
 static void transfer(const ContactSolver *solver, const Surfaces *surfaces, TransferPoints *stage,
                      const Worker *worker) {
     for (int i = 0; i < surfaces->mesh.cloth_count; i++)
-        stage(solver, surfaces->cloths[i], cloth_partition(surfaces->cloths[i], worker));
+        stage(solver, surfaces->cloths[i], surfaces->mesh.objects[i].first_point,
+              cloth_partition(surfaces->cloths[i], worker));
     team_barrier(worker);
 }
 
@@ -92,7 +107,7 @@ void contact_solver_solve(const ContactSolver *solver, const Surfaces *surfaces,
     for (int phase = 0; phase < PHASES; phase++) {
         if (worker->index < MAX_COLORING_WORKERS)
             solve(&solver->coloring.shares[worker->index][phase], solver->points,
-                  surfaces->tick_seconds / solver->passes_per_tick);
+                  surfaces->tick_seconds / solver->passes_per_tick, solver->warm_start_rate);
         team_barrier(worker);
     }
     transfer(solver, surfaces, ISA_PICK(contact_solver_write_points, isa), worker);
@@ -107,7 +122,8 @@ void contact_solver_finish(ContactSolver *solver, const Surfaces *surfaces, cons
         const Cloth *cloth = surfaces->cloths[i];
         Range own = cloth_partition(cloth, worker);
         for (int first = own.begin; first < own.end; first += MAX_LANES) {
-            atomic_bool *flag = &solver->is_active[(cloth->first_particle + first) / MAX_LANES];
+            atomic_bool *flag =
+                &solver->is_active[(surfaces->mesh.objects[i].first_point + first) / MAX_LANES];
             if (!atomic_load_explicit(flag, memory_order_relaxed))
                 continue;
             atomic_store_explicit(flag, false, memory_order_relaxed);

@@ -20,7 +20,8 @@ typedef struct {
     ConstraintList *lists;
     int list_count;
 
-    int passes_per_tick; // in this collision step; a power of two
+    int passes_per_tick;   // in this collision step; a power of two
+    float warm_start_rate; // likewise: the weight of each pass in the running averages
     GraphColoring coloring;
     SolverPoint *points;
     atomic_bool *is_active; // for each MAX_LANES points: whether a constraint has any of them
@@ -49,9 +50,11 @@ void contact_solver_solve(const ContactSolver *solver, const Surfaces *surfaces,
 void contact_solver_finish(ContactSolver *solver, const Surfaces *surfaces, const Worker *worker);
 
 // The vector loops of a pass.
-typedef void TransferPoints(const ContactSolver *solver, const Cloth *cloth, Range slots);
+typedef void TransferPoints(const ContactSolver *solver, const Cloth *cloth, int first_point,
+                            Range slots);
 ISA_DECLARE(TransferPoints, contact_solver_read_points);
 ISA_DECLARE(TransferPoints, contact_solver_write_points);
 
-typedef void SolvePhase(const ColoredPhase *share, SolverPoint *points, double pass_seconds);
+typedef void SolvePhase(const ColoredPhase *share, SolverPoint *points, double pass_seconds,
+                        float warm_start_rate);
 ISA_DECLARE(SolvePhase, contact_solver_solve_phase);

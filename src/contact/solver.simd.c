@@ -4,8 +4,6 @@
 #include "cloth/cloth_lanes.h"
 #include "contact/coulomb.h"
 
-static const float WARM_START_RATE = 0.15F; // the weight of each pass in the running average
-
 // The averages lag, which would keep an undamped pile trembling. So points that friction holds are
 // damped while they are slower than this.
 static const double REST_DAMPING_SPEED = 0.03; // m/s
@@ -22,12 +20,12 @@ LANES_INLINE bool is_active(const ContactSolver *solver, int point) {
 }
 
 void KERNEL(contact_solver_read_points)(const ContactSolver *solver, const Cloth *cloth,
-                                        Range slots) {
+                                        int first_point, Range slots) {
     Floats substeps = splat((float)cloth->def->rates.substeps / (float)solver->passes_per_tick);
     for (int slot = slots.begin; slot < slots.end; slot += LANES) {
-        if (!is_active(solver, cloth->first_particle + slot))
+        if (!is_active(solver, first_point + slot))
             continue;
-        SolverPoint *points = solver->points + cloth->first_particle + slot;
+        SolverPoint *points = solver->points + first_point + slot;
         Float4Lanes velocity = to_float4s(scale3(load3(cloth->particles.velocity, slot), substeps));
         FOR_EACH_LANE(lane) points[lane] = (SolverPoint){.velocity = float4_in(&velocity, lane)};
     }
@@ -42,15 +40,15 @@ LANES_INLINE Floats3 damped_at_rest(Floats3 velocity, Mask is_sticking, double p
 
 // Only the change is scaled back, so a velocity that no constraint changed keeps its bits.
 void KERNEL(contact_solver_write_points)(const ContactSolver *solver, const Cloth *cloth,
-                                         Range slots) {
+                                         int first_point, Range slots) {
     const Rates *rates = &cloth->def->rates;
     Floats substeps = splat((float)rates->substeps / (float)solver->passes_per_tick);
     double pass_seconds = rates->tick_seconds / solver->passes_per_tick;
     Floats per_substep = 1.0F / substeps;
     for (int slot = slots.begin; slot < slots.end; slot += LANES) {
-        if (!is_active(solver, cloth->first_particle + slot))
+        if (!is_active(solver, first_point + slot))
             continue;
-        const SolverPoint *points = solver->points + cloth->first_particle + slot;
+        const SolverPoint *points = solver->points + first_point + slot;
         Float4Lanes solved = LOAD_FLOAT4S(lane, points[lane].velocity);
         Floats3 velocity = load3(cloth->particles.velocity, slot);
         Floats3 change =
@@ -93,7 +91,7 @@ LANES_INLINE Floats eased(Floats separation) {
 
 // Solves a vector of constraints that share no point. Only the lanes in `used` count.
 LANES_INLINE void solve(ContactConstraint *const *own, unsigned used, SolverPoint *points,
-                        Stabilization stabilization) {
+                        Stabilization stabilization, float warm_start_rate) {
     Float4Lanes plane = LOAD_FLOAT4S(lane, own[lane]->normal_and_friction);
     Float4Lanes limits = LOAD_FLOAT4S(lane, own[lane]->bias_and_max_impulse);
     Float4Lanes state = LOAD_FLOAT4S(lane, own[lane]->impulse_and_separation);
@@ -112,7 +110,7 @@ LANES_INLINE void solve(ContactConstraint *const *own, unsigned used, SolverPoin
     Floats3 dv = sub3(mul_add3(scale3(normal, normal_dv), sliding, -loss), average);
     unsigned acts = mask_bits(pushes | positive(dot3(average, average)));
 
-    average = choose3(pushes, mul_add3(average, dv, splat(WARM_START_RATE)), splat3((Float3){0}));
+    average = choose3(pushes, mul_add3(average, dv, splat(warm_start_rate)), splat3((Float3){0}));
     state = transposed((Float4Lanes){
         {average.x, average.y, average.z, state.rows[3] + (normal_velocity + normal_dv)}});
     Float4Lanes changes = transposed(
@@ -128,12 +126,13 @@ LANES_INLINE void solve(ContactConstraint *const *own, unsigned used, SolverPoin
 }
 
 void KERNEL(contact_solver_solve_phase)(const ColoredPhase *share, SolverPoint *points,
-                                        double pass_seconds) {
+                                        double pass_seconds, float warm_start_rate) {
     Stabilization stabilization = stabilization_for_constraints(pass_seconds);
     for (int color = 0, begin = 0; color < share->color_ends.count; color++) {
         int end = share->color_ends.items[color];
         for (; begin < end; begin += LANES)
-            solve(share->sorted.items + begin, first_lanes(end - begin), points, stabilization);
+            solve(share->sorted.items + begin, first_lanes(end - begin), points, stabilization,
+                  warm_start_rate);
         begin = end;
     }
 }

@@ -6,41 +6,70 @@ static const float DRAFT_EDGE_OFFSET = 0.002F; // m
 
 static void run_stage(const Surfaces *surfaces, SurfaceStage *stage, const Worker *worker) {
     for (int i = 0; i < surfaces->mesh.cloth_count; i++)
-        stage(surfaces, surfaces->cloths[i], cloth_partition(surfaces->cloths[i], worker));
+        stage(surfaces, i, cloth_partition(surfaces->cloths[i], worker));
     team_barrier(worker);
 }
 
-bool surfaces_build(Surfaces *surfaces, Cloth **cloths, int count, const Particles *store,
-                    const ColliderSet *colliders, Arena *arena) {
+// A cloth that keeps no gap yet has the least offset, so that CCD acts only on a crossing.
+static CollisionObject object_of(const Cloth *cloth) {
+    const ClothDef *def = cloth->def;
+    bool is_draft = def->is_draft && def->surface_contact;
+    return (CollisionObject){.id = cloth->index,
+                             .mesh = &def->mesh,
+                             .slot_of = cloth->slot_of,
+                             .point_count = cloth->slot_count,
+                             .first_side = cloth->first_particle,
+                             .keeps_gap = cloth->keeps_gap,
+                             .ignores_colliders = !def->surface_contact,
+                             .max_edge_offset = is_draft ? DRAFT_EDGE_OFFSET : INFINITY,
+                             .friction = (float)def->friction,
+                             .offset =
+                                 (float)fmax(cloth->keeps_gap ? def->thickness : 0, MIN_OFFSET)};
+}
+
+static void place_at_rest(const CollisionMesh *mesh, const CollisionObject *cloth) {
+    for (int i = 0; i < cloth->point_count; i++) {
+        int point = cloth->first_point + i;
+        mesh->end[point] = float4_from(cloth->mesh->positions[mesh->point_vertices[point]]);
+    }
+}
+
+bool surfaces_build(Surfaces *surfaces, Cloth **cloths, int count, const ColliderSet *colliders,
+                    Arena *arena) {
     *surfaces = (Surfaces){.cloths = cloths,
                            .colliders = colliders,
-                           .particles = *store,
+                           .collision_ticks = INT32_MAX,
                            .tick_seconds = cloths[0]->def->rates.tick_seconds};
     CollisionObject *objects = ARENA_NEW(arena, CollisionObject, count + colliders->count);
     if (!objects)
         return false;
-    for (int i = 0; i < count; i++)
-        objects[i] = (CollisionObject){
-            .id = cloths[i]->index,
-            .mesh = &cloths[i]->def->mesh,
-            .slot_of = cloths[i]->slot_of,
-            .point_count = cloths[i]->slot_count,
-            .max_edge_offset = cloths[i]->def->is_draft ? DRAFT_EDGE_OFFSET : INFINITY,
-            .friction = (float)cloths[i]->def->friction,
-            .offset = (float)fmax(cloths[i]->def->thickness, MIN_OFFSET)};
-    for (int i = 0; i < colliders->count; i++) {
-        if (colliders->states[i].collider->shape != SHAPE_PLANE)
-            objects[count++] = collision_object_of(colliders->states[i].collider, -1 - i);
+    bool meets_colliders = false;
+    int32_t rooms = 0;
+    for (int i = 0; i < count; i++) {
+        objects[i] = object_of(cloths[i]);
+        rooms |= cloths[i]->enclosing_meshes;
+        meets_colliders |= !objects[i].ignores_colliders;
+        surfaces->collision_ticks =
+            min_int(surfaces->collision_ticks, cloths[i]->def->rates.collision_ticks);
     }
-    if (!collision_mesh_init(&surfaces->mesh, objects, count, arena))
+    for (int i = 0; i < colliders->count && meets_colliders; i++) {
+        const Collider *collider = colliders->states[i].collider;
+        bool is_room = collider->shape == SHAPE_MESH && rooms & colliders->states[i].side_bit;
+        if (collider->shape == SHAPE_PLANE)
+            continue;
+        objects[count] = collision_object_of(collider, -1 - i);
+        objects[count++].winding = is_room ? 0 : collider->winding;
+    }
+    CollisionMesh *mesh = &surfaces->mesh;
+    if (!collision_mesh_init(mesh, objects, count, arena))
         return false;
-    surfaces->inv_mass = ARENA_NEW(arena, float, surfaces->mesh.point_count);
-    surfaces->predicted = vec3_array_new(arena, surfaces->mesh.point_count);
-    surfaces->deviations = ARENA_NEW(arena, float, surfaces->mesh.point_count);
-    if (arena->failed)
-        return false;
-    surfaces_pose(surfaces, 0);
-    return collision_mesh_build(&surfaces->mesh, arena);
+    surfaces->inv_mass = ARENA_NEW(arena, float, mesh->point_count);
+    surfaces->holds = ARENA_NEW(arena, uint8_t, mesh->point_count);
+    surfaces->predicted = vec3_array_new(arena, mesh->point_count);
+    surfaces->deviations = ARENA_NEW(arena, float, mesh->point_count);
+    for (int i = 0; i < mesh->cloth_count; i++)
+        place_at_rest(mesh, &objects[i]);
+    return !arena->failed && collision_mesh_build(mesh, arena);
 }
 
 void surfaces_pose(Surfaces *surfaces, double time) {
@@ -48,13 +77,10 @@ void surfaces_pose(Surfaces *surfaces, double time) {
     surfaces_read_positions(surfaces, isa_best(), &(Worker){.count = 1});
 }
 
-void surfaces_predict(Surfaces *surfaces, CollisionStep step, Isa isa, const Worker *worker) {
-    if (worker->index == 0) {
-        surfaces->step = step;
-        for (int i = 0; i < surfaces->mesh.cloth_count; i++)
-            surfaces->mesh.objects[i].is_still = surfaces->cloths[i]->is_asleep;
-    }
-    collision_mesh_advance(&surfaces->mesh, step.time, step.end_time, worker);
+void surfaces_predict(Surfaces *surfaces, Isa isa, const Worker *worker) {
+    for (int i = 0; i < surfaces->mesh.cloth_count && worker->index == 0; i++)
+        surfaces->mesh.objects[i].is_still = surfaces->cloths[i]->is_asleep;
+    collision_mesh_advance(&surfaces->mesh, surfaces->step.time, surfaces->step.end_time, worker);
     run_stage(surfaces, ISA_PICK(surfaces_predict_slots, isa), worker);
 }
 
@@ -68,10 +94,11 @@ void surfaces_move_point(const Surfaces *surfaces, int point, Vec3 place) {
     Float4 end = float4_from(float3_add(position, float3_from(cloth->origin)));
     Float4 deviation = end - float4_from(vec3_array_get(surfaces->predicted, point));
     float substeps = (float)(surfaces->step.ticks * cloth->def->rates.substeps);
-    vec3_array_set(surfaces->particles.position, point, position);
-    vec3_array_add(surfaces->particles.velocity, point,
+    CollisionObject *object = &surfaces->mesh.objects[surfaces->mesh.point_objects[point]];
+    vec3_array_set(cloth->particles.position, point - object->first_point, position);
+    vec3_array_add(cloth->particles.velocity, point - object->first_point,
                    float3_of((end - surfaces->mesh.end[point]) / substeps));
     surfaces->mesh.end[point] = end;
     surfaces->deviations[point] = float4_dot(deviation, deviation);
-    surfaces->mesh.objects[surfaces->mesh.point_objects[point]].is_still = cloth->is_asleep = false;
+    object->is_still = cloth->is_asleep = false;
 }

@@ -7,12 +7,14 @@ LANES_INLINE Floats3 world_position(const Cloth *cloth, int slot) {
     return add3(load3(cloth->particles.position, slot), splat3(float3_from(cloth->origin)));
 }
 
-void KERNEL(surfaces_predict_slots)(const Surfaces *surfaces, const Cloth *cloth, Range slots) {
+void KERNEL(surfaces_predict_slots)(const Surfaces *surfaces, int object, Range slots) {
+    const Cloth *cloth = surfaces->cloths[object];
+    int first_point = surfaces->mesh.objects[object].first_point;
     Particles particles = cloth->particles;
     Floats substeps = splat((float)(surfaces->step.ticks * cloth->def->rates.substeps));
     float per_unit_mass = (float)(1 / cloth->unit_mass);
     for (int slot = slots.begin; slot < slots.end; slot += LANES) {
-        int point = cloth->first_particle + slot;
+        int point = first_point + slot;
         Floats3 start = world_position(cloth, slot);
         Floats3 end = mul_add3(start, load3(particles.velocity, slot), substeps);
         store_float4s(surfaces->mesh.start + point, start);
@@ -24,9 +26,11 @@ void KERNEL(surfaces_predict_slots)(const Surfaces *surfaces, const Cloth *cloth
     }
 }
 
-void KERNEL(surfaces_read_slots)(const Surfaces *surfaces, const Cloth *cloth, Range slots) {
+void KERNEL(surfaces_read_slots)(const Surfaces *surfaces, int object, Range slots) {
+    const Cloth *cloth = surfaces->cloths[object];
+    int first_point = surfaces->mesh.objects[object].first_point;
     for (int slot = slots.begin; slot < slots.end; slot += LANES) {
-        int point = cloth->first_particle + slot;
+        int point = first_point + slot;
         Floats3 end = world_position(cloth, slot);
         Floats3 deviation = sub3(end, load3(surfaces->predicted, point));
         store_float4s(surfaces->mesh.end + point, end);

@@ -173,9 +173,22 @@ static void check_view(Stepper *stepper, const Frame *frame) {
         stepper->finished = !report_strictly(&stepper->report, STATUS_BAD_INPUT);
 }
 
+// A checkpoint at step 0 may be from before the cloth settled, so that is done again.
+static bool begin(Stepper *stepper, SliceHook *hook, void *context) {
+    bool is_due = !stepper->has_begun && sim_steps_done(stepper->sim) == 0;
+    stepper->has_begun = true;
+    if (is_due && !preroll_settle(stepper->sim, world_settling_steps(stepper->world),
+                                  &stepper->exec, hook, context, &stepper->report))
+        return false;
+    if (is_due && stepper->earlier)
+        sim_positions(stepper->sim, stepper->earlier);
+    return true;
+}
+
 bool stepper_next_frame(Stepper *stepper, Frame *frame, Float3 *earlier, SliceHook *hook,
                         void *context) {
-    if (stepper->finished || !reach_next_frame(stepper, &frame->row, hook, context)) {
+    if (stepper->finished || !begin(stepper, hook, context) ||
+        !reach_next_frame(stepper, &frame->row, hook, context)) {
         stepper->finished = true;
         return false;
     }

@@ -3,10 +3,7 @@
 
 #include "export/frame.h"
 #include "run/checkpoint.h"
-
-// Called before each slice of steps, which is a fraction of a second's work. It may change
-// `exec.threads` and take a checkpoint. Returning false ends the run.
-typedef bool SliceHook(void *context);
+#include "sim/preroll.h"
 
 typedef struct {
     const World *world;
@@ -21,6 +18,7 @@ typedef struct {
     Float3 *earlier;       // as in a Checkpoint; NULL if the run has no flow pass
     int frames_taken;
     int poses_taken; // of `options->poses`
+    bool has_begun;  // the time before frame 0 is over
     bool left_view;  // the run has warned that the cloth left the default camera's view
     bool finished;   // there are no more frames
     bool at_rest;
@@ -39,7 +37,7 @@ Checkpoint stepper_checkpoint(const Stepper *stepper);
 
 // Simulates up to the next frame that is to be written, and fills in its number, positions and row.
 // If the run has a flow pass, `earlier` gets the positions that the flow leads back to. Returns
-// false if there is no such frame.
+// false if there is no such frame. The hook may change `exec.threads`, and take a checkpoint.
 bool stepper_next_frame(Stepper *stepper, Frame *frame, Float3 *earlier, SliceHook *hook,
                         void *context);
 

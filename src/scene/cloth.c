@@ -5,10 +5,10 @@
 // Density, stretch and shear are second-hand, from the measured materials of the Codim-IPC project.
 // Bend is our estimate, fitted to the drape that is typical of each kind.
 static const SceneFabric PRESETS[] = {
-    {"silk", 0.083, {770, 1790}, 103, 1.2e-6},
-    {"cotton", 0.104, {2800, 4500}, 194, 8e-6},
-    {"wool", 0.481, {2930, 2840}, 475, 2e-5},
-    {"denim", 0.4, {3160, 5960}, 1620, 5.5e-5},
+    {"silk", 0.083, {770, 1790}, 103, 1.2e-6, 0},
+    {"cotton", 0.104, {2800, 4500}, 194, 8e-6, 0},
+    {"wool", 0.481, {2930, 2840}, 475, 2e-5, 0},
+    {"denim", 0.4, {3160, 5960}, 1620, 5.5e-5, 0},
 };
 
 static const double HEAVIEST = 10; // kg/m²; a heavier cloth is probably a mistake of units
@@ -117,7 +117,7 @@ static void warn_of_likely_mistakes(const SceneCloth *cloth, const char *path, A
 
 void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *report) {
     if (cloth->file && !cloth->fabric && (cloth->fabric = ARENA_NEW(arena, SceneFabric, 1)) != NULL)
-        *cloth->fabric = (SceneFabric){"cotton", NAN, {NAN, NAN}, NAN, NAN};
+        *cloth->fabric = (SceneFabric){"cotton", NAN, {NAN, NAN}, NAN, NAN, 0};
     if (cloth->fabric)
         complete_fabric(cloth->fabric);
     or_else(&cloth->thickness, cloth->fabric ? 0.001 : 0.0095);

@@ -99,6 +99,8 @@ static const Field FABRIC[] = {
      ABOUT(NULL, "N/m along the weft and the warp: a grid's width and height, or around and along a mesh's upright axis.")},
     {KEY(SceneFabric, shear), NUMBER(0, 1e9), ABOUT(NULL, "N/m, against a change of the angle between them.")},
     {KEY(SceneFabric, bend), NUMBER(0, 1e6), ABOUT(NULL, "N·m.")},
+    {KEY(SceneFabric, damping), NUMBER(0, 100),
+     ABOUT("0", "Percent of the speed of folding that is lost in 1/2700 s. A fall or a spin as a whole keeps its speed. Try 0.2.")},
     {0},
 };
 
@@ -189,6 +191,8 @@ static const Field SIMULATION[] = {
      ABOUT(NULL, "Verlet steps in a frame. Default: 2700/fps, rounded up.")},
     {KEY(SceneSimulation, seconds), NUMBER(0, 1e6),
      ABOUT("2", "How long a run is, without --steps or --seconds.")},
+    {KEY(SceneSimulation, settle), NUMBER(0, 1000),
+     ABOUT("0", "Seconds for which the cloth hangs before frame 0, with everything else held as at time 0.")},
     {KEY(SceneSimulation, gravity), NUMBERS(3, -1e38, 1e38), ABOUT("[0, -9.8, 0]", "Metres per second squared.")},
     {KEY(SceneSimulation, seed), INTEGER(0, INT32_MAX),
      ABOUT("0", "Chooses the gusts, and the slight roughness that makes a vertical cloth buckle.")},

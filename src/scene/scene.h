@@ -45,7 +45,7 @@ typedef struct {
 
 typedef struct {
     const char *preset;
-    double density, stretch[2], shear, bend;
+    double density, stretch[2], shear, bend, damping;
 } SceneFabric;
 
 typedef struct {
@@ -86,7 +86,7 @@ typedef struct {
 typedef struct {
     double fps;
     int steps_per_frame;
-    double seconds;
+    double seconds, settle;
     Vec3 gravity;
     int seed;
     const char *quality;

@@ -45,7 +45,8 @@ LANES_INLINE Floats yarn_pull(const Yarns *yarns, int slot, Floats squared) {
                         maximum(length, splat(SHORTEST_YARN * yarns->length));
     Floats extension = length - yarns->length;
     Floats taut = minimum(extension, 0.5F * (extension + YIELD * yarns->length));
-    Floats slack = minimum(extension + SLACK * yarns->length, splat(0)) - yarns->buckling;
+    Floats slack =
+        clamped(extension + SLACK * yarns->length, -yarns->crumpling, 0) - yarns->buckling;
     return per_length * maximum(taut, slack);
 }
 

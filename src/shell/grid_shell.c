@@ -68,6 +68,7 @@ static Yarns make_yarns(const Cloth *cloth, int stride, double length, double wi
                    (float)length,
                    (float)(stretch * width / length),
                    (float)(length * shell_buckling_load(fabric, length * width) / stretch),
+                   (float)(length * CRUMPLING * fabric->density / stretch),
                    ARENA_NEW(arena, float, cloth->slot_count),
                    (float)(fabric->bend * width / (length * length * length)),
                    ARENA_NEW(arena, float, cloth->slot_count)};
@@ -122,8 +123,7 @@ static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
 static void begin_collision_step(Cloth *cloth, CollisionStep step, Isa isa, const Worker *worker) {
     const BandPass pass = {
         ALL_BANDS, {BAND_STAGE(grid_store_damped_displacements), BAND_STAGE(shell_find_planes)}};
-    shell_pose(cloth, step, worker);
-    schedule_run(cloth, &pass, 1, 1, worker);
+    shell_begin_collision_step(cloth, step, &pass, 1, worker);
 }
 
 static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,

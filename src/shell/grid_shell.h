@@ -24,6 +24,7 @@ typedef struct {
     float length;       // m, at rest
     float stiffness;    // N/m, of one side of a cell
     float buckling;     // m of compression that would give the buckling load
+    float crumpling;    // likewise
     float *weight;      // by slot: the width of cloth that its yarn stands for, in cells
     float bend;         // N/m of the second difference of positions
     float *bend_weight; // by slot: the area that bends about it, in cells

@@ -82,10 +82,10 @@ LANES_INLINE void measure(Deformation pair[2], MembraneBlock *block, int column,
 }
 
 // A yarn's tension, in N/m. `length` is over its rest length.
-LANES_INLINE Floats tension(Floats length, float stiffness, Floats buckling) {
+LANES_INLINE Floats tension(Floats length, float stiffness, Floats buckling, float crumpling) {
     Floats linear = stiffness * (length - 1.0F);
     Floats taut = minimum(linear, 0.5F * (linear + stiffness * YIELD));
-    return maximum(taut, minimum(linear + stiffness * SLACK, splat(0)) - buckling);
+    return maximum(taut, clamped(linear + stiffness * SLACK, -crumpling, 0) - buckling);
 }
 
 LANES_INLINE Tensor stress_of(Tensor metric, Elasticity fabric, const MembraneTriangles *rest,
@@ -99,12 +99,13 @@ LANES_INLINE Tensor stress_of(Tensor metric, Elasticity fabric, const MembraneTr
     Floats per_both = per_weft * per_warp;
     Floats cosine = metric.across * per_both;
     Floats shear = fabric.shear * cosine;
-    return (Tensor){
-        area * per_weft *
-            (shear * cosine * per_weft - tension(weft_length, fabric.stretch[0], buckling)),
-        area * per_warp *
-            (shear * cosine * per_warp - tension(warp_length, fabric.stretch[1], buckling)),
-        -area * shear * per_both};
+    return (Tensor){area * per_weft *
+                        (shear * cosine * per_weft -
+                         tension(weft_length, fabric.stretch[0], buckling, fabric.crumpling)),
+                    area * per_warp *
+                        (shear * cosine * per_warp -
+                         tension(warp_length, fabric.stretch[1], buckling, fabric.crumpling)),
+                    -area * shear * per_both};
 }
 
 LANES_INLINE void add_forces(Float4 *sums, const Deformation pair[2], const MembraneBlock *block,

@@ -76,8 +76,9 @@ static void fill_band(Cloth *cloth, int band, const bool *clamped) {
 static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
     const Fabric *fabric = &cloth->def->fabric;
     MeshShell *mesh = mesh_shell_of(cloth);
-    mesh->elasticity =
-        (Elasticity){{(float)fabric->stretch[0], (float)fabric->stretch[1]}, (float)fabric->shear};
+    mesh->elasticity = (Elasticity){{(float)fabric->stretch[0], (float)fabric->stretch[1]},
+                                    (float)fabric->shear,
+                                    (float)(CRUMPLING * fabric->density)};
     mesh->membrane =
         ARENA_NEW(arena, MembraneBlock, mesh->pair_layout.band_blocks[cloth->band_count]);
     mesh->bending =
@@ -103,8 +104,7 @@ static void begin_collision_step(Cloth *cloth, CollisionStep step, Isa isa, cons
         {ALL_BANDS, {BAND_STAGE(mesh_pack_positions), BAND_STAGE(shell_find_planes)}},
         {ALL_BANDS, {BAND_STAGE(mesh_store_spans)}},
     };
-    shell_pose(cloth, step, worker);
-    schedule_run(cloth, passes, COUNT_OF(passes), 1, worker);
+    shell_begin_collision_step(cloth, step, passes, COUNT_OF(passes), worker);
 }
 
 static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,

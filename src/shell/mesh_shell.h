@@ -44,6 +44,7 @@ static inline int hinge_index(int row, int column) {
 
 typedef struct {
     float stretch[2], shear; // N/m
+    float crumpling;         // N/m
 } Elasticity;
 
 // Which element each column of each block holds.

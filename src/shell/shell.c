@@ -1,9 +1,12 @@
 #include "shell/shell.h"
 
+#include "base/maths.h"
 #include "cloth/attachments.h"
+#include "shell/wrinkles.h"
 
 static const double RELAXATION_SECONDS = 0.004; // of the viscoelastic term's running average
 static const double FEW_SUBSTEPS_MARGIN = 0.65;
+static const double ROUGHNESS = 1e-8; // m
 static const double PI_SQUARED = 9.8696;
 
 // Tension along one yarn stiffens the cloth along the other, by up to this fraction of its own
@@ -51,6 +54,14 @@ static bool add_colliders(Cloth *cloth, const ColliderSet *set, Arena *arena) {
     return collider_planes_init(&shell_of(cloth)->planes, colliders, set->count, cloth, arena);
 }
 
+// Pins that push cloth exactly along two axes would give it no force out of its plane to buckle by.
+static void roughen(const Cloth *cloth, int vertex) {
+    int slot = cloth->slot_of[vertex];
+    float by = (float)(ROUGHNESS * (2 * maths_random(0, (uint64_t)vertex) - 1));
+    if (slot >= 0 && cloth->particles.is_dynamic[slot] > 0)
+        vec3_array_set(shell_of(cloth)->displacement, slot, (Float3){by, by, by});
+}
+
 bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena) {
     Shell *shell = shell_of(cloth);
     double dt = cloth->substep_seconds;
@@ -60,11 +71,17 @@ bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena) {
     shell->dt2_over_mass = ARENA_NEW(arena, float, slots);
     shell->displacement = vec3_array_new(arena, slots);
     shell->filtered_membrane_dv = vec3_array_new(arena, slots);
+    shell->fold_damping = fold_damping_make(cloth, arena);
+    shell->lifts = ARENA_NEW(arena, float, slots);
     shell->slow_dv = vec3_array_new(arena, slots);
     for (int slot = 0; !arena->failed && slot < slots; slot++) {
         double mass = cloth->unit_mass * cloth->particles.mass[slot];
         shell->dt2_over_mass[slot] = mass > 0 ? (float)(dt * dt / mass) : 0;
     }
+    for (int i = 0;
+         !arena->failed && cloth_has_moving_pins(cloth->def) && i < cloth->def->mesh.vertex_count;
+         i++)
+        roughen(cloth, i);
     return !arena->failed && add_colliders(cloth, environment->colliders, arena);
 }
 
@@ -77,7 +94,8 @@ static void drive_to_target(Cloth *cloth, int slot, Vec3 target) {
         float3_from(vec3_scale(vec3_sub(target, now), 1.0 / cloth->substeps_per_update)));
 }
 
-void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker) {
+void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass *passes,
+                                int pass_count, const Worker *worker) {
     const Rates *rates = &cloth->def->rates;
     Shell *shell = shell_of(cloth);
     if (worker->index == 0) {
@@ -89,6 +107,12 @@ void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker) {
         collider_planes_update(&shell->planes, cloth, step.time);
         air_update(&cloth->air, step.time);
     }
+    team_barrier(worker);
+    schedule_run(cloth, passes, pass_count, 1, worker);
+    if (!cloth->animated || shell->planes.layer_count == 0)
+        return;
+    if (worker->index == 0)
+        wrinkles_lift(shell);
     team_barrier(worker);
 }
 
@@ -105,11 +129,16 @@ void shell_take_substeps(Cloth *cloth, ShellPasses passes, Range substeps, const
 void shell_end_collision_step(Cloth *cloth, Isa isa, const Worker *worker) {
     schedule_run(cloth, &(BandPass){ALL_BANDS, {BAND_STAGE(shell_commit_displacements)}}, 1, 1,
                  worker);
+    if (!shell_of(cloth)->fold_damping.pieces)
+        return;
+    if (worker->index == 0)
+        fold_damping_apply(&shell_of(cloth)->fold_damping, cloth);
+    team_barrier(worker);
 }
 
 double shell_max_strain(const Cloth *cloth, Isa isa) {
     (void)isa;
-    return cloth_max_edge_strain(cloth).strain;
+    return cloth_max_edge_strain(cloth, 0).strain;
 }
 
 // A draft's soft yarns stretch far under loads that would tear nothing.

@@ -9,6 +9,7 @@
 
 #include "cloth/schedule.h"
 #include "contact/collider_planes.h"
+#include "shell/fold_damping.h"
 
 // Internal damping, which does not slow rigid motion. Stiffness-proportional (Rayleigh) damping
 // evaluates strain at x + RAYLEIGH_BETA*v*dt, and damps high frequencies. A viscoelastic term adds
@@ -30,7 +31,11 @@
 
 // Real cloth gives way to compression in wrinkles finer than an element. Without that, a mesh could
 // fold only along straight runs of edges. This strain is taken at no more than the buckling load.
-#define SLACK 0.03F
+#define SLACK 0.016F
+
+// Past its slack, a yarn bears at most this many N/m more for each kg/m², which is the weight of
+// three metres of the cloth. Then it crumples, as it does when jaws crush it edge on.
+#define CRUMPLING 30.0
 
 // Past this strain a yarn is half as stiff, which keeps any stretch within the substep's bound.
 #define YIELD 0.2F
@@ -44,6 +49,7 @@ typedef struct {
     float relaxation;     // the weight of each substep in `filtered_membrane_dv`
     int bending_substeps; // for which `slow_dv` is kept, in this collision step
     ColliderPlanes planes;
+    FoldDamping fold_damping;
 
     // By slot.
     float *dt2_over_mass; // dv for each newton
@@ -51,6 +57,7 @@ typedef struct {
     // that the position had no digits for.
     Vec3Array displacement;
     Vec3Array filtered_membrane_dv; // the running average of the membrane's dv
+    float *lifts;                   // scratch for wrinkles.h
     Vec3Array slow_dv;              // from bending, gravity and the air
 } Shell;
 
@@ -75,8 +82,10 @@ bool *shell_find_clamped_vertices(const ClothDef *def, Arena *arena);
 // Builds all but the elements. Returns false if memory ran out.
 bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena);
 
-// For the whole team: poses the pins, the colliders and the air for a collision step.
-void shell_pose(Cloth *cloth, CollisionStep step, const Worker *worker);
+// For the whole team: poses the pins, the colliders and the air for a collision step. It then runs
+// the model's passes, which must find the collider planes.
+void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass *passes,
+                                int pass_count, const Worker *worker);
 
 // What a model does to find `slow_dv`, and to take a substep.
 typedef struct {

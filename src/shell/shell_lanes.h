@@ -43,7 +43,7 @@ LANES_INLINE Floats3 integrate(const Shell *shell, int slot, Floats3 membrane) {
     Floats3 velocity = load3(cloth->particles.velocity, slot);
     velocity = choose3(is_dynamic_lanes(cloth, slot),
                        mul_add3(dv, velocity, splat(cloth->damping_factor)), velocity);
-    velocity = collider_planes_solve(&shell->planes, slot, velocity, FRICTION_COULOMB);
+    velocity = collider_planes_solve(&shell->planes, cloth, slot, velocity, FRICTION_COULOMB);
     Floats3 displacement = add3(load3(shell->displacement, slot), velocity);
     store3(cloth->particles.velocity, slot, velocity);
     store3(shell->displacement, slot, displacement);

@@ -11,6 +11,9 @@
 // Call this before a collision step that will pass the step that is asked for.
 void interpolation_keep_start(const Sim *sim, const Island *island);
 
+// Swaps the particles with what was kept.
+void interpolation_swap_start(const Sim *sim, const Island *island);
+
 // Brings the particles to the simulation's step, and back to where the islands have got to.
 void interpolation_apply(const Sim *sim);
 void interpolation_undo(const Sim *sim);

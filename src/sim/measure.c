@@ -6,9 +6,7 @@ int64_t sim_steps_done(const Sim *sim) { return sim->steps; }
 
 SimProfile sim_profile(const Sim *sim) { return sim->profile; }
 
-PenetrationEvent sim_penetration(const Sim *sim) {
-    return sim->contact ? sim->contact->penetration : (PenetrationEvent){0};
-}
+PenetrationEvent sim_penetration(const Sim *sim) { return sim->penetration; }
 
 Overstretch sim_overstretch(const Sim *sim) { return sim->overstretch; }
 
@@ -34,19 +32,6 @@ static void add_stats(SimStats *stats, const Cloth *cloth, Isa isa) {
     stats->max_speed = fmax(stats->max_speed, sqrt(largest) / dt);
 }
 
-// Nothing can cross while the cloth sleeps, so the last count stands.
-SimStats sim_measure(Sim *sim, ExecContext *exec) {
-    if (sim->contact && sim->crossings < 0)
-        sim->crossings = sim_count_intersections(sim, exec).count;
-    SimStats stats = {.crossings = sim->crossings};
-    for (int i = 0; i < sim->def->cloth_count; i++)
-        add_stats(&stats, sim->cloths[i], exec->isa);
-    // The next step may move the particles without starting a collision step.
-    if (sim->islands[0].is_interpolated)
-        sim->crossings = -1;
-    return stats;
-}
-
 typedef struct {
     Contact *contact;
     Isa isa;
@@ -60,13 +45,50 @@ static void count_job(void *context, const Worker *worker) {
         job->found = found;
 }
 
-IntersectionCount sim_count_intersections(Sim *sim, ExecContext *exec) {
-    Count job = {.contact = sim->contact, .isa = exec->isa};
-    surfaces_pose(&sim->contact->surfaces, (double)sim->steps * sim->def->timing.step_seconds);
+static int count_in_island(Sim *sim, const Island *island, ExecContext *exec) {
+    Count job = {.contact = island->contact, .isa = exec->isa};
+    if (!island->contact)
+        return 0;
+    surfaces_pose(&island->contact->surfaces, (double)sim->steps * sim->def->timing.step_seconds);
     team_run_adaptive(&sim->backoff, exec, sim_useful_threads(sim), count_job, &job);
-    return job.found;
+    return job.found.count;
 }
 
-IntersectionCount sim_count_touches(const Sim *sim, Isa isa) {
-    return find_touching_cloths(&sim->contact->surfaces.mesh, isa);
+// Nothing can cross while an island sleeps, so its last count stands.
+int sim_count_crossings(Sim *sim, ExecContext *exec) {
+    int sum = 0;
+    FOR_EACH_ISLAND (island, &sim->islands) {
+        if (island->crossings < 0)
+            island->crossings = count_in_island(sim, island, exec);
+        sum += island->crossings;
+        // The next step may move the particles without starting a collision step.
+        if (island->is_interpolated)
+            island->crossings = -1;
+    }
+    return sum;
+}
+
+SimStats sim_measure(Sim *sim, ExecContext *exec) {
+    SimStats stats = {.crossings = sim_has_contact(sim->def) ? sim_count_crossings(sim, exec) : -1};
+    for (int i = 0; i < sim->def->cloth_count; i++)
+        add_stats(&stats, sim->cloths[i], exec->isa);
+    return stats;
+}
+
+static void add_count(IntersectionCount *sum, IntersectionCount count) {
+    sum->place = sum->count > 0 ? sum->place : count.place;
+    sum->count += count.count;
+}
+
+StartFaults sim_find_start_faults(const Sim *sim) {
+    StartFaults faults = {0};
+    FOR_EACH_ISLAND (island, &sim->islands) {
+        if (!island->contact)
+            continue;
+        add_count(&faults.crossings,
+                  contact_count_intersections(island->contact, isa_best(), &(Worker){.count = 1}));
+        add_count(&faults.touches,
+                  find_touching_cloths(&island->contact->surfaces.mesh, isa_best()));
+    }
+    return faults;
 }

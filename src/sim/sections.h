@@ -6,11 +6,9 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { ALL_CLOTHS = -1 };
-
 typedef struct {
     char tag[4];
-    int32_t cloth; // or ALL_CLOTHS
+    int32_t cloth;
     uint64_t size;
 } SectionHead;
 

@@ -22,43 +22,6 @@ bool sim_has_contact(const SimDef *def) {
     return any;
 }
 
-void sim_share_rates(ClothDef *cloths, int count) {
-    int ticks = INT32_MAX;
-    for (const ClothDef *def = cloths; def < cloths + count; def++) {
-        if (def->surface_contact)
-            ticks = min_int(ticks, def->rates.collision_ticks);
-    }
-    for (ClothDef *def = cloths; def < cloths + count; def++) {
-        if (def->surface_contact)
-            def->rates.collision_ticks = ticks;
-    }
-}
-
-// The island with surface contact comes first.
-static bool make_islands(Sim *sim) {
-    int count = sim->def->cloth_count;
-    Cloth **next = ARENA_NEW(&sim->arena, Cloth *, count);
-    sim->islands = ARENA_NEW(&sim->arena, Island, count);
-    sim->contact = sim_has_contact(sim->def) ? ARENA_NEW(&sim->arena, Contact, 1) : NULL;
-    if (sim->arena.failed)
-        return false;
-    if (sim->contact)
-        sim->islands[sim->island_count++] = (Island){.cloths = next, .contact = sim->contact};
-    for (int i = 0; i < count; i++) {
-        if (sim->def->cloths[i].surface_contact) {
-            *next++ = sim->cloths[i];
-            sim->islands[0].cloth_count++;
-        }
-    }
-    for (int i = 0; i < count; i++) {
-        if (!sim->def->cloths[i].surface_contact) {
-            sim->islands[sim->island_count++] = (Island){.cloths = next, .cloth_count = 1};
-            *next++ = sim->cloths[i];
-        }
-    }
-    return true;
-}
-
 static bool build(Sim *sim) {
     const SimDef *def = sim->def;
     Arena *arena = &sim->arena;
@@ -73,19 +36,20 @@ static bool build(Sim *sim) {
     for (int k = 0; k < COUNT_OF(sim->ends); k++)
         sim->ends[k] = (ParticleState){vec3_array_new(arena, slots), vec3_array_new(arena, slots)};
     sim->rests = ARENA_NEW(arena, Rest, def->cloth_count);
-    if (!make_islands(sim) ||
-        !collider_set_build(&sim->colliders, def->colliders, def->collider_count, slots, arena))
+    if (!collider_set_build(&sim->colliders, def->colliders, def->collider_count, slots, arena))
         return false;
     Environment environment = {def->gravity, def->wind, &sim->colliders};
-    Cloth **in_order = sim->islands[0].cloths; // the islands' lists are one array
-    for (int i = 0, first = 0; i < def->cloth_count; first += in_order[i++]->slot_count) {
-        Cloth *cloth = in_order[i];
+    for (int i = 0, first = 0; i < def->cloth_count; first += sim->cloths[i++]->slot_count) {
+        Cloth *cloth = sim->cloths[i];
         if (!cloth_place(cloth, &sim->particles, first, &environment, arena) ||
-            (cloth->def->may_sleep && !sleep_init(&sim->rests[cloth->index], cloth, arena)))
+            (cloth->def->may_sleep && !sleep_init(&sim->rests[i], cloth, arena)))
             return false;
     }
-    return !sim->contact || contact_build(sim->contact, in_order, sim->islands[0].cloth_count,
-                                          &sim->particles, &sim->colliders, arena);
+    if (!islands_build(&sim->islands, sim->cloths, def->cloth_count, &sim->colliders, NULL))
+        return false;
+    FOR_EACH_ISLAND (island, &sim->islands)
+        island_resume(island);
+    return !islands_ran_out_of_memory(&sim->islands);
 }
 
 Sim *sim_create(const SimDef *def) {
@@ -93,7 +57,7 @@ Sim *sim_create(const SimDef *def) {
     Sim *sim = ARENA_NEW(&arena, Sim, 1);
     if (!sim)
         return NULL;
-    *sim = (Sim){.arena = arena, .def = def, .crossings = -1};
+    *sim = (Sim){.arena = arena, .def = def};
     FloatMode mode = cpu_set_float_mode();
     bool ok = build(sim);
     cpu_restore_float_mode(mode);
@@ -109,9 +73,10 @@ void sim_destroy(Sim *sim) {
     for (int i = 0; sim->cloths && i < sim->def->cloth_count; i++) {
         if (sim->cloths[i] && sim->def->cloths[i].model->free)
             sim->def->cloths[i].model->free(sim->cloths[i]);
+        if (sim->cloths[i])
+            ARRAY_FREE(&sim->cloths[i]->traps);
     }
-    if (sim->contact)
-        contact_free(sim->contact);
+    islands_free(&sim->islands);
     Arena arena = sim->arena;
     arena_free(&arena);
 }
@@ -119,10 +84,11 @@ void sim_destroy(Sim *sim) {
 // The first cloth that cannot go on, or NULL.
 static const Cloth *failed_cloth(const Sim *sim) {
     for (int i = 0; i < sim->def->cloth_count; i++) {
-        if (sim->cloths[i]->diverged || sim->cloths[i]->out_of_memory)
+        if (sim->cloths[i]->diverged || sim->cloths[i]->out_of_memory ||
+            sim->cloths[i]->traps.failed)
             return sim->cloths[i];
     }
-    return sim->contact && contact_ran_out_of_memory(sim->contact) ? sim->cloths[0] : NULL;
+    return islands_ran_out_of_memory(&sim->islands) ? sim->cloths[0] : NULL;
 }
 
 typedef struct {
@@ -168,7 +134,10 @@ static bool report_divergence(const Sim *sim, const Cloth *cloth, Report *report
 }
 
 int sim_useful_threads(const Sim *sim) {
-    int threads = sim->candidate_count / CANDIDATES_PER_THREAD;
+    int threads = 0;
+    FOR_EACH_ISLAND (island, &sim->islands) {
+        threads = max_int(threads, island->candidate_count / CANDIDATES_PER_THREAD);
+    }
     for (int i = 0; i < sim->def->cloth_count; i++) {
         const Cloth *cloth = sim->cloths[i];
         if (!cloth->is_asleep)
@@ -178,10 +147,10 @@ int sim_useful_threads(const Sim *sim) {
 }
 
 int sim_stride(const Sim *sim) {
-    const Rates *rates = island_rates(&sim->islands[0]);
-    return rates->collision_ticks % rates->ticks_per_step == 0
-               ? rates->collision_ticks / rates->ticks_per_step
-               : rates->collision_ticks;
+    const Island *island = &sim->islands.items[0];
+    int ticks = island_collision_ticks(island);
+    int per_step = island_rates(island)->ticks_per_step;
+    return ticks % per_step == 0 ? ticks / per_step : ticks;
 }
 
 bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report) {

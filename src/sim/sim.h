@@ -17,10 +17,6 @@ typedef struct {
 
 bool sim_has_contact(const SimDef *def);
 
-// Gives all cloths with surface contact the shortest collision step of any of them. Call
-// this after each cloth's model has planned its own rates.
-void sim_share_rates(ClothDef *cloths, int count);
-
 // The definition must outlive the simulation. Returns NULL if memory ran out.
 Sim *sim_create(const SimDef *def);
 void sim_destroy(Sim *sim);
@@ -44,7 +40,10 @@ void sim_positions(const Sim *sim, Float3 *positions);
 
 SimStats sim_measure(Sim *sim, ExecContext *exec);
 
-// These need surface contact. The second counts vertices that lie right on another cloth, and must
-// follow the first.
-IntersectionCount sim_count_intersections(Sim *sim, ExecContext *exec);
-IntersectionCount sim_count_touches(const Sim *sim, Isa isa);
+int sim_count_crossings(Sim *sim, ExecContext *exec);
+
+// What crosses in a simulation at step 0, and the vertices that lie right on another cloth.
+typedef struct {
+    IntersectionCount crossings, touches;
+} StartFaults;
+StartFaults sim_find_start_faults(const Sim *sim);

@@ -10,10 +10,6 @@ enum { STILL_CHECKS = 6 };
 static const double STILL_DISTANCE = 1e-4;
 static const double STILL_FRACTION = 1e-3;
 
-// A thing is near if it could cover the gap in two collision steps, at this many m/s more than it
-// has.
-static const double SPEED_TO_SPARE = 2;
-
 static Bounds bounds_of(const Cloth *cloth, Vec3Array positions) {
     Bounds bounds = BOUNDS_EMPTY;
     for (int slot = 0; slot < cloth->slot_count; slot++) {
@@ -119,22 +115,10 @@ static bool is_disturbed(const Sim *sim, const Cloth *cloth, CollisionStep step)
     return disturbed;
 }
 
-static Bounds reach_of(const Cloth *cloth, CollisionStep step) {
-    float max_squared = 0;
-    for (int slot = 0; slot < cloth->slot_count; slot++) {
-        Float3 velocity = vec3_array_get(cloth->particles.velocity, slot);
-        float squared = float3_dot(velocity, velocity);
-        max_squared = squared > max_squared ? squared : max_squared;
-    }
-    double speed = sqrtf(max_squared) / cloth->substep_seconds + SPEED_TO_SPARE;
-    return bounds_grown(bounds_of(cloth, cloth->particles.position),
-                        2 * speed * (step.end_time - step.time));
-}
-
 // Wakes the cloths that are near one that is awake, and then those that are near them.
 static void wake_neighbours(const Sim *sim, const Island *island, const Cloth *cloth,
                             CollisionStep step) {
-    Bounds reach = reach_of(cloth, step);
+    Bounds reach = cloth_reach(cloth, step.end_time - step.time);
     for (int i = 0; i < island->cloth_count; i++) {
         Cloth *other = island->cloths[i];
         if (other->is_asleep && bounds_overlap(reach, sim->rests[other->index].bounds)) {
@@ -165,6 +149,8 @@ bool sleep_update(const Sim *sim, const Island *island, CollisionStep step) {
     for (int i = 0; i < island->cloth_count; i++) {
         Cloth *cloth = island->cloths[i];
         Rest *rest = &sim->rests[cloth->index];
+        if (!cloth->def->may_sleep)
+            continue;
         if (is_due && !cloth->is_asleep)
             check_stillness(rest, cloth, sim->def->gravity);
         if (rest->still_checks > 0 && is_disturbed(sim, cloth, step))

@@ -17,12 +17,9 @@ typedef struct {
     int32_t still_checks, is_asleep;
 } SavedRest;
 
-static Island *island_of(const Sim *sim, const Cloth *cloth) {
-    Island *island = sim->islands + sim->island_count - 1;
-    while (island->cloths[0]->first_particle > cloth->first_particle)
-        island--;
-    return island;
-}
+typedef struct {
+    int32_t leader, keeps_gap;
+} SavedGroup;
 
 // Lists the arrays of a cloth's state, in the order of their sections.
 static int list_arrays(const Sim *sim, const Cloth *cloth, bool has_rest, bool is_interpolated,
@@ -51,10 +48,12 @@ static void save_array(Bytes *state, const Cloth *cloth, StateArray array) {
 }
 
 static void save_cloth(Bytes *state, const Sim *sim, const Cloth *cloth) {
-    const Island *island = island_of(sim, cloth);
+    const Island *island = island_of(&sim->islands, cloth);
     double tick = cloth->def->rates.tick_seconds;
     bool has_rest = cloth->def->may_sleep;
     section_append_value(state, "SUBS", cloth->index, &cloth->substep_seconds, sizeof(double));
+    SavedGroup group = {island->cloths[0]->index, cloth->keeps_gap};
+    section_append_value(state, "ISLE", cloth->index, &group, sizeof group);
     if (has_rest) {
         SavedRest rest = {sim->rests[cloth->index].still_checks, cloth->is_asleep};
         section_append_value(state, "REST", cloth->index, &rest, sizeof rest);
@@ -78,11 +77,33 @@ static void save_cloth(Bytes *state, const Sim *sim, const Cloth *cloth) {
     }
 }
 
+// In the file, a trapped particle has its vertex in place of its slot.
+static void save_traps(Bytes *state, const Sim *sim, const Cloth *cloth) {
+    if (cloth->traps.count == 0)
+        return;
+    const Island *island = island_of(&sim->islands, cloth);
+    const CollisionMesh *mesh = &island->contact->surfaces.mesh;
+    const CollisionObject *object = mesh->objects;
+    while (object->id != cloth->index)
+        object++;
+    char *to = section_append(state, "TRAP", cloth->index,
+                              (size_t)cloth->traps.count * sizeof(TrappedParticle));
+    for (int i = 0; to && i < cloth->traps.count; i++) {
+        TrappedParticle saved = cloth->traps.items[i].particle;
+        saved.slot = mesh->point_vertices[object->first_point + saved.slot];
+        to = mempcpy(to, &saved, sizeof saved);
+    }
+}
+
 static size_t save(const Sim *sim, Bytes state) {
-    for (int i = 0; i < sim->def->cloth_count; i++)
+    for (int i = 0; i < sim->def->cloth_count; i++) {
         save_cloth(&state, sim, sim->cloths[i]);
-    if (sim->contact)
-        contact_state_save(&state, sim->contact);
+        save_traps(&state, sim, sim->cloths[i]);
+    }
+    FOR_EACH_ISLAND (island, &sim->islands) {
+        if (island->contact)
+            contact_state_save(&state, island->contact);
+    }
     return state.size;
 }
 
@@ -94,11 +115,44 @@ void sim_save(const Sim *sim, char *state) { save(sim, (Bytes){state, 0}); }
 typedef struct {
     double substep_seconds;
     bool has_rest, is_interpolated;
+    SavedGroup group;
     SavedRest rest;
     SavedSpan span;
     const char *arrays[MAX_ARRAYS];
     const char *inside;
+    Bytes traps;
 } SavedCloth;
+
+static bool anchor_fits(const Sim *sim, const TrappedParticle *saved, int side) {
+    return (unsigned)saved->colliders[side] < (unsigned)sim->colliders.count &&
+           saved->anchors[side].triangle <
+               sim->def->colliders[saved->colliders[side]].core.mesh.triangle_count;
+}
+
+static bool traps_fit(Bytes traps, const Sim *sim, const Cloth *cloth) {
+    TrappedParticle saved;
+    for (size_t at = 0; at + sizeof saved <= traps.size; at += sizeof saved) {
+        memcpy(&saved, traps.data + at, sizeof saved);
+        if (!cloth->squeeze.compression ||
+            (unsigned)saved.slot >= (unsigned)cloth->def->mesh.vertex_count ||
+            cloth->slot_of[saved.slot] < 0 || !anchor_fits(sim, &saved, 0) ||
+            !anchor_fits(sim, &saved, 1))
+            return false;
+    }
+    return traps.size % sizeof saved == 0;
+}
+
+// The next collision step holds the particles again.
+static void restore_traps(Cloth *cloth, Bytes traps) {
+    for (; cloth->traps.count > 0; cloth->traps.count--)
+        cloth->particles.is_dynamic[cloth->traps.items[cloth->traps.count - 1].particle.slot] = 1;
+    Trap trap = {0};
+    for (size_t at = 0; at < traps.size; at += sizeof trap.particle) {
+        memcpy(&trap.particle, traps.data + at, sizeof trap.particle);
+        trap.particle.slot = cloth->slot_of[trap.particle.slot];
+        ARRAY_PUSH(&cloth->traps, trap);
+    }
+}
 
 static bool take_cloth(SavedCloth *saved, Bytes *rest, const Sim *sim, const Cloth *cloth,
                        double time) {
@@ -106,6 +160,8 @@ static bool take_cloth(SavedCloth *saved, Bytes *rest, const Sim *sim, const Clo
     bool fits =
         section_take_value(rest, "SUBS", cloth->index, &saved->substep_seconds, sizeof(double)) &&
         is_plausible_ratio(cloth->substep_seconds / saved->substep_seconds);
+    saved->group = (SavedGroup){cloth->index, cloth->def->surface_contact};
+    section_take_value(rest, "ISLE", cloth->index, &saved->group, sizeof saved->group);
     saved->has_rest = cloth->def->may_sleep && section_take_value(rest, "REST", cloth->index,
                                                                   &saved->rest, sizeof saved->rest);
     saved->is_interpolated =
@@ -124,7 +180,8 @@ static bool take_cloth(SavedCloth *saved, Bytes *rest, const Sim *sim, const Clo
     }
     Bytes section = section_take(rest, "INSD", cloth->index);
     saved->inside = section.data;
-    return fits &&
+    saved->traps = section_take(rest, "TRAP", cloth->index);
+    return fits && traps_fit(saved->traps, sim, cloth) &&
            (sim->colliders.inside ? section.size == count * sizeof(int32_t) : !section.data);
 }
 
@@ -162,12 +219,13 @@ static void restore_cloth(const Sim *sim, Cloth *cloth, const SavedCloth *saved)
             memcpy(&inside[cloth->first_particle + cloth->slot_of[i]],
                    saved->inside + (size_t)i * sizeof *inside, sizeof *inside);
     }
-    Island *island = island_of(sim, cloth);
+    Island *island = island_of(&sim->islands, cloth);
     restore_clock(sim, island, saved);
     cloth->is_asleep = saved->rest.is_asleep != 0;
     if (cloth->def->may_sleep)
         sleep_resume(&sim->rests[cloth->index], cloth,
                      saved->has_rest ? saved->rest.still_checks : -1);
+    restore_traps(cloth, saved->traps);
     // The pins are as the last update left them.
     attachments_mark_held(cloth, (double)island->tick * cloth->def->rates.tick_seconds -
                                      cloth_update_seconds(cloth));
@@ -175,46 +233,98 @@ static void restore_cloth(const Sim *sim, Cloth *cloth, const SavedCloth *saved)
     cloth->def->model->clear_caches(cloth);
 }
 
-// Cloths of one island must be at one time.
-static bool is_in_step(const Sim *sim, const SavedCloth *cloths, int index) {
+// The cloths of one island are impenetrable, are at one time, and follow their leader.
+static bool fits_island(const Sim *sim, const SavedCloth *cloths, int index) {
     const SavedCloth *own = &cloths[index];
-    const SavedCloth *first = &cloths[island_of(sim, sim->cloths[index])->cloths[0]->index];
-    return own->is_interpolated == first->is_interpolated && own->span.start == first->span.start &&
-           own->span.end == first->span.end;
+    const ClothDef *defs = sim->def->cloths;
+    int leader = own->group.leader;
+    if (leader < 0 || leader > index ||
+        (own->group.keeps_gap ? !cloth_is_impenetrable(&defs[index]) : defs[index].surface_contact))
+        return false;
+    const SavedCloth *first = &cloths[leader];
+    return leader == index ||
+           (first->group.leader == leader && cloth_is_impenetrable(&defs[index]) &&
+            cloth_is_impenetrable(&defs[leader]) &&
+            own->is_interpolated == first->is_interpolated &&
+            own->span.start == first->span.start && own->span.end == first->span.end);
+}
+
+// All of a state, once it is known to fit.
+typedef struct {
+    Arena arena;
+    SavedCloth *cloths;
+    SavedContact *contacts; // by leader
+    Islands islands;
+} SavedSim;
+
+// Contact is built from the cloths, so they have the saved gaps meanwhile.
+static void swap_gaps(const Sim *sim, SavedCloth *cloths) {
+    for (int i = 0; i < sim->def->cloth_count; i++) {
+        bool keeps_gap = cloths[i].group.keeps_gap != 0;
+        cloths[i].group.keeps_gap = sim->cloths[i]->keeps_gap;
+        sim->cloths[i]->keeps_gap = keeps_gap;
+    }
+}
+
+static Status take_state(SavedSim *saved, Bytes state, Sim *sim, double time) {
+    int count = sim->def->cloth_count;
+    saved->cloths = ARENA_NEW(&saved->arena, SavedCloth, count);
+    saved->contacts = ARENA_NEW(&saved->arena, SavedContact, count);
+    int32_t *leaders = ARENA_NEW(&saved->arena, int32_t, count);
+    if (saved->arena.failed)
+        return STATUS_SIMULATION_FAILED;
+    for (int i = 0; i < count; i++) {
+        if (!take_cloth(&saved->cloths[i], &state, sim, sim->cloths[i], time) ||
+            !fits_island(sim, saved->cloths, i))
+            return STATUS_BAD_INPUT;
+        leaders[i] = saved->cloths[i].group.leader;
+    }
+    swap_gaps(sim, saved->cloths);
+    bool has_memory = islands_build(&saved->islands, sim->cloths, count, &sim->colliders, leaders);
+    swap_gaps(sim, saved->cloths);
+    bool fits = true;
+    for (int i = 0; i < count && has_memory && fits; i++) {
+        const Contact *contact = saved->islands.items[i].contact;
+        SavedContact *own = &saved->contacts[i];
+        fits = !contact || contact_state_take(own, &state, contact, &saved->arena);
+        has_memory = !saved->arena.failed && !own->impulses.failed && !own->intersections.failed;
+    }
+    return !has_memory               ? STATUS_SIMULATION_FAILED
+           : fits && state.size == 0 ? STATUS_OK
+                                     : STATUS_BAD_INPUT;
+}
+
+static void restore(Sim *sim, SavedSim *saved, int64_t steps, double time) {
+    Islands replaced = sim->islands;
+    sim->islands = saved->islands;
+    saved->islands = replaced;
+    sim->steps = steps;
+    sim->overstretch = (Overstretch){0};
+    sim->penetration = (PenetrationEvent){0};
+    swap_gaps(sim, saved->cloths);
+    for (int i = 0; i < sim->def->cloth_count; i++)
+        restore_cloth(sim, sim->cloths[i], &saved->cloths[i]);
+    for (int i = 0; i < sim->def->cloth_count; i++) {
+        if (sim->islands.items[i].contact)
+            contact_state_restore(sim->islands.items[i].contact, &saved->contacts[i], time);
+    }
 }
 
 Status sim_restore(Sim *sim, int64_t steps, Bytes state) {
     FloatMode mode = cpu_set_float_mode();
     double time = (double)steps * sim->def->timing.step_seconds;
-    Arena scratch = {0};
-    SavedCloth *cloths = ARENA_NEW(&scratch, SavedCloth, sim->def->cloth_count);
-    SavedContact contact = {0};
-    bool fits = cloths != NULL;
-    for (int i = 0; fits && i < sim->def->cloth_count; i++)
-        fits =
-            take_cloth(&cloths[i], &state, sim, sim->cloths[i], time) && is_in_step(sim, cloths, i);
-    if (fits && sim->contact)
-        fits =
-            contact_state_take(&contact, &state, sim->contact,
-                               cloths[sim->islands[0].cloths[0]->index].substep_seconds, &scratch);
-    Status status = scratch.failed || contact.impulses.failed || contact.intersections.failed
-                        ? STATUS_SIMULATION_FAILED
-                    : fits && state.size == 0 ? STATUS_OK
-                                              : STATUS_BAD_INPUT;
-    if (fits && status == STATUS_OK) {
-        sim->steps = steps;
-        sim->overstretch = (Overstretch){0};
-        sim->crossings = -1;
-        for (int i = 0; i < sim->def->cloth_count; i++)
-            restore_cloth(sim, sim->cloths[i], &cloths[i]);
-        if (sim->contact)
-            contact_state_restore(sim->contact, &contact, time);
-        if (sim->contact && contact_ran_out_of_memory(sim->contact))
-            status = STATUS_SIMULATION_FAILED;
+    SavedSim saved = {0};
+    Status status = take_state(&saved, state, sim, time);
+    if (status == STATUS_OK)
+        restore(sim, &saved, steps, time);
+    if (islands_ran_out_of_memory(&sim->islands))
+        status = STATUS_SIMULATION_FAILED;
+    for (int i = 0; saved.contacts && i < sim->def->cloth_count; i++) {
+        ARRAY_FREE(&saved.contacts[i].impulses);
+        ARRAY_FREE(&saved.contacts[i].intersections);
     }
-    ARRAY_FREE(&contact.impulses);
-    ARRAY_FREE(&contact.intersections);
-    arena_free(&scratch);
+    islands_free(&saved.islands);
+    arena_free(&saved.arena);
     cpu_restore_float_mode(mode);
     return status;
 }

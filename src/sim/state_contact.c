@@ -13,13 +13,16 @@ typedef struct {
     PrimitiveName pair[2];
 } SavedIntersection;
 
+// An island's sections bear the number of its first cloth.
+static int owner_of(const Contact *contact) { return contact->surfaces.cloths[0]->index; }
+
 static void save_impulses(Bytes *state, const Contact *contact) {
     const CollisionMesh *mesh = &contact->surfaces.mesh;
     const ConstraintList *lists = contact->solver.lists;
     size_t count = 0;
     for (const ConstraintList *list = lists; list < lists + contact->solver.list_count; list++)
         count += (size_t)list->cache.count;
-    char *to = section_append(state, "IMPL", ALL_CLOTHS, count * sizeof(SavedImpulse));
+    char *to = section_append(state, "IMPL", owner_of(contact), count * sizeof(SavedImpulse));
     for (const ConstraintList *list = lists; to && list < lists + contact->solver.list_count;
          list++) {
         for (int i = 0; i < list->cache.count; i++) {
@@ -34,14 +37,16 @@ static void save_impulses(Bytes *state, const Contact *contact) {
 
 void contact_state_save(Bytes *state, const Contact *contact) {
     const CollisionMesh *mesh = &contact->surfaces.mesh;
-    section_append_value(state, "TICK", ALL_CLOTHS, &contact->surfaces.tick_seconds,
+    section_append_value(state, "TICK", owner_of(contact), &contact->surfaces.tick_seconds,
                          sizeof(double));
-    section_append_value(state, "MAXT", ALL_CLOTHS, &contact->max_ticks, sizeof contact->max_ticks);
-    section_append_value(state, "SETL", ALL_CLOTHS, &contact->settling_ticks, sizeof(int32_t));
+    section_append_value(state, "MAXT", owner_of(contact), &contact->max_ticks,
+                         sizeof contact->max_ticks);
+    section_append_value(state, "SETL", owner_of(contact), &contact->settling_ticks,
+                         sizeof(int32_t));
     save_impulses(state, contact);
     const IntersectionArray *list = &contact->intersections.list;
-    char *to =
-        section_append(state, "XING", ALL_CLOTHS, (size_t)list->count * sizeof(SavedIntersection));
+    char *to = section_append(state, "XING", owner_of(contact),
+                              (size_t)list->count * sizeof(SavedIntersection));
     for (int i = 0; to && i < list->count; i++) {
         SavedIntersection saved = {{primitive_name(mesh, list->items[i].primitive)}};
         if (list->items[i].other >= 0)
@@ -49,7 +54,7 @@ void contact_state_save(Bytes *state, const Contact *contact) {
         to = mempcpy(to, &saved, sizeof saved);
     }
     if (contact->needs_intersection_test)
-        section_append(state, "TEST", ALL_CLOTHS, 0);
+        section_append(state, "TEST", owner_of(contact), 0);
 }
 
 static int by_key(const void *first, const void *second) {
@@ -92,18 +97,17 @@ static bool read_intersections(IntersectionArray *list, Bytes section,
     return section.size % sizeof saved == 0;
 }
 
-bool contact_state_take(SavedContact *saved, Bytes *rest, const Contact *contact,
-                        double substep_seconds, Arena *scratch) {
-    double seconds = substep_seconds;
-    section_take_value(rest, "TICK", ALL_CLOTHS, &seconds, sizeof seconds);
-    saved->max_ticks = contact->surfaces.cloths[0]->def->rates.collision_ticks;
-    section_take_value(rest, "MAXT", ALL_CLOTHS, &saved->max_ticks, sizeof saved->max_ticks);
-    section_take_value(rest, "SETL", ALL_CLOTHS, &saved->settling_ticks, sizeof(int32_t));
+bool contact_state_take(SavedContact *saved, Bytes *rest, const Contact *contact, Arena *scratch) {
+    double seconds = contact->surfaces.tick_seconds;
+    section_take_value(rest, "TICK", owner_of(contact), &seconds, sizeof seconds);
+    saved->max_ticks = contact->surfaces.collision_ticks;
+    section_take_value(rest, "MAXT", owner_of(contact), &saved->max_ticks, sizeof saved->max_ticks);
+    section_take_value(rest, "SETL", owner_of(contact), &saved->settling_ticks, sizeof(int32_t));
     double ratio = contact->surfaces.tick_seconds / seconds;
-    Bytes impulses = section_take(rest, "IMPL", ALL_CLOTHS);
-    Bytes intersections = section_take(rest, "XING", ALL_CLOTHS);
+    Bytes impulses = section_take(rest, "IMPL", owner_of(contact));
+    Bytes intersections = section_take(rest, "XING", owner_of(contact));
     saved->is_present = intersections.data != NULL;
-    saved->needs_intersection_test = section_take(rest, "TEST", ALL_CLOTHS).data != NULL;
+    saved->needs_intersection_test = section_take(rest, "TEST", owner_of(contact)).data != NULL;
     if (impulses.size + intersections.size == 0)
         return true;
     PrimitiveIndex index = primitive_index_make(&contact->surfaces.mesh, scratch);
@@ -131,8 +135,7 @@ void contact_state_restore(Contact *contact, SavedContact *saved, double time) {
     contact->intersections.list = saved->intersections;
     saved->intersections = replaced;
     contact->needs_intersection_test = saved->needs_intersection_test;
-    contact->max_ticks =
-        clamp_int(saved->max_ticks, 1, contact->surfaces.cloths[0]->def->rates.collision_ticks);
+    contact->max_ticks = clamp_int(saved->max_ticks, 1, contact->surfaces.collision_ticks);
     contact->settling_ticks = clamp_int(saved->settling_ticks, 0, INT32_MAX - contact->max_ticks);
     restore_impulses(contact, &saved->impulses);
     contact_resume(contact, time, saved->is_present);

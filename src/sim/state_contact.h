@@ -15,10 +15,9 @@ typedef struct {
     int32_t max_ticks, settling_ticks;
 } SavedContact;
 
-// Takes the sections off `rest`, and returns whether they fit. Impulses that name no interval of
-// their own are for one of `substep_seconds`. Check `scratch` and the two arrays afterwards.
-bool contact_state_take(SavedContact *saved, Bytes *rest, const Contact *contact,
-                        double substep_seconds, Arena *scratch);
+// Takes the sections off `rest`, and returns whether they fit. Check `scratch` and the two arrays
+// afterwards.
+bool contact_state_take(SavedContact *saved, Bytes *rest, const Contact *contact, Arena *scratch);
 
 // Call this once the particles are restored. It swaps its list of intersections with that of
 // `saved`.

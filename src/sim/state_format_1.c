@@ -73,7 +73,7 @@ static Division divide_for_fabric(const ClothDef *def, double step_seconds, Aren
 
 // Springs without surface contact still have the substep that all springs had.
 static Division divide_for_springs(ClothDef def, Timing timing, Arena *scratch) {
-    def.surface_contact = false;
+    def.has_short_ticks = false;
     return (Division){1, (int)def.model->plan(&def, timing, scratch)};
 }
 
@@ -129,7 +129,7 @@ Status sim_migrate_format_1(const Sim *sim, Bytes *state, Arena *arena) {
         return STATUS_SIMULATION_FAILED;
     Bytes sections = {0};
     size_t size = transpose(sim, substeps, NULL, &sections);
-    if (sim->contact) {
+    if (sim_has_contact(sim->def)) {
         uint32_t head[3] = {0}; // the lengths of the two lists, and a flag
         if (state->size >= size + sizeof head)
             memcpy(head, state->data + size, sizeof head);

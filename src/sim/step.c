@@ -6,6 +6,7 @@
 #include "sim/sleep.h"
 
 static const double STRETCH_INTERVAL = 0.02; // s between looks for overstretch
+static const float VISIBLE_EDGE = 5e-4F;     // m; a shorter one is a sliver's, and tears nothing
 
 typedef struct {
     Sim *sim;
@@ -37,15 +38,32 @@ static void begin_cloths(StepContext *context) {
     record(context, STAGE_COLLIDER_PLANES, 1);
 }
 
-// The broad phase and the narrow phase. Returns the number of constraints.
+// The broad phase and the narrow phase. Returns what contact_find_constraints does.
 static int detect_contacts(StepContext *context, Contact *contact) {
-    int points = contact_find_candidates(contact, context->step, context->isa, context->worker);
+    int points = contact_find_candidates(contact, context->isa, context->worker);
     record(context, STAGE_BROAD_PHASE, points);
     int constraints = contact_find_constraints(contact, context->isa, context->worker);
     if (context->worker->index == 0) {
-        context->sim->candidate_count = broad_phase_candidate_count(&contact->broad_phase);
-        record(context, STAGE_NARROW_PHASE, context->sim->candidate_count);
+        context->island->candidate_count = broad_phase_candidate_count(&contact->broad_phase);
+        record(context, STAGE_NARROW_PHASE, context->island->candidate_count);
     }
+    return constraints;
+}
+
+// All that comes before the first tick. Returns the number of constraints.
+static int prepare_contact(StepContext *context, Contact *contact, bool keeps_gaps) {
+    contact_begin_step(contact, context->step, context->worker);
+    int constraints;
+    do {
+        begin_cloths(context);
+        surfaces_predict(&contact->surfaces, context->isa, context->worker);
+        constraints = keeps_gaps ? detect_contacts(context, contact) : 0;
+    } while (constraints < 0);
+    if (keeps_gaps && contact->pinches.has_compression)
+        begin_cloths(context); // for collider planes with the new offsets
+    if (constraints > 0)
+        contact_solver_prepare(&contact->solver, &contact->surfaces, context->worker);
+    record(context, keeps_gaps ? STAGE_NARROW_PHASE : STAGE_IMPACTS, 0);
     return constraints;
 }
 
@@ -97,15 +115,19 @@ static void prevent_crossings(StepContext *context, Contact *contact) {
 // Returns false if some position is not finite.
 static bool take_collision_step(StepContext *context) {
     Contact *contact = context->island->contact;
-    begin_cloths(context);
-    int constraints = contact ? detect_contacts(context, contact) : 0;
+    bool keeps_gaps = island_keeps_gaps(context->island);
+    int constraints = 0;
+    if (contact)
+        constraints = prepare_contact(context, contact, keeps_gaps);
+    else
+        begin_cloths(context);
     int passes = constraints > 0 ? contact->solver.passes_per_tick : 1;
     for (int pass = 0; pass < passes * context->step.ticks; pass++) {
         if (constraints > 0)
             solve_contacts(context, contact, constraints);
         integrate(context, pass, passes);
     }
-    if (contact)
+    if (keeps_gaps)
         contact_solver_finish(&contact->solver, &contact->surfaces, context->worker);
     if (!commit_positions(context))
         return false;
@@ -114,47 +136,80 @@ static bool take_collision_step(StepContext *context) {
     return true;
 }
 
+static CollisionStep span_of(const Island *island, int64_t tick, int ticks) {
+    double seconds = island_rates(island)->tick_seconds;
+    return (CollisionStep){tick, ticks, (double)tick * seconds, (double)(tick + ticks) * seconds};
+}
+
 // Full collision steps are counted from each frame, and the last is cut short to end at the next.
 // Contact may divide one into shorter steps.
-static CollisionStep collision_step_from(int64_t tick, const Sim *sim, const Island *island) {
-    const Rates *rates = island_rates(island);
+static CollisionStep next_collision_step(const Sim *sim, const Island *island, int64_t last_tick) {
+    int64_t tick = island->tick;
     int64_t frame = island_tick_at(island, sim->def->timing.steps_per_frame);
     int in_frame = (int)(tick % frame);
-    int ticks =
-        min_int(rates->collision_ticks - in_frame % rates->collision_ticks, (int)frame - in_frame);
+    int full = island_collision_ticks(island);
+    int ticks = min_int(full - in_frame % full, (int)frame - in_frame);
     if (island->contact)
         ticks = ceil_div(ticks, ceil_div(ticks, island->contact->max_ticks));
-    return (CollisionStep){tick, ticks, (double)tick * rates->tick_seconds,
-                           (double)(tick + ticks) * rates->tick_seconds};
+    ticks = last_tick - tick < ticks ? (int)(last_tick - tick) : ticks;
+    return span_of(island, tick, ticks);
 }
 
-// Worker 0's part of starting a collision step. Returns whether any cloth is awake.
-static bool start_collision_step(const StepContext *context, int64_t last_step) {
-    Sim *sim = context->sim;
-    Island *island = context->island;
-    bool is_awake = !island->cloths[0]->def->may_sleep || sleep_update(sim, island, context->step);
-    if (is_awake && island->contact)
-        sim->crossings = -1;
-    else if (island->contact)
-        sim->candidate_count = 0;
-    island->last_tick = context->step.first_tick;
-    island->tick = island->last_tick + context->step.ticks;
-    if (island->tick > island_tick_at(island, last_step))
-        interpolation_keep_start(sim, island);
-    return is_awake;
-}
-
-static bool step_island(StepContext *context, int64_t step, int64_t last_step) {
-    const Worker *worker = context->worker;
-    for (int64_t tick = context->island->tick; tick < island_tick_at(context->island, step);
-         tick += context->step.ticks) {
-        context->step = collision_step_from(tick, context->sim, context->island);
-        team_barrier(worker); // all have read the island before it changes
-        if (team_sum(worker, worker->index == 0 && start_collision_step(context, last_step)) &&
-            !take_collision_step(context))
-            return false;
+// Worker 0's part of starting a collision step. Returns the leader of the next island that has a
+// cloth awake, or -1 once all have reached `step`.
+static int start_collision_step(Sim *sim, int64_t step, int64_t last_step) {
+    int64_t last_tick;
+    for (Island *island; (island = islands_next(&sim->islands, step, &last_tick));) {
+        sim->step = next_collision_step(sim, island, last_tick);
+        bool is_awake = sleep_update(sim, island, sim->step);
+        island->last_tick = sim->step.first_tick;
+        island->tick = island->last_tick + sim->step.ticks;
+        if (island->tick > island_tick_at(island, last_step) || island_is_stepwise(island))
+            interpolation_keep_start(sim, island);
+        if (is_awake && !island_is_stepwise(island)) {
+            island->crossings = -1;
+            return island->cloths[0]->index;
+        }
+        // Its reach depends on the time, and must be the same after a restore.
+        island->has_reaches = false;
+        island->candidate_count = 0;
     }
-    return true;
+    return -1;
+}
+
+// Worker 0's part of ending one.
+static void end_collision_step(Sim *sim, Island *island) {
+    if (island->contact && sim->penetration.step == 0)
+        sim->penetration = island->contact->penetration;
+    island_end_step(&sim->islands, island);
+}
+
+static void swap_start(const StepContext *context) {
+    if (context->worker->index == 0)
+        interpolation_swap_start(context->sim, context->island);
+    team_barrier(context->worker);
+}
+
+// Takes one step of a stepwise island, and the CCD of its collision step if that ends here.
+static void take_single_step(StepContext *context, int64_t step) {
+    Island *island = context->island;
+    context->step = span_of(island, step - 1, 1);
+    integrate(context, 0, 1);
+    if (context->worker->index == 0) {
+        island->has_reaches = false;
+        island->crossings = -1;
+    }
+    if (step < island->tick || !commit_positions(context))
+        return;
+    context->step = span_of(island, island->last_tick, (int)(island->tick - island->last_tick));
+    swap_start(context);
+    prepare_contact(context, island->contact, false);
+    swap_start(context);
+    prevent_crossings(context, island->contact);
+    team_barrier(context->worker);
+    if (context->worker->index == 0)
+        end_collision_step(context->sim, island);
+    team_barrier(context->worker);
 }
 
 // Notes the first cloth that is past its tearing strain, if a look is due at this step.
@@ -164,7 +219,8 @@ static void check_stretch(Sim *sim) {
     for (int i = 0; i < sim->def->cloth_count && sim->overstretch.step == 0; i++) {
         const Cloth *cloth = sim->cloths[i];
         double limit = cloth->is_asleep ? INFINITY : cloth->def->model->tearing_strain(cloth);
-        EdgeStrain max = isfinite(limit) ? cloth_max_edge_strain(cloth) : (EdgeStrain){0};
+        EdgeStrain max =
+            isfinite(limit) ? cloth_max_edge_strain(cloth, VISIBLE_EDGE) : (EdgeStrain){0};
         if (max.strain > limit && isfinite(max.strain))
             sim->overstretch = (Overstretch){sim->steps, i, max.strain,
                                              vec3_from(cloth_position(cloth, max.vertex))};
@@ -173,12 +229,25 @@ static void check_stretch(Sim *sim) {
 
 void sim_step(Sim *sim, int64_t step, int64_t last_step, Isa isa, const Worker *worker) {
     StepContext context = {.sim = sim, .isa = isa, .worker = worker, .lap = cpu_wall_time()};
+    bool leads = worker->index == 0;
     bool finite = true;
-    for (int i = 0; i < sim->island_count && finite; i++) {
-        context.island = &sim->islands[i];
-        finite = step_island(&context, step, last_step);
+    while (finite) {
+        int leader = team_sum(worker, leads ? start_collision_step(sim, step, last_step) : 0);
+        if (leader < 0)
+            break;
+        context.island = &sim->islands.items[leader];
+        context.step = sim->step;
+        finite = take_collision_step(&context);
+        team_barrier(worker); // all are done with the island before it changes
+        if (leads && finite)
+            end_collision_step(sim, context.island);
     }
-    if (worker->index == 0) {
+    FOR_EACH_ISLAND (island, &sim->islands) {
+        context.island = island;
+        if (finite && !sim->islands.out_of_memory && island_is_stepwise(island))
+            take_single_step(&context, step);
+    }
+    if (leads) {
         sim->steps = step;
         check_stretch(sim);
     }

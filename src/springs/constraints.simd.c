@@ -72,7 +72,8 @@ void KERNEL(springs_solve_collider_planes)(Cloth *cloth, int band) {
         for (int slot = run.begin; slot < run.end; slot += LANES) {
             Floats3 velocity = load3(cloth->particles.velocity, slot);
             displace(cloth->particles, slot,
-                     sub3(collider_planes_solve(planes, slot, velocity, FRICTION_SLIP), velocity));
+                     sub3(collider_planes_solve(planes, cloth, slot, velocity, FRICTION_SLIP),
+                          velocity));
         }
     }
 }

@@ -31,12 +31,13 @@ static double plan(ClothDef *def, Timing timing, Arena *arena) {
     if (grid->self_collision)
         frequency_squared += 2 * PUSH_FRACTION / (REFERENCE_SECONDS * REFERENCE_SECONDS);
     double rate = sqrt(frequency_squared / STABLE_LIMIT); // of substeps
-    if (def->surface_contact)
+    if (def->has_short_ticks)
         return rates_choose(&def->rates, timing, (StableIntervals){1 / rate, INFINITY},
                             grid_spacing(grid));
     double substeps = fmax(1, ceil(timing.step_seconds * rate));
     if (substeps <= MAX_SUBSTEPS)
-        def->rates = rates_by_step(timing, (int)substeps);
+        def->rates =
+            rates_by_step(timing, (int)substeps, grid->self_collision ? grid_spacing(grid) : 0);
     return substeps;
 }
 
@@ -70,8 +71,8 @@ static bool add_springs(Cloth *cloth, Arena *arena) {
                 continue;
             // Rounded as the kernels round it, so that cloth at rest feels no force at all.
             Float3 span =
-                float3_sub(cloth_start_position(cloth, i + to.rows * grid->columns + to.columns),
-                           cloth_start_position(cloth, i));
+                float3_sub(cloth_rest_position(cloth, i + to.rows * grid->columns + to.columns),
+                           cloth_rest_position(cloth, i));
             springs->rest[k][cloth->slot_of[i]] = sqrtf(float3_dot(span, span));
         }
     }
@@ -175,12 +176,11 @@ static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa 
     };
     bool collides = springs_of(cloth)->collision.distance > 0;
     int first = cloth->air.drag > 0 ? 0 : 1; // a vacuum skips the air's pass
-    int together = cloth->animated || collides || cloth->def->surface_contact
-                       ? 1
-                       : substeps.end - substeps.begin;
+    int together =
+        cloth->animated || collides || cloth->keeps_gap ? 1 : substeps.end - substeps.begin;
     for (int i = substeps.begin; i < substeps.end; i += together) {
         update(cloth, step.time + i * cloth->substep_seconds, worker);
-        if (cloth->def->surface_contact)
+        if (cloth->keeps_gap)
             add_contact_dv(cloth, worker);
         if (!collides) {
             schedule_run(cloth, whole_substep + first, COUNT_OF(whole_substep) - first, together,

@@ -70,11 +70,11 @@ static void fill_tether(Cloth *cloth, const NearPins *near, int k) {
         int pin = near[i].pin[k];
         if (!pin || cloth->particles.is_dynamic[slot] == 0)
             continue;
-        Float3 anchor = cloth_start_position(cloth, pin - 1);
+        Float3 anchor = cloth_rest_position(cloth, pin - 1);
         // A vertical grid starts a little rough, which on a fine one adds to the distance.
         double distance =
             fmax(rest_distance(grid, (GridPoint){i % grid->columns, i / grid->columns}, pin),
-                 vec3_distance(vec3_from(anchor), vec3_from(cloth_start_position(cloth, i))));
+                 vec3_distance(vec3_from(anchor), vec3_from(cloth_rest_position(cloth, i))));
         vec3_array_set(tether->anchor, slot, anchor);
         tether->reach[slot] = (float)(tether_slack(grid) * distance);
     }

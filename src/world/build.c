@@ -65,9 +65,12 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
         return !world->arena.failed;
     world->last_event = end_of_motion(world);
     units_check_proportions(world, report);
-    colliders_check_start(world, report);
-    if (!crossings_check_start(world, report))
+    if (!crossings_clear_start(world, report))
         return false;
+    colliders_check_start(world, report);
+    for (int i = 0; i < world->physics.cloth_count; i++)
+        world->substeps =
+            max_int(world->substeps, rates_substeps_per_step(&world->physics.cloths[i].rates));
     FramingPoints framing_points;
     framing_predict(&framing_points, world);
     return auto_camera_complete(world, &framing_points, framing ? framing : &(Framing){0},

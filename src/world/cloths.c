@@ -36,7 +36,8 @@ static SpringGrid grid_of(const SceneCloth *cloth) {
 static Fabric fabric_of(const SceneFabric *from, const Transform *frame, bool finds_upright) {
     Fabric fabric = {from->density, {from->stretch[0], from->stretch[1]},
                      from->shear,   from->bend,
-                     frame->y,      frame->z};
+                     frame->y,      frame->z,
+                     from->damping};
     double rise = fabs(frame->y.y) + 1e-9;
     if (finds_upright && fabs(frame->z.y) > rise && fabs(frame->z.y) >= fabs(frame->x.y)) {
         fabric.warp = frame->z;
@@ -75,6 +76,17 @@ static void plan_substeps(World *world, int index, ClothDef *cloth, Report *repo
                          : "lower cloth.ks or the number of points, or raise cloth.density or");
 }
 
+static bool has_surface_contact(const SceneCloth *cloth) {
+    return strcmp(cloth->self_collision, "surface") == 0;
+}
+
+static bool may_meet_surface_contact(const Scene *scene, const SceneCloth *cloth) {
+    bool any = false;
+    for (int i = 0; i < scene->cloth.count; i++)
+        any |= has_surface_contact(scene_cloth(scene, i));
+    return any && strcmp(cloth->self_collision, "off") != 0;
+}
+
 static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     const SceneCloth *from = scene_cloth(&world->scene, index);
     ShortString path = scene_cloth_path(&world->scene, index);
@@ -85,7 +97,8 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
                                                 : &SPRINGS_MODEL,
                         .damping = from->damping,
                         .thickness = from->thickness,
-                        .surface_contact = strcmp(from->self_collision, "surface") == 0,
+                        .surface_contact = has_surface_contact(from),
+                        .has_short_ticks = may_meet_surface_contact(&world->scene, from),
                         .friction = from->friction};
     if (from->fabric)
         cloth->fabric =
@@ -204,11 +217,6 @@ bool cloths_place(World *world, Report *report) {
             plan_substeps(world, i, &cloths[i], report);
         ok = !world->arena.failed;
     }
-    if (!ok || report->errors > earlier_errors)
-        return ok;
-    sim_share_rates(cloths, scene->cloth.count);
-    for (int i = 0; i < scene->cloth.count; i++)
-        world->substeps = max_int(world->substeps, rates_substeps_per_step(&cloths[i].rates));
     return ok;
 }
 

@@ -76,7 +76,8 @@ bool colliders_describe(World *world, Assets *assets) {
 }
 
 static SideCounts count_sides(const Collider *collider, const ClothDef *cloth) {
-    return collider_count_sides(collider, &cloth->mesh, cloth->weld_map, NULL);
+    Mesh start = cloth_start_mesh(cloth);
+    return collider_count_sides(collider, &start, cloth->weld_map, NULL);
 }
 
 int colliders_side_of(const World *world, const Collider *plane) {

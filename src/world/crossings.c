@@ -1,5 +1,6 @@
 #include "world/crossings.h"
 
+#include "sim/dressing.h"
 #include "world/incidents.h"
 
 // Thicknesses from the origin at which a float's rounding is too coarse for the gap.
@@ -14,34 +15,51 @@ static void check_cloth(const World *world, int index, Report *report) {
                        "%s is %.0f m from the origin, where positions are too coarse for its "
                        "thickness, so it may cross itself; move it nearer, or make it thicker",
                        path.text, distance);
-    if (cloth->grid.self_collision)
-        report_warning(report,
-                       "%s will pass through the other cloths; set its self_collision to "
-                       "surface, or to off if you mean that",
-                       path.text);
 }
 
-bool crossings_check_start(const World *world, Report *report) {
+static void describe_dressing(World *world, const Dressing *dressing) {
+    STRING_APPEND(world->dressing,
+                  "the cloth starts with %d crossing%s; moving it by up to %.1f mm before frame 0 "
+                  "cleared ",
+                  dressing->crossings, plural(dressing->crossings), 1000 * dressing->farthest_move);
+    if (dressing->cleared == dressing->crossings)
+        STRING_APPEND(world->dressing, "all");
+    else
+        STRING_APPEND(world->dressing, "%d", dressing->cleared);
+    if (dressing->let_out > 0)
+        STRING_APPEND(world->dressing, ", and it was let out by up to %.0f%% to fit",
+                      100 * dressing->let_out);
+}
+
+static void warn_of(StartFaults faults, Report *report) {
+    if (faults.crossings.count > 0)
+        report_warning(report,
+                       "the cloth starts with %d crossing%s through itself or something else, as "
+                       "at %s; what is not pinned there may work free",
+                       faults.crossings.count, plural(faults.crossings.count),
+                       describe_place(faults.crossings.place).text);
+    else if (faults.touches.count > 0)
+        report_warning(report,
+                       "two cloths start in touch, as at %s, so they may cross; leave a gap",
+                       describe_place(faults.touches.place).text);
+}
+
+bool crossings_clear_start(World *world, Report *report) {
     if (!sim_has_contact(&world->physics))
         return true;
     for (int i = 0; i < world->physics.cloth_count; i++)
         check_cloth(world, i, report);
     Sim *sim = sim_create(&world->physics);
-    if (!sim)
-        return false;
-    IntersectionCount crossings =
-        sim_count_intersections(sim, &(ExecContext){.isa = isa_best(), .threads = 1});
-    IntersectionCount touches = sim_count_touches(sim, isa_best());
+    Dressing dressing = {0};
+    bool ok = sim && (world->began_in_1_0 ||
+                      dress(sim, (ClothDef *)world->physics.cloths, &dressing, &world->arena));
+    if (ok && dressing.cleared > 0) {
+        describe_dressing(world, &dressing);
+        sim_destroy(sim);
+        ok = (sim = sim_create(&world->physics));
+    }
+    if (ok)
+        warn_of(sim_find_start_faults(sim), report);
     sim_destroy(sim);
-    if (crossings.count > 0)
-        report_warning(report,
-                       "the cloth starts with %d crossing%s through itself or something else, as "
-                       "at %s; what is not pinned there may work free",
-                       crossings.count, plural(crossings.count),
-                       describe_place(crossings.place).text);
-    else if (touches.count > 0)
-        report_warning(report,
-                       "two cloths start in touch, as at %s, so they may cross; leave a gap",
-                       describe_place(touches.place).text);
-    return true;
+    return ok;
 }

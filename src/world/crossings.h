@@ -1,7 +1,7 @@
-// Warns of cloth that starts through something, or is likely to pass through it.
+// What would break the promise of surface contact from the start.
 #pragma once
 
 #include "world/world.h"
 
-// Returns false if memory ran out.
-bool crossings_check_start(const World *world, Report *report);
+// Dresses cloth that starts crossed, and warns of what is left. Returns false if memory ran out.
+bool crossings_clear_start(World *world, Report *report);

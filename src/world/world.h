@@ -42,6 +42,7 @@ typedef struct {
     uint64_t assets_hash;  // of what the files that the scene names hold; 0 if it names none
     bool differs_from_1_0; // that version gave this scene other defaults, or other contact
     bool began_in_1_0;     // it differs so, and continues a run of that version
+    ShortString dressing;  // what was done to clear the start; empty if nothing was
     double last_event;     // s: the last keyframe, release or sample of a cache
 } World;
 
@@ -57,6 +58,12 @@ static inline double world_steps_per_second(const World *world) {
 // Seconds after this many steps.
 static inline double world_time(const World *world, int64_t steps) {
     return (double)steps / world_steps_per_second(world);
+}
+
+// The steps before frame 0, which are a whole number of frames.
+static inline int64_t world_settling_steps(const World *world) {
+    const SceneSimulation *simulation = &world->scene.simulation;
+    return (int64_t)ceil(simulation->settle * simulation->fps - 1e-9) * simulation->steps_per_frame;
 }
 
 // The nearest step to a time.

@@ -31,8 +31,8 @@ def check_promise(run, folder):
     assert not run.column("crossings").any() and "forced the" not in run.process.stderr
 
 
-def test_the_counter_catches_the_leaks_of_points_and_of_no_contact(app):
-    run = simulate(app, stock("selfCollision", **grid(20)), "--steps", 2000)
+def test_the_counter_catches_the_leaks_of_no_contact(app):
+    run = simulate(app, stock("selfCollision", **grid(20), self_collision="off"), "--steps", 2000)
     assert "crossings" not in run.rows[0]
     leaks = crossings.by_frame(run, app.folder)
     assert leaks[0] == 0 and leaks[-1] > 10
@@ -148,14 +148,16 @@ def test_layers_slide_by_coulombs_law(app, friction):
 
 def test_crossings_at_the_start_are_counted_and_do_no_harm(app):
     flat = grid(9, fabric="cotton", translate=[0, -0.7, 0])
-    upright = strip(6, 6, 0.5, 0.3, fabric="cotton", orientation=1, translate=[0.23, 0.2, 0.47])
-    scene = {"cloth": [flat, upright], "plane": {}}
-    run = simulate(app, scene, "--seconds", 1.5, "--fps", 30)
+    # An upright sheet would land on its edge, and end from 3 to 116 mm high as the seed has it.
+    leaning = strip(6, 6, 0.5, 0.3, fabric="cotton", orientation=1, rotate=[45, 0, 0],
+                    translate=[0.23, 0.15, 0.47])
+    scene = {"cloth": [flat, leaning], "plane": {}}
+    run = simulate(app, scene, "--seconds", 2, "--fps", 30)
     counts = crossings.by_frame(run, app.folder)
     assert f"starts with {counts[0]} crossings" in run.process.stderr
     assert (run.column("crossings") == counts).all()
     assert counts[-1] == 0 and "forced the" not in run.process.stderr
-    assert np.median(run.positions[-1, :, 1]) < 0.03 and run.column("max_strain").max() < 0.05
+    assert run.positions[-1, :, 1].max() < 0.03 and run.column("max_strain").max() < 0.05
     app.run(scene, "--strict", code=2)
 
 
@@ -207,12 +209,12 @@ def test_a_corner_that_starts_through_a_hammock_is_caught(app):
     patch["translate"] = [0.6, 0.995 - lowest, 0.7]
     run = simulate(app, {"cloth": [hammock, patch]}, "--seconds", 1, "--fps", 30)
     counts = crossings.by_frame(run, app.folder)
-    assert counts.max() == counts[0] > 0 == counts[-1] and run.positions[-1, :, 1].min() > 0.8
+    assert "cleared all" in run.process.stderr and not counts.any()
+    assert run.positions[-1, :, 1].min() > 0.8
 
 
 @pytest.mark.parametrize("other, warning", [
     ({"fabric": "silk", "translate": [1, 0, 0]}, "start in touch, as at [1, 1, "),
-    ({"translate": [0, 1, 0]}, "cloth.1 will pass through"),
     ({"fabric": "silk", "translate": [300, 0, 0]}, "from the origin")])
 def test_starts_that_put_the_promise_at_risk(app, other, warning):
     assert warning in app.refusal({"cloth": [grid(5, fabric="silk"), grid(5, **other)]}, "--strict")

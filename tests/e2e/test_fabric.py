@@ -27,7 +27,7 @@ def test_defaults(app):
     assert (cloth["fabric"]["density"], cloth["thickness"], cloth["damping"]) == (0.104, 0.001, 0)
     fabric = app.resolve({"cloth": {"fabric": "DENIM"}}, "--set", "cloth.fabric.bend=1e-4")
     assert fabric["cloth"]["fabric"] == {"preset": "denim", "density": 0.4, "shear": 1620,
-                                         "stretch": [3160, 5960], "bend": 1e-4}
+                                         "stretch": [3160, 5960], "bend": 1e-4, "damping": 0}
     assert "silk, cotton" in app.refusal({"cloth": {"fabric": "linen"}})
     assert "ignored" in app.refusal({"cloth": {"fabric": "silk", "ks": 9}}, "--strict")
     assert "substeps" in app.refusal({"cloth": {"fabric": "silk", "scale": 1e-4}})
@@ -88,12 +88,12 @@ def test_a_turned_scene_is_the_same_scene(app, degrees):
         return app.final({"cloth": cloth, "box": box}, steps(0.12)) @ turn_about_y(turn)
     # The corners flap, which makes rounding errors ten times as large in every 0.02 s.
     assert abs(run(degrees, "off") - run(0, "off")).max() < 1e-4
-    # Edges meet the box one after another, in an order that turning changes. A cell is 91 mm.
-    assert abs(run(degrees, "surface") - run(0, "surface")).max() < 9.1e-3
+    # Edges meet the box one after another, in an order that turning changes.
+    assert abs(run(degrees, "surface") - run(0, "surface")).max() < 3e-3
 
 
 @pytest.mark.parametrize("collider", ["capsule", "mesh", "box"])
-def test_a_garment_that_starts_inside_is_eased_out(app, collider):
+def test_a_garment_that_starts_inside_is_outside_by_frame_0(app, collider):
     drum = meshes.lathe([(0, 2), (0.102, 2), (0.102, 0), (0, 0)])
     body = {"capsule": {"start": [0, 0, 0], "end": [0, 1.5, 0], "radius": 0.102},
             "mesh": {"file": meshes.save(app, drum)},
@@ -101,8 +101,8 @@ def test_a_garment_that_starts_inside_is_eased_out(app, collider):
     shape = meshes.tube(0.1, 1, 0.8)
     run = app.simulate({"cloth": {"file": meshes.save(app, shape)}, collider: body, **STILL},
                        steps(0.06))
-    assert "starts inside" in run.process.stderr
-    end = run.positions[-1]
+    assert "cleared all" in run.process.stderr
+    end = run.positions[0]
     assert abs(end[:, 0]).max() > 0.1025 and np.linalg.norm(end - shape[0], axis=1).max() < 0.03
     assert collider == "box" or np.hypot(end[:, 0], end[:, 2]).min() > 0.1025
     assert 90 * np.linalg.norm(np.diff(run.positions, axis=0), axis=2).max() < 0.5
@@ -126,9 +126,8 @@ def test_cloth_at_rest_is_still_and_keeps_its_gap(app, contact):
 @pytest.mark.parametrize("cloth, far", [
     ({}, {}), ({"fabric": "cotton", "self_collision": "off"}, {}),
     ({"fabric": "cotton"}, {"self_collision": "off"}),
-    ({"fabric": "cotton"}, grid(8, scale=1))])
+    ({"fabric": "cotton"}, {})])
 def test_far_off_objects_change_nothing(app, cloth, far):
-    """But cloths that can meet share a collision step, so of those the far one is the coarser."""
     scene = {"cloth": grid(10, translate=[0, -0.55, 0], **cloth), "sphere": [{}]}
     spin = {"keyframes": [{"time": 1, "rotate": [0, 90, 0]}]}
     far = {**grid(30, fabric="silk", translate=[500, 0, 0], scale=0.3), **far}
@@ -255,3 +254,34 @@ def test_a_draft_softens_only_what_saves_substeps(app):
     soft = {"stretch": 50, "shear": 20}
     assert app.simulate(draft(soft), 900).column("max_strain").max() == pytest.approx(
         app.simulate(final(soft), 900).column("max_strain").max(), rel=0.1)
+
+
+def test_fabric_damping_calms_folds_and_slows_no_fall(app):
+    def run(damping, **scene):
+        cloth = grid(12, fabric={"damping": damping}, **scene.pop("cloth", {}))
+        return app.simulate({"cloth": cloth, "wind": {"air_density": 0}, **scene}, steps(2))
+    assert 1 - run(1).positions[-1, :, 1] == pytest.approx(G * 2 ** 2 / 2, rel=1e-3)
+    free, damped = (run(damping, sphere={"origin": [0.5, 0.7, 0.5], "friction": 1})
+                    .column("kinetic_energy")[-45:].mean() for damping in (0, 0.2))
+    assert damped < free / 20
+
+
+def test_fabric_damping_leaves_each_piece_to_itself(app):
+    points, faces = meshes.sheet(4, 4)
+    two = np.vstack([points, points + [2, 0, 0]]), [*faces, *(np.array(faces) + 16)]
+    cloth = {"file": meshes.save(app, two), "fabric": {"damping": 1},
+             "pinned": [{"box": [[-1, 0, -1], [1.5, 2, 0]]}]}
+    end = app.final({"cloth": cloth, "wind": {"air_density": 0}}, steps(0.5))
+    assert 1 - end[16:, 1] == pytest.approx(G * 0.5 ** 2 / 2, rel=2e-3)
+
+
+def test_max_strain_counts_slivers_and_they_do_not_stretch_visibly(app):
+    points = np.array([[x, 1, z] for z in sorted([*np.linspace(0, 1, 26), 0.08002])
+                       for x in np.linspace(0, 0.2, 6)])
+    cloth = {"file": meshes.save(app, (points, meshes.quads(6, 27))), "fabric": "denim",
+             "pinned": [{"box": [[-1, 0, -1], [1, 2, 0]]}]}
+    assert "slivers softened" in app("check", app.save({"cloth": cloth})).stdout
+    run = app.simulate({"cloth": cloth}, steps(1), "--strict")
+    widths = np.linalg.norm(run.positions[:, 18:24] - run.positions[:, 12:18], axis=2)
+    assert widths.max() < 5e-5
+    assert run.column("max_strain")[-1] >= (widths[-1] / widths[0]).max() - 1.01 > 0.01

@@ -72,10 +72,8 @@ def test_a_cache_moves_a_mesh_as_keyframes_do(app, kind):
                              "--set", "render.shadows=false")
                      for keys in ({"keyframes": [{"time": 0.4, "translate": [0, 0.1, 0.04]}]},
                                   {"cache": "c.pc2", "cache_fps": 10}))
-    # Under surface contact, a shift of 0.1 µm can swing a corner by 9 mm, so the middle stands in.
-    compared = 12 if kind == {"fabric": "cotton"} else slice(None)
     assert keyed.positions[0, 12, 1] > 0.07
-    assert abs(cached.positions - keyed.positions)[0, compared].max() < 2e-3
+    assert abs(cached.positions - keyed.positions).max() < 2e-3
     assert abs(cached.picture() - keyed.picture()).mean() < 0.5
 
 

@@ -27,9 +27,10 @@ def test_a_run_moves_as_1_0_would_have_moved_it(app):
     for steps in 150, 300:
         assert "Resumed" in app(*RUN, "--out", "run", "--steps", steps, "--resume").stderr
     run, peer = Folder(app.folder / "run"), Folder(app.folder / "whole")
-    assert run.positions == pytest.approx(peer.positions, abs=1e-4)
+    # After frame 5 the floor crushes the cloth past its slack, which was larger in 1.0.
+    assert run.positions[:6] == pytest.approx(peer.positions[:6], abs=1e-4)
     assert all(run.contents[name] == before[name] for name in ("frame_00001.png", "rest.obj"))
-    assert abs(app.simulate(app.folder / "scene.json", 300).positions - peer.positions).max() > 0.01
+    assert abs(app.final(app.folder / "scene.json", 150) - peer.positions[5]).max() > 0.01
 
 
 def test_a_vertical_grid_keeps_the_uvs_that_it_began_with(app):

@@ -30,7 +30,7 @@ static SimDef folded_sheet(int side, double gap, double gravity) {
     static const Attachment hold = {corner, 1, {lift, 1, {0, 0, 0}}, 0.015};
     cloth = (ClothDef){.model = model,
                        .grid = {side, side, .width = 1, .height = 4 * hypot(0.25, gap)},
-                       .fabric = {0.104, {2800, 4500}, 194, 8e-6, {0, 0, 1}, {1, 0, 0}},
+                       .fabric = {0.104, {2800, 4500}, 194, 8e-6, {0, 0, 1}, {1, 0, 0}, 0},
                        .thickness = 0.001,
                        .surface_contact = true,
                        .friction = 0.3,
@@ -61,7 +61,6 @@ static SimDef folded_sheet(int side, double gap, double gravity) {
                   colliders,        COUNT_OF(colliders),
                   {0, -gravity, 0}, .timing = {1.0 / 2700, 45, false}};
     model->plan(&cloth, def.timing, &arena);
-    sim_share_rates(&cloth, 1);
     return def;
 }
 
@@ -90,7 +89,7 @@ static int count_self_contacts(const Sim *sim) {
     Bytes bytes = saved(sim);
     char *head = memmem(bytes.data, bytes.size, "IMPL", 4);
     Bytes rest = {head, bytes.size - (size_t)(head - bytes.data)};
-    Bytes impulses = section_take(&rest, "IMPL", ALL_CLOTHS);
+    Bytes impulses = section_take(&rest, "IMPL", 0);
     int count = 0;
     PrimitiveName pair[2];
     for (size_t at = 0; at < impulses.size; at += sizeof pair + sizeof(Float3)) {

@@ -14,7 +14,7 @@ enum { MESH_SIDE = 7, COLUMNS = 23, ROWS = 17, MAX_VERTICES = COLUMNS * ROWS };
 typedef enum { MEMBRANE, BENDING } Part;
 
 static const double CELL = 0.05; // m
-static const Fabric FABRIC = {0.2, {2000, 5000}, 300, 1e-4, {0, 1, 0}, {0, 0, 1}};
+static const Fabric FABRIC = {0.2, {2000, 5000}, 300, 1e-4, {0, 1, 0}, {0, 0, 1}, 0};
 static const double ASPECTS[] = {1, 0.4, 1.7}; // a grid cell's height over its width
 
 static Arena arena;
@@ -34,7 +34,7 @@ static double noise(int vertex, int which) {
 static void isolate(Part kept) {
     def.twin_edges = topology_twin_edges(&def.mesh, &arena);
     def.model->plan(&def, (Timing){1.0 / 2700, 45, false}, &arena);
-    def.rates = rates_by_step((Timing){rates_substep_seconds(&def.rates), 45, false}, 1);
+    def.rates = rates_by_step((Timing){rates_substep_seconds(&def.rates), 45, false}, 1, 0);
     part = kept;
     if (part == MEMBRANE)
         def.fabric.bend = 0;
@@ -93,11 +93,12 @@ static const Vec3 *measure_forces(const Vec3 *at, Isa isa) {
 }
 
 // The integral of a yarn's tension, which is half as steep past 20%. Without bending stiffness, the
-// first 3% of compression is free.
+// first 1.6% of compression is free, and the load of more stops rising at 30 N/m for each kg/m².
 static double yarn_energy(double stiffness, double strain) {
-    double felt = strain > 0 ? strain : fmin(strain + 0.03, 0);
+    double felt = strain > 0 ? strain : fmin(strain + 0.016, 0);
+    double crumpled = fmin(felt + 30 * FABRIC.density / stiffness, 0);
     double past = fmax(strain - 0.2, 0);
-    return stiffness * (felt * felt - past * past / 2) / 2;
+    return stiffness * (felt * felt - crumpled * crumpled - past * past / 2) / 2;
 }
 
 static double mesh_membrane_energy(const Vec3 *at) {

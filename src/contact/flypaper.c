@@ -1,0 +1,124 @@
+#include "contact/flypaper.h"
+
+// Jaws let go once they have slid past each other by this many of the cloth's spacings, and then
+// trap it afresh if they still close on it. They cannot do that while they overlap, and so hold on
+// for this many metres.
+static const double MAX_SLIDE = 0.5;
+static const double MAX_OVERLAPPING_SLIDE = 0.08;
+
+// Fractions of the room that the layers need. They are trapped in the first, and are flattened with
+// the room down to the second.
+static const double TRAPPING_ROOM = 0.25;
+static const double LEAST_ROOM = 0.1;
+
+// A slot of fewer offsets than this would jam a triangle like a lever, so it traps too, unless the
+// jaws are too slippery to hold anything.
+static const double NARROW_SLOT = 1.3;
+static const double SLIPPERY = 0.05; // the sum of their friction
+
+static const double FREEING_RATIO = 1.2; // of the room that traps
+
+double flypaper_trapping_room(const Jaws *jaws, double offset, double thickness) {
+    return fmax(TRAPPING_ROOM * thickness,
+                jaws_friction(jaws) > SLIPPERY ? NARROW_SLOT * offset : 0);
+}
+
+// How far a point moves along the axis, as the cloth is flattened. One that is far outside the jaws
+// moves no further than they do.
+static double flattening(const Jaws *jaws, Vec3 point, double thickness) {
+    double room = fmax(jaws_room(jaws), LEAST_ROOM * thickness);
+    double end_room = fmax(jaws_end_room(jaws), LEAST_ROOM * thickness);
+    Vec3 base = vec3_mix(jaws->points[0].point, jaws->points[1].point, jaws_balance(jaws));
+    double height = vec3_dot(vec3_sub(point, base), jaws_axis(jaws));
+    return clamp(height / room, -1, 1) * (end_room - room);
+}
+
+static int collider_number(const Surfaces *surfaces, const ColliderMotion *motion) {
+    return (int)(motion->state - surfaces->colliders->states);
+}
+
+static void set_path(Trap *trap, const Surfaces *surfaces, int point, const Jaws *jaws) {
+    const Cloth *cloth = surfaces_cloth_of(surfaces, point);
+    TrappedParticle *particle = &trap->particle;
+    CollisionStep step = surfaces->step;
+    Vec3 axis = jaws_axis(jaws);
+    trap->from = vec3_from(vec3_array_get(cloth->particles.position, particle->slot));
+    Vec3 place = vec3_add(trap->from, cloth->origin);
+    Vec3 move =
+        vec3_mul_add(jaws_carry(jaws, place), axis, flattening(jaws, place, particle->thickness));
+    trap->velocity = vec3_scale(move, 1 / (step.end_time - step.time));
+    trap->time = step.time;
+    cloth->particles.is_dynamic[particle->slot] = 0;
+    surfaces->holds[point] =
+        jaws_end_room(jaws) < LEAST_ROOM * particle->thickness ? HOLD_ENGULFED : HOLD_TRAPPED;
+}
+
+void flypaper_trap(const Surfaces *surfaces, int point, const Jaws *jaws, double thickness) {
+    Cloth *cloth = surfaces_cloth_of(surfaces, point);
+    Trap trap = {.particle = {.slot = surfaces_slot_of(surfaces, point),
+                              .colliders = {collider_number(surfaces, jaws->colliders[0]),
+                                            collider_number(surfaces, jaws->colliders[1])},
+                              .anchors = {collider_anchor(jaws->colliders[0], &jaws->points[0]),
+                                          collider_anchor(jaws->colliders[1], &jaws->points[1])},
+                              .thickness = (float)thickness}};
+    set_path(&trap, surfaces, point, jaws);
+    ARRAY_PUSH(&cloth->traps, trap);
+}
+
+static bool still_holds(const Jaws *jaws, const Surfaces *surfaces, int point, double thickness) {
+    const CollisionMesh *mesh = &surfaces->mesh;
+    double offset = mesh->objects[mesh->point_objects[point]].offset;
+    double room = jaws_room(jaws);
+    double slide = vec3_length(
+        vec3_reject(vec3_sub(jaws->points[1].point, jaws->points[0].point), jaws_axis(jaws)));
+    return room < FREEING_RATIO * flypaper_trapping_room(jaws, offset, thickness) &&
+           vec3_dot(jaws->points[0].normal, jaws->points[1].normal) < 0 &&
+           slide < (room > 0 ? MAX_SLIDE * mesh->spacings[point] : MAX_OVERLAPPING_SLIDE);
+}
+
+// A particle that is let go inside a mesh must be led out of it.
+static void let_go(Cloth *cloth, int slot, const Jaws *jaws) {
+    Vec3 place =
+        vec3_add(vec3_from(vec3_array_get(cloth->particles.position, slot)), cloth->origin);
+    cloth->particles.is_dynamic[slot] = 1;
+    for (int k = 0; k < 2; k++) {
+        const ColliderMotion *motion = jaws->colliders[k];
+        ColliderState *state = motion->state;
+        if (state->collider->shape != SHAPE_MESH || cloth->enclosing_meshes & state->side_bit)
+            continue;
+        PosedMesh mesh = collider_state_pose(state, motion->start.vertices);
+        if (mesh_encloses(&mesh, transform_inverse_point(&motion->start.transform, place)))
+            state->sides[cloth->first_particle + slot] |= state->side_bit;
+    }
+}
+
+int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders) {
+    int engulfed = -1;
+    for (int i = 0; i < surfaces->mesh.cloth_count; i++) {
+        Cloth *cloth = surfaces->cloths[i];
+        int kept = 0;
+        for (int k = 0; k < cloth->traps.count; k++) {
+            Trap trap = cloth->traps.items[k];
+            const TrappedParticle *particle = &trap.particle;
+            int point = surfaces->mesh.objects[i].first_point + particle->slot;
+            Jaws jaws;
+            for (int side = 0; side < 2; side++) {
+                jaws.colliders[side] = &colliders[particle->colliders[side]];
+                jaws.points[side] = collider_follow(jaws.colliders[side], particle->anchors[side]);
+            }
+            if (!still_holds(&jaws, surfaces, point, particle->thickness)) {
+                surfaces->holds[point] = HOLD_NONE;
+                let_go(cloth, particle->slot, &jaws);
+                continue;
+            }
+            if (engulfed < 0 && jaws_room(&jaws) < -particle->thickness / 2)
+                engulfed = point;
+            set_path(&trap, surfaces, point, &jaws);
+            cloth->traps.items[kept++] = trap;
+        }
+        if (kept < cloth->traps.count)
+            cloth->def->model->clear_caches(cloth);
+        cloth->traps.count = kept;
+    }
+    return engulfed;
+}

@@ -1,0 +1,76 @@
+#include "shell/wrinkles.h"
+
+#include "mesh/topology.h"
+
+// The wrinkles' height is this many times the length that an edge has lost, up to so many metres.
+static const float LIFT_RATIO = 4;
+static const float MAX_LIFT = 0.003F;
+
+static const float FLAT = 0.9999F; // the cosine between the support's normals at an edge's ends
+static const float LEAST_COMPRESSION = 0.001F;
+
+static float *separation_of(PlaneBlock *layer, int slot) {
+    return &layer[slot / MAX_LANES].separation[slot % MAX_LANES];
+}
+
+static Float3 normal_of(PlaneBlock *layer, int slot) {
+    return vec3_array_get(vec3_rows(layer[slot / MAX_LANES].normal), slot % MAX_LANES);
+}
+
+static void lift_edge(const Shell *shell, int first, int second) {
+    const Cloth *cloth = &shell->cloth;
+    PlaneBlock *nearest = shell->planes.layers[0];
+    int a = cloth->slot_of[first];
+    int b = cloth->slot_of[second];
+    if (!(*separation_of(nearest, a) < INFINITY && *separation_of(nearest, b) < INFINITY))
+        return;
+    Float3 span = float3_sub(vec3_array_get(cloth->particles.position, a),
+                             vec3_array_get(cloth->particles.position, b));
+    Float3 rest = float3_sub(cloth->def->mesh.positions[first], cloth->def->mesh.positions[second]);
+    float limit = (1 - LEAST_COMPRESSION) * (1 - LEAST_COMPRESSION) * float3_dot(rest, rest);
+    if (float3_dot(span, span) >= limit ||
+        float3_dot(normal_of(nearest, a), normal_of(nearest, b)) < FLAT)
+        return;
+    float lift = fminf(LIFT_RATIO * (sqrtf(limit) - sqrtf(float3_dot(span, span))), MAX_LIFT);
+    shell->lifts[a] = fmaxf(shell->lifts[a], lift);
+    shell->lifts[b] = fmaxf(shell->lifts[b], lift);
+}
+
+static bool meets_moving_collider(const Shell *shell) {
+    for (int k = 0; k < shell->planes.layer_count; k++) {
+        PlaneBlock *layer = shell->planes.layers[k];
+        for (int slot = 0; slot < shell->cloth.slot_count; slot++) {
+            if (!(*separation_of(layer, slot) < INFINITY))
+                continue;
+            Float3 velocity =
+                vec3_array_get(vec3_rows(layer[slot / MAX_LANES].velocity), slot % MAX_LANES);
+            if (float3_dot(velocity, velocity) > 0)
+                return true;
+        }
+    }
+    return false;
+}
+
+// Cloth that nothing pushes is left alone, and none is lifted into another collider.
+void wrinkles_lift(const Shell *shell) {
+    const Cloth *cloth = &shell->cloth;
+    const Mesh *mesh = &cloth->def->mesh;
+    if (!cloth_has_moving_pins(cloth->def) && !meets_moving_collider(shell))
+        return;
+    for (int side = 0; side < 3 * mesh->triangle_count; side++) {
+        if (cloth->def->twin_edges[side] < side)
+            lift_edge(shell, side_vertex(mesh, side, 1), side_vertex(mesh, side, 2));
+    }
+    PlaneBlock *const *layers = shell->planes.layers;
+    for (int slot = 0; slot < cloth->slot_count; slot++) {
+        float lift = shell->lifts[slot];
+        if (lift == 0)
+            continue;
+        shell->lifts[slot] = 0;
+        float *separation = separation_of(layers[0], slot);
+        float room = shell->planes.layer_count > 1 ? *separation + *separation_of(layers[1], slot)
+                                                   : INFINITY;
+        if (room > 0 && !(cloth->squeeze.is_active && cloth->squeeze.grip[slot] > 0))
+            *separation -= fminf(lift, room / 2);
+    }
+}

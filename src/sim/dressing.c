@@ -1,0 +1,162 @@
+#include "sim/dressing.h"
+
+#include "mesh/topology.h"
+#include "sim/internal.h"
+#include "sim/preroll.h"
+
+#include <string.h>
+
+enum { ROUNDS = 4, LOOKS = 10 };         // the most in all, and in a stage
+static const double LOOK_SECONDS = 0.03; // between counts of the crossings
+static const double TIGHTENING_SECONDS = 0.15;
+static const double SOFTNESS = 0.01; // of the yarns' stiffness
+static const double DAMPING = 2;     // percent in REFERENCE_SECONDS
+
+// With more than this fraction of its crossings left, cloth is too tangled to dress, and would only
+// be pulled out of shape.
+static const double MOST_LEFT = 0.25;
+
+static const double TOO_TIGHT = 0.05; // strain
+
+// One island's cloths, as they are being dressed.
+typedef struct {
+    Arena arena;
+    SimDef *def;
+    ClothDef *firm, *soft; // the two have the same `start`
+    int crossings;
+    bool diverged;
+} Fitting;
+
+static void soften(ClothDef *cloth, Timing timing, Arena *arena) {
+    if (cloth->model == &SPRINGS_MODEL)
+        return;
+    cloth->fabric.stretch[0] *= SOFTNESS;
+    cloth->fabric.stretch[1] *= SOFTNESS;
+    cloth->fabric.shear *= SOFTNESS;
+    cloth->model->plan(cloth, timing, arena);
+}
+
+static void begin_fitting(Fitting *fitting, SimDef def, const Island *island) {
+    Arena *arena = &fitting->arena;
+    ClothDef *given = ARENA_NEW(arena, ClothDef, island->cloth_count);
+    fitting->soft = ARENA_NEW(arena, ClothDef, island->cloth_count);
+    for (int i = 0; i < island->cloth_count && !arena->failed; i++) {
+        ClothDef *cloth = &given[i];
+        *cloth = *island->cloths[i]->def;
+        cloth->damping = DAMPING;
+        cloth->may_sleep = false;
+        cloth->start = ARENA_NEW(arena, Float3, cloth->mesh.vertex_count);
+        if (cloth->start)
+            memcpy(cloth->start, cloth->mesh.positions,
+                   (size_t)cloth->mesh.vertex_count * sizeof(Float3));
+    }
+    def.cloths = given;
+    def.cloth_count = island->cloth_count;
+    def.gravity = def.wind.velocity = (Vec3){0};
+    fitting->def = arena->failed ? NULL : preroll_freeze(&def, arena);
+    fitting->firm = fitting->def ? (ClothDef *)fitting->def->cloths : NULL;
+    for (int i = 0; i < island->cloth_count && !arena->failed; i++) {
+        fitting->soft[i] = fitting->firm[i];
+        soften(&fitting->soft[i], def.timing, arena);
+    }
+}
+
+// Runs for at least this long, and then until nothing crosses or the stage is over.
+static void run_stage(Fitting *fitting, const ClothDef *cloths, double seconds) {
+    SimDef def = *fitting->def;
+    def.cloths = cloths;
+    int64_t steps = (int64_t)ceil(LOOK_SECONDS / def.timing.step_seconds);
+    def.timing.steps_per_frame = (int)fmin((double)steps, INT32_MAX / MAX_SUBSTEPS);
+    Sim *sim = fitting->arena.failed || fitting->diverged ? NULL : sim_create(&def);
+    ExecContext exec = {.isa = isa_best(), .threads = 1};
+    Report report = {0};
+    for (int i = 0; sim && i < LOOKS && (fitting->crossings > 0 || i * LOOK_SECONDS < seconds) &&
+                    sim_advance(sim, def.timing.steps_per_frame, &exec, &report);
+         i++)
+        fitting->crossings = sim_count_crossings(sim, &exec);
+    fitting->arena.failed |= (!sim && !fitting->diverged) || report_lacks_memory(&report);
+    fitting->diverged |= report.errors > 0;
+    for (int i = 0; sim && i < def.cloth_count; i++) {
+        for (int vertex = 0; vertex < cloths[i].mesh.vertex_count; vertex++)
+            cloths[i].start[vertex] = cloth_position(sim->cloths[i], vertex);
+    }
+    sim_destroy(sim);
+}
+
+static void keep_start(ClothDef *cloth, const Float3 *start, Arena *arena) {
+    size_t count = (size_t)cloth->mesh.vertex_count;
+    cloth->start = cloth->start ? cloth->start : ARENA_NEW(arena, Float3, count);
+    if (cloth->start)
+        memcpy(cloth->start, start, count * sizeof *start);
+}
+
+// Goes on for as long as each round leaves fewer crossings. Returns those that are left.
+static int dress_island(const SimDef *def, const Island *island, int count, ClothDef *cloths,
+                        Arena *arena) {
+    int left = count;
+    Fitting fitting = {.crossings = left};
+    begin_fitting(&fitting, *def, island);
+    for (int round = 0; round < ROUNDS && left > 0 && !fitting.arena.failed; round++) {
+        run_stage(&fitting, fitting.soft, 0);
+        run_stage(&fitting, fitting.firm, TIGHTENING_SECONDS);
+        if (fitting.diverged || fitting.arena.failed || fitting.crossings >= left)
+            break;
+        left = fitting.crossings;
+        for (int i = 0; i < island->cloth_count && left <= MOST_LEFT * count; i++)
+            keep_start(&cloths[island->cloths[i]->index], fitting.firm[i].start, arena);
+    }
+    arena->failed |= fitting.arena.failed;
+    arena_free(&fitting.arena);
+    return left <= MOST_LEFT * count ? left : count;
+}
+
+// The largest strain of an edge in a pose.
+static double strain_in(const Mesh *mesh, const Float3 *pose) {
+    double most = 0;
+    for (int side = 0; side < 3 * mesh->triangle_count; side++) {
+        int a = side_vertex(mesh, side, 1);
+        int b = side_vertex(mesh, side, 2);
+        double rest = vec3_distance(vec3_from(mesh->positions[a]), vec3_from(mesh->positions[b]));
+        if (rest > 0)
+            most = fmax(most, vec3_distance(vec3_from(pose[a]), vec3_from(pose[b])) / rest - 1);
+    }
+    return most;
+}
+
+// Makes its start the rest shape of a mesh that is too tight. Returns the strain that this
+// relieves.
+static double let_out(ClothDef *cloth, Timing timing, Arena *arena) {
+    if (!cloth->start || cloth->model != &MESH_SHELL_MODEL)
+        return 0;
+    double strain = strain_in(&cloth->mesh, cloth->start);
+    ClothDef wider = *cloth;
+    wider.mesh.positions = cloth->start;
+    if (strain <= TOO_TIGHT || !(wider.model->plan(&wider, timing, arena) <= MAX_SUBSTEPS))
+        return 0;
+    *cloth = wider;
+    return strain;
+}
+
+static double farthest_move(const ClothDef *cloth) {
+    double farthest = 0;
+    for (int i = 0; cloth->start && i < cloth->mesh.vertex_count; i++)
+        farthest = fmax(farthest, vec3_distance(vec3_from(cloth->start[i]),
+                                                vec3_from(cloth->mesh.positions[i])));
+    return farthest;
+}
+
+bool dress(const Sim *sim, ClothDef *cloths, Dressing *dressing, Arena *arena) {
+    const SimDef *def = sim->def;
+    *dressing = (Dressing){0};
+    FOR_EACH_ISLAND (island, &sim->islands) {
+        int count = island_keeps_gaps(island) ? island->contact->intersections.list.count : 0;
+        if (count > 0)
+            dressing->cleared += count - dress_island(def, island, count, cloths, arena);
+        dressing->crossings += count;
+    }
+    for (int i = 0; i < def->cloth_count; i++) {
+        dressing->farthest_move = fmax(dressing->farthest_move, farthest_move(&cloths[i]));
+        dressing->let_out = fmax(dressing->let_out, let_out(&cloths[i], def->timing, arena));
+    }
+    return !arena->failed;
+}

@@ -1,0 +1,73 @@
+#include "sim/preroll.h"
+
+#include "sim/internal.h"
+#include "sim/state.h"
+
+enum { SLICE_STEPS = 30 };
+
+static const double NEVER = 1e6; // s; a pin with an infinite release would be a clamp
+
+static Track frozen_track(Track track) {
+    track.count = track.count > 0 && track.keys[0].time <= 0;
+    return track;
+}
+
+static void freeze_pins(ClothDef *cloth, Arena *arena) {
+    Attachment *pins = ARENA_NEW(arena, Attachment, cloth->attachment_count);
+    for (int i = 0; pins && i < cloth->attachment_count; i++) {
+        pins[i] = cloth->attachments[i];
+        pins[i].track = frozen_track(pins[i].track);
+        pins[i].release = fmax(pins[i].release, NEVER);
+    }
+    cloth->attachments = pins;
+}
+
+SimDef *preroll_freeze(const SimDef *def, Arena *arena) {
+    SimDef *frozen = ARENA_NEW(arena, SimDef, 1);
+    ClothDef *cloths = ARENA_NEW(arena, ClothDef, def->cloth_count);
+    Collider *colliders = ARENA_NEW(arena, Collider, def->collider_count);
+    if (arena->failed)
+        return NULL;
+    *frozen = *def;
+    frozen->cloths = cloths;
+    frozen->colliders = colliders;
+    frozen->wind.gustiness = 0;
+    for (int i = 0; i < def->cloth_count; i++) {
+        cloths[i] = def->cloths[i];
+        freeze_pins(&cloths[i], arena);
+    }
+    for (int i = 0; i < def->collider_count; i++) {
+        colliders[i] = def->colliders[i];
+        colliders[i].core.track = frozen_track(colliders[i].core.track);
+        colliders[i].core.cache = (VertexCache){0};
+    }
+    return arena->failed ? NULL : frozen;
+}
+
+static bool hand_over(Sim *sim, const Sim *frozen) {
+    Arena scratch = {0};
+    Bytes state = {.size = sim_state_bytes(frozen)};
+    state.data = ARENA_NEW(&scratch, char, state.size);
+    if (state.data)
+        sim_save(frozen, state.data);
+    bool ok = state.data && sim_restore(sim, 0, state) == STATUS_OK;
+    arena_free(&scratch);
+    return ok;
+}
+
+bool preroll_settle(Sim *sim, int64_t steps, ExecContext *exec, SliceHook *hook, void *context,
+                    Report *report) {
+    if (steps == 0)
+        return true;
+    Arena arena = {0};
+    const SimDef *def = preroll_freeze(sim->def, &arena);
+    Sim *frozen = def ? sim_create(def) : NULL;
+    bool ok = frozen || report_no_memory(report);
+    for (int64_t left = steps; ok && left > 0; left -= SLICE_STEPS)
+        ok = (!hook || hook(context)) &&
+             sim_advance(frozen, left < SLICE_STEPS ? left : SLICE_STEPS, exec, report);
+    ok = ok && (hand_over(sim, frozen) || report_no_memory(report));
+    sim_destroy(frozen);
+    arena_free(&arena);
+    return ok;
+}
