@@ -1,5 +1,7 @@
 #include "contact/flypaper.h"
 
+#include "mesh/topology.h"
+
 // Jaws let go once they have slid past each other by this many of the cloth's spacings, and then
 // trap it afresh if they still close on it. They cannot do that while they overlap, and so hold on
 // for this many metres.
@@ -15,6 +17,11 @@ static const double LEAST_ROOM = 0.1;
 // jaws are too slippery to hold anything.
 static const double NARROW_SLOT = 1.3;
 static const double SLIPPERY = 0.05; // the sum of their friction
+
+// An edge that is this much longer than at rest spreads a trap, for up to so many times the
+// overlap's depth and the cloth's spacing together.
+static const float MAX_STRETCH = 1.03F;
+static const double SPREAD = 2.5;
 
 static const double FREEING_RATIO = 1.2; // of the room that traps
 
@@ -92,6 +99,56 @@ static void let_go(Cloth *cloth, int slot, const Jaws *jaws) {
     }
 }
 
+static Jaws jaws_of(const TrappedParticle *particle, const ColliderMotion *colliders) {
+    Jaws jaws;
+    for (int side = 0; side < 2; side++) {
+        jaws.colliders[side] = &colliders[particle->colliders[side]];
+        jaws.points[side] = collider_follow(jaws.colliders[side], particle->anchors[side]);
+    }
+    return jaws;
+}
+
+static bool overlap_deeply(const Jaws *jaws, const TrappedParticle *particle) {
+    return jaws_room(jaws) < -particle->thickness / 2;
+}
+
+// Gives a free slot the jaws of an engulfed neighbour, if it is near where they overlap.
+static void trap_with(const Surfaces *surfaces, int object, int slot, int neighbour,
+                      const ColliderMotion *colliders) {
+    const Cloth *cloth = surfaces->cloths[object];
+    int point = surfaces->mesh.objects[object].first_point + slot;
+    const Trap *trap = cloth->traps.items;
+    while (trap < cloth->traps.items + cloth->traps.count - 1 && trap->particle.slot != neighbour)
+        trap++;
+    Jaws jaws = jaws_of(&trap->particle, colliders);
+    Vec3 place =
+        vec3_add(vec3_from(vec3_array_get(cloth->particles.position, slot)), cloth->origin);
+    if (overlap_deeply(&jaws, &trap->particle) &&
+        vec3_distance(place, jaws.points[0].point) <
+            SPREAD * (surfaces->mesh.spacings[point] - jaws_room(&jaws)))
+        flypaper_trap(surfaces, point, &jaws, trap->particle.thickness);
+}
+
+// Around a deep overlap the two surfaces would pull the cloth opposite ways until it tore. So where
+// it is stretched, it goes into them too.
+static void spread_traps(const Surfaces *surfaces, int object, const ColliderMotion *colliders) {
+    const Cloth *cloth = surfaces->cloths[object];
+    const Mesh *mesh = &cloth->def->mesh;
+    const uint8_t *holds = surfaces->holds + surfaces->mesh.objects[object].first_point;
+    for (int i = 0; i < 6 * mesh->triangle_count && cloth->traps.count > 0; i++) {
+        int ends[2] = {side_vertex(mesh, i / 2, 1 + i % 2), side_vertex(mesh, i / 2, 2 - i % 2)};
+        int held = cloth->slot_of[ends[0]];
+        int slot = cloth->slot_of[ends[1]];
+        if (holds[held] != HOLD_ENGULFED || cloth->particles.is_dynamic[slot] == 0)
+            continue;
+        Float3 span = float3_sub(vec3_array_get(cloth->particles.position, held),
+                                 vec3_array_get(cloth->particles.position, slot));
+        Float3 rest = float3_sub(mesh->positions[ends[0]], mesh->positions[ends[1]]);
+        if (float3_dot(span, span) > MAX_STRETCH * MAX_STRETCH * float3_dot(rest, rest))
+            trap_with(surfaces, object, slot, held, colliders);
+    }
+}
+
 int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders) {
     int engulfed = -1;
     for (int i = 0; i < surfaces->mesh.cloth_count; i++) {
@@ -101,17 +158,13 @@ int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders) 
             Trap trap = cloth->traps.items[k];
             const TrappedParticle *particle = &trap.particle;
             int point = surfaces->mesh.objects[i].first_point + particle->slot;
-            Jaws jaws;
-            for (int side = 0; side < 2; side++) {
-                jaws.colliders[side] = &colliders[particle->colliders[side]];
-                jaws.points[side] = collider_follow(jaws.colliders[side], particle->anchors[side]);
-            }
+            Jaws jaws = jaws_of(particle, colliders);
             if (!still_holds(&jaws, surfaces, point, particle->thickness)) {
                 surfaces->holds[point] = HOLD_NONE;
                 let_go(cloth, particle->slot, &jaws);
                 continue;
             }
-            if (engulfed < 0 && jaws_room(&jaws) < -particle->thickness / 2)
+            if (engulfed < 0 && overlap_deeply(&jaws, particle))
                 engulfed = point;
             set_path(&trap, surfaces, point, &jaws);
             cloth->traps.items[kept++] = trap;
@@ -119,6 +172,8 @@ int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders) 
         if (kept < cloth->traps.count)
             cloth->def->model->clear_caches(cloth);
         cloth->traps.count = kept;
+        if (engulfed >= 0)
+            spread_traps(surfaces, i, colliders);
     }
     return engulfed;
 }

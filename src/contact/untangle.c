@@ -5,6 +5,10 @@
 static const float DEPTH = 1e-3F;
 static const float DEPTH_IN_COLLIDER = 4e-3F;
 
+// A push out of a collider has no cached impulse, and gains its strength within a collision step.
+// It counts as this load, so that it gets enough passes to overcome taut cloth.
+static const float PUSHING_LOAD = 20;
+
 // The most that the push may accelerate a point by, in m/s². A tight garment on a collider needs
 // far more than loose layers do.
 static const double MAX_LAYER_ACCELERATION = 100;
@@ -139,6 +143,7 @@ static void push_out(ConstraintList *list, const Surfaces *surfaces, Intersectio
             primitive_corner(&surfaces->mesh, pair.primitive, hit->fraction <= 0.5);
         constraint.weights = (Float4){1 - far, far, -0.5F, -0.5F};
     }
+    list->max_load = PUSHING_LOAD;
     constraints_add(list, surfaces, &constraint);
 }
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import crossings
+import handling_scenes
 
 MESHES = Path(os.environ["CORPUS"]) / "meshes"
 with open(MESHES / "index.tsv", newline="") as table:
@@ -69,9 +70,35 @@ def test_a_garment_stays_on_its_body(app, name):
 
 @pytest.mark.parametrize("scale", [0.1, 0.104])
 def test_the_long_skirt_does_not_cross_its_body(app, scale):
-    """At the body's own scale its file cuts into the body, and it has 0.2 s to work free."""
+    """At the body's own scale its file cuts into the body."""
     scene = {"cloth": garment("mh_long_skirt", scale=scale), "mesh": BODY}
     run = app.run(scene, "--seconds", 2, "--fps", 15, "--no-render", "--export", "npy")
-    counts = crossings.by_frame(run, MESHES)
-    assert (counts[0] > 0) == (scale == 0.1) == ("starts with" in run.process.stderr)
-    assert counts.max() == counts[0] and not counts[3:].any()
+    assert (scale == 0.1) == ("cleared all" in run.process.stderr)
+    assert not crossings.by_frame(run, MESHES).any()
+
+
+def test_the_apron_is_untangled_before_frame_0(app):
+    run = app.simulate({"cloth": garment("dedo_apron")}, 0, "--strict")
+    assert "2 crossings" in run.process.stderr and not crossings.by_frame(run, MESHES).any()
+
+
+@pytest.mark.parametrize("fabric", handling_scenes.FABRICS)
+def test_an_outfit_is_dressed_and_rests(app, fabric):
+    run = app.run(handling_scenes.outfit(app, MESHES, fabric), "--no-render", "--export", "npy",
+                  "--strict")
+    assert not run.column("crossings").any()
+    assert abs(run.positions[-1] - run.positions[-2]).max() < 1e-3
+
+
+def test_an_outfit_comes_out_of_its_armpits(app):
+    run = app.run(handling_scenes.outfit(app, MESHES, lowered=42), "--no-render")
+    assert run.column("crossings")[10] > 100 and run.column("crossings")[-1] == 0
+
+
+def test_a_sheet_is_free_once_two_bunnies_part(app):
+    scene = handling_scenes.snag(app, "mesh", "cotton")
+    for side, bunny in zip((-1, 1), scene["mesh"]):
+        bunny.update(file=str(MESHES / "bullet_bunny.obj"), scale=0.05,
+                     translate=[0.2, 0.18, 0.06 * side])
+    counts = app.run(scene, "--no-render").column("crossings")
+    assert counts[6] > 0 and not counts[13:].any()

@@ -74,7 +74,7 @@ def test_a_far_swatch_changes_neither_bits_nor_work(app, main):
 
 
 def test_a_cloth_that_has_fallen_away_costs_the_other_nothing(app):
-    """The swatch's short edges need short collision steps, which the sheet shares while it is near."""
+    """The swatch's short edges need short collision steps, which a sheet nearby shares."""
     sheet = grid(10, fabric="cotton", orientation=1, pinned=[[0, 9], [9, 9]])
     swatch = grid(6, width=0.01, height=0.01, fabric="silk", translate=[0.5, -0.9, 0.01])
 
