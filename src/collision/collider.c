@@ -29,7 +29,7 @@ static bool build_core(Collider *collider, Arena *arena) {
     Bounds box = {vec3_scale(collider->half_extents, -1), collider->half_extents};
     for (int i = 0; core->positions && i < core->vertex_count; i++)
         core->positions[i] = float3_from(bounds_corner(box, core->vertex_count == 2 ? 7 * i : i));
-    return !arena->failed;
+    return core->positions;
 }
 
 static bool build_bvh(Collider *collider, Arena *arena) {

@@ -22,7 +22,7 @@ static const double TOO_TIGHT = 0.05; // strain
 typedef struct {
     Arena arena;
     SimDef *def;
-    ClothDef *firm, *soft; // the two have the same `start`
+    ClothDef *soft; // its cloths with soft yarns; the two share their `start`
     int crossings;
     bool diverged;
 } Fitting;
@@ -54,9 +54,8 @@ static void begin_fitting(Fitting *fitting, SimDef def, const Island *island) {
     def.cloth_count = island->cloth_count;
     def.gravity = def.wind.velocity = (Vec3){0};
     fitting->def = arena->failed ? NULL : preroll_freeze(&def, arena);
-    fitting->firm = fitting->def ? (ClothDef *)fitting->def->cloths : NULL;
-    for (int i = 0; i < island->cloth_count && !arena->failed; i++) {
-        fitting->soft[i] = fitting->firm[i];
+    for (int i = 0; fitting->def && i < island->cloth_count && !arena->failed; i++) {
+        fitting->soft[i] = fitting->def->cloths[i];
         soften(&fitting->soft[i], def.timing, arena);
     }
 }
@@ -96,14 +95,15 @@ static int dress_island(const SimDef *def, const Island *island, int count, Clot
     int left = count;
     Fitting fitting = {.crossings = left};
     begin_fitting(&fitting, *def, island);
-    for (int round = 0; round < ROUNDS && left > 0 && !fitting.arena.failed; round++) {
+    for (int round = 0; round < ROUNDS && left > 0 && fitting.def && !fitting.arena.failed;
+         round++) {
         run_stage(&fitting, fitting.soft, 0);
-        run_stage(&fitting, fitting.firm, TIGHTENING_SECONDS);
+        run_stage(&fitting, fitting.def->cloths, TIGHTENING_SECONDS);
         if (fitting.diverged || fitting.arena.failed || fitting.crossings >= left)
             break;
         left = fitting.crossings;
         for (int i = 0; i < island->cloth_count && left <= MOST_LEFT * count; i++)
-            keep_start(&cloths[island->cloths[i]->index], fitting.firm[i].start, arena);
+            keep_start(&cloths[island->cloths[i]->index], fitting.soft[i].start, arena);
     }
     arena->failed |= fitting.arena.failed;
     arena_free(&fitting.arena);

@@ -79,7 +79,13 @@ static inline int64_t island_tick_at(const Island *island, int64_t step) {
     return step * island_rates(island)->ticks_per_step;
 }
 
+// The first island that has cloths, from this item on, or NULL.
+static inline Island *islands_from(const Islands *islands, Island *item) {
+    while (item < islands->items + islands->cloth_count && item->cloth_count == 0)
+        item++;
+    return item < islands->items + islands->cloth_count ? item : NULL;
+}
+
 #define FOR_EACH_ISLAND(island, islands)                                                           \
-    for (Island *island = (islands)->items; island < (islands)->items + (islands)->cloth_count;    \
-         island++)                                                                                 \
-        if (island->cloth_count > 0)
+    for (Island * (island) = islands_from(islands, (islands)->items); island;                      \
+         (island) = islands_from(islands, (island) + 1))

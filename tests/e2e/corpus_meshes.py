@@ -38,7 +38,8 @@ def check_whole_and_calm(run):
 
 @pytest.mark.parametrize("name", INDEX)
 def test_counts(app, name):
-    run = app.simulate({"cloth": {"file": str(MESHES / name)}}, 0)
+    """With no contact, frame 0 is the file's own shape even if that crosses itself."""
+    run = app.simulate({"cloth": {"file": str(MESHES / name), "self_collision": "off"}}, 0)
     start, row = run.positions[0], INDEX[name]
     assert (len(start), len(triangles(run))) == (int(row["vertices"]), int(row["triangles"]))
     assert [*start.min(0), *start.max(0)] == pytest.approx(

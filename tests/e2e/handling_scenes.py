@@ -107,7 +107,8 @@ def closing_at_random(app, seed):
     between = chance.uniform
     size = between(0.2, 0.5)
     cloth = grid(chance.randint(8, 24), width=size, height=size, orientation=1,
-                 fabric=chance.choice([*FABRICS, "wool"]), thickness=chance.choice([5e-4, 1e-3, 2e-3]),
+                 fabric=chance.choice([*FABRICS, "wool"]),
+                 thickness=chance.choice([5e-4, 1e-3, 2e-3]),
                  pinned=[{"box": [[-1, size - 1e-4, -1], [1, 1, 1]]}])
     scene = {"cloth": cloth}
     if chance.random() < 0.3:

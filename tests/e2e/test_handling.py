@@ -47,7 +47,11 @@ def test_a_pushed_sheet_buckles_gently(app, support, fabric):
     at_two_percent = run.positions[12, :, 1]
     assert np.ptp(at_two_percent) > 0.004  # one cell's ridge of this height takes up 0.15%
     areas = triangle_areas(run).sum(1)
-    assert areas.min() > 0.98 * areas[0] and speeds(run).max() < 0.5
+    assert areas.min() > 0.98 * areas[0]
+    assert 30 * np.diff(run.positions[:, :, 1], axis=0).max() < 0.5  # it never leaps
+    # On a box or a mesh, a fold of silk one cell high topples under its own weight.
+    topples = fabric == "silk" and support in ("box", "mesh")
+    assert speeds(run).max() < (np.sqrt(3 * G * 0.5 / 24) if topples else 0.5)
 
 
 @pytest.mark.parametrize("gap", [0, 0.0005, 0.001, 0.0019] if THOROUGH else [0, 0.0019])

@@ -50,7 +50,8 @@ def test_all_else_waits_while_the_cloth_settles(app):
     lift = [{"time": 0.1, "translate": [0, 0.1, 0]}]
     pins = [{"box": [[-1, -1, -1], [2, 2, 0]], "keyframes": lift, "release": 0.2}]
     scene = {"cloth": grid(8, fabric="cotton", pinned=pins), "simulation": {"settle": 1},
-             "sphere": {"origin": [0.5, -3, 0], "keyframes": [{"time": 0.5, "translate": [0, 9, 0]}]}}
+             "sphere": {"origin": [0.5, -3, 0],
+                        "keyframes": [{"time": 0.5, "translate": [0, 9, 0]}]}}
     run = app.simulate(scene, 270)
     assert run.column("time")[0] == 0 and run.positions[0, -8:, 1].max() < 0.6
     assert run.positions[[0, -1], :8, 1] == pytest.approx(np.array([[1] * 8, [1.1] * 8]))
