@@ -49,7 +49,7 @@ const char *clothsim_version(void);
 clothsim *clothsim_create(void);
 void clothsim_destroy(clothsim *cloth);
 
-/* The errors and warnings of the last call that returned a status, a line each; or "". */
+/* The errors, warnings and notes of the last call that returned a status, a line each; or "". */
 const char *clothsim_messages(const clothsim *cloth);
 
 /* Reads a scene from a file, or from text whose paths start at `folder` (NULL: the current one). */
@@ -64,7 +64,8 @@ clothsim_status clothsim_set(clothsim *cloth, const char *path, const char *valu
  * that the process may use. `simd` is scalar, sse2, avx2, avx512 or neon, or NULL for the best. */
 clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd);
 
-/* Checks the scene, loads its files, and puts the cloth at step 0. Call it again to start over.
+/* Checks the scene, loads its files, and puts the cloth at step 0. That simulates, and so takes a
+ * while, if the cloth starts crossed or simulation.settle is set. Call it again to start over.
  * The functions below need it to have succeeded; until then, counts and sizes are 0. */
 clothsim_status clothsim_start(clothsim *cloth);
 

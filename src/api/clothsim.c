@@ -134,6 +134,10 @@ clothsim_status clothsim_start(clothsim *cloth) {
         } else if (!preroll_settle(cloth->sim, world_settling_steps(cloth->world), &cloth->exec,
                                    NULL, NULL, &cloth->report)) {
             stop(cloth);
+        } else {
+            if (*cloth->world->dressing.text)
+                report_note(&cloth->report, "%s", cloth->world->dressing.text);
+            incidents_check(&cloth->incidents, cloth->world, cloth->sim, false, &cloth->report);
         }
     }
     return finish(cloth);

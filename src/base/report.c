@@ -58,6 +58,13 @@ void report_warning(Report *report, const char *format, ...) {
     va_end(arguments);
 }
 
+void report_note(Report *report, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    append_line(report, "note: ", format, arguments);
+    va_end(arguments);
+}
+
 void report_detail(Report *report, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -18,7 +18,7 @@ typedef struct {
     int errors;
     int warnings;
     size_t length;
-    char text[32768]; // lines that start with "error: " or "warning: "
+    char text[32768]; // lines that start with "error: ", "warning: " or "note: "
 } Report;
 
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
@@ -34,6 +34,9 @@ bool report_strictly(Report *report, Status status);
 bool report_lacks_memory(const Report *report);
 
 PRINTF_LIKE(2) void report_warning(Report *report, const char *format, ...);
+
+// Adds a line that is neither an error nor a warning.
+PRINTF_LIKE(2) void report_note(Report *report, const char *format, ...);
 
 // Adds an indented line under the last message.
 PRINTF_LIKE(2) void report_detail(Report *report, const char *format, ...);

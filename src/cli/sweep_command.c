@@ -56,6 +56,7 @@ static int sweep_and_tell(const Options *options, SweepOptions sweep, Inputs *in
     if (!inputs_finish(inputs, &report))
         return show_report(&report, NULL);
     sweep.run.inputs = inputs;
+    show_note(options, validation.dressing);
     show_note(options, validation.slowness);
     progress = progress_start("steps", validation.steps * sweep_own_count(&sweep), options->quiet);
     SweepResult result = sweep_run(&sweep, &validation, &report);

@@ -107,7 +107,7 @@ int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker) {
         contact->pinches.colliders &&
         team_sum(worker, worker->index == 0 && pinches_find(&contact->pinches, &contact->surfaces,
                                                             solver->lists, solver->list_count - 1));
-    return has_trapped ? -1 : count;
+    return has_trapped ? CONTACT_MUST_REPEAT : count;
 }
 
 static void note_penetration(Contact *contact, PenetrationEvent event) {
@@ -205,6 +205,8 @@ static bool resolve_pass(Contact *contact, int impacts, int64_t step) {
 int contact_resolve_impacts(Contact *contact, int64_t step, Isa isa, const Worker *worker) {
     int total = 0;
     int impacts;
+    if (worker->index == 0)
+        flypaper_yield(&contact->surfaces);
     surfaces_read_positions(&contact->surfaces, isa, worker);
     do {
         impacts = find_impacts(contact, isa, worker);

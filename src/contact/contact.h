@@ -44,8 +44,9 @@ void contact_begin_step(Contact *contact, CollisionStep step, const Worker *work
 // The broad phase. Returns how many points it listed again.
 int contact_find_candidates(Contact *contact, Isa isa, const Worker *worker);
 
-// The narrow phase. Returns how many constraints there are. That is -1 if colliders have trapped
-// more cloth, which must then be posed again, and both phases repeated.
+// The narrow phase. Returns how many constraints there are, or else that colliders have trapped
+// more cloth. That must then be posed again, and both phases repeated.
+enum { CONTACT_MUST_REPEAT = -1 };
 int contact_find_constraints(Contact *contact, Isa isa, const Worker *worker);
 
 // CCD and impact zones, after the last tick. Returns the count of impacts in all passes. `step` is

@@ -2,6 +2,8 @@
 
 #include "mesh/topology.h"
 
+#include <string.h>
+
 // Jaws let go once they have slid past each other by this many of the cloth's spacings, and then
 // trap it afresh if they still close on it. They cannot do that while they overlap, and so hold on
 // for this many metres.
@@ -13,8 +15,8 @@ static const double MAX_OVERLAPPING_SLIDE = 0.08;
 static const double TRAPPING_ROOM = 0.25;
 static const double LEAST_ROOM = 0.1;
 
-// A slot of fewer offsets than this would jam a triangle like a lever, so it traps too, unless the
-// jaws are too slippery to hold anything.
+// A slot of fewer offsets than this would jam a triangle like a lever, so it traps too. Jaws
+// that are too slippery to hold anything trap only in the least room.
 static const double NARROW_SLOT = 1.3;
 static const double SLIPPERY = 0.05; // the sum of their friction
 
@@ -25,9 +27,54 @@ static const double SPREAD = 2.5;
 
 static const double FREEING_RATIO = 1.2; // of the room that traps
 
-double flypaper_trapping_room(const Jaws *jaws, double offset, double thickness) {
-    return fmax(TRAPPING_ROOM * thickness,
-                jaws_friction(jaws) > SLIPPERY ? NARROW_SLOT * offset : 0);
+// Unless they are closing, cloth with any room slips between jaws that slide past each other faster
+// than this many m/s. It also slips once it is pulled to this strain, times the sum of their
+// friction.
+static const double SLIDING_SPEED = 0.01;
+static const double SLIPPING_STRAIN = 0.02;
+
+static float edge_stretch(const Cloth *cloth, int first, int second) {
+    Float3 span = float3_sub(vec3_array_get(cloth->particles.position, cloth->slot_of[first]),
+                             vec3_array_get(cloth->particles.position, cloth->slot_of[second]));
+    Float3 rest = float3_sub(cloth->def->mesh.positions[first], cloth->def->mesh.positions[second]);
+    return float3_dot(span, span) / fmaxf(float3_dot(rest, rest), 1e-12F);
+}
+
+static double strain_at(Flypaper *flypaper, int point) {
+    const Surfaces *surfaces = flypaper->surfaces;
+    for (int i = 0; i < surfaces->mesh.cloth_count && !flypaper->has_stretches; i++) {
+        const Cloth *cloth = surfaces->cloths[i];
+        const Mesh *mesh = &cloth->def->mesh;
+        float *stretches = flypaper->stretches + surfaces->mesh.objects[i].first_point;
+        memset(stretches, 0, (size_t)cloth->slot_count * sizeof *stretches);
+        for (int side = 0; side < 3 * mesh->triangle_count; side++) {
+            int ends[2] = {side_vertex(mesh, side, 1), side_vertex(mesh, side, 2)};
+            float stretch = edge_stretch(cloth, ends[0], ends[1]);
+            for (int k = 0; k < 2; k++) {
+                float *most = &stretches[cloth->slot_of[ends[k]]];
+                *most = stretch > *most ? stretch : *most;
+            }
+        }
+    }
+    flypaper->has_stretches = true;
+    return sqrtf(flypaper->stretches[point]) - 1;
+}
+
+// Whether jaws that leave this room hold a point fast, and not by friction alone.
+static bool holds_fast(Flypaper *flypaper, int point, const Jaws *jaws, double room,
+                       double thickness) {
+    const Surfaces *surfaces = flypaper->surfaces;
+    double offset = surfaces->mesh.objects[surfaces->mesh.point_objects[point]].offset;
+    double friction = jaws_friction(jaws);
+    if (room < LEAST_ROOM * thickness)
+        return true;
+    if (room >= fmax(TRAPPING_ROOM * thickness, NARROW_SLOT * offset) || friction <= SLIPPERY)
+        return false;
+    Vec3 move = vec3_scale(vec3_sub(jaws_move(jaws, 0), jaws_move(jaws, 1)),
+                           1 / (surfaces->step.end_time - surfaces->step.time));
+    double sliding = vec3_length(vec3_reject(move, jaws_axis(jaws)));
+    return vec3_dot(move, jaws_axis(jaws)) > fmax(sliding / 2, SLIDING_SPEED) ||
+           (sliding < SLIDING_SPEED && strain_at(flypaper, point) < SLIPPING_STRAIN * friction);
 }
 
 // How far a point moves along the axis, as the cloth is flattened. One that is far outside the jaws
@@ -60,7 +107,7 @@ static void set_path(Trap *trap, const Surfaces *surfaces, int point, const Jaws
         jaws_end_room(jaws) < LEAST_ROOM * particle->thickness ? HOLD_ENGULFED : HOLD_TRAPPED;
 }
 
-void flypaper_trap(const Surfaces *surfaces, int point, const Jaws *jaws, double thickness) {
+static void trap_point(const Surfaces *surfaces, int point, const Jaws *jaws, double thickness) {
     Cloth *cloth = surfaces_cloth_of(surfaces, point);
     Trap trap = {.particle = {.slot = surfaces_slot_of(surfaces, point),
                               .colliders = {collider_number(surfaces, jaws->colliders[0]),
@@ -72,13 +119,20 @@ void flypaper_trap(const Surfaces *surfaces, int point, const Jaws *jaws, double
     ARRAY_PUSH(&cloth->traps, trap);
 }
 
-static bool still_holds(const Jaws *jaws, const Surfaces *surfaces, int point, double thickness) {
-    const CollisionMesh *mesh = &surfaces->mesh;
-    double offset = mesh->objects[mesh->point_objects[point]].offset;
+bool flypaper_try_trap(Flypaper *flypaper, int point, const Jaws *jaws, double thickness) {
+    if (!holds_fast(flypaper, point, jaws, jaws_end_room(jaws), thickness))
+        return false;
+    trap_point(flypaper->surfaces, point, jaws, thickness);
+    return true;
+}
+
+static bool still_holds(const Jaws *jaws, Flypaper *flypaper, int point, double thickness) {
+    const CollisionMesh *mesh = &flypaper->surfaces->mesh;
     double room = jaws_room(jaws);
     double slide = vec3_length(
         vec3_reject(vec3_sub(jaws->points[1].point, jaws->points[0].point), jaws_axis(jaws)));
-    return room < FREEING_RATIO * flypaper_trapping_room(jaws, offset, thickness) &&
+    return holds_fast(flypaper, point, jaws, fmin(room, jaws_end_room(jaws)) / FREEING_RATIO,
+                      thickness) &&
            vec3_dot(jaws->points[0].normal, jaws->points[1].normal) < 0 &&
            slide < (room > 0 ? MAX_SLIDE * mesh->spacings[point] : MAX_OVERLAPPING_SLIDE);
 }
@@ -126,7 +180,7 @@ static void trap_with(const Surfaces *surfaces, int object, int slot, int neighb
     if (overlap_deeply(&jaws, &trap->particle) &&
         vec3_distance(place, jaws.points[0].point) <
             SPREAD * (surfaces->mesh.spacings[point] - jaws_room(&jaws)))
-        flypaper_trap(surfaces, point, &jaws, trap->particle.thickness);
+        trap_point(surfaces, point, &jaws, trap->particle.thickness);
 }
 
 // Around a deep overlap the two surfaces would pull the cloth opposite ways until it tore. So where
@@ -141,15 +195,14 @@ static void spread_traps(const Surfaces *surfaces, int object, const ColliderMot
         int slot = cloth->slot_of[ends[1]];
         if (holds[held] != HOLD_ENGULFED || cloth->particles.is_dynamic[slot] == 0)
             continue;
-        Float3 span = float3_sub(vec3_array_get(cloth->particles.position, held),
-                                 vec3_array_get(cloth->particles.position, slot));
-        Float3 rest = float3_sub(mesh->positions[ends[0]], mesh->positions[ends[1]]);
-        if (float3_dot(span, span) > MAX_STRETCH * MAX_STRETCH * float3_dot(rest, rest))
+        if (edge_stretch(cloth, ends[0], ends[1]) > MAX_STRETCH * MAX_STRETCH)
             trap_with(surfaces, object, slot, held, colliders);
     }
 }
 
-int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders) {
+int flypaper_advance(Flypaper *flypaper) {
+    const Surfaces *surfaces = flypaper->surfaces;
+    const ColliderMotion *colliders = flypaper->colliders;
     int engulfed = -1;
     for (int i = 0; i < surfaces->mesh.cloth_count; i++) {
         Cloth *cloth = surfaces->cloths[i];
@@ -159,7 +212,7 @@ int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders) 
             const TrappedParticle *particle = &trap.particle;
             int point = surfaces->mesh.objects[i].first_point + particle->slot;
             Jaws jaws = jaws_of(particle, colliders);
-            if (!still_holds(&jaws, surfaces, point, particle->thickness)) {
+            if (!still_holds(&jaws, flypaper, point, particle->thickness)) {
                 surfaces->holds[point] = HOLD_NONE;
                 let_go(cloth, particle->slot, &jaws);
                 continue;
@@ -176,4 +229,17 @@ int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders) 
             spread_traps(surfaces, i, colliders);
     }
     return engulfed;
+}
+
+void flypaper_yield(const Surfaces *surfaces) {
+    for (int i = 0; i < surfaces->mesh.cloth_count; i++) {
+        const Cloth *cloth = surfaces->cloths[i];
+        for (int k = 0; k < cloth->traps.count; k++) {
+            int slot = cloth->traps.items[k].particle.slot;
+            int point = surfaces->mesh.objects[i].first_point + slot;
+            if (surfaces->holds[point] == HOLD_TRAPPED)
+                surfaces->inv_mass[point] =
+                    (float)(1 / (cloth->unit_mass * cloth->particles.mass[slot]));
+        }
+    }
 }

@@ -6,13 +6,20 @@
 #include "contact/jaws.h"
 #include "contact/surfaces.h"
 
-// The room, in metres, under which jaws trap a cloth with this offset. `thickness` is the room that
-// the layers there need.
-double flypaper_trapping_room(const Jaws *jaws, double offset, double thickness);
+typedef struct {
+    const Surfaces *surfaces;
+    const ColliderMotion *colliders; // each one's, through this collision step
+    float *stretches; // by point: the squared length of its most stretched edge, over that at rest
+    bool has_stretches; // they are this collision step's
+} Flypaper;
 
-// Traps a free point, from the present collision step on.
-void flypaper_trap(const Surfaces *surfaces, int point, const Jaws *jaws, double thickness);
+// Traps a free point from this collision step on, if the jaws hold it fast. `thickness` is the room
+// that the layers there need. Returns whether it did.
+bool flypaper_try_trap(Flypaper *flypaper, int point, const Jaws *jaws, double thickness);
 
-// Frees the particles whose jaws have parted, and gives the others their paths through a collision
-// step. `colliders` has the motion of each. Returns a point whose jaws overlap deeply, or -1.
-int flypaper_advance(const Surfaces *surfaces, const ColliderMotion *colliders);
+// Frees the particles that their jaws no longer hold, and gives the others their paths through a
+// collision step. Returns a point whose jaws overlap deeply, or -1.
+int flypaper_advance(Flypaper *flypaper);
+
+// Call this before CCD, which may move trapped particles for as long as they have any room.
+void flypaper_yield(const Surfaces *surfaces);

@@ -1,7 +1,5 @@
 #include "contact/pinches.h"
 
-#include "contact/flypaper.h"
-
 #include <string.h>
 
 enum { MAX_LAYERS = 12 };
@@ -23,8 +21,11 @@ static float compression_for(double room) {
 
 void pinches_init(Pinches *pinches, const Surfaces *surfaces, Arena *arena) {
     *pinches = (Pinches){0};
-    if (collider_set_can_pinch(surfaces->colliders))
-        pinches->colliders = ARENA_NEW(arena, ColliderMotion, surfaces->colliders->count);
+    if (!collider_set_can_pinch(surfaces->colliders))
+        return;
+    pinches->colliders = ARENA_NEW(arena, ColliderMotion, surfaces->colliders->count);
+    pinches->flypaper = (Flypaper){surfaces, pinches->colliders,
+                                   ARENA_NEW(arena, float, surfaces->mesh.point_count), false};
 }
 
 static void pose_colliders(Pinches *pinches, const Surfaces *surfaces) {
@@ -35,7 +36,7 @@ static void pose_colliders(Pinches *pinches, const Surfaces *surfaces) {
 }
 
 void pinches_begin_step(Pinches *pinches, const Surfaces *surfaces) {
-    pinches->is_posed = pinches->has_traps = false;
+    pinches->is_posed = pinches->has_traps = pinches->flypaper.has_stretches = false;
     pinches->deep_point = -1;
     for (int i = 0; i < surfaces->mesh.cloth_count; i++) {
         Cloth *cloth = surfaces->cloths[i];
@@ -51,7 +52,7 @@ void pinches_begin_step(Pinches *pinches, const Surfaces *surfaces) {
     if (!pinches->has_traps)
         return;
     pose_colliders(pinches, surfaces);
-    pinches->deep_point = flypaper_advance(surfaces, pinches->colliders);
+    pinches->deep_point = flypaper_advance(&pinches->flypaper);
     for (int i = 0; i < surfaces->mesh.cloth_count; i++) {
         const Cloth *cloth = surfaces->cloths[i];
         for (int k = 0; k < cloth->traps.count; k++)
@@ -167,7 +168,8 @@ static bool find_jaws(Jaws *jaws, const Pinches *pinches, const Surfaces *surfac
             vec3_dot(trial.points[1].normal, probe->normal) > -MIN_FACING ||
             !collider_closest_point(own, probe->point, probe->reach, &trial.points[0]))
             continue;
-        trial.points[0].normal = probe->normal;
+        // The probe may be at a corner, where sliding along its normal would seem to take room.
+        trial.points[0].normal = vec3_scale(trial.points[1].normal, -1);
         if (jaws_end_room(&trial) < least) {
             least = jaws_end_room(&trial);
             *jaws = trial;
@@ -198,7 +200,6 @@ static double find_layers(Hits *hits, const CollisionMesh *mesh, const Probe *pr
 
 typedef struct {
     Jaws jaws;
-    double offset;    // m
     double thickness; // m that the layers need
     double room;      // as a fraction of that
     bool has_trapped;
@@ -206,34 +207,39 @@ typedef struct {
 
 // The point has this share in the cloth that is squeezed. Of several pinches, the strongest holds
 // it.
-static void compress(const Surfaces *surfaces, int point, double share, Pinch *pinch) {
+static void grip(const Surfaces *surfaces, int point, double share, const Pinch *pinch) {
     Cloth *cloth = surfaces_cloth_of(surfaces, point);
     Squeeze *squeeze = &cloth->squeeze;
     const Jaws *jaws = &pinch->jaws;
     int slot = surfaces_slot_of(surfaces, point);
-    float compression = compression_for(pinch->room);
-    squeeze->is_active = true;
-    squeeze->compression[slot] = fmaxf(squeeze->compression[slot], compression);
-    if (surfaces->inv_mass[point] == 0 || surfaces->holds[point])
-        return;
-    if (pinch->room * pinch->thickness <
-        flypaper_trapping_room(jaws, pinch->offset, pinch->thickness)) {
-        flypaper_trap(surfaces, point, jaws, pinch->thickness);
-        pinch->has_trapped = true;
-    }
     double spacing = surfaces->mesh.spacings[point];
     double force =
         share * STIFFNESS * (GRIPPING_ROOM - pinch->room) * spacing * spacing * jaws_friction(jaws);
-    float grip = (float)(force * surfaces->inv_mass[point] * cloth->substep_seconds *
-                         cloth->substep_seconds);
-    if (grip <= squeeze->grip[slot])
+    float max_dv = (float)(force * surfaces->inv_mass[point] * cloth->substep_seconds *
+                           cloth->substep_seconds);
+    if (max_dv <= squeeze->grip[slot])
         return;
-    squeeze->grip[slot] = grip;
+    squeeze->grip[slot] = max_dv;
     vec3_array_set(squeeze->axis, slot, float3_from(jaws_axis(jaws)));
     vec3_array_set(
         squeeze->velocity, slot,
         float3_from(vec3_scale(jaws_carry(jaws, vec3_of(surfaces->mesh.start[point])),
                                1.0 / (surfaces->step.ticks * cloth->def->rates.substeps))));
+}
+
+// Compresses a point, and grips or traps it if it is free.
+static void pinch_point(Flypaper *flypaper, int point, double share, Pinch *pinch) {
+    const Surfaces *surfaces = flypaper->surfaces;
+    Squeeze *squeeze = &surfaces_cloth_of(surfaces, point)->squeeze;
+    float *compression = &squeeze->compression[surfaces_slot_of(surfaces, point)];
+    squeeze->is_active = true;
+    *compression = fmaxf(*compression, compression_for(pinch->room));
+    if (surfaces->inv_mass[point] == 0 || surfaces->holds[point])
+        return;
+    if (flypaper_try_trap(flypaper, point, &pinch->jaws, pinch->thickness))
+        pinch->has_trapped = true;
+    else
+        grip(surfaces, point, share, pinch);
 }
 
 // Returns whether it trapped any particle.
@@ -244,7 +250,7 @@ static bool examine(Pinches *pinches, const Surfaces *surfaces, const PressedPai
     bool is_free = false;
     for (int k = probe.cloth_points.begin; k < probe.cloth_points.end; k++)
         is_free |= surfaces->inv_mass[points[k]] > 0;
-    Pinch pinch = {.offset = probe.offset};
+    Pinch pinch = {0};
     if (!is_free || !find_jaws(&pinch.jaws, pinches, surfaces, &probe,
                                point_side_index(mesh, points[probe.cloth_points.begin])))
         return false;
@@ -255,9 +261,10 @@ static bool examine(Pinches *pinches, const Surfaces *surfaces, const PressedPai
         return false;
     pinches->has_compression = true;
     for (int k = probe.cloth_points.begin; k < probe.cloth_points.end; k++)
-        compress(surfaces, points[k], fabsf(pressed->weights[k]), &pinch);
+        pinch_point(&pinches->flypaper, points[k], fabsf(pressed->weights[k]), &pinch);
     for (int i = 0; i < 3 * layers.count; i++)
-        compress(surfaces, primitive_corner(mesh, layers.triangles[i / 3], i % 3), 1.0 / 3, &pinch);
+        pinch_point(&pinches->flypaper, primitive_corner(mesh, layers.triangles[i / 3], i % 3),
+                    1.0 / 3, &pinch);
     return pinch.has_trapped;
 }
 

@@ -5,11 +5,12 @@
 // pressure that this takes. With hardly any room, flypaper.h takes over.
 #pragma once
 
-#include "collision/collider_surface.h"
 #include "contact/constraints.h"
+#include "contact/flypaper.h"
 
 typedef struct {
     ColliderMotion *colliders; // through this collision step; NULL if they can never pinch
+    Flypaper flypaper;
     bool is_posed;
     bool has_compression, has_traps;
     int deep_point; // one that is trapped deep inside colliders, or -1

@@ -141,6 +141,7 @@ static void push_out(ConstraintList *list, const Surfaces *surfaces, Intersectio
         float far = (float)fmin(hit->fraction, 1 - hit->fraction);
         constraint.points[1] =
             primitive_corner(&surfaces->mesh, pair.primitive, hit->fraction <= 0.5);
+        // Two corners stand for the collider's triangle, as a constraint has only four points.
         constraint.weights = (Float4){1 - far, far, -0.5F, -0.5F};
     }
     list->max_load = PUSHING_LOAD;

@@ -182,7 +182,8 @@ static bool begin(Stepper *stepper, SliceHook *hook, void *context) {
         return false;
     if (is_due && stepper->earlier)
         sim_positions(stepper->sim, stepper->earlier);
-    return true;
+    return incidents_check(&stepper->incidents, stepper->world, stepper->sim,
+                           stepper->options->strict, &stepper->report);
 }
 
 bool stepper_next_frame(Stepper *stepper, Frame *frame, Float3 *earlier, SliceHook *hook,

@@ -52,6 +52,10 @@ static bool hand_over(Sim *sim, const Sim *frozen) {
         sim_save(frozen, state.data);
     bool ok = state.data && sim_restore(sim, 0, state) == STATUS_OK;
     arena_free(&scratch);
+    sim->penetration = frozen->penetration;
+    sim->penetration.step = frozen->penetration.step ? BEFORE_START : 0;
+    sim->overstretch = frozen->overstretch;
+    sim->overstretch.step = frozen->overstretch.step ? BEFORE_START : 0;
     return ok;
 }
 

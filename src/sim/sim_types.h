@@ -14,6 +14,8 @@ typedef struct {
     Timing timing;
 } SimDef;
 
+enum { BEFORE_START = -1 }; // the step of an event while the cloth settled
+
 // The first time that cloth was found stretched far past what real cloth survives.
 typedef struct {
     int64_t step; // 0 if it has not been

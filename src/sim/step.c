@@ -58,7 +58,7 @@ static int prepare_contact(StepContext *context, Contact *contact, bool keeps_ga
         begin_cloths(context);
         surfaces_predict(&contact->surfaces, context->isa, context->worker);
         constraints = keeps_gaps ? detect_contacts(context, contact) : 0;
-    } while (constraints < 0);
+    } while (constraints == CONTACT_MUST_REPEAT);
     if (keeps_gaps && contact->pinches.has_compression)
         begin_cloths(context); // for collider planes with the new offsets
     if (constraints > 0)
@@ -202,6 +202,7 @@ static void take_single_step(StepContext *context, int64_t step) {
     if (step < island->tick || !commit_positions(context))
         return;
     context->step = span_of(island, island->last_tick, (int)(island->tick - island->last_tick));
+    // Contact takes its start from the particles, so they go back for a moment.
     swap_start(context);
     prepare_contact(context, island->contact, false);
     swap_start(context);

@@ -72,6 +72,8 @@ static void try_run(Trial *trial, int run) {
         if (!*trial->validation->slowness.text)
             trial->validation->slowness =
                 world_explain_slowness(world, run_steps(world, &options->run));
+        if (!*trial->validation->dressing.text)
+            trial->validation->dressing = world->dressing;
         trial->steps += (double)run_steps(world, &options->run);
         trial->points += world->cloth.vertex_count;
         trial->validation->points = max_int(trial->validation->points, world->cloth.vertex_count);

@@ -7,6 +7,7 @@
 typedef struct {
     int64_t steps;        // of a run, on average
     int points;           // of the largest run
+    ShortString dressing; // what is done to clear some run's start; or empty
     ShortString slowness; // why some run will be slow; or empty
     Report told;          // messages about the scene that the listener has had
 } SweepValidation;

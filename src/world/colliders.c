@@ -100,11 +100,11 @@ void colliders_check_start(const World *world, Report *report) {
             const ColliderSource *source = &world->collider_sources[i];
             SideCounts counts = count_sides(&physics->colliders[i], &physics->cloths[k]);
             if (source->shape != SHAPE_PLANE && counts.inside > 0)
-                report_warning(
-                    report,
-                    "%s.%d: %s starts inside it, with %d of its %d points; they will be eased out",
-                    shape_name(source->shape, 1), source->index, cloth.text, counts.inside,
-                    physics->cloths[k].mesh.vertex_count);
+                report_warning(report,
+                               "%s.%d: %s starts inside it, with %d of its %d points; they will be "
+                               "eased out if they have room",
+                               shape_name(source->shape, 1), source->index, cloth.text,
+                               counts.inside, physics->cloths[k].mesh.vertex_count);
             else if (counts.inside > 0 && counts.outside > 0)
                 report_warning(
                     report,

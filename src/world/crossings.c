@@ -6,6 +6,8 @@
 // Thicknesses from the origin at which a float's rounding is too coarse for the gap.
 static const double FARTHEST = 2e5;
 
+static const double MOST_LET_OUT = 0.5;
+
 static void check_cloth(const World *world, int index, Report *report) {
     const ClothDef *cloth = &world->physics.cloths[index];
     ShortString path = scene_cloth_path(&world->scene, index);
@@ -45,7 +47,8 @@ static void warn_of(StartFaults faults, Report *report) {
 }
 
 bool crossings_clear_start(World *world, Report *report) {
-    if (!sim_has_contact(&world->physics))
+    // One grid of springs starts flat.
+    if (!sim_has_contact(&world->physics) && world->physics.cloth_count == 1)
         return true;
     for (int i = 0; i < world->physics.cloth_count; i++)
         check_cloth(world, i, report);
@@ -55,6 +58,11 @@ bool crossings_clear_start(World *world, Report *report) {
                       dress(sim, (ClothDef *)world->physics.cloths, &dressing, &world->arena));
     if (ok && dressing.cleared > 0) {
         describe_dressing(world, &dressing);
+        if (dressing.let_out > MOST_LET_OUT)
+            report_warning(report,
+                           "the cloth is far too small for what it starts in, and was let out by "
+                           "%.0f%%; check its scale and place",
+                           100 * dressing.let_out);
         sim_destroy(sim);
         ok = (sim = sim_create(&world->physics));
     }

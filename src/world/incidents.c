@@ -18,10 +18,19 @@ bool incidents_add(Incidents *incidents, IncidentKind kind, ShortString warning,
     return !strict || report_strictly(report, STATUS_SIMULATION_FAILED);
 }
 
+static ShortString describe_time(const World *world, int64_t step) {
+    ShortString text = {""};
+    if (step == BEFORE_START)
+        STRING_APPEND(text, "before frame 0");
+    else
+        STRING_APPEND(text, "at %.4g s", world_time(world, step));
+    return text;
+}
+
 static ShortString describe_penetration(const World *world, PenetrationEvent event) {
     ShortString text = {""};
-    if (event.step > 0)
-        STRING_APPEND(text, "at %.4g s, %s at %.80s", world_time(world, event.step),
+    if (event.step != 0)
+        STRING_APPEND(text, "%.20s, %s at %.80s", describe_time(world, event.step).text,
                       event.forced ? "pins or colliders forced the cloth through something"
                                    : "the cloth slipped through something that it was touching",
                       describe_place(event.place).text);
@@ -30,14 +39,13 @@ static ShortString describe_penetration(const World *world, PenetrationEvent eve
 
 static ShortString describe_overstretch(const World *world, Overstretch overstretch) {
     ShortString text = {""};
-    if (overstretch.step > 0)
-        STRING_APPEND(
-            text,
-            "at %.4g s, %.16s is stretched by %.0f%% at %.60s, which would tear real cloth; "
-            "check its pins and colliders",
-            world_time(world, overstretch.step),
-            scene_cloth_path(&world->scene, overstretch.cloth).text, 100 * overstretch.strain,
-            describe_place(overstretch.place).text);
+    if (overstretch.step != 0)
+        STRING_APPEND(text,
+                      "%.20s, %.16s is stretched by %.0f%% at %.60s, which would tear real cloth; "
+                      "check its pins and colliders",
+                      describe_time(world, overstretch.step).text,
+                      scene_cloth_path(&world->scene, overstretch.cloth).text,
+                      100 * overstretch.strain, describe_place(overstretch.place).text);
     return text;
 }
 

@@ -69,6 +69,16 @@ def pick(app, shape, fabric, gap=0.004):
     return lasting(2.3, cloth=cloth, plane={"friction": 0.3}, **{shape: [finger(1), finger(-1)]})
 
 
+def wipe(gap, friction):
+    """A block presses a sheet on a table, and then slides over it at 0.2 m/s."""
+    down = gap - 0.02
+    block = {"center": [0.1, 0.04, 0.2], "half_extents": [0.03, 0.02, 0.03], "friction": friction,
+             "keyframes": [{"time": 0.3, "translate": [0, down, 0]}, {"time": 0.4},
+                           {"time": 1.4, "translate": [0.2, down, 0]}]}
+    cloth = grid(21, width=0.4, height=0.4, fabric="cotton", translate=[0, -0.999, 0])
+    return lasting(1.5, cloth=cloth, plane={"friction": 0.5}, box=block)
+
+
 def snag(app, shape, fabric):
     """Two solids overlap by 2 cm around a curtain, and have parted by 1 s."""
     keyframes = [{"time": 0.4, "translate": [0, 0, -0.04]}, {"time": 0.8},

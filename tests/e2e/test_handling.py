@@ -71,6 +71,20 @@ def test_slippery_or_loose_pads_hold_nothing(app, gap, friction):
     assert gripped_heights(run)[-1] < 0
 
 
+def test_a_hard_pull_draws_a_sheet_out_of_its_pads(app):
+    scene = handling_scenes.pinch(app, "box", "cotton", 0.001, friction=0.2)
+    scene["cloth"]["pinned"] = [{"box": [[-1, -1, -1], [1, 0, 1]],
+                                 "keyframes": [{"time": 1, "translate": [0, -0.1, 0]}]}]
+    run = simulate(app, scene, "--seconds", 1, "--strict")
+    assert run.column("max_strain").max() < 0.1 and gripped_heights(run)[-1] < 0.17
+
+
+@pytest.mark.parametrize("gap, friction", [(0.0015, 0.5), (0.0015, 0), (0.0005, 0.3)])
+def test_a_block_slides_over_a_sheet(app, gap, friction):
+    run = simulate(app, handling_scenes.wipe(gap, friction), "--strict")
+    assert not crossings.by_frame(run, app.folder).any() and run.column("max_strain").max() < 0.1
+
+
 @pytest.mark.parametrize("gap", [0, 0.001])
 @pytest.mark.parametrize("pad, fabric", PADS_AND_FABRICS)
 def test_a_grip_lifts_a_sheet_and_lets_it_fall(app, pad, fabric, gap):

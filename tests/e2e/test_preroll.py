@@ -59,3 +59,16 @@ def test_all_else_waits_while_the_cloth_settles(app):
         resumed = app.run(scene, "--steps", steps, "--no-render", "--export", "npy", "--resume",
                           out="resumed")
     assert (resumed.positions == run.positions).all()
+
+
+def test_what_goes_wrong_while_the_cloth_settles_is_reported(app):
+    cloth = grid(5, fabric={"stretch": 0.3, "shear": 0.01}, pinned=[[0, 0], [4, 0]])
+    run = app.run({"cloth": cloth, "simulation": {"settle": 1}}, "--steps", 0, "--no-render",
+                  "--strict", code=4)
+    assert "before frame 0, cloth is stretched" in run.process.stderr
+
+
+def test_a_sweep_says_that_it_dresses(app):
+    process = app("sweep", app.save(sleeve_on_arm(app, 0.099)), "--vary", "cloth.friction=0,1",
+                  "--steps", 0, "--no-render", "--out", "sweep")
+    assert process.stderr.count("before frame 0") == 1

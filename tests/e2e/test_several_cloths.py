@@ -91,3 +91,8 @@ def test_a_fast_ball_cannot_carry_one_cloth_through_another(app):
             "keyframes": [{"time": 0.03, "translate": [0, 1.5, 0]}]}
     run = app.simulate({"cloth": sheets, "sphere": ball}, 90)
     assert not any(self_crossings(run)) and run.positions[-1, 81 + 40, 1] > 2
+
+
+def test_springs_that_start_crossed_get_a_warning(app):
+    cloths = [grid(5), grid(5, orientation=1, translate=[0.1, 0.4, 0.4])]
+    assert "starts with" in app.refusal({"cloth": cloths}, "--strict")
