@@ -12,8 +12,8 @@ static const double MAX_OVERLAPPING_SLIDE = 0.08;
 
 // Fractions of the room that the layers need. They are trapped in the first, and are flattened with
 // the room down to the second.
-static const double TRAPPING_ROOM = 0.25;
-static const double LEAST_ROOM = 0.1;
+static const double TRAPPING_ROOM = 0.3;
+static const double LEAST_ROOM = 0.2;
 
 // A slot of fewer offsets than this would jam a triangle like a lever, so it traps too. Jaws
 // that are too slippery to hold anything trap only in the least room.

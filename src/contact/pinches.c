@@ -9,6 +9,9 @@ enum { MAX_LAYERS = 12 };
 static const double GRIPPING_ROOM = 1 + SKIN_FRACTION;
 static const double STIFFNESS = 5000;
 
+static const double SLIDING =
+    3; // jaws slide if they move this many times as far across as together
+
 // Fractions of the offset.
 static const double SAME_LAYER = 0.05; // between two hits of one ray
 static const double TOUCHING = 0.1;    // between two colliders
@@ -168,8 +171,12 @@ static bool find_jaws(Jaws *jaws, const Pinches *pinches, const Surfaces *surfac
             vec3_dot(trial.points[1].normal, probe->normal) > -MIN_FACING ||
             !collider_closest_point(own, probe->point, probe->reach, &trial.points[0]))
             continue;
-        // The probe may be at a corner, where sliding along its normal would seem to take room.
-        trial.points[0].normal = vec3_scale(trial.points[1].normal, -1);
+        // The probe may be at a corner, where a slide along the other jaw would seem to take room.
+        Vec3 across = vec3_scale(trial.points[1].normal, -1);
+        Vec3 move = vec3_sub(jaws_move(&trial, 0), jaws_move(&trial, 1));
+        bool slides =
+            vec3_length(vec3_reject(move, across)) > SLIDING * fabs(vec3_dot(move, across));
+        trial.points[0].normal = slides ? across : probe->normal;
         if (jaws_end_room(&trial) < least) {
             least = jaws_end_room(&trial);
             *jaws = trial;

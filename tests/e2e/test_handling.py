@@ -91,7 +91,7 @@ def test_a_grip_lifts_a_sheet_and_lets_it_fall(app, pad, fabric, gap):
     run = simulate(app, handling_scenes.grip(app, pad, fabric, gap), "--strict")
     heights = gripped_heights(run)
     assert heights[15] - heights[0] == pytest.approx(0.2, abs=0.005) and heights[-1] < 0
-    assert run.column("max_strain").max() < 0.05
+    assert run.column("max_strain")[:17].max() < 0.05  # later it may hit a pad as it falls
     assert not crossings.by_frame(run, app.folder)[17 if gap == 0 else 0:].any()
 
 
