@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { INTERSECTING = 1, INSIDE_COLLIDER = 2 }; // a point's flags
+enum { CROSSES_LAYER = 1, CROSSES_COLLIDER = 2, INSIDE_COLLIDER = 4 }; // a point's flags
 
 static const float FACES_OUT = 0.5F; // the least cosine between a pair's normal and the collider's
 
@@ -193,6 +193,10 @@ IntersectionCount find_touching_cloths(const CollisionMesh *mesh, Isa isa) {
     return search.found;
 }
 
+static bool has_collider(const CollisionMesh *mesh, int primitive, int other) {
+    return primitive_object(mesh, primitive)->collider || primitive_object(mesh, other)->collider;
+}
+
 void intersections_mark_points(Intersections *intersections, const CollisionMesh *mesh) {
     uint8_t *flags = intersections->flags;
     memset(flags, 0, (size_t)mesh->point_count);
@@ -200,9 +204,14 @@ void intersections_mark_points(Intersections *intersections, const CollisionMesh
         Intersection intersection = intersections->list.items[i];
         if (intersection.other < 0)
             flags[primitive_corner(mesh, intersection.primitive, 0)] |= INSIDE_COLLIDER;
-        for (int k = 0; k < 3 && is_edge_through_triangle(mesh, intersection); k++) {
-            flags[primitive_corner(mesh, intersection.primitive, k)] |= INTERSECTING;
-            flags[primitive_corner(mesh, intersection.other, k)] |= INTERSECTING;
+        if (!is_edge_through_triangle(mesh, intersection))
+            continue;
+        uint8_t flag = has_collider(mesh, intersection.primitive, intersection.other)
+                           ? CROSSES_COLLIDER
+                           : CROSSES_LAYER;
+        for (int k = 0; k < 3; k++) {
+            flags[primitive_corner(mesh, intersection.primitive, k)] |= flag;
+            flags[primitive_corner(mesh, intersection.other, k)] |= flag;
         }
     }
 }
@@ -214,10 +223,9 @@ bool intersections_are_near(const Intersections *intersections, const CollisionM
     int flags[2] = {0};
     for (int k = 0; k < 4; k++)
         flags[k >= pair_first_count(type)] |= intersections->flags[candidate->points[k]];
-    bool has_collider = primitive_object(mesh, candidate->primitives[0])->collider ||
-                        primitive_object(mesh, candidate->primitives[1])->collider;
-    return flags[0] & flags[1] & INTERSECTING ||
-           (has_collider && (flags[0] | flags[1]) & INSIDE_COLLIDER);
+    return has_collider(mesh, candidate->primitives[0], candidate->primitives[1])
+               ? flags[0] & flags[1] & CROSSES_COLLIDER || (flags[0] | flags[1]) & INSIDE_COLLIDER
+               : flags[0] & flags[1] & CROSSES_LAYER;
 }
 
 void intersections_find_normals(const Intersections *intersections, const CollisionMesh *mesh) {

@@ -237,9 +237,8 @@ void flypaper_yield(const Surfaces *surfaces) {
         for (int k = 0; k < cloth->traps.count; k++) {
             int slot = cloth->traps.items[k].particle.slot;
             int point = surfaces->mesh.objects[i].first_point + slot;
-            if (surfaces->holds[point] == HOLD_TRAPPED)
-                surfaces->inv_mass[point] =
-                    (float)(1 / (cloth->unit_mass * cloth->particles.mass[slot]));
+            surfaces->inv_mass[point] =
+                (float)(1 / (cloth->unit_mass * cloth->particles.mass[slot]));
         }
     }
 }

@@ -21,5 +21,5 @@ bool flypaper_try_trap(Flypaper *flypaper, int point, const Jaws *jaws, double t
 // collision step. Returns a point whose jaws overlap deeply, or -1.
 int flypaper_advance(Flypaper *flypaper);
 
-// Call this before CCD, which may move trapped particles for as long as they have any room.
+// Call this before CCD, which may move trapped particles, so that layers never cross.
 void flypaper_yield(const Surfaces *surfaces);
