@@ -280,8 +280,10 @@ static void fit_constraint(ContactConstraint *constraint, const Surfaces *surfac
     int32_t primitives[2];
     bvh_pair_of(constraint->pair_key, primitives);
     float most = 0;
+    int holds = HOLD_NONE;
     for (int k = 0; k < 6; k++) {
         int point = primitive_corner(mesh, primitives[k / 3], k % 3);
+        holds |= surfaces->holds[point];
         if (mesh->point_objects[point] >= mesh->cloth_count)
             continue;
         const Squeeze *squeeze = &surfaces_cloth_of(surfaces, point)->squeeze;
@@ -289,6 +291,9 @@ static void fit_constraint(ContactConstraint *constraint, const Surfaces *surfac
             most = fmaxf(most, squeeze->compression[surfaces_slot_of(surfaces, point)]);
     }
     constraint->separation += most * constraint->offset;
+    // A trapped point cannot give way, so a push would only lever its neighbours.
+    if (holds != HOLD_NONE)
+        constraint->separation = fmaxf(constraint->separation, 0);
 }
 
 bool pinches_find(Pinches *pinches, const Surfaces *surfaces, ConstraintList *lists, int count) {
