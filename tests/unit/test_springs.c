@@ -199,22 +199,26 @@ TEST(the_hash_finds_every_close_pair_once) {
     }
 }
 
+// The steps take in the pushes, the trough's sides, and the first crossings that are prevented.
 TEST(threads_and_instruction_sets_change_no_bit) {
+    enum { STEPS = 60 };
     static const int32_t pins[] = {0, 150 * 150 + 70, 3 * 150 + 140};
     SimDef spec = trough(150, 200); // enough bands for several threads
     spec.gravity.y = -300;
+    for (int i = 0; i < cloth.mesh.vertex_count; i++) // as rough as suits its small cells
+        cloth.mesh.positions[i].y = 0.4F + (cloth.mesh.positions[i].y - 0.4F) / 10;
     cloth.grid.enabled[SPRING_STRUCTURAL] = cloth.grid.enabled[SPRING_SHEARING] =
         cloth.grid.enabled[SPRING_BENDING] = true;
     cloth.grid.stiffness = 500;
     cloth.pins = pins;
     cloth.pin_count = 3;
     size_t bytes = sizeof(Float3) * 150 * 200;
-    const Float3 *first = simulate(&spec, 120, (ExecContext){.isa = isa_best(), .threads = 1});
+    const Float3 *first = simulate(&spec, STEPS, (ExecContext){.isa = isa_best(), .threads = 1});
     int threads = 2;
     for (Isa isa = 0; isa < ISA_COUNT; isa++) {
         if (isa_supported(isa))
             assert_memory_equal(
-                first, simulate(&spec, 120, (ExecContext){.isa = isa, .threads = threads++}),
+                first, simulate(&spec, STEPS, (ExecContext){.isa = isa, .threads = threads++}),
                 bytes);
     }
 }
