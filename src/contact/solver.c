@@ -12,6 +12,10 @@ static const float HEAVY_LOAD = 0.1F;
 static const float WARM_START_RATE = 0.15F;
 static const float LOADED_WARM_START_RATE = 0.3F;
 
+// A cloth that was dressed may start under tension. Its load is unknown until the averages have
+// grown, and counts as the greatest for this long.
+static const double WARM_UP_SECONDS = 0.02;
+
 bool contact_solver_init(ContactSolver *solver, int task_count, int point_count, Arena *arena) {
     solver->lists = ARENA_NEW(arena, ConstraintList, task_count + 1);
     solver->list_count = solver->lists ? task_count + 1 : 0;
@@ -47,8 +51,10 @@ static void activate(const ContactSolver *solver, const ConstraintList *list) {
     }
 }
 
-static float largest_load(const ContactSolver *solver) {
+static float largest_load(const ContactSolver *solver, const Surfaces *surfaces) {
     float load = 0;
+    for (int i = 0; i < surfaces->mesh.cloth_count && surfaces->step.time < WARM_UP_SECONDS; i++)
+        load = surfaces->cloths[i]->def->start ? INFINITY : load;
     for (int i = 0; i < solver->list_count; i++)
         load = solver->lists[i].max_load > load ? solver->lists[i].max_load : load;
     return load;
@@ -76,7 +82,7 @@ static void change_time_unit(const ConstraintList *list, float ratio) {
 }
 
 void contact_solver_prepare(ContactSolver *solver, const Surfaces *surfaces, const Worker *worker) {
-    float load = largest_load(solver);
+    float load = largest_load(solver, surfaces);
     int passes = choose_passes(load, surfaces);
     if (worker->index == 0) {
         solver->passes_per_tick = passes;
