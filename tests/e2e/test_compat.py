@@ -105,9 +105,10 @@ def test_stored_runs_open_and_go_on(app, release):
             before, after = Folder(release / run), Folder(app.folder / run)
             whole = Folder(app.folder / str(run).replace("stored", "whole"))
             assert after.rows[:3] == before.rows[:3] and after.names == whole.names
-            # A few points start tangled, and there two solvers part from the first step.
+            # One cloth starts inside a ball, and each release leads it out along another way.
             errors = abs(after.positions - whole.positions).max((0, 2))
-            assert np.quantile(errors, 0.9) < 1e-3 and errors.max() < 5e-3
+            inside = range(16, 25) if run.name == "everything" else []
+            assert np.delete(errors, inside).max() < 1e-3 and errors.max() < 0.01
     assert json.loads(app("sweep", "--status", "--json", "--out",
                           release / "stored/sweep").stdout)["complete"] == 2
 
