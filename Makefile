@@ -20,7 +20,8 @@ PACKAGES := libcjson libisal libxxhash libexif
 # Expanded on first use, which is after `make setup` has installed them.
 DEPENDENCY_FLAGS = $(eval DEPENDENCY_FLAGS := \
     $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) stb)))$(DEPENDENCY_FLAGS)
-LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm
+# libresolv, a part of the C library, has base64.
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -lresolv -lm
 
 # Identical results everywhere need exact arithmetic, so these come after the user's CFLAGS.
 EXACT    := -fno-fast-math -ffp-contract=off -fno-math-errno
@@ -64,6 +65,7 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(BUILD)/obj/src/cli/example.o: $(wildcard scenes/*.json)
+$(BUILD)/obj/src/world/example_files.o: scenes/mannequin.glb
 $(BUILD)/obj/src/export/pc2_export.o: src/export/import_blender.py
 
 # One object in which only the public names are global, so that ours cannot clash with a user's.
@@ -79,10 +81,9 @@ $(BUILD)/lib/$(SONAME): $(BUILD)/obj/clothsim.o
 	@mkdir -p $(@D)
 	$(LINK) -shared -Wl,-soname,$(SONAME) $< $(LIBS) -o $@
 
-# libresolv, a part of the C library, has base64.
 $(PROGRAM): $(call objects_of,$(SOURCES))
 	@mkdir -p $(@D)
-	$(LINK) $^ $(LIBS) -lresolv -o $@
+	$(LINK) $^ $(LIBS) -o $@
 	echo "Built $@"
 
 setup:
@@ -103,7 +104,7 @@ install: all
 	install -D -m 644 -t "$(ROOT)/lib" $(LIBRARIES)
 	ln -sf $(SONAME) "$(ROOT)/lib/libclothsim.so"
 	install -D -m 644 src/cli/completion.bash "$(ROOT)/share/bash-completion/completions/clothsim-batch"
-	install -D -m 644 -t "$(ROOT)/share/clothsim-batch/scenes" scenes/*.json scenes/*.obj
+	install -D -m 644 -t "$(ROOT)/share/clothsim-batch/scenes" scenes/*.json scenes/*.obj scenes/*.glb
 	install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch" README.md CHANGELOG.md LICENSE
 	for folder in docs docs/examples docs/images; do \
 	    install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch/$$folder" $$folder/*.* || exit; done

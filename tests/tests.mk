@@ -94,7 +94,7 @@ setup-fuzz:
 
 $(BUILD)/bin/fuzzer: $(call objects_of,tests/fuzz/fuzz.c $(filter-out src/cli/main.c,$(SOURCES)))
 	@mkdir -p $(@D)
-	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -lresolv -o $@
+	$(LINK) -fsanitize=fuzzer $^ $(LIBS) -o $@
 
 fuzzer: | $(FIRST)
 	$(MAKE) $(FUZZ_BUILD)/bin/fuzzer BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'

@@ -1,14 +1,19 @@
 #include "animation/animated_mesh.h"
 
-MeshPose animated_mesh_at(const AnimatedMesh *animated, double time) {
-    const Float3 *rigid = animated->mesh.positions;
+Transform animated_mesh_transform(const AnimatedMesh *animated, double time) {
     Transform motion = track_at(&animated->track, time);
-    return (MeshPose){motion, transform_compose(&motion, &animated->frame),
-                      animated_mesh_deforms(animated) ? vertex_cache_at(&animated->cache, time)
-                                                      : (InterpolatedPose){rigid, rigid, 0}};
+    return transform_compose(&motion, &animated->frame);
+}
+
+MeshPose animated_mesh_at(const AnimatedMesh *animated, PoseBuffer *buffer, double time) {
+    return (MeshPose){animated_mesh_transform(animated, time),
+                      animated_mesh_deforms(animated)
+                          ? deformation_at(&animated->deformation, buffer, time)
+                          : still_pose(animated->mesh.positions)};
 }
 
 double animated_mesh_end(const AnimatedMesh *animated) {
-    const VertexCache *cache = &animated->cache;
-    return fmax(track_end(&animated->track), (cache->sample_count - 1) * cache->sample_seconds);
+    const Deformation *deformation = &animated->deformation;
+    return fmax(track_end(&animated->track),
+                deformation->last_sample * deformation->sample_seconds);
 }

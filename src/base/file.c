@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -52,6 +53,11 @@ int file_hash(int descriptor, off_t begin, off_t end, uint64_t *hash) {
     *hash = XXH3_64bits_digest(state);
     XXH3_freeState(state);
     return error;
+}
+
+bool path_ends_with(const char *path, const char *ending) {
+    size_t length = strlen(path);
+    return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
 }
 
 const char *text_after_mark(const char *text) {

@@ -17,5 +17,8 @@ int file_read(const char *path, size_t limit, Arena *arena, Bytes *bytes);
 // The XXH3-64 of an open file from byte `begin` up to `end`. Returns 0 or an errno value.
 int file_hash(int descriptor, off_t begin, off_t end, uint64_t *hash);
 
+// Whether a path has this ending, in any letter case.
+bool path_ends_with(const char *path, const char *ending);
+
 // Returns the text after its UTF-8 byte order mark, if it has one.
 const char *text_after_mark(const char *text);

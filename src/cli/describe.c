@@ -1,5 +1,6 @@
 // What `check` prints.
 #include "cli/commands.h"
+#include "world/names.h"
 
 static void describe_surface(const RepairedMesh *repaired) {
     Vec3 size = bounds_size(mesh_bounds(&repaired->original));
@@ -29,13 +30,55 @@ static void describe_repairs(const RepairedMesh *repaired) {
     }
 }
 
+enum { MAX_LISTED_NAMES = 2000 };
+
+// A name comes from a file, and must not steer a terminal.
+static void print_name(const char *name) {
+    putchar('"');
+    for (; *name; name++)
+        putchar(report_plain(*name));
+    putchar('"');
+}
+
+static void describe_names(const char *title, NameArray *names) {
+    for (int i = 0; i < min_int(names->count, MAX_LISTED_NAMES); i++) {
+        printf(i == 0 ? "%13s%s: " : "%s, ", "", title);
+        print_name(names->items[i]);
+    }
+    if (names->count > 0)
+        puts(names->count > MAX_LISTED_NAMES || names->failed ? ", ..." : "");
+    ARRAY_FREE(names);
+}
+
+static void describe_parts(const Model *model) {
+    NameArray names = {0};
+    for (int i = 0; i < model->part_count; i++)
+        ARRAY_PUSH(&names, model->parts[i].name);
+    names_sort(&names);
+    describe_names("parts", &names);
+}
+
+static void describe_rig(const Model *model, const Deformation *deformation) {
+    NameArray names = {0};
+    names_add_joints(&names, model);
+    describe_names("joints", &names);
+    for (int i = 0; i < model->clip_count; i++) {
+        printf("%13sanimation %d: ", "", i);
+        print_name(model->clips[i].name);
+        printf(", %.4g s%s\n", model->clips[i].end,
+               deformation->clip == &model->clips[i] ? ", playing" : "");
+    }
+    if (deformation->lead_in > 0)
+        printf("%13slead-in: %.3g s\n", "", deformation->lead_in * deformation->sample_seconds);
+}
+
 static void describe_cloth(const World *world, int index) {
     const SceneCloth *from = scene_cloth(&world->scene, index);
     const ClothDef *cloth = &world->physics.cloths[index];
-    const RepairedMesh *repaired = world->cloth_sources[index].repaired;
+    const MeshFile *file = world->cloth_sources[index].file;
     printf("  %-11s", scene_cloth_path(&world->scene, index).text);
-    if (repaired)
-        describe_surface(repaired);
+    if (file)
+        describe_surface(&file->repaired);
     else
         printf("%g x %g m, %d x %d = %d points", cloth->grid.width, cloth->grid.height,
                cloth->grid.columns, cloth->grid.rows, cloth->mesh.vertex_count);
@@ -47,8 +90,10 @@ static void describe_cloth(const World *world, int index) {
         printf("%13sfabric of %g kg/m², stretch %g and %g N/m, shear %g N/m, bend %g N·m\n", "",
                cloth->fabric.density, cloth->fabric.stretch[0], cloth->fabric.stretch[1],
                cloth->fabric.shear, cloth->fabric.bend);
-    if (repaired)
-        describe_repairs(repaired);
+    if (file) {
+        describe_parts(&file->model);
+        describe_repairs(&file->repaired);
+    }
     int softened = 0;
     for (int i = 0; cloth->stiffness_scales && i < cloth->mesh.triangle_count; i++)
         softened += cloth->stiffness_scales[i].membrane <= SOFTENED;
@@ -85,18 +130,20 @@ static void describe_colliders(const World *world) {
         }
     }
     putchar('\n');
-    for (int i = 0; i < world->physics.collider_count; i++) {
+    for (int i = 0; i < world->scene_collider_count; i++) {
         const ColliderSource *source = &world->collider_sources[i];
-        const VertexCache *cache = &world->physics.colliders[i].core.cache;
-        if (!source->repaired)
+        const AnimatedMesh *core = &world->physics.colliders[i].core;
+        const MeshFile *file = source->file;
+        if (!file)
             continue;
         printf("  %-11s", scene_collider_path(scene, source->shape, source->index).text);
-        describe_surface(source->repaired);
+        describe_surface(&file->repaired);
         putchar('\n');
-        if (cache->poses)
-            describe_cache(cache, &world->physics.colliders[i].core.mesh,
-                           &source->repaired->original);
-        describe_repairs(source->repaired);
+        if (core->deformation.cache.poses)
+            describe_cache(&core->deformation.cache, &core->mesh, &file->repaired.original);
+        describe_parts(&file->model);
+        describe_rig(&file->model, &core->deformation);
+        describe_repairs(&file->repaired);
     }
 }
 

@@ -13,7 +13,8 @@
     ROW(tablecloth, "a cloth that settles on a table")                                             \
     ROW(curtain, "a wool curtain that is drawn aside")                                             \
     ROW(wring, "a strip that is wrung through three turns")                                        \
-    ROW(pile, "five sheets that land on one another")
+    ROW(pile, "five sheets that land on one another")                                              \
+    ROW(walk, "a mannequin that walks in a cape and a skirt")
 
 #define EMBED(name, about)                                                                         \
     __asm__(".pushsection .rodata\nexample_" #name ": .incbin \"scenes/" #name                     \

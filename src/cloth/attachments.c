@@ -1,19 +1,70 @@
 #include "cloth/attachments.h"
 
-static Vec3 target_of(const Cloth *cloth, const Transform *motion, int vertex) {
-    return vec3_sub(transform_point(motion, vec3_from(cloth->def->mesh.positions[vertex])),
+// The most that a soft pin may pull by. With more, it would upset the substep's stability.
+static const double MAX_PULL = 0.1;
+static const double DAMPING_RATIO = 0.15; // of a lone particle on its spring
+
+// An attachment at one time.
+typedef struct {
+    const Attachment *attachment;
+    MeshPose pose; // of its collider; or the transform of its track
+} Holder;
+
+static Holder holder_at(const Cloth *cloth, const Attachment *attachment, double time) {
+    return (Holder){attachment,
+                    attachment->bindings
+                        ? collider_state_at(&cloth->colliders->states[attachment->collider], time)
+                        : (MeshPose){.transform = track_at(&attachment->track, time)}};
+}
+
+static Vec3 target_of(const Cloth *cloth, const Holder *holder, int pin) {
+    const Attachment *attachment = holder->attachment;
+    Vec3 placed = vec3_from(cloth->def->mesh.positions[attachment->vertices[pin]]);
+    return vec3_sub(attachment->bindings ? binding_follow(&attachment->bindings[pin], &holder->pose)
+                                         : transform_point(&holder->pose.transform, placed),
                     cloth->origin);
 }
 
 // The pins leave with the velocity that they had.
 static void set_release_velocity(Cloth *cloth, const Attachment *attachment, double time) {
-    Transform before = track_at(&attachment->track, time - cloth->substep_seconds);
-    Transform now = track_at(&attachment->track, time);
+    Holder before = holder_at(cloth, attachment, time - cloth->substep_seconds);
+    Holder now = holder_at(cloth, attachment, time);
+    for (int i = 0; i < attachment->count; i++)
+        vec3_array_set(
+            cloth->particles.velocity, cloth->slot_of[attachment->vertices[i]],
+            float3_from(vec3_sub(target_of(cloth, &now, i), target_of(cloth, &before, i))));
+}
+
+static void add_soft_pins(Cloth *cloth, const Holder *end, double time) {
+    const Attachment *attachment = end->attachment;
+    Holder start = holder_at(cloth, attachment, time);
     for (int i = 0; i < attachment->count; i++) {
-        int vertex = attachment->vertices[i];
-        vec3_array_set(cloth->particles.velocity, cloth->slot_of[vertex],
-                       float3_from(vec3_sub(target_of(cloth, &now, vertex),
-                                            target_of(cloth, &before, vertex))));
+        int slot = cloth->slot_of[attachment->vertices[i]];
+        double pull = fmin(attachment->stiffness * cloth->substep_seconds * cloth->substep_seconds /
+                               (cloth->unit_mass * cloth->particles.mass[slot]),
+                           MAX_PULL);
+        Vec3 target = target_of(cloth, &start, i);
+        Vec3 move = vec3_sub(target_of(cloth, end, i), target);
+        cloth->soft_pins[cloth->soft_pin_count++] =
+            (SoftPin){slot, target, vec3_scale(move, 1.0 / cloth->substeps_per_update), pull,
+                      2 * DAMPING_RATIO * sqrt(pull)};
+    }
+}
+
+void attachments_pull(const Cloth *cloth, int substep, Vec3Array displacement) {
+    Particles particles = cloth->particles;
+    for (const SoftPin *pin = cloth->soft_pins; pin < cloth->soft_pins + cloth->soft_pin_count;
+         pin++) {
+        Vec3 position = vec3_from(vec3_array_get(particles.position, pin->slot));
+        if (displacement.x)
+            position = vec3_add(position, vec3_from(vec3_array_get(displacement, pin->slot)));
+        Vec3 stretch = vec3_sub(vec3_mul_add(pin->target, pin->velocity, substep), position);
+        Vec3 lag =
+            vec3_sub(pin->velocity, vec3_from(vec3_array_get(particles.velocity, pin->slot)));
+        if (particles.is_dynamic[pin->slot] > 0)
+            vec3_array_add(
+                particles.velocity, pin->slot,
+                float3_from(vec3_mul_add(vec3_scale(stretch, pin->pull), lag, pin->drag)));
     }
 }
 
@@ -28,24 +79,27 @@ void attachments_mark_held(Cloth *cloth, double time) {
     for (int i = 0; i < cloth->def->attachment_count; i++) {
         const Attachment *attachment = &cloth->def->attachments[i];
         float is_dynamic = updates_since_release(cloth, attachment, time) < 0 ? 0 : 1;
-        for (int k = 0; k < attachment->count; k++)
+        for (int k = 0; k < attachment->count && isinf(attachment->stiffness); k++)
             cloth->particles.is_dynamic[cloth->slot_of[attachment->vertices[k]]] = is_dynamic;
     }
 }
 
 void attachments_update(Cloth *cloth, double time, DriveToTarget *drive) {
     attachments_mark_held(cloth, time);
+    cloth->soft_pin_count = 0;
     for (int i = 0; i < cloth->def->attachment_count; i++) {
         const Attachment *attachment = &cloth->def->attachments[i];
         double updates = updates_since_release(cloth, attachment, time);
-        if (updates == 0 && time > 0)
+        bool is_rigid = isinf(attachment->stiffness);
+        if (updates == 0 && time > 0 && is_rigid)
             set_release_velocity(cloth, attachment, time);
         if (updates >= 0)
             continue;
-        Transform motion = track_at(&attachment->track, time + cloth_update_seconds(cloth));
-        for (int k = 0; k < attachment->count; k++)
-            drive(cloth, cloth->slot_of[attachment->vertices[k]],
-                  target_of(cloth, &motion, attachment->vertices[k]));
+        Holder end = holder_at(cloth, attachment, time + cloth_update_seconds(cloth));
+        if (!is_rigid)
+            add_soft_pins(cloth, &end, time);
+        for (int k = 0; k < attachment->count && is_rigid; k++)
+            drive(cloth, cloth->slot_of[attachment->vertices[k]], target_of(cloth, &end, k));
     }
     for (int i = 0; i < cloth->traps.count; i++) {
         const Trap *trap = &cloth->traps.items[i];

@@ -1,4 +1,4 @@
-// Pins that follow keyframes, or let go.
+// Pins that follow keyframes or a collider, are soft, or let go.
 #pragma once
 
 #include "cloth/cloth.h"
@@ -9,6 +9,10 @@ typedef void DriveToTarget(Cloth *cloth, int slot, Vec3 target);
 
 // For the update that starts at this time: drives the pins that hold, and frees those that let go.
 void attachments_update(Cloth *cloth, double time, DriveToTarget *drive);
+
+// Gives the soft pins' particles their dv for a substep, which is counted from the update's start.
+// `displacement` is what the model has not yet added to the positions, or has no arrays.
+void attachments_pull(const Cloth *cloth, int substep, Vec3Array displacement);
 
 // This only marks the pins as free or held, as they are at this time.
 void attachments_mark_held(Cloth *cloth, double time);

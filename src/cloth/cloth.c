@@ -48,7 +48,7 @@ static void place_particles(Cloth *cloth) {
         particles.is_dynamic[cloth->slot_of[def->pins[i]]] = 0;
     for (const Attachment *attachment = def->attachments;
          attachment < def->attachments + def->attachment_count; attachment++) {
-        for (int i = 0; i < attachment->count; i++)
+        for (int i = 0; i < attachment->count && isinf(attachment->stiffness); i++)
             particles.is_dynamic[cloth->slot_of[attachment->vertices[i]]] = 0;
     }
 }
@@ -58,6 +58,11 @@ bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
     const ClothDef *def = cloth->def;
     cloth->first_particle = first_particle;
     cloth->particles = particles_from(store, first_particle);
+    cloth->colliders = environment->colliders;
+    int soft_pins = 0;
+    for (int i = 0; i < def->attachment_count; i++)
+        soft_pins += isinf(def->attachments[i].stiffness) ? 0 : def->attachments[i].count;
+    cloth->soft_pins = soft_pins > 0 ? ARENA_NEW(arena, SoftPin, soft_pins) : NULL;
     cloth->contact_dv = vec3_array_new(arena, cloth->slot_count);
     cloth->gravity_dv = float3_from(
         vec3_scale(environment->gravity, cloth->substep_seconds * cloth->substep_seconds));
@@ -67,10 +72,11 @@ bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
                                    vec3_array_new(arena, cloth->slot_count),
                                    vec3_array_new(arena, cloth->slot_count)};
     for (int i = 0; i < environment->colliders->count; i++)
-        cloth->animated |= animated_mesh_moves(&environment->colliders->states[i].collider->core);
+        cloth->animated |= meets_collider(def->meets, i) &&
+                           animated_mesh_moves(&environment->colliders->states[i].collider->core);
     Mesh start = cloth_start_mesh(def);
     place_particles(cloth);
-    PlacedCloth placed = {&start, def->weld_map, cloth->slot_of, first_particle};
+    PlacedCloth placed = {&start, def->weld_map, cloth->slot_of, first_particle, def->meets};
     if (arena->failed ||
         !collider_set_place_cloth(environment->colliders, placed, environment->gravity,
                                   &cloth->enclosing_meshes) ||

@@ -27,6 +27,13 @@ typedef struct {
     double time;         // s, at `from`
 } Trap;
 
+// A spring that pulls a particle to a moving target, through one update.
+typedef struct {
+    int slot;
+    Vec3 target, velocity; // from the cloth's origin at the update's start; m per substep
+    double pull, drag;     // the dv for each metre from the target, and for each unit of velocity
+} SoftPin;
+
 // What two colliders do to the particles between them in this collision step. The arrays are by
 // slot, and are NULL if colliders can never pinch the cloth.
 typedef struct {
@@ -56,6 +63,9 @@ typedef struct {
     Vec3Array contact_dv; // by slot: what surface contact adds in each substep of this tick
     Squeeze squeeze;
     Array(Trap) traps;
+    SoftPin *soft_pins; // those that hold in this update; NULL if the cloth has none at all
+    int soft_pin_count;
+    ColliderSet *colliders;
     float damping_factor; // the fraction of velocity that a substep keeps
     Float3 gravity_dv;
     Air air;

@@ -3,7 +3,7 @@
 
 #include "animation/track.h"
 #include "cloth/rates.h"
-#include "mesh/mesh.h"
+#include "collision/binding.h"
 
 #define MIN_OFFSET 1e-4 // m that cloth keeps from colliders, whatever its thickness
 
@@ -40,7 +40,10 @@ typedef struct {
     const int32_t *vertices;
     int count;
     Track track;
-    double release; // s; may be infinite
+    const Binding *bindings; // by pin, if they follow a collider in place of the track
+    int collider;            // its index
+    double stiffness;        // N/m at each pin; infinite if they are rigid
+    double release;          // s; may be infinite
 } Attachment;
 
 // The fractions of its stiffness that a triangle keeps. They are under 1 where the triangle would
@@ -57,6 +60,7 @@ typedef struct {
     Float3 *start;             // by vertex: the pose at time 0; NULL if that is the rest shape
     const int32_t *weld_map;   // as a RepairedMesh has it; NULL if no vertices are joined
     const int32_t *twin_edges; // as topology_twin_edges gives them; NULL for springs
+    const float *rest_factors; // by vertex, from elastic; NULL if there is none
     SpringGrid grid;
     Fabric fabric;
     double damping;       // percent of speed lost in REFERENCE_SECONDS
@@ -66,6 +70,7 @@ typedef struct {
     double friction;      // Coulomb's coefficient between layers
     bool may_sleep;       // it stops being stepped while it is at rest
     bool is_draft;        // it gives up some truth for speed
+    const bool *meets;    // by collider; NULL if it meets all
     const int32_t *pins;  // vertices that never move
     int pin_count;
     const Attachment *attachments;
@@ -83,10 +88,15 @@ static inline Mesh cloth_start_mesh(const ClothDef *def) {
     return mesh;
 }
 
+// What elastic multiplies the rest length of the edge between two vertices by.
+static inline float cloth_rest_factor(const ClothDef *def, int a, int b) {
+    return def->rest_factors ? fmaxf(def->rest_factors[a], def->rest_factors[b]) : 1;
+}
+
 static inline bool cloth_has_moving_pins(const ClothDef *def) {
     bool any = false;
     for (int i = 0; i < def->attachment_count; i++)
-        any |= def->attachments[i].track.count > 0;
+        any |= def->attachments[i].track.count > 0 || def->attachments[i].bindings;
     return any;
 }
 

@@ -54,7 +54,7 @@ static int find_winding(const Collider *collider) {
     int votes[3] = {0};
     for (int i = 0; i < voters; i++) {
         Vec3 at[3];
-        pose_corners(&(InterpolatedPose){mesh->positions, mesh->positions, 0},
+        pose_corners(&(InterpolatedPose){.from = mesh->positions, .to = mesh->positions},
                      mesh->triangles[(int64_t)i * mesh->triangle_count / voters], at);
         Vec3 middle = triangle_point(at, (Vec3){0.3, 0.3, 0.4});
         Vec3 step =
@@ -84,8 +84,7 @@ Bounds collider_extent(const Collider *collider) {
 }
 
 double collider_signed_distance(const Collider *collider, Vec3 point) {
-    const Float3 *positions = collider->core.mesh.positions;
-    PosedMesh mesh = {&collider->bvh, {positions, positions, 0}};
+    PosedMesh mesh = {&collider->bvh, still_pose(collider->core.mesh.positions)};
     MeshPoint nearest;
     if (collider->shape == SHAPE_PLANE)
         return point.y;

@@ -25,7 +25,7 @@ bool collider_complete(Collider *collider, Arena *arena);
 
 // From the collider's own frame to the world, after this many seconds.
 static inline Transform collider_transform(const Collider *collider, double time) {
-    return animated_mesh_at(&collider->core, time).transform;
+    return animated_mesh_transform(&collider->core, time);
 }
 
 // The box around any collider but a plane, in its own frame at time 0.

@@ -24,11 +24,12 @@ bool collider_set_build(ColliderSet *set, const Collider *colliders, int count, 
     for (int i = 0; i < count && !arena->failed; i++) {
         const Collider *collider = &colliders[i];
         ColliderState *state = &set->states[i];
-        *state = (ColliderState){.collider = collider, .bvh = collider->bvh};
+        *state = (ColliderState){.collider = collider, .bvh = collider->bvh, .fitted_sample = NAN};
         if (collider->shape == SHAPE_PLANE || collider->shape == SHAPE_MESH)
             take_bit(state, collider->shape == SHAPE_PLANE ? &planes : &meshes, point_count, arena);
         if (!animated_mesh_deforms(&collider->core))
             continue;
+        state->poses = pose_buffer_new(&collider->core.deformation, arena);
         bvh_copy(&state->bvh, &collider->bvh, arena);
         for (int k = 0; k < 2; k++)
             state->samples[k] = ARENA_NEW(arena, Float4, collider->core.mesh.vertex_count);
@@ -65,7 +66,8 @@ bool collider_set_place_cloth(const ColliderSet *set, PlacedCloth cloth, Vec3 gr
     *enclosing_meshes = 0;
     for (const ColliderState *state = set->states; sides && state < set->states + set->count;
          state++) {
-        if (state->sides && mark_sides(state, cloth, gravity, sides))
+        if (state->sides && meets_collider(cloth.meets, state - set->states) &&
+            mark_sides(state, cloth, gravity, sides))
             *enclosing_meshes |= state->side_bit;
     }
     bool ok = !scratch.failed;
@@ -75,26 +77,24 @@ bool collider_set_place_cloth(const ColliderSet *set, PlacedCloth cloth, Vec3 gr
 
 double mesh_max_displacement(const Mesh *mesh, InterpolatedPose from, InterpolatedPose to) {
     double max = 0;
-    for (int i = 0; i < 3 * mesh->triangle_count; i++) {
-        int vertex = mesh->triangles[i / 3].corner[i % 3];
-        max = fmax(
-            max, vec3_distance(interpolated_point(&from, vertex), interpolated_point(&to, vertex)));
+    for (int i = 0; i < mesh->vertex_count; i++) {
+        Vec3 move = vec3_sub(interpolated_point(&from, i), interpolated_point(&to, i));
+        max = vec3_dot(move, move) > max ? vec3_dot(move, move) : max;
     }
-    return max;
+    return sqrt(max);
 }
 
 PosedMesh collider_state_pose(ColliderState *state, InterpolatedPose vertices) {
     const AnimatedMesh *core = &state->collider->core;
-    if (animated_mesh_deforms(core) && vertices.from != state->fitted_from) {
+    if (animated_mesh_deforms(core) && vertices.sample != state->fitted_sample) {
         for (int i = 0; i < core->mesh.vertex_count; i++) {
             state->samples[0][i] = float4_from(vertices.from[i]);
             state->samples[1][i] = float4_from(vertices.to[i]);
         }
         bvh_refit(&state->bvh, state->samples[0], state->samples[1], 0, isa_best());
-        state->fitted_from = vertices.from;
+        state->fitted_sample = vertices.sample;
         state->sample_displacement =
-            mesh_max_displacement(&core->mesh, (InterpolatedPose){vertices.from, vertices.to, 0},
-                                  (InterpolatedPose){vertices.from, vertices.to, 1});
+            mesh_max_displacement(&core->mesh, still_pose(vertices.from), still_pose(vertices.to));
     }
     return (PosedMesh){&state->bvh, vertices};
 }

@@ -3,8 +3,8 @@
 #include "collision/distance.h"
 
 ColliderMotion collider_motion(ColliderState *state, double start_time, double end_time) {
-    return (ColliderMotion){state, animated_mesh_at(&state->collider->core, start_time),
-                            animated_mesh_at(&state->collider->core, end_time)};
+    return (ColliderMotion){state, collider_state_at(state, start_time),
+                            collider_state_at(state, end_time)};
 }
 
 // These two work in the collider's own frame.

@@ -9,8 +9,10 @@
 static const double MAX_LAYER_OFFSET = 0.4; // with more, a vertex would press on its own neighbours
 static const double SLIVER_WIDTH = 0.01;
 
-CollisionObject collision_object_of(const Collider *collider, int id) {
-    return (CollisionObject){.id = id,
+CollisionObject collision_object_of(const ColliderSet *colliders, int index) {
+    const Collider *collider = colliders->states[index].collider;
+    return (CollisionObject){.id = -1 - index,
+                             .poses = colliders->states[index].poses,
                              .mesh = &collider->core.mesh,
                              .collider = collider,
                              .friction = (float)collider->friction,
@@ -24,7 +26,7 @@ static void place_points(const CollisionMesh *mesh, const CollisionObject *objec
 }
 
 static void place_collider(const CollisionMesh *mesh, CollisionObject *object, double time) {
-    MeshPose pose = animated_mesh_at(&object->collider->core, time);
+    MeshPose pose = animated_mesh_at(&object->collider->core, object->poses, time);
     object->start_transform = object->end_transform = pose.transform;
     place_points(mesh, object, &pose, (Range){0, object->point_count});
 }
@@ -230,25 +232,29 @@ void collision_mesh_pose(CollisionMesh *mesh, double time) {
 
 void collision_mesh_advance(CollisionMesh *mesh, double start_time, double end_time,
                             const Worker *worker) {
+    CollisionObject *end = mesh->objects + mesh->object_count;
     if (worker->index == 0) {
         collision_mesh_pose(mesh, start_time);
         mesh->time = end_time;
+        for (CollisionObject *object = mesh->objects + mesh->cloth_count; object < end; object++) {
+            if (!object->moves)
+                continue;
+            MeshPose pose = animated_mesh_at(&object->collider->core, object->poses, end_time);
+            object->start_transform = object->end_transform;
+            object->end_transform = pose.transform;
+            object->end_vertices = pose.vertices;
+        }
     }
     team_barrier(worker);
-    for (CollisionObject *object = mesh->objects + mesh->cloth_count;
-         object < mesh->objects + mesh->object_count; object++) {
+    for (const CollisionObject *object = mesh->objects + mesh->cloth_count; object < end;
+         object++) {
         if (!object->moves)
             continue;
-        MeshPose pose = animated_mesh_at(&object->collider->core, end_time);
         Range own = team_partition(worker, object->point_count);
         int first = object->first_point + own.begin;
         memcpy(mesh->start + first, mesh->end + first,
                (size_t)(own.end - own.begin) * sizeof(Float4));
-        place_points(mesh, object, &pose, own);
-        if (worker->index == 0) {
-            object->start_transform = object->end_transform;
-            object->end_transform = pose.transform;
-        }
+        place_points(mesh, object, &(MeshPose){object->end_transform, object->end_vertices}, own);
     }
 }
 
@@ -267,9 +273,10 @@ void collision_mesh_visit_overlaps(const CollisionMesh *mesh, int leaf, Primitiv
                                    void *context) {
     VisitOverlaps *search = ISA_PICK(bvh_visit_overlaps, isa);
     const CollisionObject *own = &mesh->objects[mesh->leaf_objects[leaf]];
-    int partners = own->collider || own->ignores_colliders ? mesh->cloth_count : mesh->object_count;
+    int partners = own->collider ? mesh->cloth_count : mesh->object_count;
     for (const CollisionObject *other = mesh->objects; other < mesh->objects + partners; other++) {
-        if (!own->collider || !other->ignores_colliders)
+        if (own->collider ? object_meets_collider(other, -1 - own->id)
+                          : !other->collider || object_meets_collider(own, -1 - other->id))
             search(&mesh->leaves[leaf], &other->bvhs[type], only_marked, visit, context);
     }
 }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "base/team.h"
-#include "collision/collider.h"
+#include "collision/collider_set.h"
 #include "collision/distance.h"
 
 // Primitives are in contact once they come within their offset and a skin. The skin is this
@@ -26,6 +26,8 @@ typedef struct {
     const Mesh *mesh;         // only its triangles are read
     const int32_t *slot_of;   // by vertex of a cloth's mesh: its point, counted from `first_point`
     const Collider *collider; // NULL for a cloth
+    PoseBuffer *poses;        // that collider's
+    const bool *meets;        // a cloth's, by collider; NULL if it meets all
     int point_count;
     int first_side;         // the place of a cloth's first point in the colliders' `sides`
     bool keeps_gap;         // from other cloth, which otherwise only may not cross it
@@ -43,6 +45,7 @@ typedef struct {
     float sliver_width; // m; a cloth's triangles that are no wider are slivers
 
     Transform start_transform, end_transform; // a collider's, at the collision step's start and end
+    InterpolatedPose end_vertices;
     Bvh bvhs[PRIMITIVE_TYPES];
     Edge *opposite_vertices; // by source of an edge: the far points of its triangles, or -1
 } CollisionObject;
@@ -69,8 +72,12 @@ typedef struct {
     int32_t *point_vertices; // a vertex of the object's own mesh that the point stands for
 } CollisionMesh;
 
-// An object for a collider that is not a plane.
-CollisionObject collision_object_of(const Collider *collider, int id);
+// An object for a collider that is not a plane. Its id is -1 minus its index in the set.
+CollisionObject collision_object_of(const ColliderSet *colliders, int index);
+
+static inline bool object_meets_collider(const CollisionObject *cloth, ptrdiff_t index) {
+    return !cloth->ignores_colliders && meets_collider(cloth->meets, index);
+}
 
 // Building takes two calls, and each returns false if memory ran out. The first keeps the objects,
 // and numbers their points. The caller then sets `end` for the cloths, and the second call takes

@@ -102,7 +102,8 @@ static void check_within_radius(Search *search, int primitive, int other) {
 
 static bool is_inside_collider(const CollisionMesh *mesh, const ColliderSet *colliders,
                                const BvhLeaf *leaf, int point) {
-    if (leaf_object(mesh, leaf)->ignores_colliders)
+    const CollisionObject *cloth = leaf_object(mesh, leaf);
+    if (cloth->ignores_colliders)
         return false;
     int side = point_side_index(mesh, point);
     if (colliders->inside && colliders->inside[side])
@@ -112,13 +113,14 @@ static bool is_inside_collider(const CollisionMesh *mesh, const ColliderSet *col
          plane < colliders->states + colliders->count && plane->collider->shape == SHAPE_PLANE;
          plane++) {
         Transform transform = collider_transform(plane->collider, mesh->time);
-        if (plane_side(plane, side) * transform_inverse_point(&transform, place).y <
-            -PENETRATION_TOLERANCE)
+        if (object_meets_collider(cloth, plane - colliders->states) &&
+            plane_side(plane, side) * transform_inverse_point(&transform, place).y <
+                -PENETRATION_TOLERANCE)
             return true;
     }
     for (const CollisionObject *box = mesh->objects + mesh->cloth_count;
          box < mesh->objects + mesh->object_count; box++) {
-        if (box->collider->shape == SHAPE_BOX &&
+        if (box->collider->shape == SHAPE_BOX && object_meets_collider(cloth, -1 - box->id) &&
             aabbs_overlap(&leaf->box, box->bvhs[PRIMITIVE_VERTEX].nodes) &&
             collider_signed_distance(box->collider,
                                      transform_inverse_point(&box->end_transform, place)) <

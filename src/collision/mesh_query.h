@@ -1,7 +1,7 @@
 // Queries of points against a triangle mesh, through the mesh's BVH.
 #pragma once
 
-#include "animation/vertex_cache.h"
+#include "animation/deformation.h"
 #include "collision/bvh.h"
 
 // A mesh in one pose. The tree's boxes must hold its triangles.

@@ -29,11 +29,11 @@ static void pose_shape(PosedCollider *posed, const Cloth *cloth, double time) {
 static void pose_mesh(const PosedCollider *posed, const Cloth *cloth, double time) {
     const AnimatedMesh *core = &posed->state->collider->core;
     MeshMotion *mesh = posed->mesh;
-    MeshPose start = animated_mesh_at(core, time);
-    mesh->end = animated_mesh_at(core, time + cloth_update_seconds(cloth));
+    MeshPose start = collider_state_at(posed->state, time);
+    mesh->end = collider_state_at(posed->state, time + cloth_update_seconds(cloth));
     mesh->start = collider_state_pose(posed->state, start.vertices);
     mesh->start_transform = start.transform;
-    double deformed = mesh->end.vertices.from == start.vertices.from
+    double deformed = mesh->end.vertices.sample == start.vertices.sample
                           ? posed->state->sample_displacement *
                                 (mesh->end.vertices.fraction - start.vertices.fraction)
                           : mesh_max_displacement(&core->mesh, start.vertices, mesh->end.vertices);

@@ -80,8 +80,10 @@ bool impacts_find(ImpactArray *on_pairs, ImpactArray *on_planes, const Collision
     visit(mesh, task, surfaces->deviations, test_pair, &finder);
     if (task->type == PAIR_VERTEX_TRIANGLE && object->keeps_gap && !object->is_still) {
         for (int k = 0; k < colliders->count && colliders->states[k].collider->shape == SHAPE_PLANE;
-             k++)
-            find_on_plane(on_planes, surfaces, task->leaves, &colliders->states[k]);
+             k++) {
+            if (meets_collider(object->meets, k))
+                find_on_plane(on_planes, surfaces, task->leaves, &colliders->states[k]);
+        }
     }
     return finder.has_touching_pair;
 }

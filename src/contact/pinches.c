@@ -94,7 +94,7 @@ static void add_hits(Hits *hits, const CollisionMesh *mesh, BvhNode node) {
 
 // A pressed pair, as seen from its collider.
 typedef struct {
-    const CollisionObject *solid;
+    const CollisionObject *solid, *cloth;
     Range cloth_points; // among the pair's four
     Vec3 point, normal; // on the collider's surface, and towards the cloth
     double reach;       // m within which another surface matters
@@ -106,6 +106,7 @@ static Probe probe_of(const Surfaces *surfaces, const PressedPair *pressed) {
     int split = pair_first_count(pressed->type);
     bool is_first = primitive_object(mesh, pressed->pair.primitives[0])->collider;
     Probe probe = {.solid = primitive_object(mesh, pressed->pair.primitives[!is_first]),
+                   .cloth = primitive_object(mesh, pressed->pair.primitives[is_first]),
                    .cloth_points = is_first ? (Range){split, 4} : (Range){0, split},
                    .normal = vec3_scale(vec3_from(pressed->normal), is_first ? -1 : 1),
                    .offset = pressed->pair.offset};
@@ -166,7 +167,8 @@ static bool find_jaws(Jaws *jaws, const Pinches *pinches, const Surfaces *surfac
     for (const ColliderMotion *other = pinches->colliders;
          other < pinches->colliders + surfaces->colliders->count; other++) {
         trial.colliders[1] = other;
-        if (!(other == own ? find_own_jaw(probe, &surfaces->mesh, own, &trial.points[1])
+        if (!object_meets_collider(probe->cloth, other - pinches->colliders) ||
+            !(other == own ? find_own_jaw(probe, &surfaces->mesh, own, &trial.points[1])
                            : find_other_jaw(probe, side, other, &trial.points[1])) ||
             vec3_dot(trial.points[1].normal, probe->normal) > -MIN_FACING ||
             !collider_closest_point(own, probe->point, probe->reach, &trial.points[0]))
@@ -191,7 +193,7 @@ static double find_layers(Hits *hits, const CollisionMesh *mesh, const Probe *pr
     double room = fmax(jaws_room(jaws), 0);
     *hits = (Hits){.ends = {probe->point, vec3_mul_add(probe->point, jaws_axis(jaws), room)}};
     for (int i = 0; i < mesh->cloth_count; i++) {
-        if (!mesh->objects[i].ignores_colliders)
+        if (object_meets_collider(&mesh->objects[i], -1 - probe->solid->id))
             add_hits(hits, mesh, bvh_root(&mesh->objects[i].bvhs[PRIMITIVE_TRIANGLE]));
     }
     double thickness = 2 * probe->offset;

@@ -20,6 +20,7 @@ static CollisionObject object_of(const Cloth *cloth) {
                              .point_count = cloth->slot_count,
                              .first_side = cloth->first_particle,
                              .keeps_gap = cloth->keeps_gap,
+                             .meets = def->meets,
                              .ignores_colliders = !def->surface_contact,
                              .max_edge_offset = is_draft ? DRAFT_EDGE_OFFSET : INFINITY,
                              .friction = (float)def->friction,
@@ -43,21 +44,22 @@ bool surfaces_build(Surfaces *surfaces, Cloth **cloths, int count, const Collide
     CollisionObject *objects = ARENA_NEW(arena, CollisionObject, count + colliders->count);
     if (!objects)
         return false;
-    bool meets_colliders = false;
     int32_t rooms = 0;
     for (int i = 0; i < count; i++) {
         objects[i] = object_of(cloths[i]);
         rooms |= cloths[i]->enclosing_meshes;
-        meets_colliders |= !objects[i].ignores_colliders;
         surfaces->collision_ticks =
             min_int(surfaces->collision_ticks, cloths[i]->def->rates.collision_ticks);
     }
-    for (int i = 0; i < colliders->count && meets_colliders; i++) {
+    for (int i = 0, cloth_count = count; i < colliders->count; i++) {
+        bool is_met = false;
+        for (int k = 0; k < cloth_count; k++)
+            is_met |= object_meets_collider(&objects[k], i);
         const Collider *collider = colliders->states[i].collider;
         bool is_room = collider->shape == SHAPE_MESH && rooms & colliders->states[i].side_bit;
-        if (collider->shape == SHAPE_PLANE)
+        if (collider->shape == SHAPE_PLANE || !is_met)
             continue;
-        objects[count] = collision_object_of(collider, -1 - i);
+        objects[count] = collision_object_of(colliders, i);
         objects[count++].winding = is_room ? 0 : collider->winding;
     }
     CollisionMesh *mesh = &surfaces->mesh;

@@ -4,8 +4,8 @@
 
 static Polygons polygons_of(const World *world, int cloth, Arena *arena) {
     Polygons polygons = {0};
-    if (world->cloth_sources[cloth].repaired)
-        return world->cloth_sources[cloth].repaired->polygons;
+    if (world->cloth_sources[cloth].file)
+        return world->cloth_sources[cloth].file->model.polygons;
     return polygons_from_mesh(&polygons, &world->physics.cloths[cloth].mesh, arena) ? polygons
                                                                                     : (Polygons){0};
 }

@@ -1,15 +1,13 @@
-// Wavefront OBJ: its vertices, UVs and polygons. Everything else in a file is passed over.
+// Wavefront OBJ: its vertices, UVs and polygons, and the names of its objects, groups and
+// materials. Everything else in a file is passed over.
 #pragma once
 
-#include "base/file.h"
-#include "mesh/polygons.h"
+#include "formats/model.h"
 
 #include <stdio.h>
 
-enum { MAX_OBJ_BYTES = 1 << 30, MAX_OBJ_VERTICES = 1 << 22, MAX_OBJ_TRIANGLES = 1 << 23 };
-
 // The text must be followed by a NUL. Messages start with `name`.
-bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, Report *report);
+bool obj_parse(Model *model, Bytes text, const char *name, Arena *arena, Report *report);
 
 void obj_write_vertex(FILE *file, Float3 position);
 

@@ -7,6 +7,10 @@
 
 static const double LARGEST_NUMBER = 1e15;
 
+// Each of these statements names the polygons up to the next of its kind.
+static const char *const NAMING_WORDS[] = {"o", "g", "usemtl"};
+enum { NAMING_GROUP = 1, NAMING_KINDS = COUNT_OF(NAMING_WORDS), MAX_PARTS = 1 << 22 };
+
 typedef struct {
     const char *at;
     int line;
@@ -20,6 +24,14 @@ typedef struct {
     int corner_count;
     int skipped; // bad UVs and faces, counted in the second pass
     int first_skipped_line;
+
+    ModelPart *parts; // NULL during the first pass, as is `names`
+    int part_count;
+    char *names;
+    size_t name_bytes;
+    struct {
+        int first, end;
+    } open_parts[NAMING_KINDS]; // those of the last statement of each kind
 } Reader;
 
 // Returns the length of the line ending at this position, or 0.
@@ -157,33 +169,83 @@ static bool is_word(const Reader *reader, const char *word) {
            strncasecmp(reader->word, word, strlen(word)) == 0;
 }
 
+static void add_part(Reader *reader, const char *name, size_t length) {
+    if (reader->part_count == MAX_PARTS)
+        return;
+    if (reader->parts)
+        reader->parts[reader->part_count] = (ModelPart){
+            memcpy(reader->names + reader->name_bytes, name, length), reader->read.count, 0};
+    reader->part_count++;
+    reader->name_bytes += length + 1;
+}
+
+static void close_parts(Reader *reader, int kind) {
+    for (int i = reader->open_parts[kind].first; reader->parts && i < reader->open_parts[kind].end;
+         i++)
+        reader->parts[i].end = reader->read.count;
+}
+
+// A name may have spaces. Those of a group may also separate several groups.
+static void read_name(Reader *reader, int kind) {
+    close_parts(reader, kind);
+    reader->open_parts[kind].first = reader->part_count;
+    const char *start = NULL;
+    const char *end = NULL;
+    int words = 0;
+    for (; take_word(reader); words++, end = reader->at) {
+        start = start ? start : reader->word;
+        if (kind == NAMING_GROUP)
+            add_part(reader, reader->word, (size_t)reader->length);
+    }
+    if (start && (kind != NAMING_GROUP || words > 1))
+        add_part(reader, start, (size_t)(end - start));
+    reader->open_parts[kind].end = reader->part_count;
+}
+
+static bool read_statement(Reader *reader) {
+    if (is_word(reader, "v"))
+        return read_vertex(reader);
+    if (is_word(reader, "vt"))
+        return read_uv(reader);
+    if (is_word(reader, "f"))
+        return read_polygon(reader);
+    for (int kind = 0; kind < NAMING_KINDS; kind++) {
+        if (is_word(reader, NAMING_WORDS[kind]))
+            read_name(reader, kind);
+    }
+    return true;
+}
+
 static bool read_statements(Reader *reader) {
     for (reader->line = 1; *reader->at; reader->line++) {
         take_word(reader);
         int is_line = is_word(reader, "l");
-        if (!(is_word(reader, "v")    ? read_vertex(reader)
-              : is_word(reader, "vt") ? read_uv(reader)
-                                      : !is_word(reader, "f") || read_polygon(reader)))
+        if (!read_statement(reader))
             return false;
         for (int words = 0; take_word(reader); words++)
             reader->read.loose_edges += is_line && words > 0;
         reader->at += strcspn(reader->at, "\r\n"); // a comment
         reader->at += line_end(reader->at);
-        if (reader->read.vertex_count > MAX_OBJ_VERTICES ||
-            reader->read.uv_count > 3 * MAX_OBJ_TRIANGLES ||
-            reader->corner_count - 2 * reader->read.count > MAX_OBJ_TRIANGLES)
+        if (reader->read.vertex_count > MAX_MODEL_VERTICES ||
+            reader->read.uv_count > 3 * MAX_MODEL_TRIANGLES ||
+            reader->corner_count - 2 * reader->read.count > MAX_MODEL_TRIANGLES)
             return report_error(reader->report, STATUS_BAD_INPUT,
                                 "%s is past the limit of %d vertices and %d triangles; simplify it",
-                                reader->name, MAX_OBJ_VERTICES, MAX_OBJ_TRIANGLES);
+                                reader->name, MAX_MODEL_VERTICES, MAX_MODEL_TRIANGLES);
     }
+    for (int kind = 0; kind < NAMING_KINDS; kind++)
+        close_parts(reader, kind);
     return true;
 }
 
-static bool read_twice(Reader start, Polygons *polygons, Arena *arena) {
+static bool read_twice(Reader start, Model *model, Arena *arena) {
     Reader counter = start;
     if (!read_statements(&counter))
         return false;
-    *polygons = counter.read;
+    start.parts = ARENA_NEW(arena, ModelPart, counter.part_count);
+    start.names = ARENA_NEW(arena, char, counter.name_bytes);
+    *model = (Model){counter.read, start.parts, .part_count = counter.part_count};
+    Polygons *polygons = &model->polygons;
     polygons->positions = ARENA_NEW(arena, Float3, polygons->vertex_count);
     polygons->uvs = ARENA_NEW(arena, Float2, polygons->uv_count);
     polygons->starts = ARENA_NEW(arena, int32_t, polygons->count + 1);
@@ -203,10 +265,10 @@ static bool read_twice(Reader start, Polygons *polygons, Arena *arena) {
                                                "%s has no faces; is it an OBJ file?", start.name);
 }
 
-bool obj_parse(Polygons *polygons, Bytes text, const char *name, Arena *arena, Report *report) {
+bool obj_parse(Model *model, Bytes text, const char *name, Arena *arena, Report *report) {
     if (memchr(text.data, '\0', text.size))
         return report_error(report, STATUS_BAD_INPUT,
                             "%s is UTF-16 or not text at all; export it as OBJ, in UTF-8", name);
     return read_twice((Reader){.at = text_after_mark(text.data), .name = name, .report = report},
-                      polygons, arena);
+                      model, arena);
 }

@@ -18,6 +18,7 @@ typedef struct {
     Float2 *uvs;     // v = 0 is an image's bottom row
     int32_t *starts; // each polygon's first corner, and then the number of corners
     PolygonCorner *corners;
+    int32_t *weld_groups; // by vertex: only those of one group may be welded; NULL if all may
 } Polygons;
 
 // Makes polygons that share a mesh's positions. Each vertex of the mesh must have a UV. Returns

@@ -46,12 +46,16 @@ static bool join(Builder *builder) {
     }
     const int32_t *firsts =
         keys ? topology_first_equal(keys, count, sizeof *keys, &builder->scratch) : NULL;
-    for (int i = 0; firsts && i < count; i++) {
+    const int32_t *starts = repaired->polygons.starts;
+    for (int i = 0, polygon = 0; firsts && i < count; i++) {
+        while (builder->cut[i].corner[0] >= starts[polygon + 1])
+            polygon++;
         bool collapsed =
             keys[i].corner[0] == keys[i].corner[1] || keys[i].corner[1] == keys[i].corner[2];
         repaired->repairs.flat += is_flat(welded, keys[i]);
         repaired->repairs.repeated += !collapsed && firsts[i] != i;
         if (!collapsed && firsts[i] == i) {
+            repaired->polygon_of[welded->triangle_count] = polygon;
             builder->cut[welded->triangle_count] = builder->cut[i];
             welded->triangles[welded->triangle_count++] = welded->triangles[i];
         }
@@ -190,7 +194,8 @@ bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_se
                                .original = shared,
                                .welded = shared,
                                .weld_map = ARENA_NEW(arena, int32_t, polygons->vertex_count),
-                               .uvs = ARENA_NEW(arena, Float2, 3 * count)};
+                               .uvs = ARENA_NEW(arena, Float2, 3 * count),
+                               .polygon_of = ARENA_NEW(arena, int32_t, count)};
     repaired->original.triangle_count = count;
     repaired->original.triangles = ARENA_NEW(arena, Triangle, count);
     repaired->welded.triangles = ARENA_NEW(arena, Triangle, count);

@@ -24,6 +24,7 @@ typedef struct {
     Mesh welded;
     Float2 *uvs;         // by corner of `welded`
     int32_t *twin_edges; // by side of `welded`, as topology_twin_edges gives
+    int32_t *polygon_of; // by triangle of `welded`
     Repairs repairs;
 } RepairedMesh;
 

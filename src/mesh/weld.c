@@ -14,11 +14,23 @@ static const double MAX_EDGE_FRACTION = 0.01; // of the mean border edge, for fi
 static const Vec3 SWEEP_AXIS = {0.5702, 0.3113, 0.7602};
 enum { MAX_NEIGHBOURS = 1024 }; // compared with each vertex at most, to bound the time
 
+static int32_t group_of(const Polygons *polygons, int vertex) {
+    return polygons->weld_groups ? polygons->weld_groups[vertex] : 0;
+}
+
+typedef struct {
+    Float3 position;
+    int32_t group;
+} Place;
+
 static void join_equal(const Polygons *polygons, int32_t *weld_map, Arena *scratch) {
+    Place *keys = ARENA_NEW(scratch, Place, polygons->vertex_count);
+    for (int i = 0; keys && i < polygons->vertex_count; i++)
+        keys[i] = (Place){polygons->positions[i], group_of(polygons, i)};
     const int32_t *places =
-        topology_first_equal(polygons->positions, polygons->vertex_count, sizeof(Float3), scratch);
+        keys ? topology_first_equal(keys, polygons->vertex_count, sizeof *keys, scratch) : NULL;
     int32_t *first_used = ARENA_NEW(scratch, int32_t, polygons->vertex_count); // indices plus 1
-    if (scratch->failed)
+    if (!places || !first_used)
         return;
     for (int i = 0; i < polygons->starts[polygons->count]; i++)
         weld_map[polygons->corners[i].vertex] = 1;
@@ -102,7 +114,8 @@ static void join_seams(const Polygons *polygons, int32_t *weld_map, Arena *scrat
         for (int k = i + 1;
              k < min_int(count, i + MAX_NEIGHBOURS) && border[k].along - border[i].along <= reach;
              k++) {
-            if (vec3_distance(border[i].place, border[k].place) > reach)
+            if (vec3_distance(border[i].place, border[k].place) > reach ||
+                group_of(polygons, border[i].vertex) != group_of(polygons, border[k].vertex))
                 continue;
             int a = find_first(weld_map, border[i].vertex);
             int b = find_first(weld_map, border[k].vertex);

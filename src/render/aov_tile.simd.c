@@ -81,7 +81,7 @@ static void set_up(TriangleSetup *triangle, const AovContext *aov, const Tile *t
     triangle->sides[0][NORMAL] *= side;
     triangle->sides[1][NORMAL] *= side;
     triangle->primitive = primitive;
-    triangle->item = (int32_t)(part - geometry->parts + 1);
+    triangle->item = item->object + 1;
     triangle->centre = float4_from(float3_from(vec3_sub(item->placement.frame.origin, aov->eye)));
     triangle->radius_squared =
         item->fade_radius > 0 ? item->fade_radius * item->fade_radius : INFINITY;

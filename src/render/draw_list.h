@@ -30,6 +30,7 @@ typedef struct {
 #define PLACEMENT_IDENTITY ((Placement){TRANSFORM_IDENTITY, 1})
 
 typedef struct {
+    int object; // from 0; a mask gives the items of one object one number
     const Mesh *mesh;
     Placement placement;
     Material material;

@@ -145,3 +145,25 @@ Vec3 cube_direction(int face, double u, double v) {
 double srgb_decode(double value) {
     return value <= 0.04045 ? value / 12.92 : maths_pow((value + 0.055) / 1.055, 2.4);
 }
+
+double srgb_encode(double linear) {
+    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * maths_pow(linear, 1 / 2.4) - 0.055;
+}
+
+Image texture_to_image(const Texture *texture, bool srgb, Arena *arena) {
+    const TextureLevel *level = texture->levels;
+    Image image = {level->width, level->height, 3, NULL};
+    uint8_t *next = image.pixels = ARENA_NEW(arena, uint8_t, image_size(&image));
+    uint8_t encoded[RED_MAX + 1]; // by the root of a value
+    for (uint32_t root = 0; root <= RED_MAX; root++) {
+        double value = unpack_root(root, RED_MAX);
+        encoded[root] = (uint8_t)(255 * (srgb ? srgb_encode(value) : value) + 0.5);
+    }
+    for (int i = 0; next && i < level->width * level->height; i++) {
+        Vec3 color = unpack_texel(TEXELS_COLOR, level->texels[i]);
+        *next++ = encoded[pack_root(color.x, RED_MAX)];
+        *next++ = encoded[pack_root(color.y, RED_MAX)];
+        *next++ = encoded[pack_root(color.z, RED_MAX)];
+    }
+    return image;
+}

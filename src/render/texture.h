@@ -3,6 +3,7 @@
 
 #include "base/arena.h"
 #include "base/vec.h"
+#include "image/image.h"
 
 enum { MAX_LEVELS = 15, CUBE_FACES = 6 };
 
@@ -41,6 +42,9 @@ typedef Vec3 TexelSource(const void *context, int face, double u, double v);
 Texture *texture_make(Arena *arena, TexelFormat format, int width, int height, int faces,
                       TexelSource *source, const void *context);
 
+// A colour texture's finest level, encoded as sRGB if asked. It has no pixels if memory ran out.
+Image texture_to_image(const Texture *texture, bool srgb, Arena *arena);
+
 // The height is the source's x.
 HeightMap *height_map_make(Arena *arena, int width, int height, TexelSource *source,
                            const void *context);
@@ -53,3 +57,4 @@ Vec3 cube_direction(int face, double u, double v);
 
 // Converts an sRGB value from 0 to 1 to linear light.
 double srgb_decode(double value);
+double srgb_encode(double linear); // its inverse

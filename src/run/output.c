@@ -41,10 +41,10 @@ static void release(Output *output) {
 static bool name_mask_objects(Output *output) {
     if (!has_pass(output->manifest.outputs.passes, PASS_MASK))
         return true;
-    int count = output->world->draw_list.item_count;
+    int count = output->world->object_count;
     ShortString *names = calloc((size_t)count, sizeof *names);
     for (int i = 0; names && i < count; i++)
-        names[i] = world_item_name(output->world, i);
+        names[i] = world_object_name(output->world, i);
     output->objects = (MaskObjects){names, count};
     return names != NULL;
 }

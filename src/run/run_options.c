@@ -1,5 +1,6 @@
 #include "run/run_options.h"
 
+#include "export/glb_export.h"
 #include "render/aov.h"
 
 enum { MAX_FRAMES = 100000000 };
@@ -17,12 +18,13 @@ int64_t run_planned_frames(const World *world, const RunOptions *options) {
 }
 
 bool run_check_limits(const World *world, const RunOptions *options, Report *report) {
-    if (has_pass(options->outputs.passes, PASS_MASK) &&
-        world->draw_list.item_count > MAX_MASK_ITEMS)
+    if (has_pass(options->outputs.passes, PASS_MASK) && world->object_count > MAX_MASK_ITEMS)
         return report_error(
             report, STATUS_BAD_INPUT,
             "--passes mask: the scene has %d cloths and colliders, and the limit is %d",
-            world->draw_list.item_count, MAX_MASK_ITEMS);
+            world->object_count, MAX_MASK_ITEMS);
+    if (has_export(options->outputs.exports, EXPORT_GLB))
+        return glb_export_check(world, run_planned_frames(world, options), report);
     return run_planned_frames(world, options) <= MAX_FRAMES ||
            report_error(
                report, STATUS_BAD_INPUT,

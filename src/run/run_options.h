@@ -46,7 +46,8 @@ static inline Origin run_origin(const RunOptions *options, const Folder *folder)
 int64_t run_steps(const World *world, const RunOptions *options);
 int64_t run_planned_frames(const World *world, const RunOptions *options);
 
-// Fails if the run would have too many frames, or its mask too many objects.
+// Fails if the run would have too many frames for itself or an export, or its mask too many
+// objects.
 bool run_check_limits(const World *world, const RunOptions *options, Report *report);
 
 // Whether the run needs colour images, and whether it needs the renderer at all.

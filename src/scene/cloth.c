@@ -3,12 +3,12 @@
 #include "scene/fields.h"
 
 // Density, stretch and shear are second-hand, from the measured materials of the Codim-IPC project.
-// Bend is our estimate, fitted to the drape that is typical of each kind.
+// Bend is our estimate, fitted to the drape that is typical of each kind. Jersey has the medians of
+// the grey interlock that Wang, O'Brien and Ramamoorthi (2011) measured.
 static const SceneFabric PRESETS[] = {
-    {"silk", 0.083, {770, 1790}, 103, 1.2e-6, 0},
-    {"cotton", 0.104, {2800, 4500}, 194, 8e-6, 0},
-    {"wool", 0.481, {2930, 2840}, 475, 2e-5, 0},
-    {"denim", 0.4, {3160, 5960}, 1620, 5.5e-5, 0},
+    {"silk", 0.083, {770, 1790}, 103, 1.2e-6, 0}, {"cotton", 0.104, {2800, 4500}, 194, 8e-6, 0},
+    {"wool", 0.481, {2930, 2840}, 475, 2e-5, 0},  {"denim", 0.4, {3160, 5960}, 1620, 5.5e-5, 0},
+    {"jersey", 0.187, {87, 313}, 28, 2.3e-5, 0},
 };
 
 static const double HEAVIEST = 10; // kg/m²; a heavier cloth is probably a mistake of units
@@ -62,11 +62,30 @@ static bool check_pair(const ScenePin *pin, const SceneCloth *cloth, const char 
     return inside;
 }
 
+static void check_region(const SceneRegion *region, const char *path, Report *report) {
+    if (is_given(region->box.low) == (region->vertices.items != NULL))
+        report_error(report, STATUS_BAD_INPUT, "%s: expected either a box or vertices", path);
+}
+
+static void check_elastic(const SceneCloth *cloth, const char *cloth_path, Report *report) {
+    if (cloth->elastic.count > 0 && !cloth->fabric)
+        report_error(report, STATUS_BAD_INPUT, "%s.elastic: springs cannot have it; set %s.fabric",
+                     cloth_path, cloth_path);
+    for (int i = 0; i < cloth->elastic.count; i++) {
+        ShortString path = {""};
+        STRING_APPEND(path, "%s.elastic.%d", cloth_path, i);
+        check_region(&((const SceneElastic *)cloth->elastic.items)[i].region, path.text, report);
+    }
+}
+
 static void complete_pin(ScenePin *pin, const char *path, Report *report) {
     motion_complete(&pin->motion, path, report);
     const Keyframe *first = pin->motion.keyframes.items;
-    if (is_given(pin->box.low) == (pin->vertices.items != NULL))
-        report_error(report, STATUS_BAD_INPUT, "%s: expected either a box or vertices", path);
+    check_region(&pin->region, path, report);
+    if (pin->attach.text && pin->motion.keyframes.count > 0)
+        report_error(report, STATUS_BAD_INPUT,
+                     "%s: expected either attach or keyframes; the collider may have keyframes",
+                     path);
     if (pin->motion.keyframes.count > 0 && first->time == 0 &&
         vec3_length(first->translate) + vec3_length(first->rotate) > 0)
         report_error(
@@ -105,6 +124,8 @@ static void warn_of_likely_mistakes(const SceneCloth *cloth, const char *path, A
     if (cloth->fabric && cloth->fabric->density > HEAVIEST)
         report_warning(report, "%s.fabric.density: it is in kg/m², so %g g/m² would be %g", path,
                        cloth->fabric->density, cloth->fabric->density / 1000);
+    if (!cloth->file && cloth->parts.items)
+        report_warning(report, "%s.parts: there is no file, so it is ignored", path);
     if (cloth->file && (cloth->width != plain.width || cloth->height != plain.height ||
                         cloth->orientation != plain.orientation ||
                         cloth->num_width_points != plain.num_width_points ||
@@ -131,5 +152,6 @@ void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *r
     if (!cloth->self_collision)
         cloth->self_collision = cloth->fabric ? "surface" : "points";
     complete_pins(cloth, path, report);
+    check_elastic(cloth, path, report);
     warn_of_likely_mistakes(cloth, path, arena, report);
 }

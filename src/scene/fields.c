@@ -16,6 +16,7 @@
 #define COLOR NUMBERS(3, 0, 1), .flags = HEX_COLOR
 #define CHOICE(names) .kind = FIELD_CHOICE, .choices = (names)
 #define PATH .kind = FIELD_PATH
+#define NAMES .kind = FIELD_NAMES, .max = 256
 #define OBJECT(fields) .kind = FIELD_OBJECT, .members = (fields)
 #define LIST(Item, fields, limit) .kind = FIELD_LIST, .members = (fields), .item_size = sizeof(Item), .max = (limit)
 #define ABOUT(json, text) .fallback = (json), .help = (text)
@@ -28,6 +29,16 @@
     {.key = "pivot", .offset = offsetof(Struct, motion.pivot), VECTOR, \
      ABOUT(NULL, "The point that keyframes turn it about. Default: " pivot_help ".")}
 
+#define REGION(Struct) \
+    {.key = "box", .offset = offsetof(Struct, region.box), .kind = FIELD_BOUNDS, .count = 3, .min = -FAR, .max = FAR, \
+     ABOUT(NULL, "Chooses the points of the placed cloth that are in it.")}, \
+    {.key = "vertices", .offset = offsetof(Struct, region.vertices), .kind = FIELD_INDICES, \
+     ABOUT(NULL, "Chooses these, counted from 0 in grid or file order.")}
+
+#define PARTS(Struct) \
+    {KEY(Struct, parts), NAMES, \
+     ABOUT(NULL, "Takes only these from the file: nodes, meshes or materials of a glTF, or objects, groups or materials of an OBJ. Default: all.")}
+
 #define COLLIDER(default_friction, pivot_help) \
     {KEY(SceneCollider, friction), NUMBER(0, 100), \
      ABOUT(default_friction, "For fabric, Coulomb's coefficient. For springs, the share of a touching point's speed lost in 1/2700 s, up to 1.")}, \
@@ -38,7 +49,7 @@
     {.key = (name), .offset = offsetof(Scene, colliders[SHAPE_##id]), LIST(SceneCollider, id, max), ABOUT(NULL, text)},
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
 static const char *const QUALITIES[] = {"final", "draft", NULL};
-static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", NULL};
+static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", "jersey", NULL};
 static const char *const SELF_COLLISIONS[] = {"points", "surface", "off", NULL};
 
 static const Field MATERIAL[] = {
@@ -84,11 +95,18 @@ static const Field MOVE[] = {
 };
 
 static const Field PIN[] = {
-    {KEY(ScenePin, box), .kind = FIELD_BOUNDS, .count = 3, .min = -FAR, .max = FAR,
-     ABOUT(NULL, "Chooses the points of the placed cloth that are in it.")},
-    {KEY(ScenePin, vertices), .kind = FIELD_INDICES, ABOUT(NULL, "Chooses these, counted from 0 in grid or file order.")},
+    REGION(ScenePin),
     MOTION(ScenePin, "the middle of its points"),
+    {KEY(ScenePin, attach), .kind = FIELD_NAME,
+     ABOUT(NULL, "A collider to follow, such as mesh.0. Each point keeps its offset from the nearest place on that surface.")},
+    {KEY(ScenePin, stiffness), POSITIVE(1e9), ABOUT(NULL, "Holds each point by a spring of this many N/m. Default: rigid.")},
     {KEY(ScenePin, release), NUMBER(0, 1e6), ABOUT(NULL, "Seconds after which it lets go. Default: never.")},
+    {0},
+};
+
+static const Field ELASTIC[] = {
+    REGION(SceneElastic),
+    {KEY(SceneElastic, factor), NUMBER(0.3, 1), ABOUT("0.85", "Multiplies the rest length of each edge between two of its points.")},
     {0},
 };
 
@@ -105,7 +123,8 @@ static const Field FABRIC[] = {
 };
 
 static const Field CLOTH[] = {
-    {KEY(SceneCloth, file), PATH, ABOUT(NULL, "An OBJ mesh, in place of the grid.")},
+    {KEY(SceneCloth, file), PATH, ABOUT(NULL, "An OBJ or glTF mesh, in place of the grid.")},
+    PARTS(SceneCloth),
     {KEY(SceneCloth, scale), POSITIVE(FAR), ABOUT(NULL, "Multiplies its coordinates, before rotate. Default: 1.")},
     {KEY(SceneCloth, fabric), .kind = FIELD_PRESET, .members = FABRIC, .item_size = sizeof(SceneFabric),
      ABOUT(NULL, "Makes it fabric in place of springs. Default: cotton for a file.")},
@@ -124,6 +143,9 @@ static const Field CLOTH[] = {
     {KEY(SceneCloth, enable_shearing), BOOL, ABOUT("true", "Springs along diagonals.")},
     {KEY(SceneCloth, enable_bending), BOOL, ABOUT("true", "Springs that skip a point.")},
     {KEY(SceneCloth, pinned), .kind = FIELD_PINS, .members = PIN, ABOUT("[]", "Points that are held. A pair counts from 0.")},
+    {KEY(SceneCloth, elastic), LIST(SceneElastic, ELASTIC, 256), ABOUT(NULL, "Regions of fabric that pull tight, such as waistbands and cuffs.")},
+    {KEY(SceneCloth, ignore), NAMES,
+     ABOUT(NULL, "What it does not meet: colliders such as sphere.0, parts of meshes, and joints with their children.")},
     {KEY(SceneCloth, self_collision), CHOICE(SELF_COLLISIONS),
      ABOUT(NULL, "With points, a spring grid's points push each other apart, and it never crosses cloth. With surface, no triangle passes through anything. Default: points for springs, surface for fabric.")},
     {KEY(SceneCloth, friction), NUMBER(0, 100), ABOUT("0.3", "Coulomb's coefficient between layers. Two cloths take the mean.")},
@@ -166,7 +188,8 @@ static const Field CAPSULE[] = {
 };
 
 static const Field MESH[] = {
-    {KEY(SceneCollider, file), PATH, ABOUT(NULL, "An OBJ mesh. It needs one.")},
+    {KEY(SceneCollider, file), PATH, ABOUT(NULL, "An OBJ or glTF mesh. It needs one.")},
+    PARTS(SceneCollider),
     {KEY(SceneCollider, scale), POSITIVE(FAR), ABOUT(NULL, "Multiplies its coordinates, before rotate. Default: 1.")},
     {KEY(SceneCollider, rotate), VECTOR,
      ABOUT("[0, 0, 0]", "Degrees about x, then y, then z, through the origin, before translate.")},
@@ -174,6 +197,12 @@ static const Field MESH[] = {
     {KEY(SceneCollider, cache), PATH,
      ABOUT(NULL, "A PC2 point cache that deforms it, with the file's vertices and coordinates.")},
     {KEY(SceneCollider, cache_fps), NUMBER(0.01, 100000), ABOUT(NULL, "The cache's frames in a second. Default: 24, as in Blender.")},
+    {KEY(SceneCollider, animation), .kind = FIELD_NAME, .flags = OR_INDEX,
+     ABOUT(NULL, "Which of a glTF's animations plays; none keeps the bind pose. Default: the first.")},
+    {KEY(SceneCollider, loop), BOOL, ABOUT("false", "Whether the animation or the cache repeats.")},
+    {KEY(SceneCollider, speed), NUMBER(0.001, 1000), ABOUT(NULL, "How many times as fast it plays. Default: 1.")},
+    {KEY(SceneCollider, lead_in), NUMBER(0, 1000),
+     ABOUT(NULL, "Seconds before frame 0 in which a glTF eases from its bind pose to its first pose. With 0, the cloth must fit the first pose. Default: 1 for each metre of the way, from 0.5 to 10.")},
     COLLIDER("0.3", "its translate"),
     {0},
 };
@@ -283,8 +312,9 @@ static void visit_paths(const Field *fields, const char *object, PathVisitor *vi
     for (const Field *field = fields; field->key; field++) {
         const void *value = object + field->offset;
         const SceneList *list = value;
-        if (field->kind == FIELD_PATH && *(const char *const *)value)
-            visit(context, *(const char *const *)value);
+        const char *path = field->kind == FIELD_PATH ? *(const char *const *)value : NULL;
+        if (path && strncasecmp(path, EXAMPLE_PREFIX, strlen(EXAMPLE_PREFIX)) != 0)
+            visit(context, path);
         if (field->kind == FIELD_OBJECT)
             visit_paths(field->members, value, visit, context);
         for (int i = 0; field->kind == FIELD_LIST && i < list->count; i++)
@@ -343,6 +373,13 @@ ShortString field_allows(const Field *field) {
         break;
     case FIELD_PATH:
         return (ShortString){"a path"};
+    case FIELD_NAME:
+        STRING_APPEND(string, "a name%s",
+                      field->flags & OR_INDEX ? ", or a whole number from 0" : "");
+        break;
+    case FIELD_NAMES:
+        STRING_APPEND(string, "a name, or a list of up to %.0f", field->max);
+        break;
     case FIELD_PINS:
         return (ShortString){"a list of [column, row] pairs and objects"};
     case FIELD_OBJECT:

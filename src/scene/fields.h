@@ -12,6 +12,8 @@ typedef enum {
     FIELD_CHOICE,     // a pointer to one of `choices`
     FIELD_BACKGROUND, // SceneBackground: a colour, or one of `choices`
     FIELD_PATH,       // a string
+    FIELD_NAME,       // SceneName
+    FIELD_NAMES,      // SceneList of up to `max` strings; one may stand alone
     FIELD_BOUNDS,     // Bounds, each corner being `count` numbers
     FIELD_INDICES,    // SceneList of int32_t
     FIELD_PINS,       // SceneList of ScenePin: pairs, or objects with `members`
@@ -27,6 +29,7 @@ enum {
     ONE_FOR_ALL = 8,  // a single number stands for all `count`
     HEX_COLOR = 16,   // "#rrggbb" is allowed
     USUALLY_ONE = 32, // a list of one is written as its item
+    OR_INDEX = 64,    // a number from 0 may stand for a name
 };
 
 typedef struct Field {

@@ -1,5 +1,6 @@
 #include "scene/load.h"
 
+#include "formats/gltf.h"
 #include "scene/cloth.h"
 #include "scene/fields.h"
 #include "scene/material.h"
@@ -19,7 +20,8 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
         cloth_complete(scene_cloth(scene, i), scene_cloth_path(scene, i).text, arena, report);
         material_complete(material,
                           (MaterialOwner){scene_cloth_path(scene, i).text, scene->render.shader,
-                                          colors[i % COUNT_OF(colors)], 0.06, true},
+                                          colors[i % COUNT_OF(colors)], 0.06, true,
+                                          scene_cloth(scene, i)->file},
                           arena, report);
         if (strcmp(material->shader ? material->shader : scene->render.shader, "fabric") == 0)
             ground = 0x80 / 255.0;
@@ -28,24 +30,41 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
         scene->render.ground = (Vec3){ground, ground, ground};
 }
 
+static void complete_mesh(SceneCollider *mesh, const char *path, double cache_fps, Report *report) {
+    if (!mesh->file)
+        report_error(report, STATUS_BAD_INPUT,
+                     "%s: expected a \"file\", the path of an OBJ or glTF mesh", path);
+    if (!mesh->cache && !isnan(mesh->cache_fps))
+        report_warning(report, "%s.cache_fps: there is no cache, so it is ignored", path);
+    if (mesh->cache && isnan(mesh->cache_fps))
+        mesh->cache_fps = cache_fps;
+    bool has_rig = mesh->file && gltf_is_named(mesh->file) && !mesh->cache;
+    if (!has_rig && (mesh->animation.text || mesh->animation.is_index || !isnan(mesh->lead_in)))
+        report_warning(report,
+                       "%s: animation and lead_in are for a glTF with no cache, and are ignored",
+                       path);
+    if (!has_rig && !mesh->cache && (mesh->loop || !isnan(mesh->speed)))
+        report_warning(report, "%s: loop and speed are for a glTF or a cache, and are ignored",
+                       path);
+}
+
 static void complete_collider(Scene *scene, Shape shape, int index, double cache_fps, Arena *arena,
                               Report *report) {
     SceneCollider *collider = scene_collider(scene, shape, index);
     ShortString path = scene_collider_path(scene, shape, index);
-    material_complete(
-        &collider->material,
-        shape == SHAPE_PLANE
-            ? (MaterialOwner){path.text, "phong", {0xd6, 0xd8, 0xdc}, 0, false}
-            : (MaterialOwner){path.text, scene->render.shader, {0xe8, 0x9a, 0x45}, 0.4, false},
-        arena, report);
+    material_complete(&collider->material,
+                      shape == SHAPE_PLANE
+                          ? (MaterialOwner){path.text, "phong", {0xd6, 0xd8, 0xdc}, 0, false, NULL}
+                          : (MaterialOwner){path.text,
+                                            scene->render.shader,
+                                            {0xe8, 0x9a, 0x45},
+                                            0.4,
+                                            false,
+                                            collider->file},
+                      arena, report);
     motion_complete(&collider->motion, path.text, report);
-    if (shape == SHAPE_MESH && !collider->file)
-        report_error(report, STATUS_BAD_INPUT, "%s: expected a \"file\", the path of an OBJ mesh",
-                     path.text);
-    if (!collider->cache && shape == SHAPE_MESH && !isnan(collider->cache_fps))
-        report_warning(report, "%s.cache_fps: there is no cache, so it is ignored", path.text);
-    if (collider->cache && isnan(collider->cache_fps))
-        collider->cache_fps = cache_fps;
+    if (shape == SHAPE_MESH)
+        complete_mesh(collider, path.text, cache_fps, report);
     for (int i = 0; i < scene->cloth.count && collider->friction > 1; i++) {
         if (!scene_cloth(scene, i)->fabric) {
             report_error(

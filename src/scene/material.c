@@ -1,5 +1,6 @@
 #include "scene/material.h"
 
+#include "formats/gltf.h"
 #include "render/shader_list.h"
 #include "scene/fields.h"
 
@@ -57,9 +58,14 @@ static void warn_of_ignored_keys(const SceneMaterial *own, const SceneMaterial *
 
 void material_complete(SceneMaterial *material, MaterialOwner owner, Arena *arena, Report *report) {
     SceneMaterial plain = fields_plain_material(arena);
+    bool keeps_own =
+        owner.file && gltf_is_named(owner.file) && !is_given(material->color) && !material->texture;
     fill_in(material, material->texture, owner);
     fill_in(&plain, material->texture, owner);
     warn_of_ignored_keys(material, &plain, owner, report);
+    material->default_color = material->color;
+    if (keeps_own)
+        material->color = (Vec3){NAN, NAN, NAN};
     if (!owner.is_cloth && is_given(material->back_color))
         report_warning(report,
                        "%s.material: back_color and back_texture are for cloth, and are ignored",

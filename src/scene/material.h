@@ -10,6 +10,7 @@ typedef struct {
     Vec3 color;         // levels of 255
     double specular;
     bool is_cloth;
+    const char *file; // its mesh, or NULL
 } MaterialOwner;
 
 // Fills in the defaults, and warns of keys that the shader ignores.

@@ -113,6 +113,36 @@ static bool read_indices(const Reader *reader, const cJSON *json, SceneList *lis
     return cJSON_IsArray(json);
 }
 
+static bool read_text(const Reader *reader, const cJSON *json, const char **text) {
+    if (!cJSON_IsString(json) || !*json->valuestring)
+        return false;
+    *text = arena_format(reader->arena, "%s", json->valuestring);
+    return true;
+}
+
+static bool read_name(const Reader *reader, const Field *field, const cJSON *json,
+                      SceneName *name) {
+    if (!(field->flags & OR_INDEX) || !is_whole(json) || json->valueint < 0)
+        return read_text(reader, json, &name->text);
+    *name = (SceneName){.is_index = true, .index = json->valueint};
+    return true;
+}
+
+static bool read_names(const Reader *reader, const Field *field, const cJSON *json,
+                       SceneList *list) {
+    int count = cJSON_IsArray(json) ? cJSON_GetArraySize(json) : 1;
+    if (count > field->max)
+        return false;
+    const char **names = ARENA_NEW(reader->arena, const char *, count);
+    const cJSON *item = cJSON_IsArray(json) ? json->child : json;
+    for (int i = 0; i < count && names && item; i++, item = item->next) {
+        if (!read_text(reader, item, &names[i]))
+            return false;
+    }
+    *list = (SceneList){names, count};
+    return true;
+}
+
 static void read_object(const Reader *reader, const Field *fields, const char *path,
                         const cJSON *json, char *object);
 
@@ -130,6 +160,7 @@ static void read_pins(const Reader *reader, const Field *field, const char *path
             pins[list->count++] = (ScenePin){.is_pair = true,
                                              .column = pin->child->valueint,
                                              .row = pin->child->next->valueint,
+                                             .stiffness = NAN,
                                              .release = NAN};
         else
             refuse(reader, path_to_item(path, index).text, pin,
@@ -189,10 +220,11 @@ static bool read_value(const Reader *reader, const Field *field, const char *pat
         return read_choice(field, json, &((SceneBackground *)value)->name) ||
                field_read_numbers(field, json, value);
     case FIELD_PATH:
-        if (!cJSON_IsString(json) || !*json->valuestring)
-            return false;
-        *(const char **)value = arena_format(reader->arena, "%s", json->valuestring);
-        return true;
+        return read_text(reader, json, value);
+    case FIELD_NAME:
+        return read_name(reader, field, json, value);
+    case FIELD_NAMES:
+        return read_names(reader, field, json, value);
     case FIELD_BOUNDS:
         return read_bounds(field, json, value);
     case FIELD_INDICES:

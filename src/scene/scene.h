@@ -10,7 +10,11 @@
 #include "formats/json_writer.h"
 #include "scene/source.h"
 
+#include <strings.h>
+
 enum { MAX_POINTS = 4194304, SCENE_MAX_LIGHTS = 64, SCENE_MAX_SIDE = 16384 };
+
+#define EXAMPLE_PREFIX "example:" // of a path that names a file inside the program
 
 typedef struct {
     void *items; // NULL if the list was left out
@@ -24,6 +28,8 @@ typedef struct {
     const char *texture, *height_map;
     double height_scale, normal_scale;
     double uv_scale[2];
+    // With a glTF file's own materials, `color` stays NaN, and this serves where the file has none.
+    Vec3 default_color;
     double sheen, translucency;
     Vec3 back_color;
     const char *back_texture;
@@ -34,14 +40,32 @@ typedef struct {
     Vec3 pivot;
 } SceneMotion;
 
+// A name, or for some keys a number in its place.
+typedef struct {
+    const char *text;
+    bool is_index;
+    int index;
+} SceneName;
+
+// Some of a cloth's points. Exactly one member is given.
+typedef struct {
+    Bounds box;
+    SceneList vertices; // of int32_t
+} SceneRegion;
+
 typedef struct {
     bool is_pair; // only the next two count
     int column, row;
-    Bounds box;
-    SceneList vertices; // of int32_t
+    SceneRegion region;
     SceneMotion motion;
-    double release;
+    SceneName attach;
+    double stiffness, release;
 } ScenePin;
+
+typedef struct {
+    SceneRegion region;
+    double factor;
+} SceneElastic;
 
 typedef struct {
     const char *preset;
@@ -50,6 +74,7 @@ typedef struct {
 
 typedef struct {
     const char *file;
+    SceneList parts; // of strings
     double scale;
     SceneFabric *fabric; // NULL for springs
     double width, height;
@@ -58,7 +83,9 @@ typedef struct {
     int orientation;
     double damping, density, ks;
     bool enable_structural, enable_shearing, enable_bending;
-    SceneList pinned; // of ScenePin; the pairs are all inside the grid
+    SceneList pinned;  // of ScenePin; the pairs are all inside the grid
+    SceneList elastic; // of SceneElastic
+    SceneList ignore;  // of strings
     const char *self_collision;
     double friction;
     Vec3 translate, rotate;
@@ -72,7 +99,10 @@ typedef struct {
     Vec3 start, end, half_extents;
     double radius, scale;
     const char *file, *cache;
-    double cache_fps;
+    SceneList parts; // of strings
+    SceneName animation;
+    bool loop;
+    double cache_fps, speed, lead_in;
     double friction;
     SceneMotion motion;
     SceneMaterial material;
@@ -139,6 +169,10 @@ typedef struct {
 } Scene;
 
 static inline bool is_given(Vec3 optional) { return !isnan(optional.x); }
+
+static inline bool stays_in_bind_pose(const SceneCollider *mesh) {
+    return mesh->animation.text && strcasecmp(mesh->animation.text, "none") == 0;
+}
 
 static inline SceneCloth *scene_cloth(const Scene *scene, int index) {
     return (SceneCloth *)scene->cloth.items + index;

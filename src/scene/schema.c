@@ -102,6 +102,18 @@ static void write_rules(JsonWriter *json, const Field *field) {
         json_string(json_key(json, "type"), "string");
         json_number(json_key(json, "minLength"), 1);
         break;
+    case FIELD_NAME:
+        json_raw(json_key(json, "type"),
+                 field->flags & OR_INDEX ? "[\"string\", \"integer\"]" : "\"string\"");
+        json_number(json_key(json, "minLength"), 1);
+        json_number(json_key(json, "minimum"), 0);
+        break;
+    case FIELD_NAMES:
+        json_raw(json_key(json, "type"), "[\"string\", \"array\"]");
+        json_number(json_key(json, "minLength"), 1);
+        json_number(json_key(json, "maxItems"), field->max);
+        json_raw(json_key(json, "items"), "{\"type\": \"string\", \"minLength\": 1}");
+        break;
     case FIELD_BOUNDS:
         write_pair(json, "\"array\"");
         json_open(json_key(json, "items"), '{');

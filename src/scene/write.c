@@ -13,7 +13,9 @@ typedef struct {
 static bool is_absent(const Field *field, const void *value) {
     if (field->kind == FIELD_NUMBERS || field->kind == FIELD_BOUNDS)
         return isnan(*(const double *)value);
-    if (field->kind == FIELD_LIST || field->kind == FIELD_INDICES)
+    if (field->kind == FIELD_NAME)
+        return !((const SceneName *)value)->text && !((const SceneName *)value)->is_index;
+    if (field->kind == FIELD_LIST || field->kind == FIELD_INDICES || field->kind == FIELD_NAMES)
         return !((const SceneList *)value)->items;
     return (field->kind == FIELD_CHOICE || field->kind == FIELD_PATH ||
             field->kind == FIELD_PRESET) &&
@@ -48,6 +50,10 @@ static void write_numbers(JsonWriter *json, const Field *field, const double *nu
         write_list_of_numbers(json, numbers, field->count);
 }
 
+static void write_text(const Writer *writer, const char *text) {
+    (writer->portable ? json_string : json_byte_string)(writer->json, text);
+}
+
 static void write_path(const Writer *writer, const char *path) {
     if (writer->portable && path[0] == '/') {
         const char *end = path + strlen(path);
@@ -55,7 +61,7 @@ static void write_path(const Writer *writer, const char *path) {
             end--;
         path = (const char *)memrchr(path, '/', (size_t)(end - path)) + 1;
     }
-    (writer->portable ? json_string : json_byte_string)(writer->json, path);
+    write_text(writer, path);
 }
 
 static void write_bounds(JsonWriter *json, const Bounds *bounds) {
@@ -70,6 +76,20 @@ static void write_indices(JsonWriter *json, const SceneList *list) {
     for (int i = 0; i < list->count; i++)
         json_number(json, ((const int32_t *)list->items)[i]);
     json_close(json, ']');
+}
+
+static void write_name(const Writer *writer, const SceneName *name) {
+    if (name->text)
+        write_text(writer, name->text);
+    else
+        json_number(writer->json, name->index);
+}
+
+static void write_names(const Writer *writer, const SceneList *list) {
+    json_open_flat(writer->json, '[');
+    for (int i = 0; i < list->count; i++)
+        write_text(writer, ((const char **)list->items)[i]);
+    json_close(writer->json, ']');
 }
 
 static void write_object(const Writer *writer, const Field *fields, const char *object);
@@ -119,6 +139,12 @@ static void write_value(const Writer *writer, const Field *field, const void *va
         break;
     case FIELD_PATH:
         write_path(writer, *(const char *const *)value);
+        break;
+    case FIELD_NAME:
+        write_name(writer, value);
+        break;
+    case FIELD_NAMES:
+        write_names(writer, value);
         break;
     case FIELD_PINS:
         write_pins(writer, field, value);

@@ -16,7 +16,7 @@ typedef struct {
     Floats3 weft, warp; // the deformation gradient: what has become of a metre of each yarn
     Tensor metric;      // their dot products
     Tensor stress;      // N·m; the second Piola-Kirchhoff stress, times minus the area
-} Deformation;
+} TriangleState;
 
 // From a pair's first vertex to each of the others. Subtracting first saves a transposition.
 LANES_INLINE void gather_spans(Floats3 spans[3], const MembraneBlock *block, int column,
@@ -61,7 +61,7 @@ LANES_INLINE Floats3 combine(Floats3 a, Floats weight_a, Floats3 b, Floats weigh
     return mul_add3(scale3(a, weight_a), b, weight_b);
 }
 
-LANES_INLINE void measure(Deformation pair[2], MembraneBlock *block, int column,
+LANES_INLINE void measure(TriangleState pair[2], MembraneBlock *block, int column,
                           const Float4 *displacements) {
     Floats3 spans[3];
     gather_spans(spans, block, column, displacements);
@@ -108,7 +108,7 @@ LANES_INLINE Tensor stress_of(Tensor metric, Elasticity fabric, const MembraneTr
                     -area * shear * per_both};
 }
 
-LANES_INLINE void add_forces(Float4 *sums, const Deformation pair[2], const MembraneBlock *block,
+LANES_INLINE void add_forces(Float4 *sums, const TriangleState pair[2], const MembraneBlock *block,
                              int column) {
     Float4Lanes forces[PAIR_VERTICES];
     Floats3 at_end[2];
@@ -136,7 +136,7 @@ void KERNEL(mesh_add_membrane_forces)(Cloth *cloth, int band) {
     Range blocks = blocks_of_band(&mesh->pair_layout, band);
     for (int i = blocks.begin; i < blocks.end; i++) {
         MembraneBlock *block = &mesh->membrane[i];
-        Deformation pairs[BLOCK_VECTORS][2];
+        TriangleState pairs[BLOCK_VECTORS][2];
         for (int v = 0; v < BLOCK_VECTORS; v++)
             measure(pairs[v], block, v * LANES, mesh->damped_displacements);
         for (int v = 0; v < BLOCK_VECTORS; v++) {

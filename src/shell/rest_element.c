@@ -39,13 +39,14 @@ static void divide_area(RestElement *element, const Vec3 *at) {
 }
 
 static void set_yarn_directions(RestElement *element, const Vec3 *at, const Fabric *fabric) {
-    Vec3 normal = vec3_unit(vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0])));
+    Vec3 twice_area = vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0]));
+    Vec3 normal = vec3_unit(twice_area);
     Vec3 warp = vec3_reject(fabric->warp, normal);
     warp =
         vec3_unit(vec3_length(warp) > LEVEL_SINE ? warp : vec3_reject(fabric->level_warp, normal));
     for (int k = 0; k < 3; k++) {
         Vec3 gradient = vec3_scale(vec3_cross(normal, vec3_sub(at[(k + 2) % 3], at[(k + 1) % 3])),
-                                   0.5 / element->area);
+                                   1 / vec3_length(twice_area));
         element->weft[k] = vec3_dot(gradient, vec3_cross(warp, normal));
         element->warp[k] = vec3_dot(gradient, warp);
     }
@@ -123,6 +124,32 @@ static void give_height(Vec3 at[3]) {
                            3 * THINNEST * vec3_length(base));
 }
 
+// Gives a triangle the shorter edges that elastic asks for, in its own plane.
+static void shrink(Vec3 at[3], const int32_t *vertex, const ClothDef *def) {
+    double lengths[3]; // opposite each corner
+    double scales[3];
+    int tip = 0; // opposite the edge that shrinks most, which keeps its direction
+    for (int k = 0; k < 3; k++) {
+        scales[k] = cloth_rest_factor(def, vertex[(k + 1) % 3], vertex[(k + 2) % 3]);
+        lengths[k] = scales[k] * vec3_distance(at[(k + 1) % 3], at[(k + 2) % 3]);
+        tip = scales[k] < scales[tip] ? k : tip;
+    }
+    if (scales[tip] == 1)
+        return;
+    int a = (tip + 1) % 3;
+    int b = (tip + 2) % 3;
+    Vec3 along = vec3_unit(vec3_sub(at[b], at[a]));
+    Vec3 up = vec3_reject(vec3_sub(at[tip], at[a]), along);
+    double base = lengths[tip];
+    double foot = (base * base + lengths[b] * lengths[b] - lengths[a] * lengths[a]) / (2 * base);
+    // An obtuse triangle may be unable to close on its new edges.
+    double least = scales[tip] * vec3_length(up) / 2;
+    foot = clamp(foot, -lengths[b], lengths[b]);
+    double height = sqrt(fmax(lengths[b] * lengths[b] - foot * foot, least * least));
+    at[b] = vec3_mul_add(at[a], along, base);
+    at[tip] = vec3_mul_add(vec3_mul_add(at[a], along, foot), vec3_unit(up), height);
+}
+
 RestElement rest_element_make(const ClothDef *def, const bool *clamped, int triangle) {
     RestElement element = {0};
     rest_element_stencil(def, triangle, element.vertex);
@@ -136,7 +163,10 @@ RestElement rest_element_make(const ClothDef *def, const bool *clamped, int tria
     if (element.area == 0)
         return element;
     divide_area(&element, at);
-    set_yarn_directions(&element, at, &def->fabric);
+    Vec3 relaxed[3] = {at[0], at[1], at[2]};
+    if (def->rest_factors)
+        shrink(relaxed, element.vertex, def);
+    set_yarn_directions(&element, relaxed, &def->fabric);
     if (!flat &&
         !(clamped[element.vertex[0]] && clamped[element.vertex[1]] && clamped[element.vertex[2]]))
         set_bending_stiffness(&element, at, clamped, def->fabric.bend);

@@ -41,17 +41,21 @@ bool *shell_find_clamped_vertices(const ClothDef *def, Arena *arena) {
         clamped[def->pins[i]] = true;
     for (int i = 0; clamped && i < def->attachment_count; i++) {
         for (int k = 0; k < def->attachments[i].count; k++)
-            clamped[def->attachments[i].vertices[k]] = isinf(def->attachments[i].release);
+            clamped[def->attachments[i].vertices[k]] =
+                isinf(def->attachments[i].release) && isinf(def->attachments[i].stiffness);
     }
     return clamped;
 }
 
 static bool add_colliders(Cloth *cloth, const ColliderSet *set, Arena *arena) {
     PosedCollider *colliders = ARENA_NEW(arena, PosedCollider, set->count);
-    for (int i = 0; i < set->count && !arena->failed; i++)
-        colliders[i] = posed_collider_make(&set->states[i], cloth, cloth->def->thickness,
-                                           set->states[i].collider->friction, arena);
-    return collider_planes_init(&shell_of(cloth)->planes, colliders, set->count, cloth, arena);
+    int count = 0;
+    for (int i = 0; i < set->count && !arena->failed; i++) {
+        if (meets_collider(cloth->def->meets, i))
+            colliders[count++] = posed_collider_make(&set->states[i], cloth, cloth->def->thickness,
+                                                     set->states[i].collider->friction, arena);
+    }
+    return collider_planes_init(&shell_of(cloth)->planes, colliders, count, cloth, arena);
 }
 
 // Pins that push cloth exactly along two axes would give it no force out of its plane to buckle by.
@@ -119,7 +123,11 @@ void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass
 void shell_take_substeps(Cloth *cloth, ShellPasses passes, Range substeps, const Worker *worker) {
     int period = shell_of(cloth)->bending_substeps;
     for (int next = substeps.begin, count; next < substeps.end; next += count) {
-        count = min_int(period - next % period, substeps.end - next);
+        count = cloth->soft_pins ? 1 : min_int(period - next % period, substeps.end - next);
+        if (cloth->soft_pins && worker->index == 0)
+            attachments_pull(cloth, next, shell_of(cloth)->displacement);
+        if (cloth->soft_pins)
+            team_barrier(worker);
         if (next % period == 0)
             schedule_run(cloth, passes.bending, passes.bending_count, 1, worker);
         schedule_run(cloth, passes.substep, passes.substep_count, count, worker);

@@ -27,7 +27,8 @@ static void lift_edge(const Shell *shell, int first, int second) {
     Float3 span = float3_sub(vec3_array_get(cloth->particles.position, a),
                              vec3_array_get(cloth->particles.position, b));
     Float3 rest = float3_sub(cloth->def->mesh.positions[first], cloth->def->mesh.positions[second]);
-    float limit = (1 - LEAST_COMPRESSION) * (1 - LEAST_COMPRESSION) * float3_dot(rest, rest);
+    float factor = (1 - LEAST_COMPRESSION) * cloth_rest_factor(cloth->def, first, second);
+    float limit = factor * factor * float3_dot(rest, rest);
     if (float3_dot(span, span) >= limit ||
         float3_dot(normal_of(nearest, a), normal_of(nearest, b)) < FLAT)
         return;

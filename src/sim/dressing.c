@@ -36,19 +36,21 @@ static void soften(ClothDef *cloth, Timing timing, Arena *arena) {
     cloth->model->plan(cloth, timing, arena);
 }
 
-static void begin_fitting(Fitting *fitting, SimDef def, const Island *island) {
+static void begin_fitting(Fitting *fitting, SimDef def, const Island *island,
+                          const ClothDef *cloths, bool with_elastic) {
     Arena *arena = &fitting->arena;
     ClothDef *given = ARENA_NEW(arena, ClothDef, island->cloth_count);
     fitting->soft = ARENA_NEW(arena, ClothDef, island->cloth_count);
     for (int i = 0; i < island->cloth_count && !arena->failed; i++) {
         ClothDef *cloth = &given[i];
-        *cloth = *island->cloths[i]->def;
+        *cloth = cloths[island->cloths[i]->index];
+        const Float3 *start = cloth_start_mesh(cloth).positions;
+        cloth->rest_factors = with_elastic ? cloth->rest_factors : NULL;
         cloth->damping = DAMPING;
         cloth->may_sleep = false;
         cloth->start = ARENA_NEW(arena, Float3, cloth->mesh.vertex_count);
         if (cloth->start)
-            memcpy(cloth->start, cloth->mesh.positions,
-                   (size_t)cloth->mesh.vertex_count * sizeof(Float3));
+            memcpy(cloth->start, start, (size_t)cloth->mesh.vertex_count * sizeof(Float3));
     }
     def.cloths = given;
     def.cloth_count = island->cloth_count;
@@ -94,7 +96,7 @@ static int dress_island(const SimDef *def, const Island *island, int count, Clot
                         Arena *arena) {
     int left = count;
     Fitting fitting = {.crossings = left};
-    begin_fitting(&fitting, *def, island);
+    begin_fitting(&fitting, *def, island, cloths, false);
     for (int round = 0; round < ROUNDS && left > 0 && fitting.def && !fitting.arena.failed;
          round++) {
         run_stage(&fitting, fitting.soft, 0);
@@ -108,6 +110,26 @@ static int dress_island(const SimDef *def, const Island *island, int count, Clot
     arena->failed |= fitting.arena.failed;
     arena_free(&fitting.arena);
     return left <= MOST_LEFT * count ? left : count;
+}
+
+// Elastic that began slack would snap shut, so it closes here, on soft yarns first.
+static void tighten_island(const SimDef *def, const Island *island, ClothDef *cloths,
+                           Arena *arena) {
+    bool has_elastic = false;
+    for (int i = 0; i < island->cloth_count; i++)
+        has_elastic |= island->cloths[i]->def->rest_factors != NULL;
+    if (!has_elastic)
+        return;
+    Fitting fitting = {0};
+    begin_fitting(&fitting, *def, island, cloths, true);
+    if (fitting.def && !fitting.arena.failed) {
+        run_stage(&fitting, fitting.soft, TIGHTENING_SECONDS);
+        run_stage(&fitting, fitting.def->cloths, TIGHTENING_SECONDS);
+    }
+    for (int i = 0; i < island->cloth_count && !fitting.diverged && !fitting.arena.failed; i++)
+        keep_start(&cloths[island->cloths[i]->index], fitting.soft[i].start, arena);
+    arena->failed |= fitting.arena.failed;
+    arena_free(&fitting.arena);
 }
 
 // The largest strain of an edge in a pose.
@@ -131,6 +153,7 @@ static double let_out(ClothDef *cloth, Timing timing, Arena *arena) {
     double strain = strain_in(&cloth->mesh, cloth->start);
     ClothDef wider = *cloth;
     wider.mesh.positions = cloth->start;
+    wider.start = NULL;
     if (strain <= TOO_TIGHT || !(wider.model->plan(&wider, timing, arena) <= MAX_SUBSTEPS))
         return 0;
     *cloth = wider;
@@ -158,5 +181,7 @@ bool dress(const Sim *sim, ClothDef *cloths, Dressing *dressing, Arena *arena) {
         dressing->farthest_move = fmax(dressing->farthest_move, farthest_move(&cloths[i]));
         dressing->let_out = fmax(dressing->let_out, let_out(&cloths[i], def->timing, arena));
     }
+    FOR_EACH_ISLAND (island, &sim->islands)
+        tighten_island(def, island, cloths, arena);
     return !arena->failed;
 }

@@ -2,7 +2,8 @@
 //
 // The cloth is simulated with no weight and much damping, while all else stands still, and contact
 // untangles it. A tight garment would pull itself back in, so its yarns are soft at first. A mesh
-// that is far too tight is then let out, since such tension would tear real cloth.
+// that is far too tight is then let out, since such tension would tear real cloth. Last, any
+// elastic pulls tight in the same way.
 #pragma once
 
 #include "sim/sim.h"

@@ -39,9 +39,30 @@ SimDef *preroll_freeze(const SimDef *def, Arena *arena) {
     for (int i = 0; i < def->collider_count; i++) {
         colliders[i] = def->colliders[i];
         colliders[i].core.track = frozen_track(colliders[i].core.track);
-        colliders[i].core.cache = (VertexCache){0};
+        colliders[i].core.deformation = (Deformation){0};
     }
     return arena->failed ? NULL : frozen;
+}
+
+static double longest_lead_in(const SimDef *def) {
+    double seconds = 0;
+    for (int i = 0; i < def->collider_count; i++) {
+        const Deformation *deformation = &def->colliders[i].core.deformation;
+        seconds = fmax(seconds, deformation->lead_in * deformation->sample_seconds);
+    }
+    return seconds;
+}
+
+// Lets the rigs of a frozen definition ease into their first poses, and all arrive together.
+static void add_lead_ins(SimDef *frozen, const SimDef *def) {
+    for (int i = 0; i < def->collider_count; i++) {
+        Deformation deformation = def->colliders[i].core.deformation;
+        if (deformation.lead_in == 0)
+            continue;
+        deformation.first_sample = -round(longest_lead_in(def) / deformation.sample_seconds);
+        deformation.last_sample = 0;
+        ((Collider *)frozen->colliders)[i].core.deformation = deformation;
+    }
 }
 
 static bool hand_over(Sim *sim, const Sim *frozen) {
@@ -61,10 +82,13 @@ static bool hand_over(Sim *sim, const Sim *frozen) {
 
 bool preroll_settle(Sim *sim, int64_t steps, ExecContext *exec, SliceHook *hook, void *context,
                     Report *report) {
+    steps += llround(longest_lead_in(sim->def) / sim->def->timing.step_seconds);
     if (steps == 0)
         return true;
     Arena arena = {0};
-    const SimDef *def = preroll_freeze(sim->def, &arena);
+    SimDef *def = preroll_freeze(sim->def, &arena);
+    if (def)
+        add_lead_ins(def, sim->def);
     Sim *frozen = def ? sim_create(def) : NULL;
     bool ok = frozen || report_no_memory(report);
     for (int64_t left = steps; ok && left > 0; left -= SLICE_STEPS)

@@ -65,13 +65,26 @@ static bool differ(Transform a, Transform b) {
            0;
 }
 
+static bool is_still(const ColliderMotion *motion) {
+    return motion->start.vertices.sample == motion->end.vertices.sample &&
+           motion->start.vertices.fraction == motion->end.vertices.fraction &&
+           !differ(motion->start.transform, motion->end.transform);
+}
+
+static bool holder_moves(const Cloth *cloth, const Attachment *pins, CollisionStep step) {
+    if (!pins->bindings)
+        return differ(track_at(&pins->track, step.time), track_at(&pins->track, step.end_time));
+    ColliderMotion motion =
+        collider_motion(&cloth->colliders->states[pins->collider], step.time, step.end_time);
+    return !is_still(&motion);
+}
+
 static bool pins_move(const Cloth *cloth, CollisionStep step) {
     double length = step.end_time - step.time;
     for (const Attachment *pins = cloth->def->attachments;
          pins < cloth->def->attachments + cloth->def->attachment_count; pins++) {
         if (pins->release > step.time - length &&
-            (pins->release <= step.end_time ||
-             differ(track_at(&pins->track, step.time), track_at(&pins->track, step.end_time))))
+            (pins->release <= step.end_time || holder_moves(cloth, pins, step)))
             return true;
     }
     return false;
@@ -88,12 +101,10 @@ static bool collider_disturbs(ColliderState *state, Bounds bounds, CollisionStep
     const Collider *collider = state->collider;
     if (!animated_mesh_moves(&collider->core))
         return false;
-    const MeshPose poses[] = {animated_mesh_at(&collider->core, step.time),
-                              animated_mesh_at(&collider->core, step.end_time)};
-    bool deforms = poses[0].vertices.from != poses[1].vertices.from ||
-                   poses[0].vertices.fraction != poses[1].vertices.fraction;
-    if (!deforms && !differ(poses[0].transform, poses[1].transform))
+    ColliderMotion motion = collider_motion(state, step.time, step.end_time);
+    if (is_still(&motion))
         return false;
+    const MeshPose poses[] = {motion.start, motion.end};
     if (collider->shape == SHAPE_PLANE)
         return plane_is_near(&poses[0].transform, &poses[1].transform, bounds);
     Bounds swept = BOUNDS_EMPTY;
@@ -111,6 +122,7 @@ static bool is_disturbed(const Sim *sim, const Cloth *cloth, CollisionStep step)
     bool disturbed = cloth->air.gust_count > 0 || pins_move(cloth, step);
     for (int i = 0; i < sim->colliders.count && !disturbed; i++)
         disturbed =
+            meets_collider(cloth->def->meets, i) &&
             collider_disturbs(&sim->colliders.states[i], sim->rests[cloth->index].bounds, step);
     return disturbed;
 }
@@ -155,9 +167,9 @@ bool sleep_update(const Sim *sim, const Island *island, CollisionStep step) {
             check_stillness(rest, cloth, sim->def->gravity);
         if (rest->still_checks > 0 && is_disturbed(sim, cloth, step))
             anchor(rest, cloth);
-        bool is_still = rest->still_checks == STILL_CHECKS && (is_due || cloth->is_asleep);
-        any_fell_asleep |= is_still && !cloth->is_asleep;
-        cloth->is_asleep = is_still;
+        bool sleeps = rest->still_checks == STILL_CHECKS && (is_due || cloth->is_asleep);
+        any_fell_asleep |= sleeps && !cloth->is_asleep;
+        cloth->is_asleep = sleeps;
     }
     for (int i = 0; i < island->cloth_count; i++) {
         if (!island->cloths[i]->is_asleep && count_sleepers(island) > 0)

@@ -90,6 +90,8 @@ static bool add_colliders(Cloth *cloth, const ColliderSet *set, Arena *arena) {
     int other_count = 0;
     for (int i = 0; i < set->count && !arena->failed; i++) {
         const Collider *collider = set->states[i].collider;
+        if (!meets_collider(cloth->def->meets, i))
+            continue;
         bool is_course_shape = collider->shape == SHAPE_PLANE || collider->shape == SHAPE_SPHERE;
         double slip =
             maths_pow(fmax(1 - collider->friction, 0), cloth->substep_seconds / REFERENCE_SECONDS);
@@ -127,6 +129,8 @@ static void update(Cloth *cloth, double time, const Worker *worker) {
         return;
     if (worker->index == 0) {
         attachments_update(cloth, time, drive_to_target);
+        if (cloth->soft_pins)
+            attachments_pull(cloth, 0, (Vec3Array){0});
         collider_planes_update(&springs_of(cloth)->planes, cloth, time);
         air_update(&cloth->air, time);
     }

@@ -44,6 +44,13 @@ bool atomic_file_open(AtomicFile *file, const Folder *folder, const char *name, 
     return open_hidden(file, O_CREAT | O_EXCL, report);
 }
 
+bool atomic_file_open_successor(AtomicFile *file, const AtomicFile *first, Report *report) {
+    *file = atomic_file_named(first->folder, first->name);
+    snprintf(strchr(file->hidden_name, '\0'), 6, "-next");
+    remove_hidden(file);
+    return open_hidden(file, O_CREAT | O_EXCL, report);
+}
+
 int atomic_file_peek(const Folder *folder, const char *name, off_t offset, Bytes part) {
     AtomicFile file = atomic_file_named(folder, name);
     return folder_peek(folder,

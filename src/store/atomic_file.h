@@ -15,6 +15,9 @@ typedef struct {
 
 bool atomic_file_open(AtomicFile *file, const Folder *folder, const char *name, Report *report);
 
+// Opens a second hidden file for the name of one that is open, to be made from that one.
+bool atomic_file_open_successor(AtomicFile *file, const AtomicFile *first, Report *report);
+
 // Opens a file, or the hidden version of it that a killed run left, to write after its first `size`
 // bytes.
 bool atomic_file_reopen(AtomicFile *file, const Folder *folder, const char *name, off_t size,

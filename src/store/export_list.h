@@ -8,6 +8,7 @@
 #define TRIANGLES_NAME "triangles.npy"
 #define CACHE_NAME "cloth.pc2"
 #define REST_NAME "rest.obj"
+#define GLB_NAME "scene.glb"
 #define SCRIPT_NAME "import_blender.py"
 
 enum { MAX_FIXED_FILES = 2 };
@@ -23,7 +24,8 @@ typedef struct {
 #define EXPORT_TABLE(ROW)                                                                          \
     ROW(EXPORT_NPY, "npy", NPY_EXPORTER, .fixed = {TRIANGLES_NAME}, .growing = POSITIONS_NAME)     \
     ROW(EXPORT_OBJ, "obj", OBJ_EXPORTER, .stem = "cloth", .ending = "obj")                         \
-    ROW(EXPORT_PC2, "pc2", PC2_EXPORTER, .fixed = {REST_NAME, SCRIPT_NAME}, .growing = CACHE_NAME)
+    ROW(EXPORT_PC2, "pc2", PC2_EXPORTER, .fixed = {REST_NAME, SCRIPT_NAME}, .growing = CACHE_NAME) \
+    ROW(EXPORT_GLB, "glb", GLB_EXPORTER, .growing = GLB_NAME)
 
 #define EXPORT_CONSTANT(constant, ...) constant,
 typedef enum { EXPORT_TABLE(EXPORT_CONSTANT) EXPORT_COUNT } ExportKind;

@@ -284,3 +284,32 @@ const HeightMap *assets_height_map(Assets *assets, const char *path, const char 
 const Texture *assets_environment(Assets *assets, const char *path, const char *key) {
     return load_once(assets, load_environment, path, WHITE, key);
 }
+
+static const Texture *decode_model_image(Assets *assets, const ModelImage *from) {
+    Pictures pictures = color_pictures(assets, WHITE);
+    DeepImage *image = &pictures.faces[0];
+    if (from->error)
+        report_warning(assets->report, "%s cannot be read, so it is left out: %s", from->name,
+                       strerror(from->error));
+    if (from->error || !image_decode(from->file, from->name, 3, image, assets->report))
+        return NULL;
+    note_image(assets, image);
+    const Texture *texture = texture_make(assets->arena, TEXELS_COLOR, image->width, image->height,
+                                          1, picture_source, &pictures);
+    free_pictures(&pictures);
+    return texture;
+}
+
+const Texture *assets_model_texture(Assets *assets, const ModelImage *image) {
+    for (const struct Asset *asset = assets->loaded; asset; asset = asset->next) {
+        if (asset->path == image->name)
+            return asset->content;
+    }
+    struct Asset *asset = ARENA_NEW(assets->arena, struct Asset, 1);
+    if (assets->arena->failed)
+        return NULL;
+    *asset = (struct Asset){assets->loaded, .path = image->name,
+                            .content = decode_model_image(assets, image)};
+    assets->loaded = asset;
+    return asset->content;
+}

@@ -1,6 +1,7 @@
 // The files that a scene names: its images, each loaded once, and a hash of all that they hold.
 #pragma once
 
+#include "formats/model.h"
 #include "render/texture.h"
 #include "scene/source.h"
 
@@ -32,3 +33,6 @@ void assets_note(Assets *assets, const void *content, size_t size);
 const Texture *assets_texture(Assets *assets, const char *path, Float3 backing, const char *key);
 const HeightMap *assets_height_map(Assets *assets, const char *path, const char *key);
 const Texture *assets_environment(Assets *assets, const char *path, const char *key);
+
+// A model's own image, without its transparency. One whose file is missing gives a warning.
+const Texture *assets_model_texture(Assets *assets, const ModelImage *image);

@@ -7,6 +7,7 @@
 #include "world/colliders.h"
 #include "world/crossings.h"
 #include "world/draw_list.h"
+#include "world/ignores.h"
 #include "world/materials.h"
 #include "world/motion_bounds.h"
 #include "world/pins.h"
@@ -52,14 +53,15 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
                      .srgb = world->scene.render.srgb};
     if (world->arena.failed || !describe_physics(world, &assets))
         return false;
-    materials_load_assets(&world->scene, &assets);
+    materials_load_assets(world, &assets);
     world->assets_hash = assets.hash;
     world->differs_from_1_0 = assets.hash != 0;
     for (int i = 0; i < world->scene.cloth.count; i++)
         world->differs_from_1_0 |= scene_cloth(&world->scene, i)->orientation == 1 ||
                                    scene_cloth(&world->scene, i)->fabric;
     world->began_in_1_0 = source->began_in_1_0 && world->differs_from_1_0;
-    if (report->errors == earlier_errors && !cloths_place(world, report))
+    if (report->errors == earlier_errors &&
+        (!ignores_apply(world, report) || !cloths_place(world, report)))
         return false;
     if (report->errors > earlier_errors || world->arena.failed)
         return !world->arena.failed;
@@ -72,8 +74,8 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
         world->substeps =
             max_int(world->substeps, rates_substeps_per_step(&world->physics.cloths[i].rates));
     FramingPoints framing_points;
-    framing_predict(&framing_points, world);
-    return auto_camera_complete(world, &framing_points, framing ? framing : &(Framing){0},
+    return framing_predict(&framing_points, world) &&
+           auto_camera_complete(world, &framing_points, framing ? framing : &(Framing){0},
                                 report) &&
            draw_list_build(world, &framing_points, &assets);
 }
@@ -110,13 +112,12 @@ void world_extend_framing(const SceneSource *source, FramingPoints *framing_poin
         !world.arena.failed &&
         (!needs_default || (describe_physics(&world, &assets) &&
                             (report->errors > earlier_errors || cloths_place(&world, report))));
-    if (!ok) {
-        report_no_memory(report);
-    } else if (needs_default && report->errors == earlier_errors) {
-        FramingPoints own;
-        framing_predict(&own, &world);
+    FramingPoints own;
+    if (ok && needs_default && report->errors == earlier_errors &&
+        (ok = framing_predict(&own, &world)))
         framing_merge(framing_points, &own);
-    }
+    if (!ok)
+        report_no_memory(report);
     cpu_restore_float_mode(mode);
     arena_free(&world.arena);
 }

@@ -1,11 +1,11 @@
 #include "world/cloths.h"
 
 #include "base/maths.h"
-#include "formats/obj.h"
 #include "mesh/shapes.h"
 #include "mesh/topology.h"
 #include "world/meshes.h"
 #include "world/pins.h"
+#include "world/regions.h"
 
 // A vertical grid is rough by this much either way, in z, so that it buckles. Fabric needs far
 // less, and with more it would stretch like crêpe.
@@ -90,9 +90,12 @@ static bool may_meet_surface_contact(const Scene *scene, const SceneCloth *cloth
 static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     const SceneCloth *from = scene_cloth(&world->scene, index);
     ShortString path = scene_cloth_path(&world->scene, index);
-    MeshImport import = {path.text, from->file, from->scale,
-                         transform_from_euler(from->rotate, from->translate)};
-    *cloth = (ClothDef){.model = from->file     ? &MESH_SHELL_MODEL
+    MeshImport import = {path.text,   from->file,
+                         from->scale, transform_from_euler(from->rotate, from->translate),
+                         from->parts, false};
+    // Only a mesh's element can have rest lengths of its own.
+    *cloth = (ClothDef){.model = from->file || (from->fabric && from->elastic.count > 0)
+                                     ? &MESH_SHELL_MODEL
                                  : from->fabric ? &GRID_SHELL_MODEL
                                                 : &SPRINGS_MODEL,
                         .damping = from->damping,
@@ -110,12 +113,12 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
         cloth->grid = grid_of(from);
     if (!from->fabric) // springs need no mesh for this, so the fault is listed with any others
         plan_substeps(world, index, cloth, assets->report);
-    const RepairedMesh *repaired = world->cloth_sources[index].repaired =
+    const MeshFile *file = world->cloth_sources[index].file =
         from->file ? meshes_load(assets, &import) : NULL;
-    if (repaired) {
-        cloth->mesh = repaired->welded;
-        cloth->weld_map = repaired->weld_map;
-        cloth->twin_edges = repaired->twin_edges;
+    if (file) {
+        cloth->mesh = file->repaired.welded;
+        cloth->weld_map = file->repaired.weld_map;
+        cloth->twin_edges = file->repaired.twin_edges;
     }
 }
 
@@ -159,23 +162,23 @@ static bool lay_out_grid(ClothDef *cloth, const SceneCloth *from, World *world) 
 }
 
 static const Mesh *exported_mesh(const World *world, int index) {
-    const RepairedMesh *repaired = world->cloth_sources[index].repaired;
-    return repaired ? &repaired->original : &world->physics.cloths[index].mesh;
+    const MeshFile *file = world->cloth_sources[index].file;
+    return file ? &file->repaired.original : &world->physics.cloths[index].mesh;
 }
 
 static void number_vertices(World *world, Report *report) {
     int vertices = 0;
     int triangles = 0;
-    for (int i = 0; i < world->physics.cloth_count && triangles <= MAX_OBJ_TRIANGLES; i++) {
+    for (int i = 0; i < world->physics.cloth_count && triangles <= MAX_MODEL_TRIANGLES; i++) {
         world->cloth_sources[i].first_vertex = vertices;
         vertices += exported_mesh(world, i)->vertex_count;
         triangles += exported_mesh(world, i)->triangle_count;
     }
-    if (vertices > MAX_POINTS || triangles > MAX_OBJ_TRIANGLES)
+    if (vertices > MAX_POINTS || triangles > MAX_MODEL_TRIANGLES)
         report_error(report, STATUS_BAD_INPUT,
                      "cloth: together they are past the limit of %d points and %d triangles; "
                      "simplify the meshes",
-                     MAX_POINTS, MAX_OBJ_TRIANGLES);
+                     MAX_POINTS, MAX_MODEL_TRIANGLES);
     world->cloth = (Mesh){.vertex_count = vertices, .triangle_count = triangles};
 }
 
@@ -207,7 +210,9 @@ bool cloths_place(World *world, Report *report) {
     for (int i = 0; i < scene->cloth.count; i++) {
         const SceneCloth *from = scene_cloth(scene, i);
         if ((!from->file && !lay_out_grid(&cloths[i], from, world)) ||
-            !pins_choose(&cloths[i], from, scene_cloth_path(scene, i).text, &world->arena, report))
+            !pins_choose(world, i, report) ||
+            !regions_shrink(&cloths[i], from, scene_cloth_path(scene, i).text, &world->arena,
+                            report))
             return false;
     }
     number_vertices(world, report);

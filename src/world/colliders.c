@@ -1,20 +1,17 @@
 #include "world/colliders.h"
 
 #include "world/meshes.h"
+#include "world/playback.h"
 
-static void load_mesh(Collider *collider, ColliderSource *source, const SceneCollider *from,
-                      const char *path, Assets *assets) {
-    MeshImport import = {path, from->file, from->scale,
-                         transform_from_euler(from->rotate, from->translate)};
-    source->repaired = from->file ? meshes_load(assets, &import) : NULL;
-    if (!source->repaired)
-        return;
-    Mesh mesh = source->repaired->welded;
-    if (from->cache)
-        collider->core.cache = meshes_load_cache(assets, &import, from, source->repaired);
-    if (collider->core.cache.poses)
-        mesh.positions = collider->core.cache.poses;
-    collider->core.mesh = mesh;
+static const MeshFile *load_mesh(Collider *collider, const SceneCollider *from, const char *path,
+                                 double fps, Assets *assets) {
+    MeshImport import = {path,        from->file,
+                         from->scale, transform_from_euler(from->rotate, from->translate),
+                         from->parts, !from->cache && !stays_in_bind_pose(from)};
+    const MeshFile *file = from->file ? meshes_load(assets, &import) : NULL;
+    if (file)
+        playback_describe(&collider->core, file, &import, from, fps, assets);
+    return file;
 }
 
 static Collider collider_of(Shape shape, const SceneCollider *from) {
@@ -51,9 +48,11 @@ bool colliders_describe(World *world, Assets *assets) {
     SimDef *physics = &world->physics;
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++)
         physics->collider_count += scene->colliders[shape].count;
-    Collider *collider = ARENA_NEW(&world->arena, Collider, physics->collider_count);
+    world->scene_collider_count = physics->collider_count;
+    int room = physics->collider_count + MAX_MESH_COLLIDERS; // for subsets too
+    Collider *collider = ARENA_NEW(&world->arena, Collider, room);
     ColliderSource *source = world->collider_sources =
-        ARENA_NEW(&world->arena, ColliderSource, physics->collider_count);
+        ARENA_NEW(&world->arena, ColliderSource, room);
     physics->colliders = collider;
     for (Shape turn = 0; turn < SHAPE_COUNT; turn++) {
         Shape shape = (SHAPE_PLANE + turn) % SHAPE_COUNT;
@@ -66,9 +65,9 @@ bool colliders_describe(World *world, Assets *assets) {
             collider->core.track = track_of(
                 &from->motion, shape == SHAPE_MESH ? from->translate : collider->core.frame.origin);
             if (shape == SHAPE_MESH)
-                load_mesh(collider, source, from, scene_collider_path(scene, shape, i).text,
-                          assets);
-            if (shape != SHAPE_MESH || source->repaired)
+                source->file = load_mesh(collider, from, scene_collider_path(scene, shape, i).text,
+                                         scene->simulation.fps, assets);
+            if (shape != SHAPE_MESH || source->file)
                 collider_complete(collider, &world->arena);
         }
     }
@@ -98,6 +97,8 @@ void colliders_check_start(const World *world, Report *report) {
                                                      : (ShortString){"the cloth"};
         for (int i = 0; i < physics->collider_count; i++) {
             const ColliderSource *source = &world->collider_sources[i];
+            if (!meets_collider(physics->cloths[k].meets, i))
+                continue;
             SideCounts counts = count_sides(&physics->colliders[i], &physics->cloths[k]);
             if (source->shape != SHAPE_PLANE && counts.inside > 0)
                 report_warning(report,

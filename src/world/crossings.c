@@ -1,6 +1,7 @@
 #include "world/crossings.h"
 
 #include "sim/dressing.h"
+#include "sim/preroll.h"
 #include "world/incidents.h"
 
 // Thicknesses from the origin at which a float's rounding is too coarse for the gap.
@@ -46,13 +47,21 @@ static void warn_of(StartFaults faults, Report *report) {
                        describe_place(faults.touches.place).text);
 }
 
+// A simulation of the scene in the poses that its cloth starts on, or NULL if memory ran out.
+static Sim *create_still(const World *world, Arena *scratch) {
+    const SimDef *def = preroll_freeze(&world->physics, scratch);
+    return def ? sim_create(def) : NULL;
+}
+
 bool crossings_clear_start(World *world, Report *report) {
-    // One grid of springs starts flat.
-    if (!sim_has_contact(&world->physics) && world->physics.cloth_count == 1)
+    // A lone cloth with neither surface contact nor elastic starts as it is.
+    if (!sim_has_contact(&world->physics) && world->physics.cloth_count == 1 &&
+        !world->physics.cloths->rest_factors)
         return true;
     for (int i = 0; i < world->physics.cloth_count; i++)
         check_cloth(world, i, report);
-    Sim *sim = sim_create(&world->physics);
+    Arena scratch = {0};
+    Sim *sim = create_still(world, &scratch);
     Dressing dressing = {0};
     bool ok = sim && (world->began_in_1_0 ||
                       dress(sim, (ClothDef *)world->physics.cloths, &dressing, &world->arena));
@@ -64,10 +73,11 @@ bool crossings_clear_start(World *world, Report *report) {
                            "%.0f%%; check its scale and place",
                            100 * dressing.let_out);
         sim_destroy(sim);
-        ok = (sim = sim_create(&world->physics));
+        ok = (sim = create_still(world, &scratch));
     }
     if (ok)
         warn_of(sim_find_start_faults(sim), report);
     sim_destroy(sim);
+    arena_free(&scratch);
     return ok;
 }

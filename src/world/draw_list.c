@@ -1,7 +1,7 @@
 #include "world/draw_list.h"
 
+#include "base/array.h"
 #include "mesh/shapes.h"
-#include "mesh/split_vertices.h"
 #include "mesh/topology.h"
 #include "world/camera.h"
 #include "world/cloths.h"
@@ -30,7 +30,8 @@ typedef struct {
     Assets *assets;
     double size;      // m across the largest cloth
     double thickness; // m; the least that any cloth has
-    Mesh *ball;       // of radius 1, for all spheres
+    Mesh ball;        // of radius 1, for all spheres
+    Array(DrawItem) items;
 } DrawListBuilder;
 
 static Edge *list_edges(const Mesh *mesh, const int32_t *twin_edges, Arena *arena, int *count) {
@@ -42,35 +43,56 @@ static Edge *list_edges(const Mesh *mesh, const int32_t *twin_edges, Arena *aren
     return edges;
 }
 
-// NULL if memory ran out.
-static Mesh *render_mesh_of(const RepairedMesh *repaired, bool sharp, Animation *animation,
-                            Arena *arena) {
-    RenderMesh *render_mesh = ARENA_NEW(arena, RenderMesh, 1);
-    if (!render_mesh || !split_vertices(repaired, sharp, render_mesh, arena))
-        return NULL;
-    animation->source = render_mesh->source;
-    return &render_mesh->mesh;
+static RenderMesh with_one_material(Mesh mesh, Arena *arena) {
+    Submesh *whole = ARENA_NEW(arena, Submesh, 1);
+    if (whole)
+        *whole = (Submesh){0, 0, mesh.vertex_count, mesh.triangle_count, mesh.triangles};
+    return (RenderMesh){mesh, .submeshes = whole, .submesh_count = 1};
 }
 
-static DrawItem cloth_item(const DrawListBuilder *builder, int index, Animation *animation) {
+// Adds an item for one of an object's submeshes.
+static void add_item(DrawListBuilder *builder, DrawnObject *object, int submesh, DrawItem item) {
+    World *world = builder->world;
+    Mesh *view = ARENA_NEW(&world->arena, Mesh, 1);
+    if (world->arena.failed)
+        return;
+    *view = submesh_view(&object->drawn.mesh, &object->drawn.submeshes[submesh]);
+    item.mesh = view;
+    item.object = (int)(object - world->objects);
+    object->first_item = builder->items.count - submesh;
+    ARRAY_PUSH(&builder->items, item);
+}
+
+static const ModelMaterial *own_material(const MeshFile *file, PolygonMaterials materials,
+                                         const Submesh *submesh) {
+    return submesh->material < materials.count ? &file->model.materials[submesh->material] : NULL;
+}
+
+static void add_cloth(DrawListBuilder *builder, int index, DrawnObject *object) {
     World *world = builder->world;
     const SceneCloth *from = scene_cloth(&world->scene, index);
     const ClothDef *cloth = &world->physics.cloths[index];
-    const RepairedMesh *repaired = world->cloth_sources[index].repaired;
-    animation->first_vertex = world->cloth_sources[index].first_vertex;
-    DrawItem item = {.mesh = repaired ? render_mesh_of(repaired, false, animation, &world->arena)
-                                      : &cloth->mesh,
-                     .placement = PLACEMENT_IDENTITY};
-    // A vertical grid's triangles face -z, but its front is the side that the camera sees.
-    materials_make_cloth(&item, &from->material, world->scene.render.shader,
-                         !repaired && from->orientation == 1, builder->assets);
-    item.casts_shadows = !shader_has(item.material.shader, DRAWS_LINES);
-    if (item.mesh && shader_has(item.material.shader, DRAWS_LINES))
-        item.lines =
-            cloth->model->list_springs
-                ? cloth->model->list_springs(cloth, &world->arena, &item.line_count)
-                : list_edges(item.mesh, cloth->twin_edges, &world->arena, &item.line_count);
-    return item;
+    const MeshFile *file = world->cloth_sources[index].file;
+    MaterialSource source = {&from->material, NULL, world->scene.render.shader};
+    bool has_lines = shader_has(materials_shader(source), DRAWS_LINES);
+    PolygonMaterials materials = materials_of_file(&from->material, has_lines ? NULL : file);
+    object->first_vertex = world->cloth_sources[index].first_vertex;
+    if (file)
+        split_vertices(&file->repaired, false, materials, &object->drawn, &world->arena);
+    else
+        object->drawn = with_one_material(cloth->mesh, &world->arena);
+    for (int i = 0; i < object->drawn.submesh_count && !world->arena.failed; i++) {
+        DrawItem item = {.placement = PLACEMENT_IDENTITY, .casts_shadows = !has_lines};
+        source.own = own_material(file, materials, &object->drawn.submeshes[i]);
+        // A vertical grid's triangles face -z, but its front is the side that the camera sees.
+        materials_make_cloth(&item, source, !file && from->orientation == 1, builder->assets);
+        if (has_lines)
+            item.lines = cloth->model->list_springs
+                             ? cloth->model->list_springs(cloth, &world->arena, &item.line_count)
+                             : list_edges(&object->drawn.mesh, cloth->twin_edges, &world->arena,
+                                          &item.line_count);
+        add_item(builder, object, i, item);
+    }
 }
 
 // The radius to draw a sphere with, so that it does not show through any grid of springs.
@@ -90,52 +112,61 @@ static double drawn_radius(const SimDef *physics, double radius, Shader shader) 
     return radius - fmin(inset, 0.05 * radius);
 }
 
-static const Mesh *solid_mesh(const DrawListBuilder *builder, const ColliderSource *source,
-                              Animation *animation, bool tangents) {
+static Mesh shape_mesh(const DrawListBuilder *builder, const Collider *collider) {
     const SceneRender *render = &builder->world->scene.render;
-    const Collider *collider = animation->collider;
     Arena *arena = &builder->world->arena;
-    if (source->shape == SHAPE_SPHERE)
-        return builder->ball;
-    Mesh *mesh = source->repaired ? render_mesh_of(source->repaired, true, animation, arena)
-                                  : ARENA_NEW(arena, Mesh, 1);
-    if (mesh && source->shape == SHAPE_BOX)
-        shape_box(mesh, arena, collider->half_extents);
-    else if (mesh && source->shape == SHAPE_CAPSULE)
-        shape_capsule(mesh, arena, render->sphere_latitudes, render->sphere_longitudes,
+    Mesh mesh = {0};
+    if (collider->shape == SHAPE_BOX)
+        shape_box(&mesh, arena, collider->half_extents);
+    else if (collider->shape == SHAPE_CAPSULE)
+        shape_capsule(&mesh, arena, render->sphere_latitudes, render->sphere_longitudes,
                       collider->radius, collider->half_extents.y);
-    else if (mesh && !animated_mesh_deforms(&collider->core) &&
-             mesh_add_directions(mesh, tangents, arena))
-        mesh_update_normals(mesh);
-    return mesh;
+    return collider->shape == SHAPE_SPHERE ? builder->ball : mesh;
 }
 
-static DrawItem solid_item(const DrawListBuilder *builder, const ColliderSource *source,
-                           Animation *animation) {
-    const World *world = builder->world;
-    const Collider *collider = animation->collider;
-    Material material =
-        materials_make_solid(&scene_collider(&world->scene, source->shape, source->index)->material,
-                             world->scene.render.shader, builder->assets);
-    if (source->shape == SHAPE_BOX && material.shader == SHADER_DISPLACEMENT)
-        material.shader = SHADER_BUMP; // as for a plane
+// Gives a rigid mesh its one pose, which for a rig may differ from the file's, and its normals.
+static void pose_once(DrawnObject *object, bool tangents, Arena *arena) {
+    Mesh *mesh = &object->drawn.mesh;
+    for (int i = 0; i < mesh->vertex_count; i++)
+        mesh->positions[i] = object->collider->core.mesh.positions[object->drawn.source[i]];
+    if (mesh_add_directions(mesh, tangents, arena))
+        mesh_update_normals(mesh);
+}
+
+static void add_solid(DrawListBuilder *builder, const ColliderSource *from, DrawnObject *object) {
+    World *world = builder->world;
+    const Collider *collider = object->collider;
+    MaterialSource source = {&scene_collider(&world->scene, from->shape, from->index)->material,
+                             NULL, world->scene.render.shader};
+    PolygonMaterials materials = materials_of_file(source.scene, from->file);
+    Shader shader = materials_shader(source);
+    if (!from->file)
+        object->drawn = with_one_material(shape_mesh(builder, collider), &world->arena);
+    else if (split_vertices(&from->file->repaired, true, materials, &object->drawn,
+                            &world->arena) &&
+             !animated_mesh_deforms(&collider->core))
+        pose_once(object, shader_has(shader, NEEDS_HEIGHTS), &world->arena);
     Vec3 size = bounds_size(collider_extent(collider));
-    double scale = source->shape == SHAPE_SPHERE
-                       ? drawn_radius(&world->physics, collider->radius, material.shader)
-                       : 1;
-    return (DrawItem){
-        .mesh = solid_mesh(builder, source, animation, shader_has(material.shader, NEEDS_HEIGHTS)),
-        .placement = {collider->core.frame, scale},
-        .material = material,
-        .casts_shadows = fmax(size.x, fmax(size.y, size.z)) / 2 < GROUND_SIZES * builder->size,
-        .one_sided = source->shape != SHAPE_MESH,
-    };
+    double scale =
+        from->shape == SHAPE_SPHERE ? drawn_radius(&world->physics, collider->radius, shader) : 1;
+    for (int i = 0; i < object->drawn.submesh_count && !world->arena.failed; i++) {
+        source.own = own_material(from->file, materials, &object->drawn.submeshes[i]);
+        DrawItem item = {
+            .placement = {collider->core.frame, scale},
+            .material = materials_make_solid(source, builder->assets),
+            .casts_shadows = fmax(size.x, fmax(size.y, size.z)) / 2 < GROUND_SIZES * builder->size,
+            .one_sided = from->shape != SHAPE_MESH,
+        };
+        if (from->shape == SHAPE_BOX && shader == SHADER_DISPLACEMENT)
+            item.material.shader = SHADER_BUMP; // as for a plane
+        add_item(builder, object, i, item);
+    }
 }
 
 // A plane is a wide square under the action. It is seen only from the cloth's side, so that a
 // wall or ceiling never hides the cloth.
-static DrawItem plane_item(const DrawListBuilder *builder, const ColliderSource *source,
-                           const Collider *plane) {
+static void add_plane(DrawListBuilder *builder, const ColliderSource *source, DrawnObject *object) {
+    const Collider *plane = object->collider;
     World *world = builder->world;
     const FramingPoints *framing_points = builder->framing_points;
     int side = colliders_side_of(world, plane);
@@ -150,53 +181,58 @@ static DrawItem plane_item(const DrawListBuilder *builder, const ColliderSource 
     Vec3 centre = vec3_add(frame.origin, vec3_reject(offset, frame.y));
     double radius = FADE_DISTANCES * (vec3_distance(world->draw_list.camera.position, centre) +
                                       framing_points->radius);
-    Mesh *mesh = ARENA_NEW(&world->arena, Mesh, 1);
-    if (mesh)
-        shape_square(mesh, &world->arena,
-                     (Float2){(float)vec3_dot(offset, frame.x), (float)vec3_dot(offset, frame.z)},
-                     (float)radius);
+    Mesh mesh = {0};
+    shape_square(&mesh, &world->arena,
+                 (Float2){(float)vec3_dot(offset, frame.x), (float)vec3_dot(offset, frame.z)},
+                 (float)radius);
+    object->drawn = with_one_material(mesh, &world->arena);
     DrawItem item = {
-        .mesh = mesh,
         .placement = {{vec3_mul_add(centre, frame.y, -PLANE_INSET * builder->thickness), frame.x,
                        frame.y, frame.z},
                       radius},
         .material = materials_make_solid(
-            &scene_collider(&world->scene, SHAPE_PLANE, source->index)->material, "phong",
+            (MaterialSource){&scene_collider(&world->scene, SHAPE_PLANE, source->index)->material,
+                             NULL, "phong"},
             builder->assets),
         .one_sided = side != 0,
         .fade_radius = (float)radius,
     };
     if (item.material.shader == SHADER_DISPLACEMENT)
         item.material.shader = SHADER_BUMP; // four corners have no relief to show
-    return item;
+    add_item(builder, object, 0, item);
+}
+
+static void add_objects(DrawListBuilder *builder) {
+    World *world = builder->world;
+    const Scene *scene = &world->scene;
+    int colliders = world->scene_collider_count;
+    world->object_count = world->physics.cloth_count + colliders;
+    DrawnObject *object = world->objects =
+        ARENA_NEW(&world->arena, DrawnObject, world->object_count);
+    for (int i = 0; i < world->physics.cloth_count && !world->arena.failed; i++)
+        add_cloth(builder, i, object++);
+    if (scene->colliders[SHAPE_SPHERE].count > 0)
+        shape_sphere(&builder->ball, &world->arena, scene->render.sphere_latitudes,
+                     scene->render.sphere_longitudes);
+    for (int turn = 0; turn < colliders && !world->arena.failed; turn++, object++) {
+        int i = (turn + scene->colliders[SHAPE_PLANE].count) % colliders; // planes last
+        const ColliderSource *source = &world->collider_sources[i];
+        object->collider = &world->physics.colliders[i];
+        (source->shape == SHAPE_PLANE ? add_plane : add_solid)(builder, source, object);
+    }
 }
 
 static bool add_items(DrawListBuilder *builder) {
     World *world = builder->world;
     const Scene *scene = &world->scene;
-    const SimDef *physics = &world->physics;
     DrawList *draw_list = &world->draw_list;
-    draw_list->item_count = physics->cloth_count + physics->collider_count;
-    DrawItem *item = ARENA_NEW(&world->arena, DrawItem, draw_list->item_count);
-    Animation *animation = world->animations =
-        ARENA_NEW(&world->arena, Animation, draw_list->item_count);
-    builder->ball = ARENA_NEW(&world->arena, Mesh, 1);
-    if (world->arena.failed)
-        return false;
-    draw_list->items = item;
-    for (int i = 0; i < physics->cloth_count; i++)
-        *item++ = cloth_item(builder, i, animation++);
-    if (scene->colliders[SHAPE_SPHERE].count > 0)
-        shape_sphere(builder->ball, &world->arena, scene->render.sphere_latitudes,
-                     scene->render.sphere_longitudes);
-    for (int turn = 0; turn < physics->collider_count; turn++, animation++) {
-        int i =
-            (turn + scene->colliders[SHAPE_PLANE].count) % physics->collider_count; // planes last
-        const ColliderSource *source = &world->collider_sources[i];
-        animation->collider = &physics->colliders[i];
-        *item++ = source->shape == SHAPE_PLANE ? plane_item(builder, source, animation->collider)
-                                               : solid_item(builder, source, animation);
-    }
+    add_objects(builder);
+    DrawItem *items = ARENA_NEW(&world->arena, DrawItem, builder->items.count);
+    world->arena.failed |= builder->items.failed;
+    for (int i = 0; !world->arena.failed && i < builder->items.count; i++)
+        items[draw_list->item_count++] = builder->items.items[i];
+    draw_list->items = items;
+    ARRAY_FREE(&builder->items);
     bool needs_environment = draw_list->backdrop == BACKDROP_ENVIRONMENT;
     for (int i = 0; i < draw_list->item_count; i++)
         needs_environment |= shader_has(draw_list->items[i].material.shader, NEEDS_ENVIRONMENT);
@@ -248,12 +284,21 @@ bool draw_list_build(World *world, const FramingPoints *framing_points, Assets *
     return add_items(&builder);
 }
 
-ShortString world_item_name(const World *world, int item) {
-    const Collider *collider = world->animations[item].collider;
+ShortString world_object_name(const World *world, int object) {
+    const Collider *collider = world->objects[object].collider;
     const ColliderSource *source =
         collider ? &world->collider_sources[collider - world->physics.colliders] : NULL;
     ShortString name = {""};
     STRING_APPEND(name, "%s.%d", source ? shape_name(source->shape, 1) : "cloth",
-                  source ? source->index : item);
+                  source ? source->index : object);
     return name;
+}
+
+Placement world_item_placement(const World *world, int item, double time) {
+    Placement placed = world->draw_list.items[item].placement;
+    const Collider *collider = world->objects[world->draw_list.items[item].object].collider;
+    if (!collider || collider->core.track.count == 0)
+        return placed;
+    Transform moved = track_at(&collider->core.track, time);
+    return (Placement){transform_compose(&moved, &placed.frame), placed.scale};
 }

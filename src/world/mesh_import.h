@@ -2,10 +2,13 @@
 #pragma once
 
 #include "base/transform.h"
+#include "scene/scene.h"
 
 typedef struct {
     const char *key; // of the object that names the file
     const char *file;
     double scale; // NaN for 1
     Transform frame;
+    SceneList parts; // of names; it has no items if the whole file is wanted
+    bool is_rigged;  // the file's own animation may move it
 } MeshImport;

@@ -1,7 +1,10 @@
 #include "world/meshes.h"
 
+#include "formats/gltf.h"
 #include "formats/obj.h"
 #include "formats/pc2.h"
+#include "world/example_files.h"
+#include "world/names.h"
 #include "world/units.h"
 
 static const double FARTHEST = 1e7; // m
@@ -43,10 +46,10 @@ static void note_polygons(Assets *assets, const Polygons *polygons) {
 static bool build(RepairedMesh *repaired, Assets *assets, const Polygons *polygons,
                   const MeshImport *import, const char *name) {
     assets->mesh_vertices += polygons->vertex_count;
-    if (assets->mesh_vertices > 2 * MAX_OBJ_VERTICES)
+    if (assets->mesh_vertices > 2 * MAX_MODEL_VERTICES)
         return report_error(assets->report, STATUS_BAD_INPUT,
                             "%s takes the scene's meshes past the limit of %d vertices in all",
-                            name, 2 * MAX_OBJ_VERTICES);
+                            name, 2 * MAX_MODEL_VERTICES);
     note_polygons(assets, polygons);
     bool as_in_1_0 = assets->source->began_in_1_0;
     Vec3 up = {import->frame.x.y, import->frame.y.y, import->frame.z.y};
@@ -57,40 +60,126 @@ static bool build(RepairedMesh *repaired, Assets *assets, const Polygons *polygo
     return place(polygons->positions, (size_t)polygons->vertex_count, import, name, assets->report);
 }
 
-RepairedMesh *meshes_load(Assets *assets, const MeshImport *import) {
-    if (assets->mesh_vertices > 2 * MAX_OBJ_VERTICES)
-        return NULL;
+// Returns false, and says how to convert the file, if it is in a common format that is not read.
+static bool check_format(const MeshImport *import, Report *report) {
+    static const char *const formats[][2] = {
+        {".fbx", "FBX"},  {".usd", "USD"},      {".usda", "USD"},    {".usdc", "USD"},
+        {".usdz", "USD"}, {".abc", "Alembic"},  {".dae", "Collada"}, {".ply", "PLY"},
+        {".stl", "STL"},  {".blend", "Blender"}};
+    for (int i = 0; i < COUNT_OF(formats); i++) {
+        if (path_ends_with(import->file, formats[i][0]))
+            return report_error(report, STATUS_BAD_INPUT,
+                                "%s.file: \"%s\": %s files are not read; bring it into Blender, "
+                                "and choose File > Export > glTF 2.0",
+                                import->key, import->file, formats[i][1]);
+    }
+    return true;
+}
+
+// Returns what messages about the file start with, or NULL on failure.
+static const char *read_model(Model *model, Assets *assets, const MeshImport *import) {
     Arena scratch = {0};
-    Bytes text = {0};
-    Polygons polygons;
+    Bytes bytes = example_file(import->file);
     const char *name =
-        read_file(assets, import->key, "file", import->file, MAX_OBJ_BYTES, &scratch, &text);
-    bool parsed = name && obj_parse(&polygons, text, name, assets->arena, assets->report);
+        bytes.data ? arena_format(assets->arena, "%s.file: \"%s\"", import->key, import->file)
+                   : read_file(assets, import->key, "file", import->file, MAX_MODEL_BYTES, &scratch,
+                               &bytes);
+    const char *path = source_path(assets->source, import->file, &scratch);
+    bool ok = name && (path || report_no_memory(assets->report));
+    if (ok && gltf_is_named(import->file))
+        ok = gltf_parse(model, bytes, path, name, assets->arena, assets->report);
+    else if (ok && strncmp(bytes.data, "glTF", 4) == 0)
+        ok = report_error(assets->report, STATUS_BAD_INPUT, "%s is a GLB; give it the ending .glb",
+                          name);
+    else if (ok)
+        ok = obj_parse(model, bytes, name, assets->arena, assets->report);
     arena_free(&scratch);
-    RepairedMesh *repaired = parsed ? ARENA_NEW(assets->arena, RepairedMesh, 1) : NULL;
-    if (!repaired || !build(repaired, assets, &polygons, import, name))
+    if (ok && model->rig)
+        assets_note(assets, &model->hash, sizeof model->hash);
+    return ok ? name : NULL;
+}
+
+static bool choose_parts(MeshFile *file, const MeshImport *import, Assets *assets) {
+    Model *model = &file->model;
+    ShortString path = {""};
+    STRING_APPEND(path, "%s.parts", import->key);
+    NameArray known = {0};
+    names_add_parts(&known, model);
+    Arena scratch = {0};
+    bool *chosen = ARENA_NEW(&scratch, bool, model->polygons.count);
+    bool ok = chosen ? import->parts.count > 0 || report_error(assets->report, STATUS_BAD_INPUT,
+                                                               "%s: the list is empty", path.text)
+                     : report_no_memory(assets->report);
+    for (int i = 0; chosen && i < import->parts.count; i++) {
+        const char *name = names_resolve(&known, ((const char **)import->parts.items)[i], path.text,
+                                         "a part of the file", assets->report);
+        if (name)
+            names_mark_part(model, name, chosen);
+        ok &= name != NULL;
+    }
+    ok = ok && (file->file_vertices = model_keep_polygons(model, chosen, assets->arena));
+    ARRAY_FREE(&known);
+    arena_free(&scratch);
+    return ok;
+}
+
+// Things that merely touch in the bind pose, such as lips, must be free to part.
+static bool place_rig(Model *model, const MeshImport *import, Arena *arena) {
+    Rig *rig = model->rig;
+    double scale = isnan(import->scale) ? 1 : import->scale;
+    rig->placement =
+        (Affine){import->frame.origin, vec3_scale(import->frame.x, scale),
+                 vec3_scale(import->frame.y, scale), vec3_scale(import->frame.z, scale)};
+    int32_t *groups = model->polygons.weld_groups =
+        model->clip_count > 0 ? ARENA_NEW(arena, int32_t, rig->vertex_count) : NULL;
+    for (int i = 0; groups && i < rig->vertex_count; i++)
+        groups[i] = rig_motion_key(rig, i);
+    return !arena->failed;
+}
+
+MeshFile *meshes_load(Assets *assets, const MeshImport *import) {
+    if (assets->mesh_vertices > 2 * MAX_MODEL_VERTICES || !check_format(import, assets->report))
         return NULL;
-    units_check_mesh(repaired, import, name, assets->report);
-    return repaired;
+    MeshFile *file = ARENA_NEW(assets->arena, MeshFile, 1);
+    const char *name = file ? read_model(&file->model, assets, import) : NULL;
+    if (!name)
+        return NULL;
+    file->file_vertex_count = file->model.polygons.vertex_count;
+    if ((import->parts.items && !choose_parts(file, import, assets)) ||
+        (file->model.rig && import->is_rigged && !place_rig(&file->model, import, assets->arena)) ||
+        !build(&file->repaired, assets, &file->model.polygons, import, name))
+        return NULL;
+    units_check_mesh(&file->repaired, import, name, assets->report);
+    return file;
+}
+
+static void keep_points(VertexCache *cache, const int32_t *points, int count) {
+    Float3 *next = cache->poses;
+    for (ptrdiff_t sample = 0; sample < cache->sample_count; sample++) {
+        for (int i = 0; i < count; i++)
+            *next++ = cache->poses[sample * cache->point_count + points[i]];
+    }
+    cache->point_count = count;
 }
 
 VertexCache meshes_load_cache(Assets *assets, const MeshImport *import, const SceneCollider *from,
-                              const RepairedMesh *repaired) {
-    Bytes file = {0};
+                              const MeshFile *file) {
+    Bytes bytes = {0};
     VertexCache cache;
-    const char *name =
-        read_file(assets, import->key, "cache", from->cache, MAX_CACHE_BYTES, assets->arena, &file);
-    if (!name || !pc2_parse(&cache, file, from->cache_fps, name, assets->report))
+    const char *name = read_file(assets, import->key, "cache", from->cache, MAX_CACHE_BYTES,
+                                 assets->arena, &bytes);
+    if (!name || !pc2_parse(&cache, bytes, from->cache_fps, name, assets->report))
         return (VertexCache){0};
-    assets_note(assets, file.data, file.size);
-    int needed = repaired->polygons.vertex_count;
-    bool ok = cache.point_count == needed ||
+    assets_note(assets, bytes.data, bytes.size);
+    bool ok = cache.point_count == file->file_vertex_count ||
               report_error(assets->report, STATUS_BAD_INPUT,
                            "%s has %d points; expected the %d vertices of the mesh", name,
-                           cache.point_count, needed);
-    if (!ok || !place(cache.poses, (size_t)needed * (size_t)cache.sample_count, import, name,
-                      assets->report))
+                           cache.point_count, file->file_vertex_count);
+    if (ok && file->file_vertices)
+        keep_points(&cache, file->file_vertices, file->model.polygons.vertex_count);
+    if (!ok || !place(cache.poses, (size_t)cache.point_count * (size_t)cache.sample_count, import,
+                      name, assets->report))
         return (VertexCache){0};
-    units_check_cache(&cache, repaired, name, assets->report);
+    units_check_cache(&cache, &file->repaired, name, assets->report);
     return cache;
 }

@@ -6,6 +6,6 @@
 #include "world/world.h"
 
 // The result is NULL, or has no poses, if the file is bad or the arena has failed.
-RepairedMesh *meshes_load(Assets *assets, const MeshImport *import);
+MeshFile *meshes_load(Assets *assets, const MeshImport *import);
 VertexCache meshes_load_cache(Assets *assets, const MeshImport *import, const SceneCollider *from,
-                              const RepairedMesh *repaired);
+                              const MeshFile *file);

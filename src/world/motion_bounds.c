@@ -1,6 +1,7 @@
 #include "world/motion_bounds.h"
 
 #include "base/maths.h"
+#include "collision/collider_set.h"
 #include "world/cloths.h"
 #include "world/pins.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     FramingPoints *framing_points;
     const SimDef *physics;
     const ClothDef *cloth;
+    ColliderState *colliders;
     Vec3 samples[SAMPLE_SIDE * SAMPLE_SIDE]; // of the cloth at the start
     Vec3 middle;
     Vec3 down;   // unit, or zero without gravity
@@ -148,25 +150,34 @@ static void add_fall(const MotionBounds *motion) {
     }
 }
 
-static void add_pin(MotionBounds *motion, int vertex, const Transform *pose) {
+static void add_pin(MotionBounds *motion, int vertex, Vec3 place) {
     if (motion->pin_count == COUNT_OF(motion->pins))
         return;
     Vec3 *pin = motion->pins[motion->pin_count++];
     pin[0] = start_of(motion, vertex);
-    pin[1] = transform_point(pose, pin[0]);
+    pin[1] = place;
+}
+
+static Vec3 pin_place(const MotionBounds *motion, const Attachment *attachment, int pin,
+                      double time) {
+    if (attachment->bindings) {
+        MeshPose holder = collider_state_at(&motion->colliders[attachment->collider], time);
+        return binding_follow(&attachment->bindings[pin], &holder);
+    }
+    Transform pose = track_at(&attachment->track, time);
+    return transform_point(&pose, start_of(motion, attachment->vertices[pin]));
 }
 
 static void add_moment(MotionBounds *motion, double time) {
     const ClothDef *cloth = motion->cloth;
     motion->pin_count = 0;
     for (int i = 0; i < cloth->pin_count; i += ceil_div(cloth->pin_count, MAX_PINS))
-        add_pin(motion, cloth->pins[i], &TRANSFORM_IDENTITY);
+        add_pin(motion, cloth->pins[i], start_of(motion, cloth->pins[i]));
     for (const Attachment *attachment = cloth->attachments;
          attachment < cloth->attachments + cloth->attachment_count; attachment++) {
-        Transform pose = track_at(&attachment->track, time);
         for (int i = 0; i < attachment->count && time < attachment->release;
              i += ceil_div(attachment->count, max_int(1, MAX_PINS / cloth->attachment_count)))
-            add_pin(motion, attachment->vertices[i], &pose);
+            add_pin(motion, attachment->vertices[i], pin_place(motion, attachment, i, time));
     }
     if (motion->pin_count > 0)
         add_swing(motion);
@@ -174,15 +185,23 @@ static void add_moment(MotionBounds *motion, double time) {
         add_fall(motion);
 }
 
+// Seconds in which a collider shows all that it does.
+static double span_of(const Collider *collider) {
+    return fmax(track_end(&collider->core.track), deformation_period(&collider->core.deformation));
+}
+
 // A garment goes wherever the body does.
-static void add_cache(const MotionBounds *motion, const Collider *solid) {
-    const VertexCache *cache = &solid->core.cache;
-    for (int moment = 0; cache->poses && moment <= MOMENTS; moment++) {
-        Mesh mesh = solid->core.mesh;
-        int sample = (int)((int64_t)(cache->sample_count - 1) * moment / MOMENTS);
-        mesh.positions = cache->poses + (ptrdiff_t)sample * cache->point_count;
+static void add_deformation(const MotionBounds *motion, const ColliderState *solid) {
+    const AnimatedMesh *core = &solid->collider->core;
+    double interval = core->deformation.sample_seconds;
+    for (int moment = 0; animated_mesh_deforms(core) && moment <= MOMENTS; moment++) {
+        double span = core->deformation.rig ? span_of(solid->collider)
+                                            : deformation_period(&core->deformation);
+        double time = interval * floor(round(span / interval) * moment / MOMENTS);
+        Mesh mesh = core->mesh;
+        mesh.positions = (Float3 *)collider_state_at(solid, time + interval / 2).vertices.from;
         Bounds bounds = mesh_bounds(&mesh);
-        Transform pose = collider_transform(solid, sample * cache->sample_seconds);
+        Transform pose = collider_transform(solid->collider, time);
         for (int i = 0; i < 8; i++)
             add(motion, transform_point(&pose, bounds_corner(bounds, i)));
     }
@@ -194,7 +213,7 @@ static void add_solids(const MotionBounds *motion) {
         const Collider *solid = &motion->physics->colliders[i];
         Sphere ball = bounding_sphere(solid);
         if (vec3_distance(ball.centre, motion->middle) < ball.radius)
-            add_cache(motion, solid);
+            add_deformation(motion, &motion->colliders[i]);
         if (solid->shape == SHAPE_PLANE || ball.radius >= motion->size ||
             !(vec3_distance(ball.centre, motion->middle) < 2 * motion->size ||
               isfinite(drop_to(motion, solid))))
@@ -234,24 +253,41 @@ static void take_samples(MotionBounds *motion) {
         framing_add(motion->framing_points, bounds_corner(bounds, i));
 }
 
-void framing_predict(FramingPoints *framing_points, const World *world) {
+static double end_of_pins(const SimDef *physics, const ClothDef *cloth) {
+    double end = cloth_last_event(cloth);
+    for (int i = 0; i < cloth->attachment_count; i++) {
+        if (cloth->attachments[i].bindings)
+            end = fmax(end, span_of(&physics->colliders[cloth->attachments[i].collider]));
+    }
+    return end;
+}
+
+bool framing_predict(FramingPoints *framing_points, const World *world) {
     const SimDef *physics = &world->physics;
+    Arena scratch = {0};
+    ColliderSet colliders;
+    bool ok =
+        collider_set_build(&colliders, physics->colliders, physics->collider_count, 0, &scratch);
     framing_points->count = 0;
     framing_points->fov = world->scene.camera.fov;
     framing_points->aspect = (double)world->scene.render.width / world->scene.render.height;
-    for (const ClothDef *cloth = physics->cloths; cloth < physics->cloths + physics->cloth_count;
-         cloth++) {
+    for (const ClothDef *cloth = physics->cloths;
+         ok && cloth < physics->cloths + physics->cloth_count; cloth++) {
         MotionBounds motion = {.framing_points = framing_points,
                                .physics = physics,
                                .cloth = cloth,
+                               .colliders = colliders.states,
                                .down = vec3_unit(physics->gravity),
                                .size = cloth_size(cloth),
                                .stretch = cloth->model->hanging_stretch};
-        double end = cloth_last_event(cloth);
+        double end = end_of_pins(physics, cloth);
         take_samples(&motion);
         for (int moment = 0; moment <= (end > 0 ? MOMENTS : 0); moment++)
             add_moment(&motion, end * moment / MOMENTS);
         add_solids(&motion);
     }
-    framing_close(framing_points);
+    arena_free(&scratch);
+    if (ok)
+        framing_close(framing_points);
+    return ok;
 }

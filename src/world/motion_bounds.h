@@ -5,4 +5,5 @@
 
 // The estimate comes from the scene's geometry alone, so that runs that differ only in stiffness,
 // damping or length share a camera.
-void framing_predict(FramingPoints *framing_points, const World *world);
+// Returns false if memory ran out.
+bool framing_predict(FramingPoints *framing_points, const World *world);

@@ -1,94 +1,77 @@
 #include "world/pins.h"
 
 #include "base/buckets.h"
+#include "world/names.h"
+#include "world/regions.h"
 
-// Metres that a point may be outside a box and still count: more than rounding, and than the
-// roughness of a vertical grid.
-static double box_tolerance(const ClothDef *cloth, const SceneCloth *from) {
-    const SpringGrid *grid = &cloth->grid;
-    if (from->file || from->orientation == 0)
-        return 1e-5;
-    return 1e-5 + 0.001 * (from->fabric ? grid->height / (grid->rows - 1) : 1);
-}
-
+// One cloth's pins, as they are being chosen.
 typedef struct {
-    const ClothDef *cloth;
-    int32_t *owners; // by vertex: its entry, from 1
-    int entry;
-    bool chose_any;
-} Chooser;
+    World *world;
+    ClothDef *cloth;
+    const SceneCloth *from;
+    ShortString path;
+    Report *report;
+} PinBuilder;
 
-static void choose(Chooser *chooser, int vertex) {
-    int point = chooser->cloth->weld_map ? chooser->cloth->weld_map[vertex] : vertex;
-    if (point >= 0)
-        chooser->owners[point] = chooser->entry + 1;
-    chooser->chose_any |= point >= 0;
+static ShortString entry_path(const PinBuilder *builder, int entry) {
+    ShortString path = builder->path;
+    STRING_APPEND(path, ".pinned.%d", entry);
+    return path;
 }
 
-static void choose_by_box(Chooser *chooser, Bounds box, double tolerance, const char *path,
-                          Report *report) {
-    const Mesh *mesh = &chooser->cloth->mesh;
-    for (int i = 0; i < mesh->vertex_count; i++) {
-        Vec3 point = vec3_from(mesh->positions[i]);
-        if (vec3_distance(point, vec3_min(vec3_max(point, box.low), box.high)) <=
-            tolerance + 1e-7 * vec3_length(point))
-            choose(chooser, i);
-    }
-    if (chooser->chose_any)
-        return;
-    Bounds all = mesh_bounds(mesh);
-    report_error(report, STATUS_BAD_INPUT,
-                 "%s.pinned.%d.box: it holds no point; the placed cloth spans [[%.4g, %.4g, %.4g], "
-                 "[%.4g, %.4g, %.4g]]",
-                 path, chooser->entry, all.low.x, all.low.y, all.low.z, all.high.x, all.high.y,
-                 all.high.z);
-}
-
-static bool choose_by_number(Chooser *chooser, const SceneList *list, const char *path,
-                             Report *report) {
-    const int32_t *vertices = list->items;
-    int count = chooser->cloth->mesh.vertex_count;
-    for (int i = 0; i < list->count; i++) {
-        if (vertices[i] >= count)
-            return report_error(report, STATUS_BAD_INPUT,
-                                "%s.pinned.%d.vertices: found %d; expected numbers from 0 to %d",
-                                path, chooser->entry, vertices[i], count - 1);
-        choose(chooser, vertices[i]);
-    }
-    return chooser->chose_any ||
-           report_error(report, STATUS_BAD_INPUT,
-                        "%s.pinned.%d.vertices: it names no vertex that a face uses", path,
-                        chooser->entry);
-}
-
-static void choose_all(const ClothDef *cloth, const SceneCloth *from, int32_t *owners,
-                       const char *path, Report *report) {
-    const ScenePin *pins = from->pinned.items;
-    for (int i = 0; i < from->pinned.count; i++) {
-        Chooser chooser = {cloth, owners, i, false};
+// `owners` gets each point's entry, from 1.
+static void choose_all(const PinBuilder *builder, int32_t *owners) {
+    const ScenePin *pins = builder->from->pinned.items;
+    for (int i = 0; i < builder->from->pinned.count; i++) {
         if (pins[i].is_pair)
-            choose(&chooser, pins[i].row * cloth->grid.columns + pins[i].column);
-        else if (pins[i].vertices.items)
-            choose_by_number(&chooser, &pins[i].vertices, path, report);
+            owners[pins[i].row * builder->cloth->grid.columns + pins[i].column] = i + 1;
         else
-            choose_by_box(&chooser, pins[i].box, box_tolerance(cloth, from), path, report);
+            region_choose(&pins[i].region, builder->cloth, builder->from, owners, i + 1,
+                          entry_path(builder, i).text, builder->report);
     }
 }
 
-static Attachment attachment_of(const ScenePin *pin, const Mesh *mesh, const int32_t *vertices,
+static void bind(Attachment *attachment, const PinBuilder *builder, int entry, const char *name) {
+    World *world = builder->world;
+    int index = attachment->collider = names_find_collider(world, name);
+    if (index < 0) {
+        report_error(builder->report, STATUS_BAD_INPUT,
+                     "%s.attach: found \"%.80s\"; expected a collider of the scene, by its key and "
+                     "its number from 0, such as \"mesh.0\"",
+                     entry_path(builder, entry).text, name);
+        return;
+    }
+    Binding *bindings = ARENA_NEW(&world->arena, Binding, attachment->count);
+    const Float3 *positions = builder->cloth->mesh.positions;
+    for (int i = 0; bindings && i < attachment->count; i++)
+        bindings[i] = binding_make(&world->physics.colliders[index],
+                                   vec3_from(positions[attachment->vertices[i]]));
+    attachment->bindings = bindings;
+}
+
+static Attachment attachment_of(const PinBuilder *builder, int entry, const int32_t *vertices,
                                 int count) {
+    const ScenePin *pin = (const ScenePin *)builder->from->pinned.items + entry;
     Bounds bounds = BOUNDS_EMPTY;
     for (int i = 0; i < count; i++)
-        bounds = bounds_with(bounds, vec3_from(mesh->positions[vertices[i]]));
-    return (Attachment){vertices, count, track_of(&pin->motion, bounds_centre(bounds)),
-                        isnan(pin->release) ? INFINITY : pin->release};
+        bounds = bounds_with(bounds, vec3_from(builder->cloth->mesh.positions[vertices[i]]));
+    Attachment attachment = {vertices, count, track_of(&pin->motion, bounds_centre(bounds)),
+                             .stiffness = isnan(pin->stiffness) ? INFINITY : pin->stiffness,
+                             .release = isnan(pin->release) ? INFINITY : pin->release};
+    if (pin->attach.text)
+        bind(&attachment, builder, entry, pin->attach.text);
+    return attachment;
 }
 
 static bool is_attachment(const ScenePin *pin) {
-    return pin->motion.keyframes.count > 0 || !isnan(pin->release);
+    return pin->motion.keyframes.count > 0 || pin->attach.text || !isnan(pin->stiffness) ||
+           !isnan(pin->release);
 }
 
-static bool distribute(ClothDef *cloth, const SceneList *list, Buckets chosen, Arena *arena) {
+static bool distribute(const PinBuilder *builder, Buckets chosen) {
+    ClothDef *cloth = builder->cloth;
+    const SceneList *list = &builder->from->pinned;
+    Arena *arena = &builder->world->arena;
     const ScenePin *entries = list->items;
     int total = chosen.starts[list->count + 1] - chosen.starts[1];
     int32_t *pins = ARENA_NEW(arena, int32_t, total);
@@ -105,23 +88,24 @@ static bool distribute(ClothDef *cloth, const SceneList *list, Buckets chosen, A
         if (fixed)
             cloth->pin_count += count;
         else if (count > 0)
-            attachments[cloth->attachment_count++] =
-                attachment_of(&entries[i], &cloth->mesh, held, count);
+            attachments[cloth->attachment_count++] = attachment_of(builder, i, held, count);
     }
     cloth->pins = pins;
     cloth->attachments = attachments;
-    return true;
+    return !arena->failed;
 }
 
-bool pins_choose(ClothDef *cloth, const SceneCloth *from, const char *path, Arena *arena,
-                 Report *report) {
+bool pins_choose(World *world, int cloth, Report *report) {
+    PinBuilder builder = {world, (ClothDef *)&world->physics.cloths[cloth],
+                          scene_cloth(&world->scene, cloth), scene_cloth_path(&world->scene, cloth),
+                          report};
+    int count = builder.cloth->mesh.vertex_count;
     Arena scratch = {0};
-    int32_t *owners = ARENA_NEW(&scratch, int32_t, cloth->mesh.vertex_count);
+    int32_t *owners = ARENA_NEW(&scratch, int32_t, count);
     if (owners)
-        choose_all(cloth, from, owners, path, report);
-    Buckets chosen =
-        buckets_make(owners, cloth->mesh.vertex_count, from->pinned.count + 1, &scratch);
-    bool ok = !scratch.failed && distribute(cloth, &from->pinned, chosen, arena);
+        choose_all(&builder, owners);
+    Buckets chosen = buckets_make(owners, count, builder.from->pinned.count + 1, &scratch);
+    bool ok = !scratch.failed && distribute(&builder, chosen);
     arena_free(&scratch);
     return ok;
 }

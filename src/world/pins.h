@@ -3,9 +3,8 @@
 
 #include "world/world.h"
 
-// The cloth must be placed. Returns false if memory ran out.
-bool pins_choose(ClothDef *cloth, const SceneCloth *from, const char *path, Arena *arena,
-                 Report *report);
+// The cloth must be placed, and the colliders described. Returns false if memory ran out.
+bool pins_choose(World *world, int cloth, Report *report);
 
-// When a cloth's pins last move or let go, in seconds.
+// When a cloth's pins last move by keyframes or let go, in seconds.
 double cloth_last_event(const ClothDef *cloth);

@@ -83,13 +83,13 @@ static void check_proportion(const World *world, int object, double scale, Short
 void units_check_proportions(const World *world, Report *report) {
     const Scene *scene = &world->scene;
     for (int i = 0; i < scene->cloth.count; i++) {
-        if (world->cloth_sources[i].repaired)
+        if (world->cloth_sources[i].file)
             check_proportion(world, i, scene_cloth(scene, i)->scale, scene_cloth_path(scene, i),
                              report);
     }
-    for (int i = 0; i < world->physics.collider_count; i++) {
+    for (int i = 0; i < world->scene_collider_count; i++) {
         const ColliderSource *source = &world->collider_sources[i];
-        if (source->repaired)
+        if (source->file)
             check_proportion(world, scene->cloth.count + i,
                              scene_collider(scene, source->shape, source->index)->scale,
                              scene_collider_path(scene, source->shape, source->index), report);

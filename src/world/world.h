@@ -2,31 +2,42 @@
 // It never changes, so any number of threads may share it.
 #pragma once
 
-#include "mesh/repair.h"
+#include "formats/model.h"
+#include "mesh/split_vertices.h"
 #include "render/render.h"
 #include "scene/scene.h"
 #include "sim/sim.h"
 
+// The parts of a file that an object of the scene takes, where it places them.
+typedef struct {
+    Model model;
+    RepairedMesh repaired;
+    int file_vertex_count;
+    const int32_t *file_vertices; // by vertex: its number in the file; NULL if all are taken
+} MeshFile;
+
 // One cloth, as a part of them all.
 typedef struct {
     int first_vertex;
-    const RepairedMesh *repaired; // NULL for a grid
+    const MeshFile *file; // NULL for a grid
 } ClothSource;
 
 // Where in the scene a collider comes from.
 typedef struct {
     Shape shape;
     int index;
-    const RepairedMesh *repaired; // of a mesh
+    const MeshFile *file; // of a mesh
 } ColliderSource;
 
-// How a draw item changes with time.
+// A cloth or a collider as it is drawn, with an item of the draw list for each submesh.
 typedef struct {
     const Collider *collider; // or NULL, for cloth
     int first_vertex;         // of that cloth
-    // By the item's vertex: the cloth's or the cache's vertex. NULL if they are the same.
-    const int32_t *source;
-} Animation;
+    // One that deforms has no normals here. Its `source` is NULL if it has the cloth's own
+    // vertices.
+    RenderMesh drawn;
+    int first_item;
+} DrawnObject;
 
 typedef struct {
     Arena arena;
@@ -35,15 +46,17 @@ typedef struct {
     SimDef physics;
     ClothSource *cloth_sources;       // by cloth of `physics`
     ColliderSource *collider_sources; // by collider of `physics`
+    int scene_collider_count;         // those after these are subsets, which ignores.h explains
     int substeps;                     // of a step, for the cloth that has the most
-    DrawList draw_list;    // the cloths come first; a mesh that deforms has no normals here
-    Animation *animations; // by item of `draw_list`
+    DrawList draw_list;
+    DrawnObject *objects; // the cloths come first
+    int object_count;
     bool default_camera;   // the scene gave it no position and no keyframes
     uint64_t assets_hash;  // of what the files that the scene names hold; 0 if it names none
     bool differs_from_1_0; // that version gave this scene other defaults, or other contact
     bool began_in_1_0;     // it differs so, and continues a run of that version
     ShortString dressing;  // what was done to clear the start; empty if nothing was
-    double last_event;     // s: the last keyframe, release or sample of a cache
+    double last_event;     // s: the last keyframe, release or sample of an animation
 } World;
 
 static inline Track track_of(const SceneMotion *motion, Vec3 default_pivot) {
