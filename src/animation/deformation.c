@@ -21,6 +21,8 @@ struct PoseBuffer {
     uint64_t uses;
     double *values[2];
     Affine *scratch;
+    SampleFilter *filter; // may be NULL
+    void *filter_context;
 };
 
 PoseBuffer *pose_buffer_new(const Deformation *deformation, Arena *arena) {
@@ -34,6 +36,11 @@ PoseBuffer *pose_buffer_new(const Deformation *deformation, Arena *arena) {
         buffer->values[i] = ARENA_NEW(arena, double, rig->value_count);
     buffer->scratch = rig_scratch_new(rig, arena);
     return buffer;
+}
+
+void pose_buffer_set_filter(PoseBuffer *buffer, SampleFilter *filter, void *context) {
+    buffer->filter = filter;
+    buffer->filter_context = context;
 }
 
 static void sample_clip(const Deformation *deformation, double time, double *values) {
@@ -83,6 +90,8 @@ static const Float3 *sample_of(const Deformation *deformation, PoseBuffer *buffe
     }
     *oldest = (Sample){number, ++buffer->uses, oldest->positions};
     pose_rig(deformation, buffer, number, oldest->positions);
+    if (buffer->filter)
+        buffer->filter(buffer->filter_context, oldest->positions);
     return oldest->positions;
 }
 

@@ -37,6 +37,10 @@ typedef struct PoseBuffer PoseBuffer;
 // NULL if the deformation needs none. Check the arena afterwards.
 PoseBuffer *pose_buffer_new(const Deformation *deformation, Arena *arena);
 
+// From now on, each new sample is passed through a function that may change it.
+typedef void SampleFilter(void *context, Float3 *positions);
+void pose_buffer_set_filter(PoseBuffer *buffer, SampleFilter *filter, void *context);
+
 // The positions last until the buffer has been used for three more poses.
 InterpolatedPose deformation_at(const Deformation *deformation, PoseBuffer *buffer, double time);
 

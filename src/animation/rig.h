@@ -8,7 +8,7 @@
 
 typedef struct {
     const char *name;
-    int parent;       // or -1
+    int parent; // or -1
     bool is_joint;
 } RigNode;
 

@@ -1,5 +1,7 @@
 #include "cloth/attachments.h"
 
+#include "cloth/pin_sliding.h"
+
 // The most that a soft pin may pull by. With more, it would upset the substep's stability.
 static const double MAX_PULL = 0.1;
 static const double DAMPING_RATIO = 0.15; // of a lone particle on its spring
@@ -33,6 +35,16 @@ static void set_release_velocity(Cloth *cloth, const Attachment *attachment, dou
         vec3_array_set(
             cloth->particles.velocity, cloth->slot_of[attachment->vertices[i]],
             float3_from(vec3_sub(target_of(cloth, &now, i), target_of(cloth, &before, i))));
+}
+
+static void drive_rigid_pins(Cloth *cloth, const Holder *end, double time, DriveToTarget *drive) {
+    const Attachment *attachment = end->attachment;
+    for (int i = 0; i < attachment->count; i++)
+        cloth->pin_targets[i] = (PinTarget){.point = target_of(cloth, end, i)};
+    if (attachment->edges)
+        pin_sliding_apply(cloth, attachment, time);
+    for (int i = 0; i < attachment->count; i++)
+        drive(cloth, cloth->slot_of[attachment->vertices[i]], cloth->pin_targets[i].point);
 }
 
 static void add_soft_pins(Cloth *cloth, const Holder *end, double time) {
@@ -96,10 +108,10 @@ void attachments_update(Cloth *cloth, double time, DriveToTarget *drive) {
         if (updates >= 0)
             continue;
         Holder end = holder_at(cloth, attachment, time + cloth_update_seconds(cloth));
-        if (!is_rigid)
+        if (is_rigid)
+            drive_rigid_pins(cloth, &end, time, drive);
+        else
             add_soft_pins(cloth, &end, time);
-        for (int k = 0; k < attachment->count && is_rigid; k++)
-            drive(cloth, cloth->slot_of[attachment->vertices[k]], target_of(cloth, &end, k));
     }
     for (int i = 0; i < cloth->traps.count; i++) {
         const Trap *trap = &cloth->traps.items[i];

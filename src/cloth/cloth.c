@@ -53,16 +53,25 @@ static void place_particles(Cloth *cloth) {
     }
 }
 
+static void make_room_for_pins(Cloth *cloth, Arena *arena) {
+    int soft = 0;
+    int most = 0;
+    for (const Attachment *attachment = cloth->def->attachments;
+         attachment < cloth->def->attachments + cloth->def->attachment_count; attachment++) {
+        soft += isinf(attachment->stiffness) ? 0 : attachment->count;
+        most = max_int(most, attachment->count);
+    }
+    cloth->soft_pins = soft > 0 ? ARENA_NEW(arena, SoftPin, soft) : NULL;
+    cloth->pin_targets = ARENA_NEW(arena, PinTarget, most);
+}
+
 bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
                  const Environment *environment, Arena *arena) {
     const ClothDef *def = cloth->def;
     cloth->first_particle = first_particle;
     cloth->particles = particles_from(store, first_particle);
     cloth->colliders = environment->colliders;
-    int soft_pins = 0;
-    for (int i = 0; i < def->attachment_count; i++)
-        soft_pins += isinf(def->attachments[i].stiffness) ? 0 : def->attachments[i].count;
-    cloth->soft_pins = soft_pins > 0 ? ARENA_NEW(arena, SoftPin, soft_pins) : NULL;
+    make_room_for_pins(cloth, arena);
     cloth->contact_dv = vec3_array_new(arena, cloth->slot_count);
     cloth->gravity_dv = float3_from(
         vec3_scale(environment->gravity, cloth->substep_seconds * cloth->substep_seconds));

@@ -27,6 +27,13 @@ typedef struct {
     double time;         // s, at `from`
 } Trap;
 
+// Where a rigid pin is to be at the end of an update, from the cloth's origin.
+typedef struct {
+    Vec3 point;
+    Vec3 normal;  // of a plane that it must stay in front of; zero if there is none
+    double level; // m along that normal
+} PinTarget;
+
 // A spring that pulls a particle to a moving target, through one update.
 typedef struct {
     int slot;
@@ -65,6 +72,7 @@ typedef struct {
     Array(Trap) traps;
     SoftPin *soft_pins; // those that hold in this update; NULL if the cloth has none at all
     int soft_pin_count;
+    PinTarget *pin_targets; // scratch, for the pins of one attachment
     ColliderSet *colliders;
     float damping_factor; // the fraction of velocity that a substep keeps
     Float3 gravity_dv;

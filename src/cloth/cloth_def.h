@@ -42,8 +42,11 @@ typedef struct {
     Track track;
     const Binding *bindings; // by pin, if they follow a collider in place of the track
     int collider;            // its index
-    double stiffness;        // N/m at each pin; infinite if they are rigid
-    double release;          // s; may be infinite
+    const Edge
+        *edges; // between pins, by their places in `vertices`; NULL unless the collider deforms
+    int edge_count;
+    double stiffness; // N/m at each pin; infinite if they are rigid
+    double release;   // s; may be infinite
 } Attachment;
 
 // The fractions of its stiffness that a triangle keeps. They are under 1 where the triangle would

@@ -128,3 +128,17 @@ void bvh_refit(const Bvh *bvh, const Float4 *from, const Float4 *to, float paddi
         ISA_PICK(bvh_fit_leaf, isa)(&bvh->leaves[i], from, to, padding);
     bvh_fit_nodes(bvh);
 }
+
+bool bvh_build_for_mesh(Bvh *bvh, const Mesh *mesh, Arena *arena) {
+    Arena scratch = {0};
+    Float4 *points = ARENA_NEW(&scratch, Float4, mesh->vertex_count);
+    BvhLeaf *leaves = ARENA_NEW(arena, BvhLeaf, bvh_leaves_needed(mesh->triangle_count));
+    arena->failed |= scratch.failed;
+    for (int i = 0; points && i < mesh->vertex_count; i++)
+        points[i] = float4_from(mesh->positions[i]);
+    if (!arena->failed && bvh_build(bvh, leaves, 0, PRIMITIVE_TRIANGLE, mesh->triangles,
+                                    mesh->triangle_count, points, arena))
+        bvh_refit(bvh, points, points, 0, isa_best());
+    arena_free(&scratch);
+    return !arena->failed;
+}

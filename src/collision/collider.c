@@ -32,21 +32,6 @@ static bool build_core(Collider *collider, Arena *arena) {
     return core->positions;
 }
 
-static bool build_bvh(Collider *collider, Arena *arena) {
-    const Mesh *mesh = &collider->core.mesh;
-    Arena scratch = {0};
-    Float4 *points = ARENA_NEW(&scratch, Float4, mesh->vertex_count);
-    BvhLeaf *leaves = ARENA_NEW(arena, BvhLeaf, bvh_leaves_needed(mesh->triangle_count));
-    arena->failed |= scratch.failed;
-    for (int i = 0; points && i < mesh->vertex_count; i++)
-        points[i] = float4_from(mesh->positions[i]);
-    if (!arena->failed && bvh_build(&collider->bvh, leaves, 0, PRIMITIVE_TRIANGLE, mesh->triangles,
-                                    mesh->triangle_count, points, arena))
-        bvh_refit(&collider->bvh, points, points, 0, isa_best());
-    arena_free(&scratch);
-    return !arena->failed;
-}
-
 // Some triangles vote, by what is just off each side of them.
 static int find_winding(const Collider *collider) {
     const Mesh *mesh = &collider->core.mesh;
@@ -70,7 +55,9 @@ static int find_winding(const Collider *collider) {
 bool collider_complete(Collider *collider, Arena *arena) {
     if (collider->shape == SHAPE_PLANE)
         return true;
-    if (!(collider->shape == SHAPE_MESH ? build_bvh : build_core)(collider, arena))
+    if (!(collider->shape == SHAPE_MESH
+              ? bvh_build_for_mesh(&collider->bvh, &collider->core.mesh, arena)
+              : build_core(collider, arena)))
         return false;
     collider->winding = find_winding(collider);
     return true;

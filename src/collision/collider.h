@@ -5,7 +5,7 @@
 #pragma once
 
 #include "animation/animated_mesh.h"
-#include "collision/bvh.h"
+#include "collision/limbs.h"
 #include "collision/shape_list.h"
 
 typedef struct {
@@ -18,6 +18,7 @@ typedef struct {
     double friction;   // as the scene gives it; each cloth model has its own reading
     int winding;       // 1 if its triangles face out, -1 if in, and 0 if there is no telling
     Bvh bvh;           // of a mesh's triangles at time 0, in its own frame
+    Limbs limbs;       // of a character
 } Collider;
 
 // Makes the core of a sphere, box or capsule, or the BVH of a mesh. False if memory ran out.

@@ -30,6 +30,7 @@ bool collider_set_build(ColliderSet *set, const Collider *colliders, int count, 
         if (!animated_mesh_deforms(&collider->core))
             continue;
         state->poses = pose_buffer_new(&collider->core.deformation, arena);
+        limbs_filter_samples(&collider->limbs, state->poses, arena);
         bvh_copy(&state->bvh, &collider->bvh, arena);
         for (int k = 0; k < 2; k++)
             state->samples[k] = ARENA_NEW(arena, Float4, collider->core.mesh.vertex_count);

@@ -7,6 +7,15 @@ ColliderMotion collider_motion(ColliderState *state, double start_time, double e
                             collider_state_at(state, end_time)};
 }
 
+double collider_deformation(const ColliderMotion *motion) {
+    InterpolatedPose start = motion->start.vertices;
+    InterpolatedPose end = motion->end.vertices;
+    if (start.sample != end.sample)
+        return mesh_max_displacement(&motion->state->collider->core.mesh, start, end);
+    collider_state_pose(motion->state, start);
+    return motion->state->sample_displacement * (end.fraction - start.fraction);
+}
+
 // These two work in the collider's own frame.
 static SurfacePoint closest_on_shape(const Collider *collider, Vec3 point) {
     Vec3 beyond =

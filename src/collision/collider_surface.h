@@ -27,6 +27,9 @@ typedef struct {
 
 ColliderMotion collider_motion(ColliderState *state, double start_time, double end_time);
 
+// The farthest that a mesh's vertex moves in the collider's own frame, in metres.
+double collider_deformation(const ColliderMotion *motion);
+
 // Finds the surface's closest point. Returns false if that is further outside than `reach`.
 bool collider_closest_point(const ColliderMotion *motion, Vec3 point, double reach,
                             SurfacePoint *closest);

@@ -27,16 +27,12 @@ static void pose_shape(PosedCollider *posed, const Cloth *cloth, double time) {
 }
 
 static void pose_mesh(const PosedCollider *posed, const Cloth *cloth, double time) {
-    const AnimatedMesh *core = &posed->state->collider->core;
     MeshMotion *mesh = posed->mesh;
-    MeshPose start = collider_state_at(posed->state, time);
-    mesh->end = collider_state_at(posed->state, time + cloth_update_seconds(cloth));
+    ColliderMotion motion = collider_motion(posed->state, time, time + cloth_update_seconds(cloth));
+    MeshPose start = motion.start;
+    mesh->end = motion.end;
     mesh->start = collider_state_pose(posed->state, start.vertices);
     mesh->start_transform = start.transform;
-    double deformed = mesh->end.vertices.sample == start.vertices.sample
-                          ? posed->state->sample_displacement *
-                                (mesh->end.vertices.fraction - start.vertices.fraction)
-                          : mesh_max_displacement(&core->mesh, start.vertices, mesh->end.vertices);
     double carried = 0;
     for (int i = 0; i < 8; i++) {
         Vec3 corner = bounds_corner(bvh_bounds(mesh->start.bvh), i);
@@ -44,7 +40,7 @@ static void pose_mesh(const PosedCollider *posed, const Cloth *cloth, double tim
                                     transform_point(&mesh->end.transform, corner));
         carried = move > carried ? move : carried; // fmax here crashes gcc 12 for AArch64
     }
-    mesh->max_displacement = deformed + carried;
+    mesh->max_displacement = collider_deformation(&motion) + carried;
 }
 
 static void pose(PosedCollider *posed, const Cloth *cloth, double time) {

@@ -3,14 +3,33 @@
 #include "world/meshes.h"
 #include "world/playback.h"
 
+// A character's limbs leave room for this many of the thickest cloth's offsets, but for no more
+// than this fraction of its diagonal.
+static const double LIMB_ROOM = 18;
+static const double MOST_LIMB_ROOM = 0.01;
+
+static double limb_clearance(const SimDef *physics, const Mesh *body) {
+    double thickness = MIN_OFFSET;
+    for (int i = 0; i < physics->cloth_count; i++)
+        thickness = fmax(thickness, physics->cloths[i].thickness);
+    return fmin(LIMB_ROOM * thickness,
+                MOST_LIMB_ROOM * vec3_length(bounds_size(mesh_bounds(body))));
+}
+
 static const MeshFile *load_mesh(Collider *collider, const SceneCollider *from, const char *path,
-                                 double fps, Assets *assets) {
+                                 const World *world, Assets *assets) {
     MeshImport import = {path,        from->file,
                          from->scale, transform_from_euler(from->rotate, from->translate),
                          from->parts, !from->cache && !stays_in_bind_pose(from)};
     const MeshFile *file = from->file ? meshes_load(assets, &import) : NULL;
     if (file)
-        playback_describe(&collider->core, file, &import, from, fps, assets);
+        playback_describe(&collider->core, file, &import, from, world->scene.simulation.fps,
+                          assets);
+    const Rig *rig = collider->core.deformation.rig;
+    if (file && rig && rig->skin_count > 0)
+        collider->limbs =
+            limbs_find(rig, &file->repaired.welded,
+                       limb_clearance(&world->physics, &file->repaired.welded), assets->arena);
     return file;
 }
 
@@ -66,7 +85,7 @@ bool colliders_describe(World *world, Assets *assets) {
                 &from->motion, shape == SHAPE_MESH ? from->translate : collider->core.frame.origin);
             if (shape == SHAPE_MESH)
                 source->file = load_mesh(collider, from, scene_collider_path(scene, shape, i).text,
-                                         scene->simulation.fps, assets);
+                                         world, assets);
             if (shape != SHAPE_MESH || source->file)
                 collider_complete(collider, &world->arena);
         }

@@ -4,7 +4,8 @@
 #include "world/assets.h"
 #include "world/world.h"
 
-// Fills in the colliders of `physics`, and `collider_sources`. Returns false if memory ran out.
+// Fills in the colliders of `physics`, and `collider_sources`. The cloths must be described.
+// Returns false if memory ran out.
 bool colliders_describe(World *world, Assets *assets);
 
 // Warns of cloth that starts inside a collider.

@@ -1,6 +1,7 @@
 #include "world/pins.h"
 
 #include "base/buckets.h"
+#include "mesh/topology.h"
 #include "world/names.h"
 #include "world/regions.h"
 
@@ -31,6 +32,33 @@ static void choose_all(const PinBuilder *builder, int32_t *owners) {
     }
 }
 
+static int by_number(const void *a, const void *b) {
+    return *(const int32_t *)a - *(const int32_t *)b;
+}
+
+// An attachment's vertices are in rising order. Returns one's place among them, or -1.
+static int32_t place_of(const Attachment *attachment, int32_t vertex) {
+    const int32_t *found =
+        bsearch(&vertex, attachment->vertices, (size_t)attachment->count, sizeof vertex, by_number);
+    return found ? (int32_t)(found - attachment->vertices) : -1;
+}
+
+// Returns how many edges join two of the pins, and lists them if there is a list.
+static int list_edges(const Attachment *attachment, const ClothDef *cloth, Edge *edges) {
+    int count = 0;
+    for (int side = 0; side < 3 * cloth->mesh.triangle_count; side++) {
+        Edge edge = {{place_of(attachment, side_vertex(&cloth->mesh, side, 1)),
+                      place_of(attachment, side_vertex(&cloth->mesh, side, 2))}};
+        if (edge.end[0] < 0 || edge.end[1] < 0 ||
+            (cloth->twin_edges && cloth->twin_edges[side] > side))
+            continue;
+        if (edges)
+            edges[count] = edge;
+        count++;
+    }
+    return count;
+}
+
 static void bind(Attachment *attachment, const PinBuilder *builder, int entry, const char *name) {
     World *world = builder->world;
     int index = attachment->collider = names_find_collider(world, name);
@@ -47,6 +75,11 @@ static void bind(Attachment *attachment, const PinBuilder *builder, int entry, c
         bindings[i] = binding_make(&world->physics.colliders[index],
                                    vec3_from(positions[attachment->vertices[i]]));
     attachment->bindings = bindings;
+    if (!animated_mesh_deforms(&world->physics.colliders[index].core))
+        return;
+    Edge *edges = ARENA_NEW(&world->arena, Edge, list_edges(attachment, builder->cloth, NULL));
+    attachment->edges = edges;
+    attachment->edge_count = list_edges(attachment, builder->cloth, edges);
 }
 
 static Attachment attachment_of(const PinBuilder *builder, int entry, const int32_t *vertices,

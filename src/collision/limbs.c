@@ -1,0 +1,176 @@
+#include "collision/limbs.h"
+
+#include "collision/mesh_query.h"
+
+// A limb is a joint that, with its children, has at most this fraction of the skin's area. An arm
+// has about a tenth, and a whole leg about twice that.
+static const double LIMB_AREA = 0.14;
+
+// Fractions of a limb's length, between which it begins to give way. Nearer its root, an overlap is
+// a fold of the skin, which the cloth rides in.
+static const double FAR_END[2] = {0.3, 0.45};
+
+// A vertex begins to give way at this many times its clearance.
+static const double ONSET = 2;
+
+typedef struct {
+    const Rig *rig;
+    const Mesh *mesh;
+    int32_t *roots;  // by node: the root of its limb, or -1
+    double *lengths; // by root: m to its farthest vertex
+    Affine *nodes;
+} LimbFinder;
+
+static int heaviest_node(const Rig *rig, int vertex) {
+    const RigVertex *own = &rig->vertices[vertex];
+    const Influence *heaviest = own->influences;
+    for (int k = 1; k < own->influence_count; k++)
+        heaviest = own->influences[k].weight > heaviest->weight ? &own->influences[k] : heaviest;
+    return rig->bones[heaviest->bone].node;
+}
+
+static int root_of(const LimbFinder *finder, int vertex) {
+    return finder->roots[heaviest_node(finder->rig, vertex)];
+}
+
+// `areas` is scratch, by node, and starts as zeros.
+static void find_roots(const LimbFinder *finder, double *areas) {
+    const Rig *rig = finder->rig;
+    double total = 0;
+    for (int i = 0; i < finder->mesh->triangle_count; i++) {
+        double area = vec3_length(mesh_area_vector(finder->mesh, i));
+        areas[heaviest_node(rig, finder->mesh->triangles[i].corner[0])] += area;
+        total += area;
+    }
+    for (int i = rig->node_count - 1; i >= 0; i--) {
+        int parent = rig->nodes[rig->order[i]].parent;
+        if (parent >= 0)
+            areas[parent] += areas[rig->order[i]];
+    }
+    for (int i = 0; i < rig->node_count; i++) {
+        int node = rig->order[i];
+        int parent = rig->nodes[node].parent;
+        bool is_root = rig->nodes[node].is_joint && areas[node] <= LIMB_AREA * total;
+        finder->roots[node] = parent >= 0 && finder->roots[parent] >= 0 ? finder->roots[parent]
+                              : is_root                                 ? node
+                                                                        : -1;
+    }
+}
+
+static double distance_from_root(const LimbFinder *finder, int vertex) {
+    return vec3_distance(vec3_from(finder->mesh->positions[vertex]),
+                         finder->nodes[root_of(finder, vertex)].origin);
+}
+
+static void find_trunk(Limbs *limbs, const LimbFinder *finder, Arena *arena) {
+    Mesh *trunk = &limbs->trunk;
+    *trunk = *finder->mesh;
+    trunk->triangles = ARENA_NEW(arena, Triangle, trunk->triangle_count);
+    trunk->triangle_count = 0;
+    for (int i = 0; trunk->triangles && i < finder->mesh->triangle_count; i++) {
+        Triangle triangle = finder->mesh->triangles[i];
+        if (root_of(finder, triangle.corner[0]) < 0)
+            trunk->triangles[trunk->triangle_count++] = triangle;
+    }
+    if (trunk->triangle_count > 0)
+        bvh_build_for_mesh(&limbs->bvh, trunk, arena);
+}
+
+// Returns the point's height above the trunk, and the way out. Rays are slow, so they are asked
+// only about a point that is behind the nearest triangle.
+static double height_above(const PosedMesh *trunk, Vec3 point, Vec3 *outwards) {
+    MeshPoint nearest;
+    if (!mesh_closest_point(trunk, point, INFINITY, &nearest))
+        return INFINITY;
+    Vec3 at[3];
+    pose_corners(&trunk->vertices, nearest.corners, at);
+    Vec3 normal = vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0]));
+    Vec3 away = vec3_sub(point, nearest.point);
+    double side = vec3_dot(away, normal) < 0 && mesh_encloses(trunk, point) ? -1 : 1;
+    *outwards = vec3_unit(nearest.distance > 1e-7 ? vec3_scale(away, side) : normal);
+    return side * nearest.distance;
+}
+
+// No vertex moves in the bind pose, so what is near the trunk there may stay as near.
+static void list_vertices(Limbs *limbs, const LimbFinder *finder, double clearance) {
+    const Mesh *mesh = finder->mesh;
+    PosedMesh trunk = {&limbs->bvh, still_pose(mesh->positions)};
+    for (int i = 0; i < mesh->vertex_count; i++) {
+        int root = root_of(finder, i);
+        if (root >= 0)
+            finder->lengths[root] = fmax(finder->lengths[root], distance_from_root(finder, i));
+    }
+    for (int i = 0; i < mesh->vertex_count; i++) {
+        int root = root_of(finder, i);
+        if (root < 0 || distance_from_root(finder, i) <= FAR_END[0] * finder->lengths[root])
+            continue;
+        double along = distance_from_root(finder, i) / finder->lengths[root];
+        double height = height_above(&trunk, vec3_from(mesh->positions[i]), &(Vec3){0});
+        if (height > 0)
+            limbs->vertices[limbs->count++] =
+                (LimbVertex){i, (float)fmin(clearance, height / ONSET),
+                             (float)fmin((along - FAR_END[0]) / (FAR_END[1] - FAR_END[0]), 1)};
+    }
+}
+
+Limbs limbs_find(const Rig *rig, const Mesh *mesh, double clearance, Arena *arena) {
+    Arena scratch = {0};
+    LimbFinder finder = {rig, mesh, ARENA_NEW(&scratch, int32_t, rig->node_count),
+                         ARENA_NEW(&scratch, double, rig->node_count),
+                         ARENA_NEW(&scratch, Affine, rig->node_count)};
+    double *areas = ARENA_NEW(&scratch, double, rig->node_count);
+    Limbs limbs = {.vertices = ARENA_NEW(arena, LimbVertex, mesh->vertex_count)};
+    arena->failed |= scratch.failed;
+    if (!arena->failed) {
+        rig_pose_nodes(rig, rig->bind_values, &rig->placement, finder.nodes);
+        find_roots(&finder, areas);
+        find_trunk(&limbs, &finder, arena);
+    }
+    if (!arena->failed && limbs.trunk.triangle_count > 0)
+        list_vertices(&limbs, &finder, clearance);
+    arena_free(&scratch);
+    return limbs;
+}
+
+typedef struct {
+    const Limbs *limbs;
+    Bvh bvh;
+    Float4 *points;
+} Flattener;
+
+// Heights under the onset are squeezed smoothly into the range above the clearance. They keep their
+// order, so the limb is never turned inside out.
+static void flatten(void *context, Float3 *positions) {
+    const Flattener *flattener = context;
+    const Limbs *limbs = flattener->limbs;
+    for (int i = 0; i < limbs->trunk.vertex_count; i++)
+        flattener->points[i] = float4_from(positions[i]);
+    bvh_refit(&flattener->bvh, flattener->points, flattener->points, 0, isa_best());
+    PosedMesh trunk = {&flattener->bvh, still_pose(positions)};
+    Bounds bounds = bvh_bounds(&flattener->bvh);
+    for (const LimbVertex *own = limbs->vertices; own < limbs->vertices + limbs->count; own++) {
+        Vec3 point = vec3_from(positions[own->vertex]);
+        double gap = own->clearance;
+        Vec3 outwards;
+        double height = bounds_overlap(bounds, bounds_grown((Bounds){point, point}, ONSET * gap))
+                            ? height_above(&trunk, point, &outwards)
+                            : INFINITY;
+        double range = (ONSET - 1) * gap;
+        if (height < ONSET * gap)
+            point = vec3_mul_add(point, outwards,
+                                 own->weight *
+                                     (gap + range * range / (gap + 2 * range - height) - height));
+        flattener->points[own->vertex] = float4_from(float3_from(point));
+    }
+    for (const LimbVertex *own = limbs->vertices; own < limbs->vertices + limbs->count; own++)
+        positions[own->vertex] = float3_of(flattener->points[own->vertex]);
+}
+
+void limbs_filter_samples(const Limbs *limbs, PoseBuffer *buffer, Arena *arena) {
+    Flattener *flattener = buffer && limbs->count > 0 ? ARENA_NEW(arena, Flattener, 1) : NULL;
+    if (!flattener)
+        return;
+    *flattener = (Flattener){limbs, .points = ARENA_NEW(arena, Float4, limbs->trunk.vertex_count)};
+    bvh_copy(&flattener->bvh, &limbs->bvh, arena);
+    pose_buffer_set_filter(buffer, flatten, flattener);
+}

@@ -1,0 +1,29 @@
+// Keeps a skinned character's hands out of its own body, as the cloth meets them.
+//
+// Animators let a hand sink into a hip. Cloth between the two would be dragged along, and might end
+// on the wrong side of the hand. So where the far end of a limb comes near the trunk, it is
+// flattened against it, and leaves the cloth some room. The character is drawn as it is animated.
+#pragma once
+
+#include "animation/deformation.h"
+#include "collision/bvh.h"
+
+typedef struct {
+    int32_t vertex;
+    float clearance; // m that it keeps from the trunk
+    float weight;    // the fraction of the way there that it is moved
+} LimbVertex;
+
+// All zeros if there are none.
+typedef struct {
+    LimbVertex *vertices;
+    int count;
+    Mesh trunk; // the rest of the mesh, in the bind pose
+    Bvh bvh;    // of that
+} Limbs;
+
+// The mesh is the rig's, in its bind pose. Check the arena afterwards.
+Limbs limbs_find(const Rig *rig, const Mesh *mesh, double clearance, Arena *arena);
+
+// Makes a buffer's samples keep the limbs clear. Check the arena afterwards.
+void limbs_filter_samples(const Limbs *limbs, PoseBuffer *buffer, Arena *arena);
