@@ -46,7 +46,9 @@ static void mark_and_fit(const BroadPhase *broad_phase, const CollisionMesh *mes
                          Isa isa) {
     const Prediction *prediction = &broad_phase->prediction;
     const CollisionObject *object = leaf_object(mesh, leaf);
-    if (!object->moves)
+    // An object that had no new point in this update or the last has no marks to set or clear.
+    if (!object->moves || (prediction->last_updates[object - mesh->objects] < prediction->updates &&
+                           !broad_phase->has_lost_boxes))
         return;
     unsigned marks = 0;
     for (int k = 0; k <= (int)leaf->type; k++) {
@@ -107,8 +109,10 @@ int broad_phase_update(BroadPhase *broad_phase, const CollisionMesh *mesh, TickS
             mark_and_fit(broad_phase, mesh, &mesh->leaves[leaf], isa);
     }
     team_barrier(worker);
-    if (worker->index == 0)
+    if (worker->index == 0) {
         broad_phase->has_lost_boxes = false;
+        broad_phase->prediction.updates++;
+    }
     collision_mesh_fit_nodes(mesh, worker);
     for (int i = worker->index; i < broad_phase->task_count; i += worker->count)
         update_task(&broad_phase->tasks[i], &broad_phase->prediction, mesh, isa);

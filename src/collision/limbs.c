@@ -78,10 +78,7 @@ static void find_trunk(Limbs *limbs, const LimbFinder *finder, Arena *arena) {
 
 // Returns the point's height above the trunk, and the way out. Rays are slow, so they are asked
 // only about a point that is behind the nearest triangle.
-static double height_above(const PosedMesh *trunk, Vec3 point, Vec3 *outwards) {
-    MeshPoint nearest;
-    if (!mesh_closest_point(trunk, point, INFINITY, &nearest))
-        return INFINITY;
+static double height_above(const PosedMesh *trunk, Vec3 point, MeshPoint nearest, Vec3 *outwards) {
     Vec3 at[3];
     pose_corners(&trunk->vertices, nearest.corners, at);
     Vec3 normal = vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0]));
@@ -105,7 +102,11 @@ static void list_vertices(Limbs *limbs, const LimbFinder *finder, double clearan
         if (root < 0 || distance_from_root(finder, i) <= FAR_END[0] * finder->lengths[root])
             continue;
         double along = distance_from_root(finder, i) / finder->lengths[root];
-        double height = height_above(&trunk, vec3_from(mesh->positions[i]), &(Vec3){0});
+        Vec3 point = vec3_from(mesh->positions[i]);
+        MeshPoint nearest;
+        double height = mesh_closest_point(&trunk, point, INFINITY, &nearest)
+                            ? height_above(&trunk, point, nearest, &(Vec3){0})
+                            : 0;
         if (height > 0)
             limbs->vertices[limbs->count++] =
                 (LimbVertex){i, (float)fmin(clearance, height / ONSET),
@@ -136,10 +137,21 @@ typedef struct {
     const Limbs *limbs;
     Bvh bvh;
     Float4 *points;
+    // These list the limbs' vertices that are near the trunk's box.
+    const LimbVertex **near;
+    ClosestQuery *queries;
+    MeshPoint *nearest;
 } Flattener;
 
 // Heights under the onset are squeezed smoothly into the range above the clearance. They keep their
 // order, so the limb is never turned inside out.
+static double lift_for(double height, double clearance) {
+    double range = (ONSET - 1) * clearance;
+    return height < ONSET * clearance
+               ? clearance + range * range / (clearance + 2 * range - height) - height
+               : 0;
+}
+
 static void flatten(void *context, Float3 *positions) {
     const Flattener *flattener = context;
     const Limbs *limbs = flattener->limbs;
@@ -148,29 +160,37 @@ static void flatten(void *context, Float3 *positions) {
     bvh_refit(&flattener->bvh, flattener->points, flattener->points, 0, isa_best());
     PosedMesh trunk = {&flattener->bvh, still_pose(positions)};
     Bounds bounds = bvh_bounds(&flattener->bvh);
+    int count = 0;
     for (const LimbVertex *own = limbs->vertices; own < limbs->vertices + limbs->count; own++) {
         Vec3 point = vec3_from(positions[own->vertex]);
-        double gap = own->clearance;
-        Vec3 outwards;
-        double height = bounds_overlap(bounds, bounds_grown((Bounds){point, point}, ONSET * gap))
-                            ? height_above(&trunk, point, &outwards)
-                            : INFINITY;
-        double range = (ONSET - 1) * gap;
-        if (height < ONSET * gap)
-            point = vec3_mul_add(point, outwards,
-                                 own->weight *
-                                     (gap + range * range / (gap + 2 * range - height) - height));
-        flattener->points[own->vertex] = float4_from(float3_from(point));
+        flattener->near[count] = own;
+        flattener->queries[count] = (ClosestQuery){point, INFINITY};
+        count +=
+            bounds_overlap(bounds, bounds_grown((Bounds){point, point}, ONSET * own->clearance));
     }
-    for (const LimbVertex *own = limbs->vertices; own < limbs->vertices + limbs->count; own++)
-        positions[own->vertex] = float3_of(flattener->points[own->vertex]);
+    ISA_PICK(mesh_closest_points, isa_best())
+    (&trunk, flattener->queries, count, flattener->nearest);
+    for (int i = 0; i < count; i++) {
+        const LimbVertex *own = flattener->near[i];
+        Vec3 *point = &flattener->queries[i].point;
+        Vec3 outwards;
+        if (flattener->nearest[i].triangle < 0)
+            continue;
+        double height = height_above(&trunk, *point, flattener->nearest[i], &outwards);
+        *point = vec3_mul_add(*point, outwards, own->weight * lift_for(height, own->clearance));
+    }
+    for (int i = 0; i < count; i++)
+        positions[flattener->near[i]->vertex] = float3_from(flattener->queries[i].point);
 }
 
 void limbs_filter_samples(const Limbs *limbs, PoseBuffer *buffer, Arena *arena) {
     Flattener *flattener = buffer && limbs->count > 0 ? ARENA_NEW(arena, Flattener, 1) : NULL;
     if (!flattener)
         return;
-    *flattener = (Flattener){limbs, .points = ARENA_NEW(arena, Float4, limbs->trunk.vertex_count)};
+    *flattener = (Flattener){limbs, .points = ARENA_NEW(arena, Float4, limbs->trunk.vertex_count),
+                             .near = ARENA_NEW(arena, const LimbVertex *, limbs->count),
+                             .queries = ARENA_NEW(arena, ClosestQuery, limbs->count),
+                             .nearest = ARENA_NEW(arena, MeshPoint, limbs->count)};
     bvh_copy(&flattener->bvh, &limbs->bvh, arena);
     pose_buffer_set_filter(buffer, flatten, flattener);
 }

@@ -27,7 +27,7 @@ typedef struct {
     double reach; // m
 } ClosestQuery;
 
-// The same for up to a vector's worth of points, which is fastest if they are near each other.
+// The same for many points, which is fastest if each is near the next.
 // Where nothing is within reach, the triangle is -1.
 typedef void ClosestPointsOnMesh(const PosedMesh *mesh, const ClosestQuery *queries, int count,
                                  MeshPoint *closest);

@@ -125,8 +125,8 @@ static void search_node(Search *search, BvhNode node) {
 
 static double size_of(Vec3 a) { return fabs(a.x) + fabs(a.y) + fabs(a.z); }
 
-void KERNEL(mesh_closest_points)(const PosedMesh *mesh, const ClosestQuery *queries, int count,
-                                 MeshPoint *closest) {
+static void search_packet(const PosedMesh *mesh, const ClosestQuery *queries, int count,
+                          MeshPoint *closest) {
     Bounds bounds = bvh_bounds(mesh->bvh);
     double size = size_of(bounds.low) + size_of(bounds.high);
     float points[3][LANES] = {0};
@@ -154,4 +154,10 @@ void KERNEL(mesh_closest_points)(const PosedMesh *mesh, const ClosestQuery *quer
     try_finalists(&search);
     for (int i = 0; i < count; i++)
         closest[i].distance = sqrt(closest[i].distance);
+}
+
+void KERNEL(mesh_closest_points)(const PosedMesh *mesh, const ClosestQuery *queries, int count,
+                                 MeshPoint *closest) {
+    for (int first = 0; first < count; first += LANES)
+        search_packet(mesh, queries + first, min_int(count - first, LANES), closest + first);
 }

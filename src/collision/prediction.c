@@ -15,11 +15,13 @@ static const float TOLERANCE = 0.95F;
 static const float SLOW = 0.4F;
 
 bool prediction_init(Prediction *prediction, const CollisionMesh *mesh, Arena *arena) {
-    *prediction = (Prediction){.from = ARENA_NEW(arena, Float4, mesh->point_count),
-                               .to = ARENA_NEW(arena, Float4, mesh->point_count),
-                               .low = ARENA_NEW(arena, Float4, mesh->point_count),
-                               .high = ARENA_NEW(arena, Float4, mesh->point_count),
-                               .is_new = ARENA_NEW(arena, bool, mesh->point_count)};
+    *prediction =
+        (Prediction){.from = ARENA_NEW(arena, Float4, mesh->point_count),
+                     .to = ARENA_NEW(arena, Float4, mesh->point_count),
+                     .low = ARENA_NEW(arena, Float4, mesh->point_count),
+                     .high = ARENA_NEW(arena, Float4, mesh->point_count),
+                     .last_updates = ARENA_NEW(arena, _Atomic int64_t, mesh->object_count),
+                     .is_new = ARENA_NEW(arena, bool, mesh->point_count)};
     for (int i = 0; i < mesh->point_count && !arena->failed; i++)
         prediction->from[i] = prediction->to[i] = mesh->rest[i];
     return !arena->failed;
@@ -98,8 +100,11 @@ int prediction_update(Prediction *prediction, const CollisionMesh *mesh, TickSpa
          object++) {
         const Bvh *bvh = &object->bvhs[PRIMITIVE_VERTEX];
         Range own = team_partition(worker, object->moves ? bvh->leaf_count : 0);
+        int before = count;
         for (int i = own.begin; i < own.end; i++)
             count += update_leaf(&update, &bvh->leaves[i]);
+        if (count > before)
+            prediction->last_updates[object - mesh->objects] = prediction->updates + 1;
     }
     count = team_sum(worker, count);
     if (worker->index == 0) {

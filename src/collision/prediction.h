@@ -22,6 +22,9 @@ typedef struct {
                        // margin in metres
     Float4 *low, *high; // the corners of a box that holds the rest of the line, with its margin
     bool *is_new;       // the last update predicted it again
+
+    int64_t updates; // that have predicted any point; the caller counts each once it has used it
+    _Atomic int64_t *last_updates; // by object: the last of those that predicted one of its own
 } Prediction;
 
 // Returns false if memory ran out.

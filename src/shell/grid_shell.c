@@ -121,9 +121,8 @@ static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
 }
 
 static void begin_collision_step(Cloth *cloth, CollisionStep step, Isa isa, const Worker *worker) {
-    const BandPass pass = {
-        ALL_BANDS, {BAND_STAGE(grid_store_damped_displacements), BAND_STAGE(shell_find_planes)}};
-    shell_begin_collision_step(cloth, step, &pass, 1, worker);
+    const BandPass pass = {ALL_BANDS, {BAND_STAGE(grid_store_damped_displacements)}};
+    shell_begin_collision_step(cloth, step, &pass, 1, isa, worker);
 }
 
 static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,

@@ -101,10 +101,10 @@ static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
 
 static void begin_collision_step(Cloth *cloth, CollisionStep step, Isa isa, const Worker *worker) {
     const BandPass passes[] = {
-        {ALL_BANDS, {BAND_STAGE(mesh_pack_positions), BAND_STAGE(shell_find_planes)}},
+        {ALL_BANDS, {BAND_STAGE(mesh_pack_positions)}},
         {ALL_BANDS, {BAND_STAGE(mesh_store_spans)}},
     };
-    shell_begin_collision_step(cloth, step, passes, COUNT_OF(passes), worker);
+    shell_begin_collision_step(cloth, step, passes, COUNT_OF(passes), isa, worker);
 }
 
 static void take_substeps(Cloth *cloth, CollisionStep step, Range substeps, Isa isa,

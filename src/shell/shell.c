@@ -76,6 +76,8 @@ bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena) {
     shell->displacement = vec3_array_new(arena, slots);
     shell->filtered_membrane_dv = vec3_array_new(arena, slots);
     shell->fold_damping = fold_damping_make(cloth, arena);
+    if (cloth->animated)
+        wrinkles_list_edges(shell, arena);
     shell->lifts = ARENA_NEW(arena, float, slots);
     shell->slow_dv = vec3_array_new(arena, slots);
     for (int slot = 0; !arena->failed && slot < slots; slot++) {
@@ -98,8 +100,17 @@ static void drive_to_target(Cloth *cloth, int slot, Vec3 target) {
         float3_from(vec3_scale(vec3_sub(target, now), 1.0 / cloth->substeps_per_update)));
 }
 
+// The few bands that lie on a mesh take nearly all the time, so workers then take bands in turn.
+static void find_planes(Cloth *cloth, Isa isa, const Worker *worker) {
+    bool in_turn = cloth->colliders->inside;
+    Range own = in_turn ? (Range){worker->index, cloth->band_count}
+                        : team_partition(worker, cloth->band_count);
+    for (int band = own.begin; band < own.end; band += in_turn ? worker->count : 1)
+        BAND_STAGE(shell_find_planes)(cloth, band);
+}
+
 void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass *passes,
-                                int pass_count, const Worker *worker) {
+                                int pass_count, Isa isa, const Worker *worker) {
     const Rates *rates = &cloth->def->rates;
     Shell *shell = shell_of(cloth);
     if (worker->index == 0) {
@@ -112,6 +123,7 @@ void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass
         air_update(&cloth->air, step.time);
     }
     team_barrier(worker);
+    find_planes(cloth, isa, worker);
     schedule_run(cloth, passes, pass_count, 1, worker);
     if (!cloth->animated || shell->planes.layer_count == 0)
         return;

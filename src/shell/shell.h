@@ -44,6 +44,11 @@
 #define SHORTEST_YARN 0.5F
 
 typedef struct {
+    int32_t slots[2];
+    float limit; // m²; with a smaller squared length, it is slack
+} SlackEdge;
+
+typedef struct {
     Cloth cloth;
     int32_t *band_slots;  // where each band starts, and then where the last ends
     float relaxation;     // the weight of each substep in `filtered_membrane_dv`
@@ -58,7 +63,9 @@ typedef struct {
     Vec3Array displacement;
     Vec3Array filtered_membrane_dv; // the running average of the membrane's dv
     float *lifts;                   // scratch for wrinkles.h
-    Vec3Array slow_dv;              // from bending, gravity and the air
+    SlackEdge *edges;               // only if pins or colliders move
+    int edge_count;
+    Vec3Array slow_dv; // from bending, gravity and the air
 } Shell;
 
 static inline Shell *shell_of(const Cloth *cloth) { return (Shell *)cloth; }
@@ -82,10 +89,10 @@ bool *shell_find_clamped_vertices(const ClothDef *def, Arena *arena);
 // Builds all but the elements. Returns false if memory ran out.
 bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena);
 
-// For the whole team: poses the pins, the colliders and the air for a collision step. It then runs
-// the model's passes, which must find the collider planes.
+// For the whole team: poses the pins, the colliders and the air for a collision step. It then finds
+// the collider planes, and runs the model's passes.
 void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass *passes,
-                                int pass_count, const Worker *worker);
+                                int pass_count, Isa isa, const Worker *worker);
 
 // What a model does to find `slow_dv`, and to take a substep.
 typedef struct {

@@ -10,29 +10,43 @@ static const float FLAT = 0.9999F; // the cosine between the support's normals a
 static const float LEAST_COMPRESSION = 0.001F;
 
 static float *separation_of(PlaneBlock *layer, int slot) {
-    return &layer[slot / MAX_LANES].separation[slot % MAX_LANES];
+    return &layer[(unsigned)slot / MAX_LANES].separation[(unsigned)slot % MAX_LANES];
 }
 
 static Float3 normal_of(PlaneBlock *layer, int slot) {
     return vec3_array_get(vec3_rows(layer[slot / MAX_LANES].normal), slot % MAX_LANES);
 }
 
-static void lift_edge(const Shell *shell, int first, int second) {
+void wrinkles_list_edges(Shell *shell, Arena *arena) {
+    const Cloth *cloth = &shell->cloth;
+    const ClothDef *def = cloth->def;
+    for (int side = 0; side < 3 * def->mesh.triangle_count; side++)
+        shell->edge_count += def->twin_edges[side] < side;
+    SlackEdge *next = shell->edges = ARENA_NEW(arena, SlackEdge, shell->edge_count);
+    for (int side = 0; next && side < 3 * def->mesh.triangle_count; side++) {
+        int a = side_vertex(&def->mesh, side, 1);
+        int b = side_vertex(&def->mesh, side, 2);
+        Float3 rest = float3_sub(def->mesh.positions[a], def->mesh.positions[b]);
+        float factor = (1 - LEAST_COMPRESSION) * cloth_rest_factor(def, a, b);
+        if (def->twin_edges[side] < side)
+            *next++ = (SlackEdge){{cloth->slot_of[a], cloth->slot_of[b]},
+                                  factor * factor * float3_dot(rest, rest)};
+    }
+}
+
+static void lift_edge(const Shell *shell, SlackEdge edge) {
     const Cloth *cloth = &shell->cloth;
     PlaneBlock *nearest = shell->planes.layers[0];
-    int a = cloth->slot_of[first];
-    int b = cloth->slot_of[second];
+    int a = edge.slots[0];
+    int b = edge.slots[1];
     if (!(*separation_of(nearest, a) < INFINITY && *separation_of(nearest, b) < INFINITY))
         return;
     Float3 span = float3_sub(vec3_array_get(cloth->particles.position, a),
                              vec3_array_get(cloth->particles.position, b));
-    Float3 rest = float3_sub(cloth->def->mesh.positions[first], cloth->def->mesh.positions[second]);
-    float factor = (1 - LEAST_COMPRESSION) * cloth_rest_factor(cloth->def, first, second);
-    float limit = factor * factor * float3_dot(rest, rest);
-    if (float3_dot(span, span) >= limit ||
-        float3_dot(normal_of(nearest, a), normal_of(nearest, b)) < FLAT)
+    if (float3_dot(normal_of(nearest, a), normal_of(nearest, b)) < FLAT ||
+        float3_dot(span, span) >= edge.limit)
         return;
-    float lift = fminf(LIFT_RATIO * (sqrtf(limit) - sqrtf(float3_dot(span, span))), MAX_LIFT);
+    float lift = fminf(LIFT_RATIO * (sqrtf(edge.limit) - sqrtf(float3_dot(span, span))), MAX_LIFT);
     shell->lifts[a] = fmaxf(shell->lifts[a], lift);
     shell->lifts[b] = fmaxf(shell->lifts[b], lift);
 }
@@ -55,13 +69,10 @@ static bool meets_moving_collider(const Shell *shell) {
 // Cloth that nothing pushes is left alone, and none is lifted into another collider.
 void wrinkles_lift(const Shell *shell) {
     const Cloth *cloth = &shell->cloth;
-    const Mesh *mesh = &cloth->def->mesh;
     if (!cloth_has_moving_pins(cloth->def) && !meets_moving_collider(shell))
         return;
-    for (int side = 0; side < 3 * mesh->triangle_count; side++) {
-        if (cloth->def->twin_edges[side] < side)
-            lift_edge(shell, side_vertex(mesh, side, 1), side_vertex(mesh, side, 2));
-    }
+    for (int i = 0; i < shell->edge_count; i++)
+        lift_edge(shell, shell->edges[i]);
     PlaneBlock *const *layers = shell->planes.layers;
     for (int slot = 0; slot < cloth->slot_count; slot++) {
         float lift = shell->lifts[slot];

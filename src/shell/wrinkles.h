@@ -9,3 +9,6 @@
 
 // Raises the nearest collider plane of each compressed vertex. Call this once the planes are found.
 void wrinkles_lift(const Shell *shell);
+
+// Prepares a cloth for that. Check the arena afterwards.
+void wrinkles_list_edges(Shell *shell, Arena *arena);

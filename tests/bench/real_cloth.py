@@ -60,17 +60,33 @@ def pile(side):
             "--seconds", 2]
 
 
-def fabric():
-    def blender(contact):
-        printed = subprocess.check_output(
-            ["blender", "-b", "--python-exit-code", "1", "-P",
-             Path(__file__).with_name("blender_drape.py"), "--", contact], text=True)
-        return next(json.loads(line) for line in printed.splitlines() if line[:1] == "{")["wall"]
+def blender(script, word):
+    printed = subprocess.check_output(["blender", "-b", "--python-exit-code", "1", "-P",
+                                       Path(__file__).with_name(script), "--", word], text=True)
+    return next(json.loads(line) for line in printed.splitlines() if line[:1] == "{")["wall"]
 
+
+def walk():
+    """Two cycles, after half a second of lead-in."""
+    words = "scenes/walk.json", "--seconds", 2.4, "--no-render"
+    runs = {"One thread": ("--threads", 1), "Two threads": ("--threads", 2),
+            "A draft, on two": ("--threads", 2, "--set", "simulation.quality=draft")}
+    default, thin, *own = np.divide(in_turns(
+        *[lambda gaps=gaps: blender("blender_walk.py", gaps) for gaps in ("default", "thin")],
+        *[lambda more=more: wall(command(*words, *more)) for more in runs.values()],
+        rounds=FEW_ROUNDS), 2.9)
+    table("The mannequin's walk: wall seconds per simulated second (target: 8×)",
+          ["Ours", "Time", f"Blender with its default gaps: {default:.2f}",
+           f"Blender with gaps of 2 mm: {thin:.2f}"],
+          [[name, f"{cost:.2f}", f"{default / cost:.1f}×", f"{thin / cost:.1f}×"]
+           for name, cost in zip(runs, own)])
+
+
+def fabric():
     def row(contact, target):
         options = [("--threads", 1), *[("--simd", simd) for simd in wide_sets()]]
         peer, *own = in_turns(
-            lambda: blender(contact),
+            lambda: blender("blender_drape.py", contact),
             *[lambda words=words: wall(command(*drape(contact), *words)) / 2 for words in options])
         return [contact, target, f"{peer:.2f}",
                 *[f"{cost:.2f} ({peer / cost:.1f}×)" for cost in own], most_strain()]
@@ -210,4 +226,4 @@ def button():
           ["Loose", "Sewn in"], [[f"{other / alone:.2f}×" for other in others]])
 
 
-PARTS = fabric, release, piles, draft, threads, growth, button
+PARTS = fabric, walk, release, piles, draft, threads, growth, button
