@@ -65,7 +65,7 @@ clothsim_status clothsim_set(clothsim *cloth, const char *path, const char *valu
 clothsim_status clothsim_use(clothsim *cloth, int threads, const char *simd);
 
 /* Checks the scene, loads its files, and puts the cloth at step 0. That simulates, and so takes a
- * while, if the cloth starts crossed or simulation.settle is set. Call it again to start over.
+ * while, for dressing, a lead-in or simulation.settle. Call it again to start over.
  * The functions below need it to have succeeded; until then, counts and sizes are 0. */
 clothsim_status clothsim_start(clothsim *cloth);
 

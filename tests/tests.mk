@@ -6,7 +6,8 @@ PARALLEL   := -n auto --maxprocesses 4
 SANITIZE   := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
 
 .PHONY: test test-unit test-sanitize test-contact test-corpus setup-builds test-builds test-golden \
-    update-golden setup-slurm test-slurm test-install test-limits setup-fuzz fuzzer fuzz \
+    update-golden setup-viewers test-viewers \
+    setup-slurm test-slurm test-install test-limits setup-fuzz fuzzer fuzz \
     setup-lint lint lint-static format setup-bench bench validation
 .SECONDARY:
 
@@ -68,6 +69,16 @@ update-golden: $(PROGRAM)
 test-contact: $(PROGRAM) $(BUILD)/lib/count_crossings.so
 	THOROUGH=1 $(PYTEST) $(PARALLEL) tests/e2e/test_contact.py tests/e2e/test_handling.py
 
+VIEWERS := $(abspath $(BUILD))/variants/viewers
+
+setup-viewers:
+	@sh tests/tools/setup.sh build test
+	@command -v npm >/dev/null || sh tests/tools/setup.sh viewers
+	npm install --silent --no-package-lock --prefix $(VIEWERS) gltf-validator@2.0.0-dev.3.10 three@0.188.0
+
+test-viewers: $(PROGRAM)
+	VIEWERS=$(VIEWERS) $(PYTEST) tests/e2e/viewers.py
+
 setup-slurm:
 	@sh tests/tools/setup.sh build test slurm
 
@@ -80,10 +91,11 @@ test-install: all
 test-limits: $(PROGRAM)
 	$(PYTEST) tests/e2e/limits.py
 
-# CORPUS is a folder with scenes/expected.tsv and meshes/index.tsv, and the files that they list.
+# CORPUS is a folder with scenes/expected.tsv, meshes/index.tsv, the files that they list, and gltf/.
 test-corpus: $(PROGRAM) $(BUILD)/lib/count_crossings.so
 	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
-	CORPUS=$(abspath $(CORPUS)) $(PYTEST) $(PARALLEL) tests/e2e/corpus.py tests/e2e/corpus_meshes.py
+	CORPUS=$(abspath $(CORPUS)) $(PYTEST) $(PARALLEL) tests/e2e/corpus.py tests/e2e/corpus_meshes.py \
+	    tests/e2e/corpus_gltf.py
 
 # FUZZ_SECONDS is for each target; `make -j2 fuzz` runs two at a time.
 FUZZ_SECONDS ?= 600
@@ -99,7 +111,7 @@ $(BUILD)/bin/fuzzer: $(call objects_of,tests/fuzz/fuzz.c $(filter-out src/cli/ma
 fuzzer: | $(FIRST)
 	$(MAKE) $(FUZZ_BUILD)/bin/fuzzer BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
-fuzz: $(addprefix fuzz-,scene arguments obj pc2 checkpoint table)
+fuzz: $(addprefix fuzz-,scene arguments obj gltf pc2 checkpoint table)
 
 fuzz-%: $(PROGRAM) fuzzer
 	sh tests/fuzz/run.sh $(abspath $(PROGRAM)) $(FUZZ_BUILD)/bin/fuzzer $(FUZZ_BUILD)/$* $* $(FUZZ_SECONDS)

@@ -14,6 +14,7 @@ typedef struct {
     double number;
     uint64_t last_use; // 0 for an empty place
     Float3 *positions;
+    bool is_flagged;
 } Sample;
 
 struct PoseBuffer {
@@ -76,32 +77,34 @@ static void pose_rig(const Deformation *deformation, PoseBuffer *buffer, double 
 }
 
 // A new sample of a rig replaces the one that was least recently used.
-static const Float3 *sample_of(const Deformation *deformation, PoseBuffer *buffer, double number) {
+static Sample sample_of(const Deformation *deformation, PoseBuffer *buffer, double number) {
     const VertexCache *cache = &deformation->cache;
     if (cache->poses)
-        return cache->poses + (int64_t)number % cache->sample_count * cache->point_count;
+        return (Sample){.positions = cache->poses +
+                                     (int64_t)number % cache->sample_count * cache->point_count};
     Sample *oldest = buffer->samples;
     for (Sample *sample = buffer->samples; sample < buffer->samples + KEPT_SAMPLES; sample++) {
         if (sample->last_use > 0 && sample->number == number) {
             sample->last_use = ++buffer->uses;
-            return sample->positions;
+            return *sample;
         }
         oldest = sample->last_use < oldest->last_use ? sample : oldest;
     }
-    *oldest = (Sample){number, ++buffer->uses, oldest->positions};
+    *oldest = (Sample){number, ++buffer->uses, oldest->positions, false};
     pose_rig(deformation, buffer, number, oldest->positions);
     if (buffer->filter)
-        buffer->filter(buffer->filter_context, oldest->positions);
-    return oldest->positions;
+        oldest->is_flagged = buffer->filter(buffer->filter_context, oldest->positions);
+    return *oldest;
 }
 
 InterpolatedPose deformation_at(const Deformation *deformation, PoseBuffer *buffer, double time) {
     double place = clamp(deformation->first_sample + time / deformation->sample_seconds,
                          -deformation->lead_in, deformation->last_sample);
     double sample = floor(place);
-    const Float3 *from = sample_of(deformation, buffer, sample);
-    const Float3 *to = sample_of(deformation, buffer, fmin(sample + 1, deformation->last_sample));
-    return (InterpolatedPose){from, to, place - sample, sample};
+    Sample from = sample_of(deformation, buffer, sample);
+    Sample to = sample_of(deformation, buffer, fmin(sample + 1, deformation->last_sample));
+    return (InterpolatedPose){from.positions, to.positions, place - sample, sample,
+                              from.is_flagged || to.is_flagged};
 }
 
 double deformation_period(const Deformation *deformation) {

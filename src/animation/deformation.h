@@ -24,7 +24,8 @@ typedef struct {
 typedef struct {
     const Float3 *from, *to;
     double fraction;
-    double sample; // the number of `from`
+    double sample;   // the number of `from`
+    bool is_flagged; // by the buffer's filter, at either sample
 } InterpolatedPose;
 
 static inline InterpolatedPose still_pose(const Float3 *positions) {
@@ -37,8 +38,9 @@ typedef struct PoseBuffer PoseBuffer;
 // NULL if the deformation needs none. Check the arena afterwards.
 PoseBuffer *pose_buffer_new(const Deformation *deformation, Arena *arena);
 
-// From now on, each new sample is passed through a function that may change it.
-typedef void SampleFilter(void *context, Float3 *positions);
+// From now on, each new sample is passed through a function that may change it, and that returns
+// whether to flag it.
+typedef bool SampleFilter(void *context, Float3 *positions);
 void pose_buffer_set_filter(PoseBuffer *buffer, SampleFilter *filter, void *context);
 
 // The positions last until the buffer has been used for three more poses.

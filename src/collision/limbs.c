@@ -8,7 +8,7 @@ static const double LIMB_AREA = 0.14;
 
 // Fractions of a limb's length, between which it begins to give way. Nearer its root, an overlap is
 // a fold of the skin, which the cloth rides in.
-static const double FAR_END[2] = {0.3, 0.45};
+static const double FAR_END[2] = {0.1, 0.4};
 
 // A vertex begins to give way at this many times its clearance.
 static const double ONSET = 2;
@@ -78,10 +78,11 @@ static void find_trunk(Limbs *limbs, const LimbFinder *finder, Arena *arena) {
 
 // Returns the point's height above the trunk, and the way out. Rays are slow, so they are asked
 // only about a point that is behind the nearest triangle.
-static double height_above(const PosedMesh *trunk, Vec3 point, MeshPoint nearest, Vec3 *outwards) {
+static double height_above(const PosedMesh *trunk, int winding, Vec3 point, MeshPoint nearest,
+                           Vec3 *outwards) {
     Vec3 at[3];
     pose_corners(&trunk->vertices, nearest.corners, at);
-    Vec3 normal = vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0]));
+    Vec3 normal = vec3_scale(vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0])), winding);
     Vec3 away = vec3_sub(point, nearest.point);
     double side = vec3_dot(away, normal) < 0 && mesh_encloses(trunk, point) ? -1 : 1;
     *outwards = vec3_unit(nearest.distance > 1e-7 ? vec3_scale(away, side) : normal);
@@ -105,7 +106,7 @@ static void list_vertices(Limbs *limbs, const LimbFinder *finder, double clearan
         Vec3 point = vec3_from(mesh->positions[i]);
         MeshPoint nearest;
         double height = mesh_closest_point(&trunk, point, INFINITY, &nearest)
-                            ? height_above(&trunk, point, nearest, &(Vec3){0})
+                            ? height_above(&trunk, limbs->winding, point, nearest, &(Vec3){0})
                             : 0;
         if (height > 0)
             limbs->vertices[limbs->count++] =
@@ -114,13 +115,14 @@ static void list_vertices(Limbs *limbs, const LimbFinder *finder, double clearan
     }
 }
 
-Limbs limbs_find(const Rig *rig, const Mesh *mesh, double clearance, Arena *arena) {
+Limbs limbs_find(const Rig *rig, const Mesh *mesh, int winding, double clearance, Arena *arena) {
     Arena scratch = {0};
     LimbFinder finder = {rig, mesh, ARENA_NEW(&scratch, int32_t, rig->node_count),
                          ARENA_NEW(&scratch, double, rig->node_count),
                          ARENA_NEW(&scratch, Affine, rig->node_count)};
     double *areas = ARENA_NEW(&scratch, double, rig->node_count);
-    Limbs limbs = {.vertices = ARENA_NEW(arena, LimbVertex, mesh->vertex_count)};
+    Limbs limbs = {.vertices = ARENA_NEW(arena, LimbVertex, mesh->vertex_count),
+                   .winding = winding < 0 ? -1 : 1};
     arena->failed |= scratch.failed;
     if (!arena->failed) {
         rig_pose_nodes(rig, rig->bind_values, &rig->placement, finder.nodes);
@@ -152,7 +154,7 @@ static double lift_for(double height, double clearance) {
                : 0;
 }
 
-static void flatten(void *context, Float3 *positions) {
+static bool flatten(void *context, Float3 *positions) {
     const Flattener *flattener = context;
     const Limbs *limbs = flattener->limbs;
     for (int i = 0; i < limbs->trunk.vertex_count; i++)
@@ -170,17 +172,21 @@ static void flatten(void *context, Float3 *positions) {
     }
     ISA_PICK(mesh_closest_points, isa_best())
     (&trunk, flattener->queries, count, flattener->nearest);
+    bool presses = false;
     for (int i = 0; i < count; i++) {
         const LimbVertex *own = flattener->near[i];
         Vec3 *point = &flattener->queries[i].point;
         Vec3 outwards;
         if (flattener->nearest[i].triangle < 0)
             continue;
-        double height = height_above(&trunk, *point, flattener->nearest[i], &outwards);
+        double height =
+            height_above(&trunk, limbs->winding, *point, flattener->nearest[i], &outwards);
         *point = vec3_mul_add(*point, outwards, own->weight * lift_for(height, own->clearance));
+        presses |= own->weight == 1 && height < own->clearance;
     }
     for (int i = 0; i < count; i++)
         positions[flattener->near[i]->vertex] = float3_from(flattener->queries[i].point);
+    return presses;
 }
 
 void limbs_filter_samples(const Limbs *limbs, PoseBuffer *buffer, Arena *arena) {

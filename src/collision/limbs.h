@@ -18,12 +18,15 @@ typedef struct {
 typedef struct {
     LimbVertex *vertices;
     int count;
-    Mesh trunk; // the rest of the mesh, in the bind pose
-    Bvh bvh;    // of that
+    Mesh trunk;  // the rest of the mesh, in the bind pose
+    Bvh bvh;     // of that
+    int winding; // 1 if its triangles face out, and -1 if in
 } Limbs;
 
-// The mesh is the rig's, in its bind pose. Check the arena afterwards.
-Limbs limbs_find(const Rig *rig, const Mesh *mesh, double clearance, Arena *arena);
+// The mesh is the rig's, in its bind pose, and has its collider's winding. Check the arena
+// afterwards.
+Limbs limbs_find(const Rig *rig, const Mesh *mesh, int winding, double clearance, Arena *arena);
 
-// Makes a buffer's samples keep the limbs clear. Check the arena afterwards.
+// Makes a buffer's samples keep the limbs clear, and flags those in which a limb would press on the
+// trunk. Check the arena afterwards.
 void limbs_filter_samples(const Limbs *limbs, PoseBuffer *buffer, Arena *arena);

@@ -154,7 +154,7 @@ static bool is_settling(const Surfaces *surfaces) {
 
 // Impacts show that the constraints no longer hold for a whole collision step, and mending them is
 // rough on the cloth. So the step halves when they take several passes, and otherwise grows back by
-// a tick.
+// a tick. It is also halved while a hand presses on a body, which would jam the folds between them.
 static void adapt_step(Contact *contact) {
     const Surfaces *surfaces = &contact->surfaces;
     if (contact->zones.pass >= 2)
@@ -163,6 +163,11 @@ static void adapt_step(Contact *contact) {
         contact->max_ticks = min_int(contact->max_ticks + 1, surfaces->collision_ticks);
     if (contact->constraint_count > STACKED_CONSTRAINTS * surfaces->mesh.point_count)
         contact->max_ticks = min_int(contact->max_ticks, STACKED_TICKS);
+    for (int i = surfaces->mesh.cloth_count; i < surfaces->mesh.object_count; i++) {
+        if (surfaces->mesh.objects[i].end_vertices.is_flagged)
+            contact->max_ticks =
+                min_int(contact->max_ticks, ceil_div(surfaces->collision_ticks, 2));
+    }
     int patience = (int)(SETTLING_SECONDS / fmax(surfaces->tick_seconds, 1e-9));
     bool settles = lies_on_a_radius(&contact->solver) && is_settling(surfaces);
     contact->settling_ticks = clamp_int(

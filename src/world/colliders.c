@@ -16,20 +16,22 @@ static double limb_clearance(const SimDef *physics, const Mesh *body) {
                 MOST_LIMB_ROOM * vec3_length(bounds_size(mesh_bounds(body))));
 }
 
+static void find_limbs(Collider *collider, const MeshFile *file, World *world) {
+    const Rig *rig = collider->core.deformation.rig;
+    if (rig && rig->skin_count > 0 && !world->arena.failed)
+        collider->limbs =
+            limbs_find(rig, &file->repaired.welded, collider->winding,
+                       limb_clearance(&world->physics, &file->repaired.welded), &world->arena);
+}
+
 static const MeshFile *load_mesh(Collider *collider, const SceneCollider *from, const char *path,
-                                 const World *world, Assets *assets) {
+                                 double fps, Assets *assets) {
     MeshImport import = {path,        from->file,
                          from->scale, transform_from_euler(from->rotate, from->translate),
                          from->parts, !from->cache && !stays_in_bind_pose(from)};
     const MeshFile *file = from->file ? meshes_load(assets, &import) : NULL;
     if (file)
-        playback_describe(&collider->core, file, &import, from, world->scene.simulation.fps,
-                          assets);
-    const Rig *rig = collider->core.deformation.rig;
-    if (file && rig && rig->skin_count > 0)
-        collider->limbs =
-            limbs_find(rig, &file->repaired.welded,
-                       limb_clearance(&world->physics, &file->repaired.welded), assets->arena);
+        playback_describe(&collider->core, file, &import, from, fps, assets);
     return file;
 }
 
@@ -85,9 +87,11 @@ bool colliders_describe(World *world, Assets *assets) {
                 &from->motion, shape == SHAPE_MESH ? from->translate : collider->core.frame.origin);
             if (shape == SHAPE_MESH)
                 source->file = load_mesh(collider, from, scene_collider_path(scene, shape, i).text,
-                                         world, assets);
+                                         scene->simulation.fps, assets);
             if (shape != SHAPE_MESH || source->file)
                 collider_complete(collider, &world->arena);
+            if (source->file)
+                find_limbs(collider, source->file, world);
         }
     }
     return !world->arena.failed;

@@ -1,14 +1,19 @@
 """Writes small glTF files, and reads exported ones, without the program's help."""
 import base64
+import io
 import json
 import struct
 import subprocess
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
+
+import meshes
 
 COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 TYPES = {1: "SCALAR", 2: "VEC2", 3: "VEC3", 4: "VEC4", 16: "MAT4"}
+Z = [0, 0, 1]
 FAR_CLOTH = {"num_width_points": 2, "num_height_points": 2, "translate": [0, 900, 0]}
 
 
@@ -70,6 +75,54 @@ def quaternion(axis, degrees):
 
 def rotated(points, turn):
     return points + 2 * np.cross(turn[:3], np.cross(turn[:3], points) + turn[3] * points)
+
+
+def png_bytes(pixels):
+    file = io.BytesIO()
+    Image.fromarray(np.array(pixels, np.uint8)).save(file, "PNG")
+    return file.getvalue()
+
+
+def arm(start=0, end=90, default=0):
+    """A skinned tube along y, 1 m long, whose upper half bends about z in a second. The degrees are
+    those of the first and last keyframes, and of the elbow's node."""
+    gltf = Gltf()
+    tube = meshes.lathe([(0, 0), *[(0.05, y) for y in np.linspace(0, 1, 11)], (0, 1)], 8)
+    upper = np.clip(5 * tube[0][:, 1] - 2, 0, 1)
+    skin = {"JOINTS_0": gltf.accessor([[0, 1, 0, 0]] * len(upper), 5121),
+            "WEIGHTS_0": gltf.accessor(np.c_[1 - upper, upper, 0 * upper, 0 * upper])}
+    gltf.add("nodes", name="shoulder", children=[1])
+    gltf.add("nodes", name="elbow", translation=[0, 0.5, 0], rotation=quaternion(Z, default))
+    gltf.node(gltf.primitive(tube, skin), name="skin", skin=0)
+    unbind = np.tile(np.eye(4), (2, 1, 1))
+    unbind[1, 3, 1] = -0.5
+    gltf.add("skins", joints=[0, 1], inverseBindMatrices=gltf.accessor(unbind))
+    gltf.animate((1, "rotation", [0, 1], [quaternion(Z, start), quaternion(Z, end)], "LINEAR"),
+                 name="Bend")
+    return gltf, tube[0]
+
+
+def bent(points, degrees):
+    """Linear blend skinning, for `arm`."""
+    upper = np.clip(5 * points[:, 1:2] - 2, 0, 1)
+    turned = rotated(points - [0, 0.5, 0], np.array(quaternion(Z, degrees))) + [0, 0.5, 0]
+    return (1 - upper) * points + upper * turned
+
+
+def painted():
+    """Two squares side by side, facing +z: a plain red one, and one with a blue and green image."""
+    gltf = Gltf()
+    image = gltf.add("images", bufferView=gltf.view(png_bytes(
+        [[[0, 0, 255]] * 8] * 4 + [[[0, 255, 0]] * 8] * 4)), mimeType="image/png")
+    looks = [{"baseColorFactor": [1, 0, 0, 1]},
+             {"baseColorTexture": {"index": gltf.add("textures", source=image)}}]
+    square = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]])
+    gltf.node(*[gltf.primitive(
+        (square + [i - 1, 0, 0], [[0, 1, 2, 3]]),
+        {"TEXCOORD_0": gltf.accessor([[0, 1], [1, 1], [1, 0], [0, 0]])},
+        material=gltf.add("materials", name=name, pbrMetallicRoughness=looks[i]))
+        for i, name in enumerate(["Plain", "Print"])])
+    return gltf
 
 
 class Export:

@@ -2,6 +2,7 @@
 // What a parser accepts is also used, as that is where a missing check would show.
 #include "cli/options.h"
 #include "cli/shard.h"
+#include "formats/gltf.h"
 #include "run/checkpoint.h"
 #include "scene/difference.h"
 #include "scene/load.h"
@@ -124,6 +125,20 @@ static void fuzz_obj(Bytes input, Arena *arena) {
         "\"mesh\": {\"file\": \"input.obj\", \"scale\": 0.9, \"rotate\": [20, 0, 0]}}");
 }
 
+// Inputs that could name a file outside the fuzzer's folder are left out.
+static void fuzz_gltf(Bytes input, Arena *arena) {
+    Model model;
+    if (memmem(input.data, input.size, "..", 2) || memmem(input.data, input.size, "%2", 2) ||
+        !gltf_parse(&model, input, "input.glb", "input", arena, &report) ||
+        model.polygons.vertex_count > MOST_POINTS || model.polygons.count > MOST_POINTS)
+        return;
+    save("input.glb", input);
+    run("{\"cloth\": {\"num_width_points\": 3, \"num_height_points\": 3, \"fabric\": \"silk\","
+        "\"pinned\": [{\"vertices\": [0, 1], \"attach\": \"mesh\"}]}, \"render\": {\"shadows\": "
+        "false},"
+        "\"mesh\": {\"file\": \"input.glb\", \"scale\": 1, \"loop\": true, \"speed\": 500}}");
+}
+
 static void fuzz_pc2(Bytes input, Arena *arena) {
     (void)arena;
     save("input.pc2", input);
@@ -170,7 +185,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         const char *name;
         void (*fuzz)(Bytes input, Arena *arena);
     } targets[] = {{"scene", fuzz_scene}, {"arguments", fuzz_arguments},   {"obj", fuzz_obj},
-                   {"pc2", fuzz_pc2},     {"checkpoint", fuzz_checkpoint}, {"table", fuzz_table}};
+                   {"pc2", fuzz_pc2},     {"checkpoint", fuzz_checkpoint}, {"table", fuzz_table},
+                   {"gltf", fuzz_gltf}};
     const char *name = getenv("FUZZ_TARGET");
     Bytes input = {calloc(size + 1, 1), size};
     memcpy(input.data, data, size);

@@ -24,6 +24,7 @@ arguments)
     printf '%s\n' --random 'wind.velocity=log:[1,1,1]:[2,2,2]' --random simulation.seed=0:9 --count 9 >corpus/random
     ;;
 obj) cp rest.obj "$root"/tests/golden/assets/*.obj corpus/ ;;
+gltf) PYTHONPATH=$root/tests/e2e /usr/bin/python3 -B "$root/tests/fuzz/gltf_seeds.py" corpus >words ;;
 pc2) cp small/cloth.pc2 corpus/ ;;
 checkpoint) cp rich/checkpoint.bin corpus/ ;;
 table) cp rich/frames.csv corpus/rich && cp small/frames.csv corpus/small ;;
