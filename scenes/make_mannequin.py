@@ -2,7 +2,6 @@
 
 It needs NumPy. Lengths are metres, y is up, and the figure faces +z.
 """
-import itertools
 import json
 import struct
 from pathlib import Path
@@ -91,7 +90,7 @@ def body() -> Mesh:
             rings.append(ring if inside[tuple(start)] else ring[::-1])
     cells, numbers = np.unique(np.reshape(rings, (-1, 3)), axis=0, return_inverse=True)
     points, quads = corner + CELL * (cells + 0.5), numbers.reshape(-1, 4)
-    for _ in range(12):
+    for _ in range(4):
         sums = np.zeros_like(points)
         np.add.at(sums, quads, points[quads].mean(1, keepdims=True))
         points = sums / np.bincount(quads.ravel())[:, None]
@@ -227,8 +226,8 @@ def animation(glb: Glb) -> dict[str, Any]:
     phase = np.linspace(0, 2 * np.pi, KEYS + 1)
     times = glb.accessor(phase * CYCLE / (2 * np.pi))
     sway = np.stack([0.015 * np.sin(phase), 0.947 - 0.017 * np.cos(2 * phase), 0 * phase], -1)
-    tracks = list(itertools.chain([("hips", "translation", sway)],
-                                  ((name, "rotation", keys) for name, keys in walk(phase).items())))
+    tracks = [("hips", "translation", sway),
+              *((name, "rotation", keys) for name, keys in walk(phase).items())]
     return {"name": "Walk",
             "samplers": [{"input": times, "output": glb.accessor(keys)} for _, _, keys in tracks],
             "channels": [{"sampler": i, "target": {"node": list(JOINTS).index(name), "path": path}}

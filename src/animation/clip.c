@@ -12,7 +12,10 @@ static int find_key(const Channel *channel, double time) {
     int key = 0;
     for (int end = channel->count; key + 1 < end;) {
         int middle = (key + end) / 2;
-        *(channel->times[middle] <= time * (1 + TIME_ROUNDING) ? &key : &end) = middle;
+        if (channel->times[middle] <= time * (1 + TIME_ROUNDING))
+            key = middle;
+        else
+            end = middle;
     }
     return key;
 }

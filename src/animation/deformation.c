@@ -7,9 +7,6 @@ enum { KEPT_SAMPLES = 8 };
 // Of a clip's length. A sample that is meant for a loop's start is not taken for its end.
 static const double LOOP_ROUNDING = 1e-6;
 
-// A vertex that a clip throws more metres away than this goes to the origin, and so stays finite.
-static const double FARTHEST = 1e7;
-
 typedef struct {
     double number;
     uint64_t last_use; // 0 for an empty place
@@ -70,8 +67,10 @@ static void pose_rig(const Deformation *deformation, PoseBuffer *buffer, double 
         rig_blend(rig, values, rig->bind_values, t * t * (3 - 2 * t));
     }
     rig_pose(rig, values, buffer->scratch, positions);
+    // A vertex that a broken clip throws too far goes to the origin, and so stays finite.
     for (int i = 0; i < rig->vertex_count; i++) {
-        if (!(vec3_dot(vec3_from(positions[i]), vec3_from(positions[i])) <= FARTHEST * FARTHEST))
+        if (!(vec3_dot(vec3_from(positions[i]), vec3_from(positions[i])) <=
+              FARTHEST_VERTEX * FARTHEST_VERTEX))
             positions[i] = (Float3){0};
     }
 }

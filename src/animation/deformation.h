@@ -6,6 +6,8 @@
 #include "animation/rig.h"
 #include "animation/vertex_cache.h"
 
+#define FARTHEST_VERTEX 1e7 // m from the origin
+
 // All zeros is a rigid mesh.
 typedef struct {
     double sample_seconds;

@@ -2,6 +2,8 @@
 
 #include <xxhash.h>
 
+static const float NEARLY_ALL = 0.8F; // of a vertex's weight
+
 Affine *rig_scratch_new(const Rig *rig, Arena *arena) {
     return ARENA_NEW(arena, Affine, rig->node_count + rig->bone_count);
 }
@@ -52,6 +54,22 @@ void rig_blend(const Rig *rig, double *values, const double *to, double fraction
             values[i] += fraction * (to[i] - values[i]);
         }
     }
+}
+
+Influence rig_heaviest(const Rig *rig, int vertex) {
+    const RigVertex *own = &rig->vertices[vertex];
+    Influence heaviest = own->influences[0];
+    for (int k = 1; k < own->influence_count; k++)
+        heaviest = own->influences[k].weight > heaviest.weight ? own->influences[k] : heaviest;
+    return heaviest;
+}
+
+bool rig_carries_as_one(const Rig *rig, int first, int second) {
+    Influence a = rig_heaviest(rig, first);
+    Influence b = rig_heaviest(rig, second);
+    return rig->bones[a.bone].node == rig->bones[b.bone].node &&
+           fminf(a.weight, b.weight) > NEARLY_ALL &&
+           (rig->bones[a.bone].skin >= 0 || !rig->vertices[first].morph);
 }
 
 // A sum of hashes does not depend on the order in which a file lists a vertex's joints.

@@ -66,5 +66,11 @@ void rig_pose(const Rig *rig, const double *values, Affine *scratch, Float3 *pos
 // Moves `values` a fraction of the way to another pose. Joints turn, so limbs keep their length.
 void rig_blend(const Rig *rig, double *values, const double *to, double fraction);
 
+// The influence with the most weight.
+Influence rig_heaviest(const Rig *rig, int vertex);
+
+// Whether one node carries both vertices. A skin's morph targets are taken to be slight.
+bool rig_carries_as_one(const Rig *rig, int first, int second);
+
 // A number that is the same for two vertices if the same nodes and targets move them alike.
 int32_t rig_motion_key(const Rig *rig, int vertex);

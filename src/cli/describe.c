@@ -50,12 +50,16 @@ static void describe_names(const char *title, NameArray *names) {
     ARRAY_FREE(names);
 }
 
-static void describe_parts(const Model *model) {
+static void describe_parts(const MeshFile *file) {
     NameArray names = {0};
-    for (int i = 0; i < model->part_count; i++)
-        ARRAY_PUSH(&names, model->parts[i].name);
+    for (int i = 0; i < file->model.part_count; i++)
+        ARRAY_PUSH(&names, file->model.parts[i].name);
     names_sort(&names);
     describe_names("parts", &names);
+    if (file->file_vertices)
+        names_add_parts(&names, &file->model);
+    names_sort(&names);
+    describe_names("taken", &names);
 }
 
 static void describe_rig(const Model *model, const Deformation *deformation) {
@@ -91,7 +95,7 @@ static void describe_cloth(const World *world, int index) {
                cloth->fabric.density, cloth->fabric.stretch[0], cloth->fabric.stretch[1],
                cloth->fabric.shear, cloth->fabric.bend);
     if (file) {
-        describe_parts(&file->model);
+        describe_parts(file);
         describe_repairs(&file->repaired);
     }
     int softened = 0;
@@ -141,8 +145,12 @@ static void describe_colliders(const World *world) {
         putchar('\n');
         if (core->deformation.cache.poses)
             describe_cache(&core->deformation.cache, &core->mesh, &file->repaired.original);
-        describe_parts(&file->model);
+        describe_parts(file);
         describe_rig(&file->model, &core->deformation);
+        if (source->has_sunken_limb)
+            printf(
+                "%13sa limb sinks deep into the body, so only cloth that it wears meets its end\n",
+                "");
         describe_repairs(&file->repaired);
     }
 }

@@ -13,6 +13,12 @@ static const double FAR_END[2] = {0.1, 0.4};
 // A vertex begins to give way at this many times its clearance.
 static const double ONSET = 2;
 
+// A limb has sunk once it is inside by this fraction of the trunk's diagonal. A clip is searched
+// for that at this interval, or a longer one.
+static const double SUNKEN = 0.04;
+static const double LOOK_SECONDS = 0.05;
+enum { MOST_LOOKS = 1000 };
+
 typedef struct {
     const Rig *rig;
     const Mesh *mesh;
@@ -22,25 +28,21 @@ typedef struct {
 } LimbFinder;
 
 static int heaviest_node(const Rig *rig, int vertex) {
-    const RigVertex *own = &rig->vertices[vertex];
-    const Influence *heaviest = own->influences;
-    for (int k = 1; k < own->influence_count; k++)
-        heaviest = own->influences[k].weight > heaviest->weight ? &own->influences[k] : heaviest;
-    return rig->bones[heaviest->bone].node;
+    return rig->bones[rig_heaviest(rig, vertex).bone].node;
 }
 
 static int root_of(const LimbFinder *finder, int vertex) {
     return finder->roots[heaviest_node(finder->rig, vertex)];
 }
 
-// `areas` is scratch, by node, and starts as zeros.
+// `areas` is scratch, by node, and starts as zeros. A limb is measured against its own skeleton,
+// whatever else the file holds.
 static void find_roots(const LimbFinder *finder, double *areas) {
     const Rig *rig = finder->rig;
-    double total = 0;
     for (int i = 0; i < finder->mesh->triangle_count; i++) {
-        double area = vec3_length(mesh_area_vector(finder->mesh, i));
-        areas[heaviest_node(rig, finder->mesh->triangles[i].corner[0])] += area;
-        total += area;
+        int node = heaviest_node(rig, finder->mesh->triangles[i].corner[0]);
+        areas[node] +=
+            rig->nodes[node].is_joint ? vec3_length(mesh_area_vector(finder->mesh, i)) : 0;
     }
     for (int i = rig->node_count - 1; i >= 0; i--) {
         int parent = rig->nodes[rig->order[i]].parent;
@@ -50,7 +52,10 @@ static void find_roots(const LimbFinder *finder, double *areas) {
     for (int i = 0; i < rig->node_count; i++) {
         int node = rig->order[i];
         int parent = rig->nodes[node].parent;
-        bool is_root = rig->nodes[node].is_joint && areas[node] <= LIMB_AREA * total;
+        int top = node;
+        for (int above = parent; above >= 0; above = rig->nodes[above].parent)
+            top = rig->nodes[above].is_joint ? above : top;
+        bool is_root = rig->nodes[node].is_joint && areas[node] <= LIMB_AREA * areas[top];
         finder->roots[node] = parent >= 0 && finder->roots[parent] >= 0 ? finder->roots[parent]
                               : is_root                                 ? node
                                                                         : -1;
@@ -69,7 +74,8 @@ static void find_trunk(Limbs *limbs, const LimbFinder *finder, Arena *arena) {
     trunk->triangle_count = 0;
     for (int i = 0; trunk->triangles && i < finder->mesh->triangle_count; i++) {
         Triangle triangle = finder->mesh->triangles[i];
-        if (root_of(finder, triangle.corner[0]) < 0)
+        if (root_of(finder, triangle.corner[0]) < 0 &&
+            finder->rig->nodes[heaviest_node(finder->rig, triangle.corner[0])].is_joint)
             trunk->triangles[trunk->triangle_count++] = triangle;
     }
     if (trunk->triangle_count > 0)
@@ -110,7 +116,7 @@ static void list_vertices(Limbs *limbs, const LimbFinder *finder, double clearan
                             : 0;
         if (height > 0)
             limbs->vertices[limbs->count++] =
-                (LimbVertex){i, (float)fmin(clearance, height / ONSET),
+                (LimbVertex){i, root, (float)fmin(clearance, height / ONSET),
                              (float)fmin((along - FAR_END[0]) / (FAR_END[1] - FAR_END[0]), 1)};
     }
 }
@@ -143,6 +149,7 @@ typedef struct {
     const LimbVertex **near;
     ClosestQuery *queries;
     MeshPoint *nearest;
+    double *depths; // m, by root: the most that the limb has been inside the trunk
 } Flattener;
 
 // Heights under the onset are squeezed smoothly into the range above the clearance. They keep their
@@ -182,6 +189,8 @@ static bool flatten(void *context, Float3 *positions) {
         double height =
             height_above(&trunk, limbs->winding, *point, flattener->nearest[i], &outwards);
         *point = vec3_mul_add(*point, outwards, own->weight * lift_for(height, own->clearance));
+        if (flattener->depths && own->weight == 1)
+            flattener->depths[own->root] = fmax(flattener->depths[own->root], -height);
         presses |= own->weight == 1 && height < own->clearance;
     }
     for (int i = 0; i < count; i++)
@@ -189,14 +198,43 @@ static bool flatten(void *context, Float3 *positions) {
     return presses;
 }
 
-void limbs_filter_samples(const Limbs *limbs, PoseBuffer *buffer, Arena *arena) {
+static Flattener *add_flattener(const Limbs *limbs, PoseBuffer *buffer, Arena *arena) {
     Flattener *flattener = buffer && limbs->count > 0 ? ARENA_NEW(arena, Flattener, 1) : NULL;
     if (!flattener)
-        return;
+        return NULL;
     *flattener = (Flattener){limbs, .points = ARENA_NEW(arena, Float4, limbs->trunk.vertex_count),
                              .near = ARENA_NEW(arena, const LimbVertex *, limbs->count),
                              .queries = ARENA_NEW(arena, ClosestQuery, limbs->count),
                              .nearest = ARENA_NEW(arena, MeshPoint, limbs->count)};
     bvh_copy(&flattener->bvh, &limbs->bvh, arena);
     pose_buffer_set_filter(buffer, flatten, flattener);
+    return flattener;
+}
+
+void limbs_filter_samples(const Limbs *limbs, PoseBuffer *buffer, Arena *arena) {
+    add_flattener(limbs, buffer, arena);
+}
+
+bool limbs_mark_sunken(const Limbs *limbs, const Deformation *deformation, bool *vertices,
+                       Arena *scratch) {
+    if (limbs->count == 0)
+        return false;
+    // The looks are the samples of a slower deformation, which the frame rate has no part in.
+    Deformation looks = {.rig = deformation->rig, .clip = deformation->clip, .speed = 1};
+    double seconds = looks.clip ? looks.clip->end : 0;
+    looks.sample_seconds = fmax(LOOK_SECONDS, seconds / MOST_LOOKS);
+    looks.last_sample = ceil(seconds / looks.sample_seconds);
+    PoseBuffer *buffer = pose_buffer_new(&looks, scratch);
+    Flattener *flattener = add_flattener(limbs, buffer, scratch);
+    double *depths = ARENA_NEW(scratch, double, looks.rig->node_count);
+    if (!flattener || scratch->failed)
+        return false;
+    flattener->depths = depths;
+    for (int look = 0; look <= looks.last_sample; look++)
+        deformation_at(&looks, buffer, look * looks.sample_seconds);
+    double limit = SUNKEN * vec3_length(bounds_size(mesh_bounds(&limbs->trunk)));
+    bool any = false;
+    for (const LimbVertex *own = limbs->vertices; own < limbs->vertices + limbs->count; own++)
+        any |= vertices[own->vertex] = own->weight == 1 && depths[own->root] > limit;
+    return any;
 }

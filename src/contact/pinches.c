@@ -143,6 +143,15 @@ static bool find_own_jaw(const Probe *probe, const CollisionMesh *mesh,
     return true;
 }
 
+// A crevice within one rigid piece of a character never opens again, so it must not hold cloth.
+static bool is_crevice(const Jaws *jaws) {
+    const AnimatedMesh *core = &jaws->colliders[0]->state->collider->core;
+    return jaws->colliders[0] == jaws->colliders[1] && core->deformation.rig &&
+           rig_carries_as_one(core->deformation.rig,
+                              core->mesh.triangles[jaws->points[0].triangle].corner[0],
+                              core->mesh.triangles[jaws->points[1].triangle].corner[0]);
+}
+
 // `side` is the cloth's place in the collider's `sides`.
 static bool find_other_jaw(const Probe *probe, int side, const ColliderMotion *motion,
                            SurfacePoint *jaw) {
@@ -171,7 +180,8 @@ static bool find_jaws(Jaws *jaws, const Pinches *pinches, const Surfaces *surfac
             !(other == own ? find_own_jaw(probe, &surfaces->mesh, own, &trial.points[1])
                            : find_other_jaw(probe, side, other, &trial.points[1])) ||
             vec3_dot(trial.points[1].normal, probe->normal) > -MIN_FACING ||
-            !collider_closest_point(own, probe->point, probe->reach, &trial.points[0]))
+            !collider_closest_point(own, probe->point, probe->reach, &trial.points[0]) ||
+            is_crevice(&trial))
             continue;
         // The probe may be at a corner, where a slide along the other jaw would seem to take room.
         Vec3 across = vec3_scale(trial.points[1].normal, -1);

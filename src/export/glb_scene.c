@@ -58,8 +58,10 @@ static int add_node(SceneWriter *out, const char *name, const char *content, int
         // This picks the sign of the quaternion that is nearer to the last.
         if (i > 0)
             quaternion_slerp(before + TRS_ROTATION, trs + TRS_ROTATION, 1, trs + TRS_ROTATION);
-        for (int k = 0; k < TRS_SCALE; k++)
-            *(k < 3 ? &out->tracks[0][3 * i + k] : &out->tracks[1][4 * i + k - 3]) = (float)trs[k];
+        for (int k = 0; k < 3; k++)
+            out->tracks[0][3 * i + k] = (float)trs[TRS_TRANSLATION + k];
+        for (int k = 0; k < 4; k++)
+            out->tracks[1][4 * i + k] = (float)trs[TRS_ROTATION + k];
         memcpy(before, trs, sizeof trs);
     }
     double scale = out->places->scale;

@@ -22,7 +22,7 @@ static void take_bind_pose(Gltf *gltf, Model *model) {
     for (int i = 0; i < rig->vertex_count && !gltf->failed; i++) {
         Float3 *position = &model->polygons.positions[i];
         *position = float3_add(*position, (Float3){0}); // never -0, which would not be welded to 0
-        if (!(vec3_length(vec3_from(*position)) <= 1e15))
+        if (!(vec3_length(vec3_from(*position)) <= GLTF_LARGEST))
             gltf_refuse(gltf, gltf_root(gltf), "its nodes take vertex %d past 1e15", i);
     }
 }

@@ -9,8 +9,6 @@
 
 enum { MAX_STRIDE = 252 };
 
-static const float LARGEST_NUMBER = 1e15F;
-
 static const char *uri_of(GltfValue object) { return json_member_string(object.json, "uri"); }
 static bool is_data(const char *uri) { return strncasecmp(uri, "data:", 5) == 0; }
 
@@ -195,7 +193,7 @@ static GltfArray unpack(Gltf *gltf, GltfValue accessor, int width) {
     if (numbers && gltf_member(accessor, "sparse").json)
         apply_sparse(gltf, gltf_member(accessor, "sparse"), layout, numbers, count);
     for (int i = 0; numbers && !gltf->failed && i < count * width; i++) {
-        if (!(fabsf(numbers[i]) <= LARGEST_NUMBER))
+        if (!(fabsf(numbers[i]) <= GLTF_LARGEST))
             gltf_refuse(gltf, accessor, "element %d has %g; expected a number up to 1e15",
                         i / width, numbers[i]);
     }

@@ -6,8 +6,6 @@
 
 enum { MAX_JSON_BYTES = 1 << 28, MAX_NUMBERS = 1 << 28 };
 
-static const double LARGEST_NUMBER = 1e15;
-
 static const char *const LIST_KEYS[GLTF_LISTS] = {
     "accessors", "animations", "buffers", "bufferViews", "images",  "materials",
     "meshes",    "nodes",      "scenes",  "skins",       "textures"};
@@ -100,7 +98,7 @@ GltfValue gltf_follow(Gltf *gltf, GltfValue value, GltfList list) {
 void gltf_numbers(Gltf *gltf, GltfValue value, double *numbers, int count) {
     bool ok = cJSON_IsArray(value.json) && json_item_count(value.json) == count;
     for (const Json *item = ok ? value.json->child : NULL; item && ok; item = item->next) {
-        ok = fabs(cJSON_GetNumberValue(item)) <= LARGEST_NUMBER;
+        ok = fabs(cJSON_GetNumberValue(item)) <= GLTF_LARGEST;
         *numbers++ = ok ? item->valuedouble : 0;
     }
     if (value.json && !ok)
@@ -169,7 +167,7 @@ static void check_version(Gltf *gltf) {
         if (text && !can_read(text))
             gltf_refuse(gltf, extension,
                         "the extension %.80s is not read; import the file in Blender, and export "
-                        "it as glTF with no compression",
+                        "it as glTF with no compression, and with PNG or JPEG images",
                         text);
     }
 }

@@ -23,6 +23,8 @@ enum {
     GLTF_FLOAT,
 };
 
+#define GLTF_LARGEST 1e15 // of any number that is read
+
 // The lists at the top of the JSON.
 typedef enum {
     GLTF_ACCESSORS,

@@ -199,6 +199,8 @@ static Clip read_clip(Gltf *gltf, GltfValue animation, const Rig *rig,
     FOR_EACH_ELEMENT (value, gltf, list) {
         Channel channel = {0};
         aim_channel(gltf, gltf_required(gltf, gltf_member(value, "target")), bindings, &channel);
+        if (count == 0)
+            gltf_refuse(gltf, gltf_member(animation, "samplers"), "there are none");
         int sampler =
             gltf_integer(gltf, gltf_required(gltf, gltf_member(value, "sampler")), count - 1, 0);
         if (channel.width > 0 && !gltf->failed)

@@ -82,10 +82,11 @@ static void complete_pin(ScenePin *pin, const char *path, Report *report) {
     motion_complete(&pin->motion, path, report);
     const Keyframe *first = pin->motion.keyframes.items;
     check_region(&pin->region, path, report);
-    if (pin->attach.text && pin->motion.keyframes.count > 0)
-        report_error(report, STATUS_BAD_INPUT,
-                     "%s: expected either attach or keyframes; the collider may have keyframes",
-                     path);
+    if (pin->attach.text && (pin->motion.keyframes.count > 0 || is_given(pin->motion.pivot)))
+        report_error(
+            report, STATUS_BAD_INPUT,
+            "%s: expected either attach, or keyframes and a pivot; the collider may have those",
+            path);
     if (pin->motion.keyframes.count > 0 && first->time == 0 &&
         vec3_length(first->translate) + vec3_length(first->rotate) > 0)
         report_error(

@@ -61,7 +61,8 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
                                    scene_cloth(&world->scene, i)->fabric;
     world->began_in_1_0 = source->began_in_1_0 && world->differs_from_1_0;
     if (report->errors == earlier_errors &&
-        (!ignores_apply(world, report) || !cloths_place(world, report)))
+        (!cloths_place(world, report) ||
+         (report->errors == earlier_errors && !ignores_apply(world, report))))
         return false;
     if (report->errors > earlier_errors || world->arena.failed)
         return !world->arena.failed;

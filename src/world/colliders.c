@@ -80,7 +80,7 @@ bool colliders_describe(World *world, Assets *assets) {
         for (int i = 0; i < scene->colliders[shape].count && !world->arena.failed;
              i++, collider++, source++) {
             const SceneCollider *from = scene_collider(scene, shape, i);
-            *source = (ColliderSource){shape, i, NULL};
+            *source = (ColliderSource){.shape = shape, .index = i};
             *collider = collider_of(shape, from);
             collider->friction = from->friction;
             collider->core.track = track_of(

@@ -1,13 +1,17 @@
 #include "world/ignores.h"
 
+#include "collision/mesh_query.h"
 #include "mesh/topology.h"
 #include "world/names.h"
+
+static const double WORN = 0.02; // of a body's diagonal, within which cloth is on a part of it
 
 // What a cloth ignores of one mesh.
 typedef struct {
     const MeshFile *file;
-    bool *polygons; // of the parts
-    bool *nodes;    // the joints
+    bool *polygons;       // of the parts
+    bool *nodes;          // the joints
+    const bool *vertices; // of limbs that sink too deep; may be NULL
 } Omission;
 
 typedef enum { TRIANGLE_KEPT, TRIANGLE_OF_PART, TRIANGLE_OF_JOINT } Fate;
@@ -30,7 +34,7 @@ static bool follows_joints(const Omission *omission, int vertex) {
         Influence influence = rig->vertices[vertex].influences[k];
         weight += omission->nodes[rig->bones[influence.bone].node] ? influence.weight : 0;
     }
-    return weight > 0.5;
+    return weight > 0.5 || (omission->vertices && omission->vertices[vertex]);
 }
 
 static Fate fate_of(const Omission *omission, int triangle) {
@@ -115,58 +119,103 @@ static int find_subset(World *world, int whole, Mesh subset) {
     return physics->collider_count++;
 }
 
-// Takes a mesh from the colliders that a cloth meets, if the names leave only some of it.
-static void cut_collider(World *world, int whole, const NameArray *names, bool *meets,
-                         const char *path, Report *report) {
+// One cloth's choice of what it meets.
+typedef struct {
+    World *world;
+    const ClothDef *cloth;
+    bool *meets;
+    NameArray names;     // of parts and joints
+    bool *const *sunken; // by collider: flags for the vertices of its sunken limbs, or NULL
+    ShortString path;
+    Report *report;
+} Chooser;
+
+// Whether the cloth starts on the flagged vertices, as a sleeve does.
+static bool wears(const ClothDef *cloth, const Collider *body, const bool *vertices) {
+    Transform start = collider_transform(body, 0);
+    PosedMesh mesh = {&body->bvh, still_pose(body->core.mesh.positions)};
+    double reach = WORN * vec3_length(bounds_size(collider_extent(body)));
+    for (int i = 0; i < cloth->mesh.vertex_count; i++) {
+        MeshPoint nearest;
+        if (mesh_closest_point(&mesh,
+                               transform_inverse_point(&start, vec3_from(cloth->mesh.positions[i])),
+                               reach, &nearest) &&
+            vertices[nearest.corners.corner[0]])
+            return true;
+    }
+    return false;
+}
+
+// Takes a mesh from the colliders that a cloth meets, if it meets only some of it.
+static void cut_collider(const Chooser *chooser, int whole) {
+    World *world = chooser->world;
     const MeshFile *file = world->collider_sources[whole].file;
+    const Collider *collider = &world->physics.colliders[whole];
+    const bool *sunken = chooser->sunken[whole];
     Arena scratch = {0};
     Omission omission = {
         file, ARENA_NEW(&scratch, bool, file->model.polygons.count),
-        ARENA_NEW(&scratch, bool, file->model.rig ? file->model.rig->node_count : 0)};
-    for (int i = 0; i < names->count && !scratch.failed; i++)
-        mark_name(&omission, names->items[i]);
-    Mesh subset = world->physics.colliders[whole].core.mesh;
-    meets[whole] = !cut_mesh(&subset, &omission, &scratch);
-    if (!meets[whole] && subset.triangle_count > 0) {
+        ARENA_NEW(&scratch, bool, file->model.rig ? file->model.rig->node_count : 0),
+        sunken && !wears(chooser->cloth, collider, sunken) ? sunken : NULL};
+    for (int i = 0; i < chooser->names.count && !scratch.failed; i++)
+        mark_name(&omission, chooser->names.items[i]);
+    Mesh subset = collider->core.mesh;
+    chooser->meets[whole] = !cut_mesh(&subset, &omission, &scratch);
+    if (!chooser->meets[whole] && subset.triangle_count > 0) {
         int index = find_subset(world, whole, subset);
         if (index >= 0)
-            meets[index] = true;
+            chooser->meets[index] = true;
         else if (!world->arena.failed)
-            report_error(report, STATUS_BAD_INPUT,
+            report_error(chooser->report, STATUS_BAD_INPUT,
                          "%s: each choice of a mesh's parts and joints counts as a mesh, and the "
                          "limit is %d",
-                         path, MAX_MESH_COLLIDERS);
+                         chooser->path.text, MAX_MESH_COLLIDERS);
     }
     world->arena.failed |= scratch.failed;
     arena_free(&scratch);
 }
 
-static void apply(World *world, int cloth, const NameArray *known, bool *meets, Report *report) {
-    const SceneList *list = &scene_cloth(&world->scene, cloth)->ignore;
-    ShortString path = scene_cloth_path(&world->scene, cloth);
-    STRING_APPEND(path, ".ignore");
-    memset(meets, true, (size_t)world->scene_collider_count);
-    NameArray names = {0};
+static void choose(Chooser *chooser, const SceneList *list, const NameArray *known) {
+    World *world = chooser->world;
+    memset(chooser->meets, true, (size_t)world->scene_collider_count);
     for (int i = 0; i < list->count; i++) {
         const char *name = ((const char **)list->items)[i];
         int collider = names_find_collider(world, name);
         if (collider >= 0)
-            meets[collider] = false;
-        else if ((name = names_resolve(known, name, path.text,
+            chooser->meets[collider] = false;
+        else if ((name = names_resolve(known, name, chooser->path.text,
                                        "a collider such as \"mesh.0\", or a mesh's joint or part",
-                                       report)))
-            ARRAY_PUSH(&names, name);
+                                       chooser->report)))
+            ARRAY_PUSH(&chooser->names, name);
     }
-    for (int i = 0; i < world->scene_collider_count && names.count > 0; i++) {
-        if (meets[i] && world->collider_sources[i].file)
-            cut_collider(world, i, &names, meets, path.text, report);
+    for (int i = 0; i < world->scene_collider_count; i++) {
+        if (chooser->meets[i] && world->collider_sources[i].file &&
+            (chooser->names.count > 0 || chooser->sunken[i]))
+            cut_collider(chooser, i);
     }
-    world->arena.failed |= names.failed;
-    ARRAY_FREE(&names);
+    world->arena.failed |= chooser->names.failed;
+    ARRAY_FREE(&chooser->names);
+}
+
+// Returns whether any mesh has sunken limbs.
+static bool find_sunken(World *world, bool **sunken, Arena *scratch) {
+    bool any = false;
+    for (int i = 0; i < world->scene_collider_count && !scratch->failed; i++) {
+        const Collider *body = &world->physics.colliders[i];
+        bool *flags =
+            body->limbs.count > 0 ? ARENA_NEW(scratch, bool, body->core.mesh.vertex_count) : NULL;
+        if (flags && limbs_mark_sunken(&body->limbs, &body->core.deformation, flags, scratch))
+            sunken[i] = flags;
+        any |= world->collider_sources[i].has_sunken_limb = sunken[i];
+    }
+    return any;
 }
 
 bool ignores_apply(World *world, Report *report) {
-    bool any = false;
+    Arena scratch = {0};
+    bool **sunken = ARENA_NEW(&scratch, bool *, world->scene_collider_count);
+    bool any = sunken && find_sunken(world, sunken, &scratch);
+    world->arena.failed |= scratch.failed;
     for (int i = 0; i < world->scene.cloth.count; i++)
         any |= scene_cloth(&world->scene, i)->ignore.count > 0;
     NameArray known = {0};
@@ -178,12 +227,19 @@ bool ignores_apply(World *world, Report *report) {
         }
     }
     for (int i = 0; any && i < world->scene.cloth.count && !world->arena.failed; i++) {
-        bool *meets =
-            ARENA_NEW(&world->arena, bool, world->scene_collider_count + MAX_MESH_COLLIDERS);
-        if (meets)
-            apply(world, i, &known, meets, report);
-        ((ClothDef *)world->physics.cloths)[i].meets = meets;
+        ClothDef *cloth = (ClothDef *)&world->physics.cloths[i];
+        Chooser chooser = {
+            world,
+            cloth,
+            ARENA_NEW(&world->arena, bool, world->scene_collider_count + MAX_MESH_COLLIDERS),
+            .sunken = sunken,
+            .path = scene_cloth_path(&world->scene, i),
+            .report = report};
+        STRING_APPEND(chooser.path, ".ignore");
+        if (sunken && (cloth->meets = chooser.meets))
+            choose(&chooser, &scene_cloth(&world->scene, i)->ignore, &known);
     }
     ARRAY_FREE(&known);
+    arena_free(&scratch);
     return !world->arena.failed;
 }

@@ -7,7 +7,6 @@
 #include "world/names.h"
 #include "world/units.h"
 
-static const double FARTHEST = 1e7; // m
 static const size_t MAX_CACHE_BYTES = (size_t)8 << 30;
 
 // Returns what messages about the file start with, or NULL on failure.
@@ -25,11 +24,11 @@ static bool place(Float3 *points, size_t count, const MeshImport *import, const 
         Vec3 point =
             transform_point(&import->frame, vec3_scale(vec3_from(points[i]),
                                                        isnan(import->scale) ? 1 : import->scale));
-        if (vec3_length(point) > FARTHEST)
+        if (vec3_length(point) > FARTHEST_VERTEX)
             return report_error(
                 report, STATUS_BAD_INPUT,
                 "%s reaches %.3g m from the origin, past the limit of %g; set %s.scale", name,
-                vec3_length(point), FARTHEST, import->key);
+                vec3_length(point), FARTHEST_VERTEX, import->key);
         points[i] = float3_from(point);
     }
     return true;

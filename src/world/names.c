@@ -36,8 +36,10 @@ const char *names_resolve(const NameArray *known, const char *wanted, const char
         const char *name = known->items[i];
         if (strcmp(name, wanted) == 0)
             return name;
-        if (strcasecmp(name, wanted) == 0)
-            *(found && strcmp(found, name) != 0 ? &other : &found) = name;
+        if (strcasecmp(name, wanted) != 0)
+            continue;
+        found = found ? found : name;
+        other = strcmp(found, name) != 0 ? name : other;
     }
     if (known->failed)
         report_no_memory(report);

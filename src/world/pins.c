@@ -1,9 +1,12 @@
 #include "world/pins.h"
 
 #include "base/buckets.h"
+#include "collision/mesh_query.h"
 #include "mesh/topology.h"
 #include "world/names.h"
 #include "world/regions.h"
+
+static const double FAR_FROM_BODY = 0.25; // of its diagonal
 
 // One cloth's pins, as they are being chosen.
 typedef struct {
@@ -59,7 +62,26 @@ static int list_edges(const Attachment *attachment, const ClothDef *cloth, Edge 
     return count;
 }
 
-static void bind(Attachment *attachment, const PinBuilder *builder, int entry, const char *name) {
+// Pins that are far from a character were most likely not placed with it.
+static void check_distance(const Attachment *attachment, const PinBuilder *builder, int entry) {
+    const Collider *body = &builder->world->physics.colliders[attachment->collider];
+    Transform start = collider_transform(body, 0);
+    PosedMesh mesh = {&body->bvh, still_pose(body->core.mesh.positions)};
+    double reach = FAR_FROM_BODY * vec3_length(bounds_size(collider_extent(body)));
+    for (int i = 0; i < attachment->count; i++) {
+        Vec3 point = vec3_from(builder->cloth->mesh.positions[attachment->vertices[i]]);
+        if (mesh_closest_point(&mesh, transform_inverse_point(&start, point), reach,
+                               &(MeshPoint){0}))
+            return;
+    }
+    report_warning(builder->report,
+                   "%s.attach: the pins are over %.2g m from the mesh; give the cloth the mesh's "
+                   "scale, rotate and translate, and those of any keyframe at time 0",
+                   entry_path(builder, entry).text, reach);
+}
+
+static void bind_pins(Attachment *attachment, const PinBuilder *builder, int entry,
+                      const char *name) {
     World *world = builder->world;
     int index = attachment->collider = names_find_collider(world, name);
     if (index < 0) {
@@ -77,6 +99,7 @@ static void bind(Attachment *attachment, const PinBuilder *builder, int entry, c
     attachment->bindings = bindings;
     if (!animated_mesh_deforms(&world->physics.colliders[index].core))
         return;
+    check_distance(attachment, builder, entry);
     Edge *edges = ARENA_NEW(&world->arena, Edge, list_edges(attachment, builder->cloth, NULL));
     attachment->edges = edges;
     attachment->edge_count = list_edges(attachment, builder->cloth, edges);
@@ -92,7 +115,7 @@ static Attachment attachment_of(const PinBuilder *builder, int entry, const int3
                              .stiffness = isnan(pin->stiffness) ? INFINITY : pin->stiffness,
                              .release = isnan(pin->release) ? INFINITY : pin->release};
     if (pin->attach.text)
-        bind(&attachment, builder, entry, pin->attach.text);
+        bind_pins(&attachment, builder, entry, pin->attach.text);
     return attachment;
 }
 

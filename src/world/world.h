@@ -27,6 +27,7 @@ typedef struct {
     Shape shape;
     int index;
     const MeshFile *file; // of a mesh
+    bool has_sunken_limb;
 } ColliderSource;
 
 // A cloth or a collider as it is drawn, with an item of the draw list for each submesh.

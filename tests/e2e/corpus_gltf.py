@@ -45,7 +45,7 @@ def perform(app, cloth, mesh, seconds):
 
 
 def test_cesium_man_walks_three_loops_in_a_cape_and_a_skirt(app):
-    cape = garment(app, [(0.125, 1.09, 0.16), (0.2, 0.9, 0.3), (0.44, 0.45, 0.5)], 45, 25, 36, "wool")
+    cape = garment(app, [(0.125, 1.09, 0.16), (0.2, 0.9, 0.3), (0.44, 0.45, 0.5)], 36, 21, 36, "wool")
     skirt = garment(app, [(0.122, 0.76, 0.135), (0.14, 0.64, 0.16), (0.32, 0.38, 0.32)], 180, 65, 26,
                     "cotton")
     run, longest = perform(app, [cape, skirt], {"file": str(FILES / "CesiumMan.glb")}, 6)

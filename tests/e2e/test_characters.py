@@ -56,6 +56,11 @@ def test_a_body_that_starts_in_its_bind_pose_has_no_lead_in(app):
     assert run.column("kinetic_energy")[0] == 0
 
 
+def test_pins_that_were_left_behind_get_a_warning(app):
+    scene = flag_on_arm(app, arm()[0], keyframes=[{"time": 0, "translate": [0, 0, 2]}])[1]
+    assert "any keyframe at time 0" in app.refusal(scene, "--strict")
+
+
 def test_pins_slide_where_the_skin_stretches(app):
     points, faces = meshes.sheet(11, 11, 0.4, 0.4, 0)
     meshes.write_pc2(app.folder / "c.pc2", [points, points * [1.5, 1, 1]])
@@ -83,7 +88,7 @@ def test_mistakes_in_the_new_keys(app):
         return app.refusal({"cloth": grid(3, **cloth), "sphere": {}})
     assert "pinned.0.attach: found \"sphere.1\"" in refusal(
         pinned=[{"vertices": [0], "attach": "sphere.1"}])
-    assert "either attach or keyframes" in refusal(
+    assert "either attach, or keyframes" in refusal(
         pinned=[{"vertices": [0], "attach": "sphere", **MOVE}])
     assert "cloth.ignore: found \"hand\"" in refusal(ignore=["sphere.0", "hand"])
     assert "springs cannot have it" in refusal(elastic={"vertices": [0, 1]})
@@ -142,8 +147,9 @@ def test_a_waistband_holds_a_skirt_on_a_straight_body(app, fabric, factor):
     assert run.positions[-1, :, 1].max() > 0.98 and not crossings.by_frame(run, app.folder).any()
 
 
-def patting_figure():
-    """A thick post, and a thin arm whose end sweeps 3 cm deep through the post's side and back."""
+def patting_figure(degrees=11):
+    """A thick post, and a thin arm that sweeps through the post's side and back. At 11 degrees its
+    end is 3 cm deep. The file also has a wide floor."""
     post = meshes.lathe([(0, 0), *[(0.15, y) for y in np.linspace(0, 1.2, 13)], (0, 1.2)], 20)
     rod = meshes.lathe([(0, 0.5), *[(0.03, y) for y in np.linspace(0.52, 1.1, 20)], (0, 1.12)], 8)
     shoulder = np.array([0.26, 1.1, 0])
@@ -155,21 +161,25 @@ def patting_figure():
     gltf.add("nodes", children=[1])
     gltf.add("nodes", translation=shoulder.tolist())
     gltf.node(gltf.primitive((points, [face[::-1] for face in faces]), skin), skin=0)
+    gltf.node(gltf.primitive(meshes.sheet(2, 2, 2.6, 2.6, -0.1)), translation=[-1.3, 0, -1.3])
     unbind = np.tile(np.eye(4), (2, 1, 1))
     unbind[1, 3, :3] = -shoulder
     gltf.add("skins", joints=[0, 1], inverseBindMatrices=gltf.accessor(unbind))
     gltf.animate((1, "rotation", [0, 0.2, 0.35, 0.5, 0.7], [
-        quaternion(Z, 0), quaternion([0.8, 0, -0.6], 16), quaternion(Z, -11),
+        quaternion(Z, 0), quaternion([0.8, 0, -0.6], 16), quaternion(Z, -degrees),
         quaternion([-0.8, 0, -0.6], 16), quaternion(Z, 0)], "LINEAR"))
     return gltf
 
 
-def test_a_hand_that_sinks_into_the_body_lets_the_skirt_go(app):
+@pytest.mark.parametrize("degrees", [11, 24])
+def test_a_hand_that_sinks_into_the_body_lets_the_skirt_go(app, degrees):
     skirt = meshes.lathe([(0.16 + (0.8 - y) / 12, y) for y in np.linspace(0.8, 0.35, 16)], 36)
     cloth = {"file": meshes.save(app, skirt),
              "pinned": [{"box": [[-1, 0.79, -1], [1, 1, 1]], "attach": "mesh.0"}]}
-    run = app.run({"cloth": cloth, "mesh": {"file": patting_figure().save(app)}}, "--seconds", 0.9,
-                  "--fps", 30, "--no-render", "--export", "npy,glb", "--strict")
+    scene = {"cloth": cloth, "mesh": {"file": patting_figure(degrees).save(app)}}
+    assert ("a limb sinks deep" in app("check", app.save(scene)).stdout) == (degrees == 24)
+    run = app.run(scene, "--seconds", 0.9, "--fps", 30, "--no-render", "--export", "npy,glb",
+                  "--strict")
     counts = body_crossings(run, app.folder)
     assert counts[8:13].any() and not counts[18:].any() and run.column("max_strain").max() < 0.1
 
@@ -188,7 +198,8 @@ def test_the_walk_example_stays_dressed(app):
     run = app.run(scene, "--seconds", 1.2, "--fps", 10, "--no-render", "--export", "npy,glb",
                   "--strict")
     assert not run.column("crossings").any() and not body_crossings(run, app.folder).any()
-    assert run.column("max_strain").max() < 0.1 and run.positions[-1, -2000:, 1].max() > 0.9
+    assert run.column("max_strain").max() < 0.1
+    assert Export(run.path / "scene.glb").poses("cloth.1")[-1, :30, 1].min() > 1.03  # its waist
 
 
 def test_a_dressed_character_is_identical_everywhere_and_when_resumed(app):
