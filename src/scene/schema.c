@@ -79,6 +79,19 @@ static void write_pins(JsonWriter *json, const Field *field) {
     json_close(json, '}');
 }
 
+static void write_names(JsonWriter *json, const Field *field) {
+    json_raw(json_key(json, "type"), field->kind == FIELD_NAMES ? "[\"string\", \"array\"]"
+                                     : field->flags & OR_INDEX  ? "[\"string\", \"integer\"]"
+                                                                : "\"string\"");
+    json_number(json_key(json, "minLength"), 1);
+    if (field->flags & OR_INDEX)
+        json_number(json_key(json, "minimum"), 0);
+    if (field->kind == FIELD_NAMES) {
+        json_number(json_key(json, "maxItems"), field->max);
+        json_raw(json_key(json, "items"), "{\"type\": \"string\", \"minLength\": 1}");
+    }
+}
+
 static void write_rules(JsonWriter *json, const Field *field) {
     switch (field->kind) {
     case FIELD_NUMBERS:
@@ -99,20 +112,9 @@ static void write_rules(JsonWriter *json, const Field *field) {
         json_close(json, ']');
         break;
     case FIELD_PATH:
-        json_string(json_key(json, "type"), "string");
-        json_number(json_key(json, "minLength"), 1);
-        break;
     case FIELD_NAME:
-        json_raw(json_key(json, "type"),
-                 field->flags & OR_INDEX ? "[\"string\", \"integer\"]" : "\"string\"");
-        json_number(json_key(json, "minLength"), 1);
-        json_number(json_key(json, "minimum"), 0);
-        break;
     case FIELD_NAMES:
-        json_raw(json_key(json, "type"), "[\"string\", \"array\"]");
-        json_number(json_key(json, "minLength"), 1);
-        json_number(json_key(json, "maxItems"), field->max);
-        json_raw(json_key(json, "items"), "{\"type\": \"string\", \"minLength\": 1}");
+        write_names(json, field);
         break;
     case FIELD_BOUNDS:
         write_pair(json, "\"array\"");

@@ -90,7 +90,9 @@ bool preroll_settle(Sim *sim, int64_t steps, ExecContext *exec, SliceHook *hook,
     if (def)
         add_lead_ins(def, sim->def);
     Sim *frozen = def ? sim_create(def) : NULL;
-    bool ok = frozen || report_no_memory(report);
+    bool ok = frozen;
+    if (!ok)
+        report_no_memory(report);
     for (int64_t left = steps; ok && left > 0; left -= SLICE_STEPS)
         ok = (!hook || hook(context)) &&
              sim_advance(frozen, left < SLICE_STEPS ? left : SLICE_STEPS, exec, report);

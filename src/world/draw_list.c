@@ -47,7 +47,7 @@ static RenderMesh with_one_material(Mesh mesh, Arena *arena) {
     Submesh *whole = ARENA_NEW(arena, Submesh, 1);
     if (whole)
         *whole = (Submesh){0, 0, mesh.vertex_count, mesh.triangle_count, mesh.triangles};
-    return (RenderMesh){mesh, .submeshes = whole, .submesh_count = 1};
+    return (RenderMesh){mesh, .submeshes = whole, .submesh_count = whole != NULL};
 }
 
 // Adds an item for one of an object's submeshes.
@@ -65,7 +65,8 @@ static void add_item(DrawListBuilder *builder, DrawnObject *object, int submesh,
 
 static const ModelMaterial *own_material(const MeshFile *file, PolygonMaterials materials,
                                          const Submesh *submesh) {
-    return submesh->material < materials.count ? &file->model.materials[submesh->material] : NULL;
+    return file && submesh->material < materials.count ? &file->model.materials[submesh->material]
+                                                       : NULL;
 }
 
 static void add_cloth(DrawListBuilder *builder, int index, DrawnObject *object) {

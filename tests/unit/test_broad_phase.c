@@ -40,7 +40,8 @@ static void build(void) {
     for (int i = 0; i < 2; i++)
         objects[i] = (CollisionObject){i, &sheet, .point_count = SHEET, .offset = OFFSET,
                                        .max_edge_offset = INFINITY};
-    objects[2] = collision_object_of(&ball, -1);
+    objects[2] =
+        collision_object_of(&(ColliderSet){&(ColliderState){.collider = &ball}, 1, NULL}, 0);
     assert_true(collision_mesh_init(&mesh, objects, COUNT_OF(objects), &arena));
     for (int i = 0; i < 2 * SHEET; i++) {
         int row = i % SHEET / SIDE;

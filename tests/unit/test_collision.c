@@ -257,7 +257,7 @@ TEST(the_bvh_finds_the_closest_triangle_between_two_poses) {
     for (int i = 0; i < 2 * (2 * COUNT + 1); i++)
         poses[i % 2][i / 2] = float3_of(soup.poses[i % 2][i / 2]);
     for (int i = 0; i < 300; i++) {
-        PosedMesh mesh = {&soup.bvh, {poses[0], poses[1], uniform()}};
+        PosedMesh mesh = {&soup.bvh, {poses[0], poses[1], .fraction = uniform()}};
         Vec3 pair[4] = {random_vector(1)};
         double least = INFINITY;
         for (int k = 0; k < COUNT; k++) {
@@ -282,7 +282,7 @@ TEST(a_sphere_encloses_the_points_within_its_radius) {
                           0, PRIMITIVE_TRIANGLE, ball.triangles, ball.triangle_count, points,
                           &arena));
     bvh_refit(&bvh, points, points, 0, isa_best());
-    PosedMesh mesh = {&bvh, {ball.positions, ball.positions, 0}};
+    PosedMesh mesh = {&bvh, still_pose(ball.positions)};
     for (int i = 0; i < 1000; i++) {
         Vec3 point = random_vector(1.1);
         if (fabs(vec3_length(point) - 1) > 0.02) // the facets lie within that of the sphere

@@ -27,7 +27,8 @@ static Collider colliders[3];
 static SimDef folded_sheet(int side, double gap, double gravity) {
     static const int32_t corner[] = {0};
     static const Keyframe lift[] = {{0.1, {0, 0.02, 0}, {0, 0, 0}}};
-    static const Attachment hold = {corner, 1, {lift, 1, {0, 0, 0}}, 0.015};
+    static const Attachment hold = {
+        corner, 1, {lift, 1, {0, 0, 0}}, .stiffness = INFINITY, .release = 0.015};
     cloth = (ClothDef){.model = model,
                        .grid = {side, side, .width = 1, .height = 4 * hypot(0.25, gap)},
                        .fabric = {0.104, {2800, 4500}, 194, 8e-6, {0, 0, 1}, {1, 0, 0}, 0},

@@ -28,7 +28,7 @@ static Mesh grid(int columns, int rows) {
 }
 
 static DrawItem glowing(const Mesh *mesh, Float3 color) {
-    return (DrawItem){mesh, PLACEMENT_IDENTITY, .material = {SHADER_PHONG, color, .ambient = 1}};
+    return (DrawItem){0, mesh, PLACEMENT_IDENTITY, .material = {SHADER_PHONG, color, .ambient = 1}};
 }
 
 static void draw(const DrawItem *items, int count, int samples, Isa isa,
