@@ -73,7 +73,8 @@ def body_distance(points: Array) -> Array:
 
 def split_quads(points: Array, quads: Array) -> Array:
     """Cuts each along its shorter diagonal."""
-    lengths = [np.linalg.norm(points[quads[:, k]] - points[quads[:, k + 2]], axis=1) for k in (0, 1)]
+    lengths = [np.linalg.norm(points[quads[:, k]] - points[quads[:, k + 2]], axis=1)
+               for k in (0, 1)]
     quads = np.where((lengths[0] <= lengths[1])[:, None], quads, np.roll(quads, 1, 1))
     return quads[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
@@ -150,7 +151,8 @@ def skirt() -> Mesh:
 
 def turned(x: Array, y: Array, z: Array) -> Array:
     """Quaternions for these degrees about z, then x, then y."""
-    (sx, sy, sz), (cx, cy, cz) = (f(np.radians([x, y, z]) / 2) for f in (np.sin, np.cos))
+    halves = np.radians([x, y, z]) / 2
+    (sx, sy, sz), (cx, cy, cz) = np.sin(halves), np.cos(halves)
     return np.stack([sx * cy * cz + cx * sy * sz, cx * sy * cz - sx * cy * sz,
                      cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz], -1)
 

@@ -2,7 +2,6 @@
 
 #include "base/maths.h"
 #include "cloth/attachments.h"
-#include "shell/wrinkles.h"
 
 static const double RELAXATION_SECONDS = 0.004; // of the viscoelastic term's running average
 static const double FEW_SUBSTEPS_MARGIN = 0.65;
@@ -77,8 +76,7 @@ bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena) {
     shell->filtered_membrane_dv = vec3_array_new(arena, slots);
     shell->fold_damping = fold_damping_make(cloth, arena);
     if (cloth->animated)
-        wrinkles_list_edges(shell, arena);
-    shell->lifts = ARENA_NEW(arena, float, slots);
+        shell->wrinkles = wrinkles_make(cloth, arena);
     shell->slow_dv = vec3_array_new(arena, slots);
     for (int slot = 0; !arena->failed && slot < slots; slot++) {
         double mass = cloth->unit_mass * cloth->particles.mass[slot];
@@ -125,10 +123,10 @@ void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass
     team_barrier(worker);
     find_planes(cloth, isa, worker);
     schedule_run(cloth, passes, pass_count, 1, worker);
-    if (!cloth->animated || shell->planes.layer_count == 0)
+    if (!shell->wrinkles.edges || shell->planes.layer_count == 0)
         return;
     if (worker->index == 0)
-        wrinkles_lift(shell);
+        wrinkles_lift(&shell->wrinkles, cloth, &shell->planes);
     team_barrier(worker);
 }
 

@@ -10,6 +10,7 @@
 #include "cloth/schedule.h"
 #include "contact/collider_planes.h"
 #include "shell/fold_damping.h"
+#include "shell/wrinkles.h"
 
 // Internal damping, which does not slow rigid motion. Stiffness-proportional (Rayleigh) damping
 // evaluates strain at x + RAYLEIGH_BETA*v*dt, and damps high frequencies. A viscoelastic term adds
@@ -44,11 +45,6 @@
 #define SHORTEST_YARN 0.5F
 
 typedef struct {
-    int32_t slots[2];
-    float limit; // m²; with a smaller squared length, it is slack
-} SlackEdge;
-
-typedef struct {
     Cloth cloth;
     int32_t *band_slots;  // where each band starts, and then where the last ends
     float relaxation;     // the weight of each substep in `filtered_membrane_dv`
@@ -62,9 +58,7 @@ typedef struct {
     // that the position had no digits for.
     Vec3Array displacement;
     Vec3Array filtered_membrane_dv; // the running average of the membrane's dv
-    float *lifts;                   // scratch for wrinkles.h
-    SlackEdge *edges;               // only if pins or colliders move
-    int edge_count;
+    Wrinkles wrinkles;
     Vec3Array slow_dv; // from bending, gravity and the air
 } Shell;
 

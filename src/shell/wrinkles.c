@@ -17,12 +17,12 @@ static Float3 normal_of(PlaneBlock *layer, int slot) {
     return vec3_array_get(vec3_rows(layer[slot / MAX_LANES].normal), slot % MAX_LANES);
 }
 
-void wrinkles_list_edges(Shell *shell, Arena *arena) {
-    const Cloth *cloth = &shell->cloth;
+Wrinkles wrinkles_make(const Cloth *cloth, Arena *arena) {
+    Wrinkles wrinkles = {.lifts = ARENA_NEW(arena, float, cloth->slot_count)};
     const ClothDef *def = cloth->def;
     for (int side = 0; side < 3 * def->mesh.triangle_count; side++)
-        shell->edge_count += def->twin_edges[side] < side;
-    SlackEdge *next = shell->edges = ARENA_NEW(arena, SlackEdge, shell->edge_count);
+        wrinkles.edge_count += def->twin_edges[side] < side;
+    SlackEdge *next = wrinkles.edges = ARENA_NEW(arena, SlackEdge, wrinkles.edge_count);
     for (int side = 0; next && side < 3 * def->mesh.triangle_count; side++) {
         int a = side_vertex(&def->mesh, side, 1);
         int b = side_vertex(&def->mesh, side, 2);
@@ -32,11 +32,10 @@ void wrinkles_list_edges(Shell *shell, Arena *arena) {
             *next++ = (SlackEdge){{cloth->slot_of[a], cloth->slot_of[b]},
                                   factor * factor * float3_dot(rest, rest)};
     }
+    return wrinkles;
 }
 
-static void lift_edge(const Shell *shell, SlackEdge edge) {
-    const Cloth *cloth = &shell->cloth;
-    PlaneBlock *nearest = shell->planes.layers[0];
+static void lift_edge(float *lifts, const Cloth *cloth, PlaneBlock *nearest, SlackEdge edge) {
     int a = edge.slots[0];
     int b = edge.slots[1];
     if (!(*separation_of(nearest, a) < INFINITY && *separation_of(nearest, b) < INFINITY))
@@ -47,14 +46,14 @@ static void lift_edge(const Shell *shell, SlackEdge edge) {
         float3_dot(span, span) >= edge.limit)
         return;
     float lift = fminf(LIFT_RATIO * (sqrtf(edge.limit) - sqrtf(float3_dot(span, span))), MAX_LIFT);
-    shell->lifts[a] = fmaxf(shell->lifts[a], lift);
-    shell->lifts[b] = fmaxf(shell->lifts[b], lift);
+    lifts[a] = fmaxf(lifts[a], lift);
+    lifts[b] = fmaxf(lifts[b], lift);
 }
 
-static bool meets_moving_collider(const Shell *shell) {
-    for (int k = 0; k < shell->planes.layer_count; k++) {
-        PlaneBlock *layer = shell->planes.layers[k];
-        for (int slot = 0; slot < shell->cloth.slot_count; slot++) {
+static bool meets_moving_collider(const Cloth *cloth, const ColliderPlanes *planes) {
+    for (int k = 0; k < planes->layer_count; k++) {
+        PlaneBlock *layer = planes->layers[k];
+        for (int slot = 0; slot < cloth->slot_count; slot++) {
             if (!(*separation_of(layer, slot) < INFINITY))
                 continue;
             Float3 velocity =
@@ -67,21 +66,20 @@ static bool meets_moving_collider(const Shell *shell) {
 }
 
 // Cloth that nothing pushes is left alone, and none is lifted into another collider.
-void wrinkles_lift(const Shell *shell) {
-    const Cloth *cloth = &shell->cloth;
-    if (!cloth_has_moving_pins(cloth->def) && !meets_moving_collider(shell))
+void wrinkles_lift(const Wrinkles *wrinkles, const Cloth *cloth, const ColliderPlanes *planes) {
+    if (!cloth_has_moving_pins(cloth->def) && !meets_moving_collider(cloth, planes))
         return;
-    for (int i = 0; i < shell->edge_count; i++)
-        lift_edge(shell, shell->edges[i]);
-    PlaneBlock *const *layers = shell->planes.layers;
+    for (int i = 0; i < wrinkles->edge_count; i++)
+        lift_edge(wrinkles->lifts, cloth, planes->layers[0], wrinkles->edges[i]);
+    PlaneBlock *const *layers = planes->layers;
     for (int slot = 0; slot < cloth->slot_count; slot++) {
-        float lift = shell->lifts[slot];
+        float lift = wrinkles->lifts[slot];
         if (lift == 0)
             continue;
-        shell->lifts[slot] = 0;
+        wrinkles->lifts[slot] = 0;
         float *separation = separation_of(layers[0], slot);
-        float room = shell->planes.layer_count > 1 ? *separation + *separation_of(layers[1], slot)
-                                                   : INFINITY;
+        float room =
+            planes->layer_count > 1 ? *separation + *separation_of(layers[1], slot) : INFINITY;
         if (room > 0 && !(cloth->squeeze.is_active && cloth->squeeze.grip[slot] > 0))
             *separation -= fminf(lift, room / 2);
     }

@@ -5,10 +5,21 @@
 // stands for. They raise it off the support, and so give it the kink that a ridge grows from.
 #pragma once
 
-#include "shell/shell.h"
+#include "contact/collider_planes.h"
+
+typedef struct {
+    int32_t slots[2];
+    float limit; // m²; with a smaller squared length, it is slack
+} SlackEdge;
+
+typedef struct {
+    SlackEdge *edges;
+    int edge_count;
+    float *lifts; // scratch, by slot; zero between uses
+} Wrinkles;
+
+// For a cloth whose pins or colliders move. Check the arena afterwards.
+Wrinkles wrinkles_make(const Cloth *cloth, Arena *arena);
 
 // Raises the nearest collider plane of each compressed vertex. Call this once the planes are found.
-void wrinkles_lift(const Shell *shell);
-
-// Prepares a cloth for that. Check the arena afterwards.
-void wrinkles_list_edges(Shell *shell, Arena *arena);
+void wrinkles_lift(const Wrinkles *wrinkles, const Cloth *cloth, const ColliderPlanes *planes);

@@ -26,7 +26,7 @@ for time in map(float, times):
     scene.frame_set(int(frame), subframe=frame % 1)
     for thing in scene.objects:
         posed = thing.evaluated_get(bpy.context.evaluated_depsgraph_get())
-        points = [vertex.co for vertex in posed.data.vertices] if thing.type == "MESH" else [(0, 0, 0)]
+        points = [own.co for own in posed.data.vertices] if thing.type == "MESH" else [(0, 0, 0)]
         matrix = numpy.array(posed.matrix_world)
         world = numpy.array(points) @ matrix[:3, :3].T + matrix[:3, 3]
         poses.setdefault(f"{thing.type}:{thing.name}", []).append(world[:, [0, 2, 1]] * [1, 1, -1])

@@ -30,7 +30,7 @@ def garment(app, profile, degrees, columns, rows, fabric):
     table = np.array(profile)
     along = np.cumsum([0, *np.linalg.norm(np.diff(table[:, :2], axis=0), axis=1)])
     rings = np.array([np.interp(np.linspace(0, along[-1], rows), along, own) for own in table.T]).T
-    points = [[-depth * np.cos(turn), height, width * np.sin(turn)] for depth, height, width in rings
+    points = [[-depth * np.cos(turn), y, width * np.sin(turn)] for depth, y, width in rings
               for turn in np.radians(np.linspace(-degrees, degrees, columns))]
     return {"file": meshes.save(app, (points, meshes.quads(columns, rows))), "fabric": fabric,
             "pinned": [{"vertices": [*range(columns)], "attach": "mesh.0"}]}
@@ -38,16 +38,17 @@ def garment(app, profile, degrees, columns, rows, fabric):
 
 def perform(app, cloth, mesh, seconds):
     """Also gives the most frames in a row in which the cloth crosses the body."""
-    run = app.run({"cloth": cloth, "mesh": {**mesh, "loop": True}}, "--seconds", seconds, "--fps", 30,
-                  "--no-render", "--export", "npy,glb")
+    run = app.run({"cloth": cloth, "mesh": {**mesh, "loop": True}}, "--seconds", seconds,
+                  "--fps", 30, "--no-render", "--export", "npy,glb")
     crossed = "".join("x" if count else " " for count in body_crossings(run, app.folder))
     return run, max(map(len, crossed.split()), default=0)
 
 
 def test_cesium_man_walks_three_loops_in_a_cape_and_a_skirt(app):
-    cape = garment(app, [(0.125, 1.09, 0.16), (0.2, 0.9, 0.3), (0.44, 0.45, 0.5)], 36, 21, 36, "wool")
-    skirt = garment(app, [(0.122, 0.76, 0.135), (0.14, 0.64, 0.16), (0.32, 0.38, 0.32)], 180, 65, 26,
-                    "cotton")
+    cape = garment(app, [(0.125, 1.09, 0.16), (0.2, 0.9, 0.3), (0.44, 0.45, 0.5)], 36, 21, 36,
+                   "wool")
+    skirt = garment(app, [(0.122, 0.76, 0.135), (0.14, 0.64, 0.16), (0.32, 0.38, 0.32)], 180, 65,
+                    26, "cotton")
     run, longest = perform(app, [cape, skirt], {"file": str(FILES / "CesiumMan.glb")}, 6)
     assert run.column("max_strain").max() < 0.1 and not run.column("crossings").any()
     assert longest <= 9  # while a hand is in a hip

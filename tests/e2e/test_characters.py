@@ -107,8 +107,8 @@ def test_a_cloth_falls_through_what_it_ignores(app, shape, fabric):
     assert run.positions[-1, :49, 1].max() < -0.05 and run.positions[-1, 49 + 24, 1] > 0.29
 
 
-@pytest.mark.parametrize("ignore, falls", [([], [0, 0]), (["Elbow"], [0, 1]), (["shoulder"], [1, 1]),
-                                           (["skin"], [1, 1])])
+@pytest.mark.parametrize("ignore, falls", [([], [0, 0]), (["Elbow"], [0, 1]),
+                                           (["shoulder"], [1, 1]), (["skin"], [1, 1])])
 def test_a_cloth_ignores_joints_with_their_children_and_parts(app, ignore, falls):
     cloths = [grid(7, fabric="denim", width=0.15, height=0.15, translate=[x, -0.94, -0.075],
                    ignore=ignore) for x in (0.1, 0.75)]
@@ -156,7 +156,8 @@ def patting_figure(degrees=11):
     points = np.vstack([post[0], rod[0] + [0.26, 0, 0]])
     faces = [*post[1], *(np.array(rod[1]) + len(post[0]))]
     gltf = Gltf()
-    skin = {"JOINTS_0": gltf.accessor([[k >= len(post[0]), 0, 0, 0] for k in range(len(points))], 5121),
+    joints = [[k >= len(post[0]), 0, 0, 0] for k in range(len(points))]
+    skin = {"JOINTS_0": gltf.accessor(joints, 5121),
             "WEIGHTS_0": gltf.accessor([[1, 0, 0, 0]] * len(points))}
     gltf.add("nodes", children=[1])
     gltf.add("nodes", translation=shoulder.tolist())

@@ -39,14 +39,14 @@ def export_of(app, scene, *words):
 
 def test_cloths_keep_their_order_uvs_and_textures(app):
     run, export = export_of(app, full_scene(app))
-    for name, own in {"cloth.0": slice(25), "cloth.1": slice(25, 30), "cloth.2": slice(30, 38)}.items():
-        expected = run.positions[:, own]
-        assert abs(export.poses(name)[:, :expected.shape[1]] - expected).max() < 1e-6
+    for i, expected in enumerate(np.split(run.positions, [25, 30], axis=1)):
+        assert abs(export.poses(f"cloth.{i}")[:, :expected.shape[1]] - expected).max() < 1e-6
     assert export.triangles("cloth.1").tolist() == [[0, 2, 3], [5, 3, 4]]
     primitive = export.primitives("cloth.0")[0]
     assert export.array(primitive["attributes"]["TEXCOORD_0"]).max(0).tolist() == [2, 2]
     look = export.json["materials"][primitive["material"]]["pbrMetallicRoughness"]
-    image = export.json["images"][export.json["textures"][look["baseColorTexture"]["index"]]["source"]]
+    texture = export.json["textures"][look["baseColorTexture"]["index"]]
+    image = export.json["images"][texture["source"]]
     stored = np.asarray(Image.open(io.BytesIO(export.view(image["bufferView"]))))
     assert stored.ravel().tolist() == [*range(192)] and len(export.primitives("cloth.2")) == 2
 

@@ -104,8 +104,8 @@ def test_primitives_share_the_vertices_that_they_both_name(app):
 
 @pytest.mark.parametrize("kind, keys, height", [
     ("STEP", [1, 3], lambda t: 1 + 2 * (t >= 1)), ("LINEAR", [1, 3], lambda t: 1 + 2 * t),
-    ("CUBICSPLINE", [9, 1, 4, -2, 3, 9], lambda t: (2 * t**3 - 3 * t**2 + 1) + 3 * (3 - 2 * t) * t**2
-     + 0.5 * (4 * (t**3 - 2 * t**2 + t) - 2 * (t**3 - t**2)))])
+    ("CUBICSPLINE", [9, 1, 4, -2, 3, 9], lambda t: (2 * t**3 - 3 * t**2 + 1)
+     + 3 * (3 - 2 * t) * t**2 + 0.5 * (4 * (t**3 - 2 * t**2 + t) - 2 * (t**3 - t**2)))])
 @pytest.mark.parametrize("path", ["translation", "weights"])
 def test_interpolation(app, kind, keys, height, path):
     gltf = Gltf()
@@ -220,7 +220,7 @@ def test_a_run_does_not_overwrite_a_gltfs_image(app):
 
 @pytest.mark.parametrize("place, value, message", [
     ("asset.version", "1.0", "asset.version: expected \"2.0\""),
-    ("extensionsRequired", ["KHR_draco_mesh_compression"], "KHR_draco_mesh_compression is not read"),
+    ("extensionsRequired", ["KHR_draco_mesh_compression"], "draco_mesh_compression is not read"),
     ("extensionsRequired", ["EXT_meshopt_compression"], "export it as glTF with no compression"),
     ("nodes", {}, "nodes: expected a list"),
     ("nodes.2.mesh", 1, "nodes.2.mesh: found 1; expected a whole number from 0 to 0"),

@@ -11,7 +11,7 @@ from gltf_files import Gltf, arm, painted
 
 morphing = Gltf()
 corners = np.eye(3)
-sparse = morphing.add("accessors", count=3, componentType=5122, type="VEC3", normalized=True, sparse={
+sparse = morphing.add("accessors", count=3, componentType=5122, type="VEC3", sparse={
     "count": 1, "indices": {"bufferView": morphing.view(b"\1"), "componentType": 5121},
     "values": {"bufferView": morphing.view(bytes(range(6)))}})
 morphing.node({"attributes": {"POSITION": morphing.accessor(corners)}, "mode": 5,
