@@ -4,7 +4,7 @@
 
 // A node with no name gets the one that Blender gives it, so that a scene can name any joint.
 static const char *node_name(Gltf *gltf, int index) {
-    enum { ROOM = 16 };
+    enum { ROOM = 24 };
     const char *name = gltf_name(gltf, gltf_item(gltf, GLTF_NODES, index));
     char *made = *name ? NULL : GLTF_KEEP(gltf, char, ROOM);
     if (made)

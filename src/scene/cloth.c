@@ -68,7 +68,7 @@ static void check_region(const SceneRegion *region, const char *path, Report *re
 }
 
 static void check_elastic(const SceneCloth *cloth, const char *cloth_path, Report *report) {
-    if (cloth->elastic.count > 0 && !cloth->fabric)
+    if (cloth->elastic.count > 0 && !cloth->fabric && !cloth->file)
         report_error(report, STATUS_BAD_INPUT, "%s.elastic: springs cannot have it; set %s.fabric",
                      cloth_path, cloth_path);
     for (int i = 0; i < cloth->elastic.count; i++) {

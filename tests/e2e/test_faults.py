@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gltf_files import arm, painted
 from harness import BINARY, Folder, grid, wait_for
 
 SCENE = {"cloth": grid(6), "plane": {}, "render": {"width": 24, "height": 16, "shadows": False}}
-WORDS = ["--export", "npy,obj,pc2", "--passes", "mask,flow", "--threads", 1, "--checkpoint-every",
+WORDS = ["--export", "npy,obj,pc2,glb", "--passes", "mask,flow", "--threads", 1, "--checkpoint-every",
          0]
 # 1 tries every allocation, which takes a few minutes.
 ALLOCATION_STRIDE = int(os.environ.get("ALLOCATION_STRIDE", 23))
@@ -110,6 +111,28 @@ def test_a_failed_allocation(trial):
             check_one_error(process, 4, "out of memory")
             failures += 1
     assert failures > 9
+
+
+def test_a_failed_allocation_with_a_character(app):
+    pins = [{"vertices": [0, 1], "attach": "mesh"}]
+    scene = app.save({
+        "cloth": {"file": painted().save(app, "cloth.gltf"), "parts": "Print", "pinned": pins,
+                  "scale": 0.1, "translate": [0.1, 0.8, 0], "ignore": "elbow",
+                  "elastic": {"vertices": [2, 3]}},
+        "mesh": {"file": arm(10, 30)[0].save(app), "lead_in": 0.01},
+        "render": {"width": 8, "height": 8}})
+    words = "--steps", 0, "--export", "glb", "--threads", 1, "--force"
+    whole = app.run(scene, *words).contents["scene.glb"]
+    shim = Path(BINARY).parents[1] / "lib/fail_allocation.so"
+    for number in itertools.count(1, ALLOCATION_STRIDE):
+        run = app.run(scene, *words, out="a", code=None,
+                      env={"LD_PRELOAD": str(shim), "FAIL_ALLOCATION": str(number)})
+        if run.process.returncode == 0:
+            assert run.contents["scene.glb"] == whole, number
+        else:
+            assert run.process.returncode == 4 and "out of memory" in run.process.stderr, number
+        if "unfailed" in run.process.stderr:
+            break
 
 
 @pytest.mark.parametrize("words", [[], ["--no-render"]])
