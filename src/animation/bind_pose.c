@@ -42,9 +42,11 @@ static void find_weighted_bones(const Recovery *recovery) {
 
 static double farthest_apart(const Affine *a, const Affine *b, Bounds bounds) {
     double farthest = 0;
-    for (int i = 0; i < 8; i++)
-        farthest = fmax(farthest, vec3_distance(transform_point(a, bounds_corner(bounds, i)),
-                                                transform_point(b, bounds_corner(bounds, i))));
+    for (int i = 0; i < 8; i++) {
+        Vec3 corner = bounds_corner(bounds, i);
+        double distance = vec3_distance(transform_point(a, corner), transform_point(b, corner));
+        farthest = distance > farthest ? distance : farthest; // fmax crashes gcc 12 for AArch64
+    }
     return farthest;
 }
 
