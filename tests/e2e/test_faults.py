@@ -13,8 +13,8 @@ from gltf_files import arm, painted
 from harness import BINARY, Folder, grid, wait_for
 
 SCENE = {"cloth": grid(6), "plane": {}, "render": {"width": 24, "height": 16, "shadows": False}}
-WORDS = ["--export", "npy,obj,pc2,glb", "--passes", "mask,flow", "--threads", 1, "--checkpoint-every",
-         0]
+WORDS = ["--export", "npy,obj,pc2,glb", "--passes", "mask,flow", "--threads", 1,
+         "--checkpoint-every", 0]
 # 1 tries every allocation, which takes a few minutes.
 ALLOCATION_STRIDE = int(os.environ.get("ALLOCATION_STRIDE", 23))
 
