@@ -26,7 +26,7 @@ static int first_with_texture(const World *world, int item) {
 static int add_texture(GlbWriter *writer, const Texture *texture, bool srgb) {
     Arena scratch = {0};
     Image image = texture_to_image(texture, srgb, &scratch);
-    Bytes png = image.pixels ? image_encode_png(&image) : (Bytes){0};
+    Bytes png = image.pixels ? image_store_png(&image) : (Bytes){0};
     arena_free(&scratch);
     if (!png.data)
         return -1;

@@ -2,6 +2,7 @@
 //
 // Its JSON comes first, but follows from the data, which may be too large for memory. So the caller
 // adds everything twice: once to collect the JSON, and after glb_write_start to write the data.
+// Both times it must be exactly the same.
 #pragma once
 
 #include "base/array.h"

@@ -51,6 +51,15 @@ def test_cloths_keep_their_order_uvs_and_textures(app):
     assert stored.ravel().tolist() == [*range(192)] and len(export.primitives("cloth.2")) == 2
 
 
+def test_a_large_texture_is_stored_whole(app):
+    noise = np.random.default_rng(0).integers(256, size=(150, 200, 3), dtype=np.uint8)
+    scene = {"cloth": grid(2, material={"texture": app.save_image("t.png", noise)})}
+    export = export_of(app, scene, "--steps", 0)[1]
+    stored = export.view(export.json["images"][0]["bufferView"])
+    assert (np.asarray(Image.open(io.BytesIO(stored))) == noise).all()
+    assert noise.size < len(stored) < 1.01 * noise.size
+
+
 @pytest.mark.unsanitized
 def test_blender_plays_it(app):
     run, _ = export_of(app, full_scene(app))
