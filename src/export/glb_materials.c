@@ -81,7 +81,7 @@ double glb_image_bytes(const World *world) {
     for (int i = 0; i < world->draw_list.item_count; i++) {
         const Texture *texture = texture_of(world, i);
         if (texture && first_with_texture(world, i) == i)
-            bytes += 3.1 * (texture->levels->width + 1) * texture->levels->height + 1000;
+            bytes += 3.0 * (texture->levels->width + 2) * texture->levels->height + 1000;
     }
     return bytes;
 }

@@ -53,7 +53,7 @@ Image image_from_deep(const DeepImage *deep, int channels, Arena *arena);
 // Returns a PNG file. Free its data with free(); they are NULL if memory ran out.
 Bytes image_encode_png(const Image *image);
 
-// The same without compression, so that one image always gives the same bytes.
+// The same for RGB, without compression, so that one image always gives the same bytes.
 Bytes image_store_png(const Image *image);
 
 // image_add_png_comment takes ownership of such a PNG, and returns another in the same way. The

@@ -57,7 +57,7 @@ def test_a_large_texture_is_stored_whole(app):
     export = export_of(app, scene, "--steps", 0)[1]
     stored = export.view(export.json["images"][0]["bufferView"])
     assert (np.asarray(Image.open(io.BytesIO(stored))) == noise).all()
-    assert noise.size < len(stored) < 1.01 * noise.size
+    assert len(stored) == noise.size + 6 * 150 + 63
 
 
 @pytest.mark.unsanitized
