@@ -65,7 +65,7 @@ endef
 $(foreach isa,$(ISAS),$(eval $(call isa_rule,$(isa))))
 
 $(BUILD)/obj/src/cli/example.o: $(wildcard scenes/*.json)
-$(BUILD)/obj/src/world/example_files.o: scenes/mannequin.glb
+$(BUILD)/obj/src/world/example_files.o: scenes/mannequin.glb $(wildcard scenes/patterns/*.json)
 $(BUILD)/obj/src/export/pc2_export.o: src/export/import_blender.py
 
 # One object in which only the public names are global, so that ours cannot clash with a user's.
@@ -105,6 +105,7 @@ install: all
 	ln -sf $(SONAME) "$(ROOT)/lib/libclothsim.so"
 	install -D -m 644 src/cli/completion.bash "$(ROOT)/share/bash-completion/completions/clothsim-batch"
 	install -D -m 644 -t "$(ROOT)/share/clothsim-batch/scenes" scenes/*.json scenes/*.obj scenes/*.glb
+	install -D -m 644 -t "$(ROOT)/share/clothsim-batch/scenes/patterns" scenes/patterns/*.json
 	install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch" README.md CHANGELOG.md LICENSE
 	for folder in docs docs/examples docs/images; do \
 	    install -D -m 644 -t "$(ROOT)/share/doc/clothsim-batch/$$folder" $$folder/*.* || exit; done

@@ -91,11 +91,11 @@ test-install: all
 test-limits: $(PROGRAM)
 	$(PYTEST) tests/e2e/limits.py
 
-# CORPUS is a folder with scenes/expected.tsv, meshes/index.tsv, the files that they list, and gltf/.
+# CORPUS is a folder with scenes/expected.tsv, meshes/index.tsv, the files that they list, gltf/ and patterns/.
 test-corpus: $(PROGRAM) $(BUILD)/lib/count_crossings.so
 	@test -d "$(CORPUS)/scenes" || { echo "usage: make test-corpus CORPUS=DIR"; exit 2; }
 	CORPUS=$(abspath $(CORPUS)) $(PYTEST) $(PARALLEL) tests/e2e/corpus.py tests/e2e/corpus_meshes.py \
-	    tests/e2e/corpus_gltf.py
+	    tests/e2e/corpus_gltf.py tests/e2e/corpus_patterns.py
 
 # FUZZ_SECONDS is for each target; `make -j2 fuzz` runs two at a time.
 FUZZ_SECONDS ?= 600
@@ -111,7 +111,7 @@ $(BUILD)/bin/fuzzer: $(call objects_of,tests/fuzz/fuzz.c $(filter-out src/cli/ma
 fuzzer: | $(FIRST)
 	$(MAKE) $(FUZZ_BUILD)/bin/fuzzer BUILD=$(FUZZ_BUILD) CC=clang CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link'
 
-fuzz: $(addprefix fuzz-,scene arguments obj gltf pc2 checkpoint table)
+fuzz: $(addprefix fuzz-,scene arguments obj gltf pattern pc2 checkpoint table)
 
 fuzz-%: $(PROGRAM) fuzzer
 	sh tests/fuzz/run.sh $(abspath $(PROGRAM)) $(FUZZ_BUILD)/bin/fuzzer $(FUZZ_BUILD)/$* $* $(FUZZ_SECONDS)
@@ -164,7 +164,7 @@ $(RELEASE_1_0)/out/bin/clothsim-batch: | $(FIRST)
 	$(MAKE) -s -C $(RELEASE_1_0) BUILD=out
 
 bench: $(PROGRAM) $(BUILD)/bin/bench-bullet $(BUILD)/bin/bench-frames $(RELEASE_1_0)/out/bin/clothsim-batch
-	CLOTHSIM_BIN=$(BUILD)/bin CLOTHSIM_1_0=$(lastword $^) PYTHONPATH=tests/e2e $(PYTHON) -B tests/bench/bench.py $(PARTS)
+	CLOTHSIM_BIN=$(BUILD)/bin CLOTHSIM_1_0=$(lastword $^) PYTHONPATH=tests/e2e CORPUS=$(CORPUS) $(PYTHON) -B tests/bench/bench.py $(PARTS)
 
 validation: $(PROGRAM)
 	CLOTHSIM=$(abspath $(PROGRAM)) PYTHONPATH=tests/e2e $(PYTHON) -B tests/bench/validation.py docs/images/validation.png

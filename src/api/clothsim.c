@@ -125,6 +125,8 @@ clothsim_status clothsim_start(clothsim *cloth) {
     stop(cloth);
     if (begin(cloth, cloth->source.root, "clothsim_start needs a loaded scene"))
         cloth->world = world_create(&cloth->source, NULL, &cloth->report);
+    if (cloth->world && !world_sew(cloth->world, &cloth->exec, NULL, NULL, &cloth->report))
+        stop(cloth);
     if (cloth->world) {
         cloth->sim = sim_create(&cloth->world->physics);
         cloth->positions = calloc(clothsim_point_count(cloth), sizeof(Float3));

@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #if __has_include(<sanitizer/asan_interface.h>)
 #include <sanitizer/asan_interface.h>
@@ -32,6 +33,11 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
     // Under AddressSanitizer, the alignment slack would otherwise hide an overrun.
     ASAN_POISON_MEMORY_REGION(start + count * size, slack);
     return start;
+}
+
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size) {
+    void *copy = arena_alloc(arena, count, size);
+    return copy && count > 0 ? memcpy(copy, items, count * size) : copy;
 }
 
 char *arena_format(Arena *arena, const char *format, ...) {

@@ -17,6 +17,10 @@ typedef struct {
 void *arena_alloc(Arena *arena, size_t count, size_t size);
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_alloc(arena, (size_t)(count), sizeof(Type)))
 
+// Likewise, with a copy of the items.
+void *arena_copy(Arena *arena, const void *items, size_t count, size_t size);
+#define ARENA_COPY(arena, items, count) arena_copy(arena, items, (size_t)(count), sizeof *(items))
+
 PRINTF_LIKE(2) char *arena_format(Arena *arena, const char *format, ...);
 
 void arena_free(Arena *arena);

@@ -1,6 +1,5 @@
 #include "base/maths.h"
 
-static const double RADIANS_PER_DEGREE = 0.017453292519943295;
 static const double LN_2 = 0.6931471805599453;
 
 // The Taylor series x + sign*x³/3 + x⁵/5 + sign*x⁷/7 ..., which is atan for sign -1 and atanh for

@@ -6,6 +6,8 @@
 
 #include <stdint.h>
 
+#define RADIANS_PER_DEGREE 0.017453292519943295
+
 // Angles are degrees. Right angles give exact results.
 double maths_sin(double degrees);
 double maths_cos(double degrees);

@@ -1,8 +1,10 @@
 #include "cli/commands.h"
 
+#include "export/pattern_picture.h"
 #include "scene/schema.h"
 #include "scene/set.h"
 #include "scene/write.h"
+#include "store/seal.h"
 #include "world/build.h"
 #include "world/slowness.h"
 
@@ -61,16 +63,34 @@ void show_note(const Options *options, ShortString note) {
         fprintf(stderr, "note: %s\n", note.text);
 }
 
+static int write_picture(const World *world, const Options *options, Inputs *inputs) {
+    Report report = {0};
+    inputs_add(inputs, &world->scene);
+    if (inputs_finish(inputs, &report) && inputs_check_path(inputs, options->picture, &report) &&
+        file_check_replaceable(options->picture, options->run.force, &report))
+        pattern_picture_write(world, options->picture, &report);
+    return show_report(&report, NULL);
+}
+
 int command_check(const Options *options) {
     if (options->operand_count == 0)
         return refuse_usage("check needs a scene file; see clothsim-batch check --help");
+    if (options->picture && options->operand_count > 1)
+        return refuse_usage("--picture is for one scene");
+    if (options->picture && !path_ends_with(options->picture, ".png"))
+        return refuse_usage("--picture: expected a name that ends in .png");
     int worst = STATUS_OK;
     for (int i = 0; i < options->operand_count; i++) {
         SceneSource source = {0};
-        int exit_code = load_source(options->operands[i], options, &source, NULL);
+        Inputs inputs = {0};
+        int exit_code =
+            load_source(options->operands[i], options, &source, options->picture ? &inputs : NULL);
         World *world = exit_code == STATUS_OK
                            ? load_world(&source, options->operands[i], options, &exit_code)
                            : NULL;
+        if (world && options->picture)
+            exit_code = write_picture(world, options, &inputs);
+        inputs_free(&inputs);
         source_free(&source);
         if (world && options->print)
             scene_write(&world->scene, false, &(JsonWriter){.file = stdout});

@@ -18,7 +18,7 @@ static void describe_repairs(const RepairedMesh *repaired) {
         {repairs->pieces > 1 ? repairs->pieces : 0, "pieces that share no plain edge"},
         {repairs->welded, "duplicate vertices joined"},
         {repairs->unused, "unused vertices left in place"},
-        {repaired->polygons.loose_edges, "loose edges ignored"},
+        {repaired->polygons.is_sewn ? 0 : repaired->polygons.stitch_count, "loose edges ignored"},
         {repairs->flat, "zero-area triangles"},
         {repairs->repeated, "repeated triangles ignored"},
         {repairs->flipped, "triangles turned to match their neighbours"},
@@ -94,6 +94,12 @@ static void describe_cloth(const World *world, int index) {
         printf("%13sfabric of %g kg/m², stretch %g and %g N/m, shear %g N/m, bend %g N·m\n", "",
                cloth->fabric.density, cloth->fabric.stretch[0], cloth->fabric.stretch[1],
                cloth->fabric.shear, cloth->fabric.bend);
+    const Garment *garment = world->cloth_sources[index].garment;
+    if (garment)
+        printf("%13sto be sewn: %d panel%s, %d pair%s of points\n", "", garment->panel_count,
+               plural(garment->panel_count), garment->stitch_count, plural(garment->stitch_count));
+    if (cloth->is_sealed)
+        printf("%13ssealed, at %g Pa\n", "", cloth->pressure);
     if (file) {
         describe_parts(file);
         describe_repairs(&file->repaired);

@@ -14,7 +14,10 @@
     ROW(curtain, "a wool curtain that is drawn aside")                                             \
     ROW(wring, "a strip that is wrung through three turns")                                        \
     ROW(pile, "five sheets that land on one another")                                              \
-    ROW(walk, "a mannequin that walks in a cape and a skirt")
+    ROW(walk, "a mannequin that walks in a cape and a skirt")                                      \
+    ROW(t_shirt, "a T-shirt that is sewn on the mannequin")                                        \
+    ROW(dress, "a gathered dress that is sewn, and then walks")                                    \
+    ROW(pillow, "a pillow that is sewn, filled and dropped")
 
 #define EMBED(name, about)                                                                         \
     __asm__(".pushsection .rodata\nexample_" #name ": .incbin \"scenes/" #name                     \

@@ -32,7 +32,7 @@ typedef struct {
     const char *shard;
     bool dry_run, status;
     Allowance allowance;
-    const char *report, *junit;
+    const char *report, *junit, *picture;
     bool update, hashes_only;
     bool quiet, json, print, markdown, help, version;
 } Options;

@@ -93,11 +93,35 @@ static void print_json(const World *world, const RunOptions *run, const RunResul
     json_close(&json, '}');
 }
 
-static int run_and_tell(const World *world, const Options *options, Inputs *inputs) {
+// A run that is stopped here has written nothing, so the same command starts it again.
+static int sew_and_tell(World *world, const Options *options) {
+    Report report = {0};
+    RunResult result = {0};
+    RunOptions run = options->run;
+    Progress progress = progress_start("steps", 1, true);
+    run.watcher = progress_watch;
+    run.watcher_context = &progress;
+    if (!run_check_limits(world, &run, &report))
+        return show_report(&report, NULL);
+    if (!options->quiet)
+        fprintf(stderr, "Sewing %d garment%s\n", world->garment_count,
+                plural(world->garment_count));
+    if (run_sew(world, &run, &result, &report) && !options->quiet)
+        fprintf(stderr, "Sewn and settled in %.2f s (%.3g simulated s)\n", progress_end(&progress),
+                world->sewing_seconds);
+    show_note(options, world->dressing);
+    int exit_code = show_report(&report, NULL);
+    return result.interrupted ? 128 + progress_signal() : exit_code;
+}
+
+static int run_and_tell(World *world, const Options *options, Inputs *inputs) {
     Report report = {0};
     inputs_add(inputs, &world->scene);
     if (!inputs_finish(inputs, &report))
         return show_report(&report, NULL);
+    int exit_code = world->garment_count > 0 ? sew_and_tell(world, options) : STATUS_OK;
+    if (exit_code != STATUS_OK)
+        return exit_code;
     RunOptions run = options->run;
     run.inputs = inputs;
     show_note(options, world_explain_slowness(world, run_steps(world, &run)));
@@ -108,7 +132,7 @@ static int run_and_tell(const World *world, const Options *options, Inputs *inpu
     double seconds = progress_end(&progress);
     if (result.replaced && !options->quiet)
         fprintf(stderr, "Replaced the earlier run in %s\n", run.folder);
-    int exit_code = show_report(&report, NULL);
+    exit_code = show_report(&report, NULL);
     if (exit_code == STATUS_OK && !options->quiet)
         print_summary(world, &run, &result, seconds);
     if (options->json)

@@ -1,5 +1,6 @@
 #include "cloth/cloth.h"
 
+#include "base/disjoint_sets.h"
 #include "base/maths.h"
 
 static const double ORIGIN_GRID = 16;          // m; ordinary scenes keep the origin at zero
@@ -25,8 +26,7 @@ Cloth *cloth_create(const ClothDef *def, int index, Arena *arena) {
         .origin = origin_near(def->mesh.positions[def->mesh.triangles[0].corner[0]]),
         .slot_of = slot_of,
         .substeps_per_update = 1,
-        .damping_factor = (float)fmax(maths_pow(1 - def->damping / 100, dt / REFERENCE_SECONDS),
-                                      MIN_DAMPING_FACTOR),
+        .pressure = def->pressure,
         .animated = def->attachment_count > 0,
         .keeps_gap = def->surface_contact,
     };
@@ -65,6 +65,13 @@ static void make_room_for_pins(Cloth *cloth, Arena *arena) {
     cloth->pin_targets = ARENA_NEW(arena, PinTarget, most);
 }
 
+void cloth_set_weight(Cloth *cloth, Vec3 gravity, double damping) {
+    double dt = cloth->substep_seconds;
+    cloth->gravity_dv = float3_from(vec3_scale(gravity, dt * dt));
+    cloth->damping_factor =
+        (float)fmax(maths_pow(1 - damping / 100, dt / REFERENCE_SECONDS), MIN_DAMPING_FACTOR);
+}
+
 bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
                  const Environment *environment, Arena *arena) {
     const ClothDef *def = cloth->def;
@@ -73,8 +80,7 @@ bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
     cloth->colliders = environment->colliders;
     make_room_for_pins(cloth, arena);
     cloth->contact_dv = vec3_array_new(arena, cloth->slot_count);
-    cloth->gravity_dv = float3_from(
-        vec3_scale(environment->gravity, cloth->substep_seconds * cloth->substep_seconds));
+    cloth_set_weight(cloth, environment->gravity, def->damping);
     if (def->surface_contact && collider_set_can_pinch(environment->colliders))
         cloth->squeeze = (Squeeze){false, ARENA_NEW(arena, float, cloth->slot_count),
                                    ARENA_NEW(arena, float, cloth->slot_count),
@@ -101,6 +107,17 @@ bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
     return true;
 }
 
+int32_t *cloth_find_pieces(const Cloth *cloth, Arena *arena) {
+    const Mesh *mesh = &cloth->def->mesh;
+    int32_t *pieces = ARENA_NEW(arena, int32_t, cloth->slot_count);
+    for (int slot = 0; pieces && slot < cloth->slot_count; slot++)
+        pieces[slot] = cloth->particles.mass[slot] > 0 ? slot : -1;
+    for (int i = 0; pieces && i < 3 * mesh->triangle_count; i++)
+        sets_join(pieces, cloth->slot_of[mesh->triangles[i / 3].corner[0]],
+                  cloth->slot_of[mesh->triangles[i / 3].corner[i % 3]]);
+    return pieces;
+}
+
 Float3 cloth_rest_position(const Cloth *cloth, int vertex) {
     return float3_from(vec3_sub(vec3_from(cloth->def->mesh.positions[vertex]), cloth->origin));
 }
@@ -120,7 +137,7 @@ EdgeStrain cloth_max_edge_strain(const Cloth *cloth, float shortest) {
         for (int k = 0; k < 3; k++) {
             int a = mesh->triangles[i].corner[k];
             int b = mesh->triangles[i].corner[(k + 1) % 3];
-            Float3 rest = float3_sub(mesh->positions[a], mesh->positions[b]);
+            Float3 rest = cloth_rest_side(cloth->def, 3 * i + (k + 2) % 3);
             Float3 span = float3_sub(vec3_array_get(cloth->particles.position, cloth->slot_of[a]),
                                      vec3_array_get(cloth->particles.position, cloth->slot_of[b]));
             if (float3_dot(span, span) > max * float3_dot(rest, rest) &&

@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/team.h"
 #include "cloth/air.h"
-#include "cloth/particles.h"
+#include "cloth/sewing_forces.h"
 #include "collision/collider_surface.h"
 
 #include <stdatomic.h>
@@ -72,6 +72,9 @@ typedef struct {
     Array(Trap) traps;
     SoftPin *soft_pins; // those that hold in this update; NULL if the cloth has none at all
     int soft_pin_count;
+    SewingForces sewing;    // its arrays belong to whoever sews it
+    double pressure;        // Pa, of a sealed cloth in its start pose
+    bool is_being_filled;   // so it has that pressure in any pose
     PinTarget *pin_targets; // scratch, for the pins of one attachment
     ColliderSet *colliders;
     float damping_factor; // the fraction of velocity that a substep keeps
@@ -154,7 +157,14 @@ Cloth *cloth_create(const ClothDef *def, int index, Arena *arena);
 bool cloth_place(Cloth *cloth, const Particles *store, int first_particle,
                  const Environment *environment, Arena *arena);
 
-// Where a vertex is in the rest shape, from the cloth's origin.
+// Sets the gravity in m/s², and the percent of speed that is lost in REFERENCE_SECONDS.
+void cloth_set_weight(Cloth *cloth, Vec3 gravity, double damping);
+
+// Returns disjoint sets of slots, one for each piece of the cloth, with -1 for an empty slot. They
+// are NULL if memory ran out.
+int32_t *cloth_find_pieces(const Cloth *cloth, Arena *arena);
+
+// Where a vertex is in the definition's mesh, from the cloth's origin.
 Float3 cloth_rest_position(const Cloth *cloth, int vertex);
 
 // Lists all the arrays of the cloth's state, and returns how many there are.

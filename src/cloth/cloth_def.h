@@ -35,6 +35,8 @@ typedef struct {
     double damping;    // percent of the speed that is not rigid, lost in REFERENCE_SECONDS
 } Fabric;
 
+enum { MAX_PART_FABRICS = 16 };
+
 // Pins that move together, or let go. No other pin or attachment has their vertices.
 typedef struct {
     const int32_t *vertices;
@@ -59,16 +61,25 @@ typedef struct {
 
 typedef struct {
     const struct ClothModel *model;
-    Mesh mesh;                 // the rest shape, where the scene places it
-    Float3 *start;             // by vertex: the pose at time 0; NULL if that is the rest shape
+    // Where the scene places it, or as it was sewn. Pins and contact measure from this pose.
+    Mesh mesh;
+    // By corner of each triangle: its rest shape, if that is not the mesh's. Triangles whose
+    // corners are apart here are sewn together, and rest in one plane.
+    const Float3 *rest_corners;
+    Float3 *start;             // by vertex: the pose at time 0; NULL if that is the mesh's
     const int32_t *weld_map;   // as a RepairedMesh has it; NULL if no vertices are joined
     const int32_t *twin_edges; // as topology_twin_edges gives them; NULL for springs
     const float *rest_factors; // by vertex, from elastic; NULL if there is none
     SpringGrid grid;
     Fabric fabric;
-    double damping;       // percent of speed lost in REFERENCE_SECONDS
-    double thickness;     // m
-    bool surface_contact; // its triangles meet colliders, and keep a gap from other triangles
+    Fabric part_fabrics[MAX_PART_FABRICS];
+    int part_fabric_count;
+    const uint8_t *fabric_of; // by triangle: 0 for `fabric`, or a part's from 1; may be NULL
+    bool is_sealed;           // it is closed, and holds air
+    double pressure;          // Pa of that air over the atmosphere's, in the start pose
+    double damping;           // percent of speed lost in REFERENCE_SECONDS
+    double thickness;         // m
+    bool surface_contact;     // its triangles meet colliders, and keep a gap from other triangles
     bool has_short_ticks; // it has the tick of surface contact, as it may meet a cloth with that
     double friction;      // Coulomb's coefficient between layers
     bool may_sleep;       // it stops being stepped while it is at rest
@@ -78,6 +89,8 @@ typedef struct {
     int pin_count;
     const Attachment *attachments;
     int attachment_count;
+    bool is_settled;  // its start is at rest
+    bool is_recorded; // it is shown as its SimDef's recording has it, while that lasts
 
     // The model's `plan` fills in the rest.
     Rates rates;
@@ -89,6 +102,28 @@ static inline Mesh cloth_start_mesh(const ClothDef *def) {
     Mesh mesh = def->mesh;
     mesh.positions = def->start ? def->start : mesh.positions;
     return mesh;
+}
+
+// The cloth's own fabric is number 0, and those of its parts follow.
+static inline Fabric *cloth_fabric(const ClothDef *def, int number) {
+    return (Fabric *)(number == 0 ? &def->fabric : &def->part_fabrics[number - 1]);
+}
+
+static inline const Fabric *cloth_fabric_at(const ClothDef *def, int triangle) {
+    return cloth_fabric(def, def->fabric_of ? def->fabric_of[triangle] : 0);
+}
+
+// Where a corner of a triangle is in the rest shape.
+static inline Float3 cloth_rest_corner(const ClothDef *def, int triangle, int corner) {
+    return def->rest_corners
+               ? def->rest_corners[3 * triangle + corner % 3]
+               : def->mesh.positions[def->mesh.triangles[triangle].corner[corner % 3]];
+}
+
+// A side of a triangle in the rest shape, from its end to its start.
+static inline Float3 cloth_rest_side(const ClothDef *def, int side) {
+    return float3_sub(cloth_rest_corner(def, side / 3, side + 1),
+                      cloth_rest_corner(def, side / 3, side + 2));
 }
 
 // What elastic multiplies the rest length of the edge between two vertices by.

@@ -8,6 +8,7 @@
 enum { WINDING_VOTERS = 32 };
 
 static const double ON_SURFACE = 1e-6; // m
+static const double LINE_STEP = 0.01;  // the least fraction of a line between two looks along it
 
 // A mesh that has cloth deeper inside it than this fraction of its diagonal is a room.
 static const double ROOM_DEPTH = 0.05;
@@ -83,6 +84,24 @@ double collider_signed_distance(const Collider *collider, Vec3 point) {
         vec3_sub((Vec3){fabs(point.x), fabs(point.y), fabs(point.z)}, collider->half_extents);
     return vec3_length(vec3_max(beyond, (Vec3){0})) +
            fmin(fmax(beyond.x, fmax(beyond.y, beyond.z)), 0) - collider->radius;
+}
+
+// A solid's distance says how far the line is sure to be clear.
+bool collider_meets_line(const Collider *collider, Vec3 from, Vec3 to) {
+    Transform pose = collider_transform(collider, 0);
+    from = transform_inverse_point(&pose, from);
+    to = transform_inverse_point(&pose, to);
+    if (collider->shape == SHAPE_MESH)
+        return mesh_meets_line(
+            &(PosedMesh){&collider->bvh, still_pose(collider->core.mesh.positions)}, from, to);
+    double length = fmax(vec3_distance(from, to), ON_SURFACE);
+    for (double t = 0; collider->shape != SHAPE_PLANE && t <= 1;) {
+        double clear = collider_signed_distance(collider, vec3_mix(from, to, t));
+        if (clear < 0)
+            return true;
+        t += fmax(clear / length, LINE_STEP);
+    }
+    return false;
 }
 
 SideCounts collider_count_sides(const Collider *collider, const Mesh *cloth,

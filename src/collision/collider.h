@@ -36,6 +36,9 @@ Bounds collider_extent(const Collider *collider);
 // inside, or behind a plane. Outside a mesh, only the sign counts.
 double collider_signed_distance(const Collider *collider, Vec3 point);
 
+// Whether the line between two points of the world meets any collider but a plane, at time 0.
+bool collider_meets_line(const Collider *collider, Vec3 from, Vec3 to);
+
 // How many of a cloth's vertices start on each side of a collider's surface.
 typedef struct {
     int outside, inside; // for a plane: in front, and behind

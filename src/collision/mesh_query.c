@@ -15,12 +15,13 @@ bool mesh_closest_point(const PosedMesh *mesh, Vec3 point, double reach, MeshPoi
 typedef struct {
     Vec3 start, direction;
     double origin[3], inverse[3]; // the same by axis, with 1/direction
+    float reach;                  // in lengths of the direction
 } Ray;
 
 // The slab test (Kay and Kajiya 1986). A box's sides along each axis are `stride` floats apart.
 static bool ray_meets_box(const Ray *ray, const float *low, const float *high, int stride) {
     float enters = 0;
-    float leaves = INFINITY;
+    float leaves = ray->reach;
     for (int k = 0; k < 3; k++) {
         float a = (float)((low[k * stride] - ray->origin[k]) * ray->inverse[k]);
         float b = (float)((high[k * stride] - ray->origin[k]) * ray->inverse[k]);
@@ -37,9 +38,17 @@ static bool ray_meets_triangle(const Ray *ray, const PosedMesh *mesh, Triangle t
         to[k] = vec3_sub(to[k], ray->start);
     double volume = vec3_dot(vec3_cross(to[0], to[1]), to[2]);
     bool meets = true;
-    for (int k = 0; k < 3; k++)
-        meets &= vec3_dot(vec3_cross(to[k], to[(k + 1) % 3]), ray->direction) * volume > 0;
-    return meets;
+    double sum = 0;
+    for (int k = 0; k < 3; k++) {
+        double part = vec3_dot(vec3_cross(to[k], to[(k + 1) % 3]), ray->direction);
+        meets &= part * volume > 0;
+        sum += part;
+    }
+    return meets && volume / sum <= ray->reach;
+}
+
+static Ray ray_from(Vec3 point, Vec3 way, float reach) {
+    return (Ray){point, way, {point.x, point.y, point.z}, {1 / way.x, 1 / way.y, 1 / way.z}, reach};
 }
 
 static int count_crossings(const Ray *ray, const PosedMesh *mesh, BvhNode node) {
@@ -63,10 +72,18 @@ bool mesh_encloses(const PosedMesh *mesh, Vec3 point) {
     Vec3 around = {0.8, 0, 0.6};
     for (int i = 0; i < RAYS && escaped <= RAYS - ENCLOSING_RAYS; i++) {
         Vec3 way = {around.x, (i - 0.47 * RAYS) / (0.3 * RAYS), around.z};
-        Ray ray = {point, way, {point.x, point.y, point.z}, {1 / way.x, 1 / way.y, 1 / way.z}};
+        Ray ray = ray_from(point, way, INFINITY);
         escaped += count_crossings(&ray, mesh, bvh_root(mesh->bvh)) % 2 == 0;
         around = (Vec3){-0.7374 * around.x - 0.6755 * around.z, 0,
                         0.6755 * around.x - 0.7374 * around.z}; // the golden angle
     }
     return escaped <= RAYS - ENCLOSING_RAYS;
+}
+
+// A line through an edge would meet neither triangle, so the line is nudged off a mesh's plane of
+// symmetry.
+bool mesh_meets_line(const PosedMesh *mesh, Vec3 from, Vec3 to) {
+    Vec3 nudged = vec3_add(from, (Vec3){1.1e-7, 1.3e-7, 1.7e-7});
+    Ray ray = ray_from(nudged, vec3_sub(to, nudged), 1);
+    return count_crossings(&ray, mesh, bvh_root(mesh->bvh)) > 0;
 }

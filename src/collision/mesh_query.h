@@ -37,6 +37,9 @@ ISA_DECLARE(ClosestPointsOnMesh, mesh_closest_points);
 // crossings, so the winding does not matter.
 bool mesh_encloses(const PosedMesh *mesh, Vec3 point);
 
+// Whether the line between two points passes through the mesh.
+bool mesh_meets_line(const PosedMesh *mesh, Vec3 from, Vec3 to);
+
 static inline Triangle leaf_triangle(const BvhLeaf *leaf, int column) {
     return (Triangle){
         {leaf->corners[0][column], leaf->corners[1][column], leaf->corners[2][column]}};

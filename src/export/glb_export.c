@@ -157,8 +157,10 @@ bool glb_export_check(const World *world, int64_t frames, Report *report) {
     for (int i = 0; meshes && i < world->object_count; i++) {
         const Mesh *base = &meshes[i].base;
         size_t target = glb_target_length(&meshes[i]) * sizeof(Float3);
-        fixed += (double)base->vertex_count * (2 * sizeof(Float3) + sizeof(Float2)) +
-                 (double)base->triangle_count * sizeof(Triangle);
+        fixed +=
+            (double)base->vertex_count * (double)(2 * sizeof(Float3) + sizeof(Float2) +
+                                                  (world->garment_count > 0 ? sizeof(float) : 0)) +
+            (double)base->triangle_count * sizeof(Triangle);
         each += KEYFRAME_BYTES;
         if (target > 0)
             each += (double)target + TARGET_BYTES +

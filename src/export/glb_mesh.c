@@ -85,6 +85,17 @@ static Mesh with_own_pose(Mesh mesh, Arena *arena) {
     return mesh;
 }
 
+static void scale_uvs(const Mesh *mesh, const Float2 *given, const World *world,
+                      const DrawnObject *object) {
+    for (int i = 0, side = 0; i < object->drawn.submesh_count; i++) {
+        Float2 scale = world->draw_list.items[object->first_item + i].material.uv_scale;
+        for (int k = 0; k < 3 * object->drawn.submeshes[i].triangle_count; k++, side++) {
+            int vertex = side_vertex(mesh, side, 0);
+            mesh->uvs[vertex] = (Float2){scale.u * given[vertex].u, scale.v * given[vertex].v};
+        }
+    }
+}
+
 static void make_mesh(GlbMesh *result, const World *world, int index, Arena *arena) {
     const DrawnObject *object = &world->objects[index];
     const Collider *collider = object->collider;
@@ -101,9 +112,7 @@ static void make_mesh(GlbMesh *result, const World *world, int index, Arena *are
         result->posed = with_own_pose(given, arena);
     if (arena->failed)
         return;
-    Float2 scale = world->draw_list.items[object->first_item].material.uv_scale;
-    for (int i = 0; i < base->vertex_count; i++)
-        base->uvs[i] = (Float2){scale.u * given.uvs[i].u, scale.v * given.uvs[i].v};
+    scale_uvs(base, given.uvs, world, object);
     if (deforms) {
         pose_mesh(base, result->source,
                   still_pose(collider ? collider->core.mesh.positions

@@ -98,6 +98,23 @@ static Targets add_collider_targets(SceneWriter *out, int object) {
     return targets;
 }
 
+// Returns the JSON of a garment's attribute with each vertex's panel, or else nothing.
+static ShortString add_panels(SceneWriter *out, int index) {
+    const World *world = out->scene->world;
+    const GlbMesh *mesh = &out->scene->meshes[index];
+    const int32_t *panels =
+        world->objects[index].collider ? NULL : world->cloth_sources[index].vertex_panels;
+    float *values = panels ? ARENA_NEW(&out->arena, float, mesh->base.vertex_count) : NULL;
+    ShortString text = {""};
+    for (int i = 0; values && i < mesh->base.vertex_count; i++)
+        values[i] = (float)panels[mesh->source[i]];
+    if (values)
+        STRING_APPEND(
+            text, ",\"_PANEL\":%d",
+            glb_add_floats(out->writer, values, mesh->base.vertex_count, 1, GLB_VERTEX_DATA));
+    return text;
+}
+
 static int add_mesh(SceneWriter *out, int index, Targets targets) {
     GlbWriter *writer = out->writer;
     const DrawnObject *object = &out->scene->world->objects[index];
@@ -105,6 +122,7 @@ static int add_mesh(SceneWriter *out, int index, Targets targets) {
     int positions = glb_add_floats(writer, base->positions, base->vertex_count, 3, GLB_VERTEX_DATA);
     int normals = glb_add_floats(writer, base->normals, base->vertex_count, 3, GLB_VERTEX_DATA);
     int uvs = glb_add_floats(writer, base->uvs, base->vertex_count, 2, GLB_VERTEX_DATA);
+    ShortString panels = add_panels(out, index);
     int mesh = glb_add(writer, GLB_MESHES, "{\"name\":\"%s\",\"primitives\":[",
                        world_object_name(out->scene->world, index).text);
     const Triangle *triangles = base->triangles;
@@ -119,9 +137,10 @@ static int add_mesh(SceneWriter *out, int index, Targets targets) {
         triangles += count;
         glb_append(
             writer, GLB_MESHES,
-            "%s{\"attributes\":{\"POSITION\":%d,\"NORMAL\":%d,\"TEXCOORD_0\":%d},\"indices\":%d,"
+            "%s{\"attributes\":{\"POSITION\":%d,\"NORMAL\":%d,\"TEXCOORD_0\":%d%s},\"indices\":%d,"
             "\"material\":%d",
-            i > 0 ? "," : "", positions, normals, uvs, indices, object->first_item + i);
+            i > 0 ? "," : "", positions, normals, uvs, panels.text, indices,
+            object->first_item + i);
         for (int k = 0, first = targets.first; k < targets.count; k++, first += targets.stride)
             glb_append(writer, GLB_MESHES, "%s{\"POSITION\":%d,\"NORMAL\":%d}",
                        k > 0 ? "," : ",\"targets\":[", first, first + 1);

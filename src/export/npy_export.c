@@ -1,4 +1,5 @@
-// --export npy: the cloth's triangles, and its positions at every frame, as two NumPy arrays.
+// --export npy: the cloth's triangles, its positions at every frame and any panels, as NumPy
+// arrays.
 #include "export/exporter.h"
 #include "export/pose_file.h"
 #include "formats/npy.h"
@@ -42,9 +43,24 @@ static bool write_triangles(const Mesh *cloth, const Folder *folder, Report *rep
     return atomic_file_commit(&file, report);
 }
 
+static bool write_panels(const World *world, const Folder *folder, Report *report) {
+    AtomicFile file;
+    if (!atomic_file_open(&file, folder, PANELS_NAME, report))
+        return false;
+    npy_write_header(file.stream, "<i4", &world->cloth.vertex_count, 1);
+    for (int i = 0; i < world->physics.cloth_count; i++) {
+        const int32_t *panels = world->cloth_sources[i].vertex_panels;
+        for (int k = 0; k < world->physics.cloths[i].mesh.vertex_count; k++)
+            fwrite(&(int32_t){panels ? panels[k] : -1}, sizeof(int32_t), 1, file.stream);
+    }
+    return atomic_file_commit(&file, report);
+}
+
 static bool open_npy(void *state, const ExportJob *job, Report *report) {
     return (export_keeps_file(job, TRIANGLES_NAME) ||
             write_triangles(&job->world->cloth, job->folder, report)) &&
+           (job->world->garment_count == 0 || export_keeps_file(job, PANELS_NAME) ||
+            write_panels(job->world, job->folder, report)) &&
            pose_file_open(state, job->folder, job->kept_frames, report);
 }
 

@@ -33,6 +33,18 @@ static void keep_uvs(Polygons *polygons, int32_t *numbers) {
     polygons->uv_count = count;
 }
 
+static void keep_stitches(Polygons *polygons, const int32_t *numbers) {
+    int count = polygons->stitch_count;
+    polygons->stitch_count = 0;
+    for (int i = 0; i < count; i++) {
+        Stitch stitch = polygons->stitches[i];
+        for (int k = 0; k < 2; k++)
+            stitch.ends[k] = stitch.ends[k] < 0 ? -1 : numbers[stitch.ends[k]];
+        if (min_int(stitch.ends[0], stitch.ends[1]) >= 0)
+            polygons->stitches[polygons->stitch_count++] = stitch;
+    }
+}
+
 // `earlier` gets the number of kept polygons before each polygon, and before the end.
 static void keep_polygons(Model *model, const bool *kept, int32_t *earlier) {
     Polygons *polygons = &model->polygons;
@@ -49,7 +61,6 @@ static void keep_polygons(Model *model, const bool *kept, int32_t *earlier) {
             polygons->starts[++count] = corners;
     }
     polygons->count = count;
-    polygons->loose_edges = 0;
     for (ModelPart *part = model->parts; part < model->parts + model->part_count; part++)
         *part = (ModelPart){part->name, earlier[part->first], earlier[part->end]};
 }
@@ -72,6 +83,7 @@ int32_t *model_keep_polygons(Model *model, const bool *kept, Arena *arena) {
         }
         keep_vertices(model, vertices, sources);
         keep_uvs(polygons, uvs);
+        keep_stitches(polygons, vertices);
         for (PolygonCorner *corner = polygons->corners; corner < end; corner++)
             *corner =
                 (PolygonCorner){vertices[corner->vertex], corner->uv < 0 ? -1 : uvs[corner->uv]};

@@ -5,6 +5,7 @@
 #include "animation/rig.h"
 #include "base/file.h"
 #include "mesh/polygons.h"
+#include "pattern/pattern.h"
 
 enum { MAX_MODEL_BYTES = 1 << 30, MAX_MODEL_VERTICES = 1 << 22, MAX_MODEL_TRIANGLES = 1 << 23 };
 
@@ -30,7 +31,9 @@ typedef struct {
     ModelPart *parts;
     int part_count;
 
-    // The rest is all zeros for an OBJ.
+    const Pattern *pattern; // that it was meshed from, or NULL; its panels are the first parts
+
+    // Only a glTF has the rest.
     ModelMaterial *materials;
     int material_count;
     int32_t *polygon_materials; // `material_count` for a polygon that has none

@@ -1,5 +1,5 @@
-// Wavefront OBJ: its vertices, UVs and polygons, and the names of its objects, groups and
-// materials. Everything else in a file is passed over.
+// Wavefront OBJ: its vertices, UVs, polygons and loose edges, and the names of its objects, groups
+// and materials. Everything else in a file is passed over.
 #pragma once
 
 #include "formats/model.h"
@@ -11,7 +11,12 @@ bool obj_parse(Model *model, Bytes text, const char *name, Arena *arena, Report 
 
 void obj_write_vertex(FILE *file, Float3 position);
 
-// Writes the UVs and polygons. `numbers` gives each vertex's index in the file, from 0, and
-// `earlier_uvs` is how many UVs the file has already.
-void obj_write_polygons(FILE *file, const Polygons *polygons, const int32_t *numbers,
-                        int earlier_uvs);
+void obj_write_uvs(FILE *file, const Polygons *polygons);
+
+// Adds a name to a `g` line, as one word.
+void obj_write_name(FILE *file, const char *name);
+
+// `numbers` gives each vertex's index in the file, from 0, and `earlier_uvs` is how many UVs came
+// before those of these polygons.
+void obj_write_faces(FILE *file, const Polygons *polygons, ModelPart faces, const int32_t *numbers,
+                     int earlier_uvs);

@@ -164,6 +164,23 @@ static bool read_polygon(Reader *reader) {
     return true;
 }
 
+// A bad index gives an end of -1, which is a fault only if the mesh is sewn.
+static void read_line(Reader *reader) {
+    Stitch stitch = {.seam = reader->line};
+    for (int words = 0; take_word(reader); words++) {
+        const char *at = reader->word;
+        long number = 0;
+        stitch.ends[0] = stitch.ends[1];
+        stitch.ends[1] =
+            reader->whole && take_index(reader, &at, &number)
+                ? resolve_index(number, reader->read.vertex_count, reader->whole->vertex_count)
+                : -1;
+        if (words > 0 && reader->whole)
+            reader->whole->stitches[reader->read.stitch_count] = stitch;
+        reader->read.stitch_count += words > 0;
+    }
+}
+
 static bool is_word(const Reader *reader, const char *word) {
     return (size_t)reader->length == strlen(word) &&
            strncasecmp(reader->word, word, strlen(word)) == 0;
@@ -209,6 +226,8 @@ static bool read_statement(Reader *reader) {
         return read_uv(reader);
     if (is_word(reader, "f"))
         return read_polygon(reader);
+    if (is_word(reader, "l"))
+        read_line(reader);
     for (int kind = 0; kind < NAMING_KINDS; kind++) {
         if (is_word(reader, NAMING_WORDS[kind]))
             read_name(reader, kind);
@@ -219,11 +238,10 @@ static bool read_statement(Reader *reader) {
 static bool read_statements(Reader *reader) {
     for (reader->line = 1; *reader->at; reader->line++) {
         take_word(reader);
-        int is_line = is_word(reader, "l");
         if (!read_statement(reader))
             return false;
-        for (int words = 0; take_word(reader); words++)
-            reader->read.loose_edges += is_line && words > 0;
+        while (take_word(reader))
+            continue;
         reader->at += strcspn(reader->at, "\r\n"); // a comment
         reader->at += line_end(reader->at);
         if (reader->read.vertex_count > MAX_MODEL_VERTICES ||
@@ -250,6 +268,7 @@ static bool read_twice(Reader start, Model *model, Arena *arena) {
     polygons->uvs = ARENA_NEW(arena, Float2, polygons->uv_count);
     polygons->starts = ARENA_NEW(arena, int32_t, polygons->count + 1);
     polygons->corners = ARENA_NEW(arena, PolygonCorner, counter.corner_count);
+    polygons->stitches = ARENA_NEW(arena, Stitch, polygons->stitch_count);
     if (arena->failed)
         return report_no_memory(start.report);
     start.whole = polygons;

@@ -1,8 +1,11 @@
 #include "mesh/repair.h"
 
+#include "base/disjoint_sets.h"
 #include "mesh/topology.h"
 #include "mesh/triangulate.h"
 #include "mesh/weld.h"
+
+#include <string.h>
 
 static const double FLAT_SINE = 1e-7; // a triangle with a smaller sine at a corner has no area
 
@@ -27,6 +30,31 @@ static bool is_flat(const Mesh *mesh, Triangle triangle) {
     Vec3 a = vec3_sub(vec3_from(mesh->positions[triangle.corner[1]]), start);
     Vec3 b = vec3_sub(vec3_from(mesh->positions[triangle.corner[2]]), start);
     return vec3_length(vec3_cross(a, b)) <= FLAT_SINE * vec3_length(a) * vec3_length(b);
+}
+
+// Stitches may run through vertices that no face has. Those stay unused.
+static bool sew(Builder *builder, Arena *arena) {
+    RepairedMesh *repaired = builder->repaired;
+    const Polygons *polygons = &repaired->polygons;
+    int32_t *weld_map = repaired->weld_map;
+    int count = polygons->vertex_count;
+    int32_t *sets = sets_new(count, &builder->scratch);
+    int32_t *firsts = ARENA_NEW(&builder->scratch, int32_t, count); // by root, counted from 1
+    repaired->unsewn_map = ARENA_NEW(arena, int32_t, count);
+    repaired->unsewn = ARENA_NEW(arena, Triangle, repaired->original.triangle_count);
+    if (!sets || builder->scratch.failed || arena->failed)
+        return false;
+    memcpy(repaired->unsewn_map, weld_map, (size_t)count * sizeof *weld_map);
+    for (int i = 0; i < count; i++)
+        sets_join(sets, i, weld_map[i] < 0 ? i : weld_map[i]);
+    for (int i = 0; i < polygons->stitch_count; i++)
+        sets_join(sets, polygons->stitches[i].ends[0], polygons->stitches[i].ends[1]);
+    for (int i = 0; i < count; i++) {
+        int32_t *first = &firsts[sets_find(sets, i)];
+        *first = *first == 0 && weld_map[i] >= 0 ? i + 1 : *first;
+        weld_map[i] = weld_map[i] < 0 ? -1 : *first - 1;
+    }
+    return true;
 }
 
 // Builds the welded triangles, without the collapsed and repeated ones. A flat triangle with three
@@ -175,6 +203,8 @@ static bool describe_sides(Builder *builder, Vec3 up) {
                 ? (Float2){projected(bounds, projection.right, polygons->positions[corner.vertex]),
                            projected(bounds, projection.down, polygons->positions[corner.vertex])}
                 : (Float2){polygons->uvs[corner.uv].u, 1 - polygons->uvs[corner.uv].v};
+        if (repaired->unsewn)
+            repaired->unsewn[side / 3].corner[side % 3] = repaired->unsewn_map[corner.vertex];
         int other = repaired->twin_edges[side];
         if (other >= 0 && repaired->twin_edges[other] != side && !crowded[other]) {
             crowded[other] = true;
@@ -191,6 +221,7 @@ bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_se
     builder.cut = triangulate(polygons, &builder.scratch, &count);
     Mesh shared = {.vertex_count = polygons->vertex_count, .positions = polygons->positions};
     *repaired = (RepairedMesh){.polygons = *polygons,
+                               .up = up,
                                .original = shared,
                                .welded = shared,
                                .weld_map = ARENA_NEW(arena, int32_t, polygons->vertex_count),
@@ -200,11 +231,49 @@ bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_se
     repaired->original.triangles = ARENA_NEW(arena, Triangle, count);
     repaired->welded.triangles = ARENA_NEW(arena, Triangle, count);
     bool ok = builder.cut && !arena->failed &&
-              weld_vertices(polygons, joins_seams, repaired->weld_map) && join(&builder) &&
+              weld_vertices(polygons, joins_seams, repaired->weld_map) &&
+              (!polygons->is_sewn || sew(&builder, arena)) && join(&builder) &&
               count_vertices(&builder) && orient_consistently(&builder) &&
               (repaired->twin_edges = topology_twin_edges(&repaired->welded, arena)) != NULL &&
               describe_sides(&builder, up);
     arena_free(&builder.scratch);
     arena->failed |= !ok;
+    return ok;
+}
+
+static void renumber_corners(Mesh *mesh, const int32_t *numbers, int vertex_count) {
+    mesh->vertex_count = vertex_count;
+    for (int i = 0; i < 3 * mesh->triangle_count; i++)
+        mesh->triangles[i / 3].corner[i % 3] = numbers[mesh->triangles[i / 3].corner[i % 3]];
+}
+
+static void renumber(RepairedMesh *repaired, const int32_t *numbers, int vertex_count) {
+    Polygons *polygons = &repaired->polygons;
+    polygons->vertex_count = vertex_count;
+    polygons->stitch_count = repaired->repairs.welded = 0;
+    for (int i = 0; i < polygons->starts[polygons->count]; i++)
+        polygons->corners[i].vertex = numbers[polygons->corners[i].vertex];
+    renumber_corners(&repaired->original, numbers, vertex_count);
+    renumber_corners(&repaired->welded, numbers, vertex_count);
+}
+
+bool repair_merge_vertices(RepairedMesh *repaired) {
+    Polygons *polygons = &repaired->polygons;
+    Arena scratch = {0};
+    int32_t *members = ARENA_NEW(&scratch, int32_t, polygons->vertex_count);
+    int32_t *numbers = ARENA_NEW(&scratch, int32_t, polygons->vertex_count);
+    bool ok = !scratch.failed;
+    int count = 0;
+    for (int i = 0; ok && i < polygons->vertex_count; i++) {
+        int first = repaired->weld_map[i];
+        int own = numbers[i] = first < 0 || first == i ? count++ : numbers[first];
+        repaired->weld_map[own] = first < 0 ? -1 : own;
+        Vec3 mean = vec3_from(polygons->positions[members[own] > 0 ? own : i]);
+        polygons->positions[own] =
+            float3_from(vec3_mix(mean, vec3_from(polygons->positions[i]), 1.0 / ++members[own]));
+    }
+    if (ok)
+        renumber(repaired, numbers, count);
+    arena_free(&scratch);
     return ok;
 }

@@ -26,6 +26,12 @@ typedef struct {
     int32_t *twin_edges; // by side of `welded`, as topology_twin_edges gives
     int32_t *polygon_of; // by triangle of `welded`
     Repairs repairs;
+    Vec3 up; // as it was given
+
+    // Only sewn polygons have these: `weld_map` and the triangles of `welded`, without the
+    // stitches.
+    int32_t *unsewn_map;
+    Triangle *unsewn;
 } RepairedMesh;
 
 // `joins_seams` is as for weld_vertices. `up` is the world's vertical in the file's axes, which
@@ -33,3 +39,7 @@ typedef struct {
 // out.
 bool repair_mesh(RepairedMesh *repaired, const Polygons *polygons, bool joins_seams, Vec3 up,
                  Arena *arena);
+
+// Leaves one vertex for each that is welded, at their mean. The polygons' corners and positions
+// change too. Returns false if memory ran out.
+bool repair_merge_vertices(RepairedMesh *repaired);

@@ -10,6 +10,7 @@
 #include "run/output.h"
 #include "run/stepper.h"
 #include "store/seal.h"
+#include "world/build.h"
 #include "world/frame_renderer.h"
 
 #include <omp.h>
@@ -251,6 +252,20 @@ static bool start_run(Run *run, RunResult *result) {
     occupant_free(&occupant);
     arena_free(&arena);
     return run->output != NULL;
+}
+
+static bool watch_sewing(void *context) {
+    const RunOptions *options = context;
+    return options->watcher(options->watcher_context, 0);
+}
+
+bool run_sew(World *world, const RunOptions *options, RunResult *result, Report *report) {
+    ExecContext exec = options->exec;
+    int earlier_warnings = report->warnings;
+    bool ok = world_sew(world, &exec, watch_sewing, (void *)options, report);
+    result->interrupted = !ok && report->errors == 0;
+    return ok && (!options->strict || report->warnings == earlier_warnings ||
+                  report_strictly(report, STATUS_SIMULATION_FAILED));
 }
 
 RunResult run_world(const World *world, const RunOptions *options, Report *report) {

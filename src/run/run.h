@@ -16,5 +16,9 @@ typedef struct {
     SimProfile profile;
 } RunResult;
 
+// Sews a world's garments, which must come before its run. Returns false if that fails or is
+// interrupted.
+bool run_sew(World *world, const RunOptions *options, RunResult *result, Report *report);
+
 // Failures go to the report. Whatever happens, the frames that were written stay, and are whole.
 RunResult run_world(const World *world, const RunOptions *options, Report *report);

@@ -1,5 +1,6 @@
 #include "scene/cloth.h"
 
+#include "formats/garment_code.h"
 #include "scene/fields.h"
 
 // Density, stretch and shear are second-hand, from the measured materials of the Codim-IPC project.
@@ -137,6 +138,34 @@ static void warn_of_likely_mistakes(const SceneCloth *cloth, const char *path, A
                        path);
 }
 
+static void check_sewing(const SceneCloth *cloth, const char *path, Arena *arena, Report *report) {
+    bool is_pattern = cloth->file && pattern_is_named(cloth->file);
+    if (cloth->sew && !cloth->file)
+        report_error(report, STATUS_BAD_INPUT, "%s.sew: a grid has no stitches; set %s.file", path,
+                     path);
+    if (!is_pattern && !cloth->sew && (cloth->show_sewing || !cloth->worn))
+        report_warning(report, "%s: it is not sewn, so show_sewing and worn are ignored", path);
+    if (!is_pattern && cloth->edge_length != fields_plain_cloth(arena).edge_length)
+        report_warning(report, "%s.edge_length: it is for a pattern, and is ignored", path);
+}
+
+static void complete_styles(const SceneCloth *cloth, const char *path, Report *report) {
+    if (cloth->styles.count > 0 && !cloth->file)
+        report_error(report, STATUS_BAD_INPUT, "%s.styles: a grid has no parts; set %s.file", path,
+                     path);
+    for (int i = 0; i < cloth->styles.count; i++) {
+        const SceneStyle *style = scene_style(cloth, i);
+        if (style->parts.count == 0 || (!style->fabric && !style->material))
+            report_error(report, STATUS_BAD_INPUT,
+                         "%s.styles.%d: expected parts, and a fabric or a material", path, i);
+        if (style->fabric)
+            complete_fabric(style->fabric);
+        if (style->fabric && style->fabric->damping > 0)
+            report_warning(report, "%s.styles.%d.fabric.damping: only the cloth's own counts", path,
+                           i);
+    }
+}
+
 void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *report) {
     if (cloth->file && !cloth->fabric && (cloth->fabric = ARENA_NEW(arena, SceneFabric, 1)) != NULL)
         *cloth->fabric = (SceneFabric){"cotton", NAN, {NAN, NAN}, NAN, NAN, 0};
@@ -154,5 +183,7 @@ void cloth_complete(SceneCloth *cloth, const char *path, Arena *arena, Report *r
         cloth->self_collision = cloth->fabric ? "surface" : "points";
     complete_pins(cloth, path, report);
     check_elastic(cloth, path, report);
+    check_sewing(cloth, path, arena, report);
+    complete_styles(cloth, path, report);
     warn_of_likely_mistakes(cloth, path, arena, report);
 }

@@ -37,7 +37,7 @@
 
 #define PARTS(Struct) \
     {KEY(Struct, parts), NAMES, \
-     ABOUT(NULL, "Takes only these from the file: nodes, meshes or materials of a glTF, or objects, groups or materials of an OBJ. Default: all.")}
+     ABOUT(NULL, "Takes only these from the file: nodes, meshes or materials of a glTF, objects, groups or materials of an OBJ, or panels or labels of a pattern. Default: all.")}
 
 #define COLLIDER(default_friction, pivot_help) \
     {KEY(SceneCollider, friction), NUMBER(0, 100), \
@@ -122,10 +122,26 @@ static const Field FABRIC[] = {
     {0},
 };
 
+static const Field STYLE[] = {
+    {KEY(SceneStyle, parts), NAMES, ABOUT(NULL, "The parts of the file that it is for, such as a pattern's panels or their labels.")},
+    {KEY(SceneStyle, fabric), .kind = FIELD_PRESET, .members = FABRIC, .item_size = sizeof(SceneFabric),
+     ABOUT(NULL, "Default: the cloth's.")},
+    {KEY(SceneStyle, material), .kind = FIELD_PRESET, .members = MATERIAL, .item_size = sizeof(SceneMaterial),
+     ABOUT(NULL, "Replaces the cloth's material, but for its shader. Default: the cloth's.")},
+    {0},
+};
+
 static const Field CLOTH[] = {
-    {KEY(SceneCloth, file), PATH, ABOUT(NULL, "An OBJ or glTF mesh, in place of the grid.")},
+    {KEY(SceneCloth, file), PATH, ABOUT(NULL, "An OBJ or glTF mesh, or a sewing pattern in GarmentCode's JSON, in place of the grid.")},
     PARTS(SceneCloth),
     {KEY(SceneCloth, scale), POSITIVE(FAR), ABOUT(NULL, "Multiplies its coordinates, before rotate. Default: 1.")},
+    {KEY(SceneCloth, edge_length), NUMBER(0.001, 10), ABOUT("0.015", "Metres along a side of the triangles that a pattern is cut into.")},
+    {KEY(SceneCloth, sew), BOOL, ABOUT("false", "Whether an OBJ's loose edges are stitches. A pattern is always sewn.")},
+    {KEY(SceneCloth, show_sewing), BOOL, ABOUT("false", "Puts the sewing in the frames, and not before frame 0.")},
+    {KEY(SceneCloth, worn), BOOL,
+     ABOUT("true", "Whether a sewn cloth settles on the body that its panels surround, and must stay on. If not, it starts as sewn in the air.")},
+    {KEY(SceneCloth, pressure), NUMBER(0, 1e6),
+     ABOUT(NULL, "Seals a closed cloth, with air at this many pascals over the atmosphere's in its start volume. Default: not sealed.")},
     {KEY(SceneCloth, fabric), .kind = FIELD_PRESET, .members = FABRIC, .item_size = sizeof(SceneFabric),
      ABOUT(NULL, "Makes it fabric in place of springs. Default: cotton for a file.")},
     {KEY(SceneCloth, width), POSITIVE(FAR), ABOUT("1", "Metres along x.")},
@@ -153,6 +169,8 @@ static const Field CLOTH[] = {
     {KEY(SceneCloth, rotate), VECTOR,
      ABOUT("[0, 0, 0]", "Degrees about x, then y, then z, through the origin, before translate.")},
     {KEY(SceneCloth, material), OBJECT(MATERIAL), ABOUT(NULL, "How it looks.")},
+    {KEY(SceneCloth, styles), LIST(SceneStyle, STYLE, SCENE_MAX_STYLES),
+     ABOUT(NULL, "Other fabrics and materials for parts of the file. Where two name a part, the later wins.")},
     {0},
 };
 
@@ -317,6 +335,8 @@ static void visit_paths(const Field *fields, const char *object, PathVisitor *vi
             visit(context, path);
         if (field->kind == FIELD_OBJECT)
             visit_paths(field->members, value, visit, context);
+        if (field->kind == FIELD_PRESET && *(const char *const *)value)
+            visit_paths(field->members, *(const char *const *)value, visit, context);
         for (int i = 0; field->kind == FIELD_LIST && i < list->count; i++)
             visit_paths(field->members, (const char *)list->items + (size_t)i * field->item_size,
                         visit, context);

@@ -1,12 +1,33 @@
 #include "scene/load.h"
 
 #include "formats/gltf.h"
+#include "render/shader_list.h"
 #include "scene/cloth.h"
 #include "scene/fields.h"
 #include "scene/material.h"
 
 static const double STEPS_PER_SECOND = 2700;
 static const double CACHE_FPS = 24; // Blender's default
+
+static void complete_style_materials(const SceneCloth *cloth, MaterialOwner owner, Arena *arena,
+                                     Report *report) {
+    for (int i = 0; i < cloth->styles.count; i++) {
+        SceneMaterial *material = scene_style(cloth, i)->material;
+        ShortString path = {""};
+        STRING_APPEND(path, "%.20s.styles.%d", owner.path, i);
+        if (!material)
+            continue;
+        material->shader = material->shader ? material->shader : cloth->material.shader;
+        if (material->shader != cloth->material.shader &&
+            shader_has(shader_named(material->shader), DRAWS_LINES))
+            report_error(report, STATUS_BAD_INPUT, "%s.material.shader: %s is for a whole cloth",
+                         path.text, material->shader);
+        material_complete(
+            material,
+            (MaterialOwner){path.text, owner.shader, owner.color, owner.specular, true, NULL},
+            arena, report);
+    }
+}
 
 static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
     static const Vec3 colors[] = {{0x2f, 0x7f, 0xc1},
@@ -17,12 +38,13 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
     double ground = 1;
     for (int i = 0; i < scene->cloth.count; i++) {
         SceneMaterial *material = &scene_cloth(scene, i)->material;
-        cloth_complete(scene_cloth(scene, i), scene_cloth_path(scene, i).text, arena, report);
-        material_complete(material,
-                          (MaterialOwner){scene_cloth_path(scene, i).text, scene->render.shader,
-                                          colors[i % COUNT_OF(colors)], 0.06, true,
-                                          scene_cloth(scene, i)->file},
-                          arena, report);
+        ShortString path = scene_cloth_path(scene, i);
+        MaterialOwner owner = {
+            path.text, scene->render.shader,       colors[i % COUNT_OF(colors)], 0.06,
+            true,      scene_cloth(scene, i)->file};
+        cloth_complete(scene_cloth(scene, i), path.text, arena, report);
+        material_complete(material, owner, arena, report);
+        complete_style_materials(scene_cloth(scene, i), owner, arena, report);
         if (strcmp(material->shader ? material->shader : scene->render.shader, "fabric") == 0)
             ground = 0x80 / 255.0;
     }

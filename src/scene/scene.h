@@ -12,7 +12,7 @@
 
 #include <strings.h>
 
-enum { MAX_POINTS = 4194304, SCENE_MAX_LIGHTS = 64, SCENE_MAX_SIDE = 16384 };
+enum { MAX_POINTS = 4194304, SCENE_MAX_LIGHTS = 64, SCENE_MAX_STYLES = 16, SCENE_MAX_SIDE = 16384 };
 
 #define EXAMPLE_PREFIX "example:" // of a path that names a file inside the program
 
@@ -72,10 +72,20 @@ typedef struct {
     double density, stretch[2], shear, bend, damping;
 } SceneFabric;
 
+// A fabric or a material for some parts of a cloth's file. Either may be NULL.
+typedef struct {
+    SceneList parts; // of strings
+    SceneFabric *fabric;
+    SceneMaterial *material;
+} SceneStyle;
+
 typedef struct {
     const char *file;
     SceneList parts; // of strings
     double scale;
+    double edge_length;
+    bool sew, show_sewing, worn;
+    double pressure;
     SceneFabric *fabric; // NULL for springs
     double width, height;
     int num_width_points, num_height_points;
@@ -90,6 +100,7 @@ typedef struct {
     double friction;
     Vec3 translate, rotate;
     SceneMaterial material;
+    SceneList styles; // of SceneStyle
 } SceneCloth;
 
 // Each shape has keys for only some of these.
@@ -176,6 +187,10 @@ static inline bool stays_in_bind_pose(const SceneCollider *mesh) {
 
 static inline SceneCloth *scene_cloth(const Scene *scene, int index) {
     return (SceneCloth *)scene->cloth.items + index;
+}
+
+static inline SceneStyle *scene_style(const SceneCloth *cloth, int index) {
+    return (SceneStyle *)cloth->styles.items + index;
 }
 
 static inline SceneCollider *scene_collider(const Scene *scene, Shape shape, int index) {

@@ -1,5 +1,6 @@
 #include "shell/fold_damping.h"
 
+#include "base/disjoint_sets.h"
 #include "base/maths.h"
 
 #include <string.h>
@@ -11,31 +12,12 @@ typedef struct RigidMotion {
     Vec3 inertia[3]; // the rows of the tensor
 } RigidMotion;
 
-static int32_t find_root(int32_t *parents, int32_t slot) {
-    while (parents[slot] != slot)
-        slot = parents[slot] = parents[parents[slot]];
-    return slot;
-}
-
-// A union-find forest, in which a parent is before its child.
 FoldDamping fold_damping_make(const Cloth *cloth, Arena *arena) {
-    const Mesh *mesh = &cloth->def->mesh;
     FoldDamping damping = {0};
-    int32_t *pieces = damping.pieces =
-        cloth->def->fabric.damping > 0 ? ARENA_NEW(arena, int32_t, cloth->slot_count) : NULL;
-    if (!pieces)
+    damping.pieces = cloth->def->fabric.damping > 0 ? cloth_find_pieces(cloth, arena) : NULL;
+    if (!damping.pieces)
         return damping;
-    for (int slot = 0; slot < cloth->slot_count; slot++)
-        pieces[slot] = cloth->particles.mass[slot] > 0 ? slot : -1;
-    for (int i = 0; i < 3 * mesh->triangle_count; i++) {
-        int32_t a = find_root(pieces, cloth->slot_of[mesh->triangles[i / 3].corner[0]]);
-        int32_t b = find_root(pieces, cloth->slot_of[mesh->triangles[i / 3].corner[i % 3]]);
-        pieces[max_int(a, b)] = min_int(a, b);
-    }
-    for (int slot = 0; slot < cloth->slot_count; slot++) {
-        if (pieces[slot] >= 0)
-            pieces[slot] = pieces[slot] == slot ? damping.piece_count++ : pieces[pieces[slot]];
-    }
+    damping.piece_count = sets_number(damping.pieces, cloth->slot_count);
     damping.motions = ARENA_NEW(arena, RigidMotion, damping.piece_count);
     return damping;
 }

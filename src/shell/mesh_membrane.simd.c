@@ -82,14 +82,15 @@ LANES_INLINE void measure(TriangleState pair[2], MembraneBlock *block, int colum
 }
 
 // A yarn's tension, in N/m. `length` is over its rest length.
-LANES_INLINE Floats tension(Floats length, float stiffness, Floats buckling, float crumpling) {
+LANES_INLINE Floats tension(Floats length, Floats stiffness, Floats buckling, Floats crumpling) {
     Floats linear = stiffness * (length - 1.0F);
     Floats taut = minimum(linear, 0.5F * (linear + stiffness * YIELD));
-    return maximum(taut, clamped(linear + stiffness * SLACK, -crumpling, 0) - buckling);
+    return maximum(taut,
+                   minimum(maximum(linear + stiffness * SLACK, -crumpling), splat(0)) - buckling);
 }
 
-LANES_INLINE Tensor stress_of(Tensor metric, Elasticity fabric, const MembraneTriangles *rest,
-                              int column) {
+LANES_INLINE Tensor stress_of(Tensor metric, const Floats moduli[MODULI],
+                              const MembraneTriangles *rest, int column) {
     Floats area = load(rest->area + column);
     Floats buckling = load(rest->buckling + column);
     Floats weft_length = square_root(metric.weft);
@@ -98,13 +99,13 @@ LANES_INLINE Tensor stress_of(Tensor metric, Elasticity fabric, const MembraneTr
     Floats per_warp = 1.0F / maximum(warp_length, splat(SHORTEST_YARN));
     Floats per_both = per_weft * per_warp;
     Floats cosine = metric.across * per_both;
-    Floats shear = fabric.shear * cosine;
+    Floats shear = moduli[SHEAR] * cosine;
     return (Tensor){area * per_weft *
                         (shear * cosine * per_weft -
-                         tension(weft_length, fabric.stretch[0], buckling, fabric.crumpling)),
+                         tension(weft_length, moduli[WEFT], buckling, moduli[CRUMPLING_LOAD])),
                     area * per_warp *
                         (shear * cosine * per_warp -
-                         tension(warp_length, fabric.stretch[1], buckling, fabric.crumpling)),
+                         tension(warp_length, moduli[WARP], buckling, moduli[CRUMPLING_LOAD])),
                     -area * shear * per_both};
 }
 
@@ -130,9 +131,10 @@ LANES_INLINE void add_forces(Float4 *sums, const TriangleState pair[2], const Me
 }
 
 // One loop over a block would be too long a chain for the processor to overlap with the next.
-void KERNEL(mesh_add_membrane_forces)(Cloth *cloth, int band) {
-    const MeshShell *mesh = mesh_shell_of(cloth);
-    Elasticity fabric = mesh->elasticity;
+LANES_INLINE void add_band(const MeshShell *mesh, int band, bool has_own_moduli) {
+    Floats moduli[MODULI];
+    for (Modulus m = 0; m < MODULI; m++)
+        moduli[m] = splat(mesh->moduli[m]);
     Range blocks = blocks_of_band(&mesh->pair_layout, band);
     for (int i = blocks.begin; i < blocks.end; i++) {
         MembraneBlock *block = &mesh->membrane[i];
@@ -140,13 +142,24 @@ void KERNEL(mesh_add_membrane_forces)(Cloth *cloth, int band) {
         for (int v = 0; v < BLOCK_VECTORS; v++)
             measure(pairs[v], block, v * LANES, mesh->damped_displacements);
         for (int v = 0; v < BLOCK_VECTORS; v++) {
-            for (int k = 0; k < 2; k++)
+            for (int k = 0; k < 2; k++) {
+                for (Modulus m = 0; has_own_moduli && m < MODULI; m++)
+                    moduli[m] = load(mesh->own_moduli[i].moduli[k][m] + v * LANES);
                 pairs[v][k].stress =
-                    stress_of(pairs[v][k].metric, fabric, &block->triangles[k], v * LANES);
+                    stress_of(pairs[v][k].metric, moduli, &block->triangles[k], v * LANES);
+            }
         }
         for (int v = 0; v < BLOCK_VECTORS; v++)
             add_forces(mesh->forces, pairs[v], block, v * LANES);
     }
+}
+
+void KERNEL(mesh_add_membrane_forces)(Cloth *cloth, int band) {
+    const MeshShell *mesh = mesh_shell_of(cloth);
+    if (mesh->own_moduli)
+        add_band(mesh, band, true);
+    else
+        add_band(mesh, band, false);
 }
 
 void KERNEL(mesh_integrate)(Cloth *cloth, int band) {

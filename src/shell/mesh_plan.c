@@ -113,7 +113,7 @@ static double choose_rates(const Stability *stability, ClothDef *def, Timing tim
         fmin(longest_affordable_substep(stability),
              stable_bending_interval(stability, BENDING_LIMIT, STABLE_IN_A_SUBSTEP)),
         0};
-    double edge = sqrt(2 * stability->total_area / mesh->triangle_count);
+    double edge = sqrt(2 * stability->surface_area / mesh->triangle_count);
     double needed = shell_choose_rates(def, timing, stable, edge);
     if (!(needed <= MAX_SUBSTEPS))
         return needed;

@@ -18,7 +18,9 @@ static void fill_triangle(MembraneTriangles *triangles, int column, const ClothD
     }
     triangles->area[column] = (float)(scale * element.area);
     triangles->buckling[column] =
-        element.area > 0 ? (float)(shell_buckling_load(&def->fabric, 2 * element.area) / scale) : 0;
+        element.area > 0
+            ? (float)(shell_buckling_load(cloth_fabric_at(def, side / 3), 2 * element.area) / scale)
+            : 0;
 }
 
 static void fill_membrane(MembraneBlock *block, int column, const Cloth *cloth, const bool *clamped,
@@ -34,6 +36,19 @@ static void fill_membrane(MembraneBlock *block, int column, const Cloth *cloth, 
     }
 }
 
+static float modulus_of(const Fabric *fabric, Modulus modulus) {
+    const double moduli[] = {fabric->stretch[0], fabric->stretch[1], fabric->shear,
+                             CRUMPLING * fabric->density};
+    return (float)moduli[modulus];
+}
+
+static void fill_moduli(ModuliBlock *block, int column, const ClothDef *def, TrianglePair pair) {
+    for (int k = 0; k < 2 && pair.sides[k] >= 0; k++) {
+        for (Modulus i = 0; i < MODULI; i++)
+            block->moduli[k][i][column] = modulus_of(cloth_fabric_at(def, pair.sides[k] / 3), i);
+    }
+}
+
 static float half_inverse(double area) { return area > 0 ? (float)(0.5 / area) : 0; }
 
 static void fill_bending(BendingBlock *block, int column, const Cloth *cloth, const bool *clamped,
@@ -45,6 +60,8 @@ static void fill_bending(BendingBlock *block, int column, const Cloth *cloth, co
     for (int i = 0; i < 9; i++)
         block->hinges[hinge_index(i / 3, i % 3)][column] =
             (float)(scale * element.hinges[i / 3][i % 3]);
+    for (int k = 0; k < 3; k++)
+        block->rest_angles[k][column] = (float)element.angles[k];
     for (int k = 0; k < 4; k++)
         block->scales[k][column] = half_inverse(k < 3 ? element.adjacent_areas[k] : element.area);
 }
@@ -61,8 +78,11 @@ static void fill_band(Cloth *cloth, int band, const bool *clamped) {
     for (int i = blocks.begin; i < blocks.end; i++) {
         const int32_t *pairs = mesh->pair_layout.elements + MAX_LANES * i;
         fill_offsets(mesh->membrane[i].offsets, PAIR_VERTICES, mesh->shell.band_slots[band]);
-        for (int column = 0; column < MAX_LANES && pairs[column] >= 0; column++)
+        for (int column = 0; column < MAX_LANES && pairs[column] >= 0; column++) {
             fill_membrane(&mesh->membrane[i], column, cloth, clamped, mesh->pairs[pairs[column]]);
+            if (mesh->own_moduli)
+                fill_moduli(&mesh->own_moduli[i], column, cloth->def, mesh->pairs[pairs[column]]);
+        }
     }
     blocks = blocks_of_band(&mesh->triangle_layout, band);
     for (int i = blocks.begin; i < blocks.end; i++) {
@@ -74,13 +94,12 @@ static void fill_band(Cloth *cloth, int band, const bool *clamped) {
 }
 
 static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
-    const Fabric *fabric = &cloth->def->fabric;
     MeshShell *mesh = mesh_shell_of(cloth);
-    mesh->elasticity = (Elasticity){{(float)fabric->stretch[0], (float)fabric->stretch[1]},
-                                    (float)fabric->shear,
-                                    (float)(CRUMPLING * fabric->density)};
-    mesh->membrane =
-        ARENA_NEW(arena, MembraneBlock, mesh->pair_layout.band_blocks[cloth->band_count]);
+    int pair_blocks = mesh->pair_layout.band_blocks[cloth->band_count];
+    for (Modulus i = 0; i < MODULI; i++)
+        mesh->moduli[i] = modulus_of(&cloth->def->fabric, i);
+    mesh->own_moduli = cloth->def->fabric_of ? ARENA_NEW(arena, ModuliBlock, pair_blocks) : NULL;
+    mesh->membrane = ARENA_NEW(arena, MembraneBlock, pair_blocks);
     mesh->bending =
         ARENA_NEW(arena, BendingBlock, mesh->triangle_layout.band_blocks[cloth->band_count]);
     mesh->pose = ARENA_NEW(arena, Float4, cloth->slot_count);
@@ -93,7 +112,8 @@ static bool build(Cloth *cloth, const Environment *environment, Arena *arena) {
     for (int band = 0; ok && band < cloth->band_count; band++) {
         fill_band(cloth, band, clamped);
         ISA_PICK(mesh_pack_positions, isa_best())(cloth, band);
-        ISA_PICK(mesh_store_rest_angles, isa_best())(cloth, band);
+        if (!cloth->def->rest_corners)
+            ISA_PICK(mesh_store_rest_angles, isa_best())(cloth, band);
     }
     arena_free(&scratch);
     return ok;

@@ -42,10 +42,14 @@ static inline int hinge_index(int row, int column) {
     return row == column ? row : 2 + row + column;
 }
 
+// A fabric's stiffness along the weft and the warp and in shear, and what it crumples under, in
+// N/m.
+typedef enum { WEFT, WARP, SHEAR, CRUMPLING_LOAD, MODULI } Modulus;
+
+// By triangle of a pair, for a cloth of several fabrics.
 typedef struct {
-    float stretch[2], shear; // N/m
-    float crumpling;         // N/m
-} Elasticity;
+    float moduli[2][MODULI][MAX_LANES];
+} ModuliBlock;
 
 // Which element each column of each block holds.
 typedef struct {
@@ -63,7 +67,8 @@ typedef struct {
     BlockLayout pair_layout, triangle_layout; // of the membrane, and of bending
     MembraneBlock *membrane;
     BendingBlock *bending;
-    Elasticity elasticity;
+    float moduli[MODULI];
+    ModuliBlock *own_moduli; // by block of the membrane; NULL if the cloth is of one fabric
 
     // By slot.
     Float4 *pose; // the positions, or else where bending is evaluated

@@ -1,5 +1,6 @@
 #include "shell/rest_element.h"
 
+#include "base/maths.h"
 #include "mesh/topology.h"
 
 static const double THINNEST = 1e-4;  // a triangle's height over its longest side
@@ -150,12 +151,46 @@ static void shrink(Vec3 at[3], const int32_t *vertex, const ClothDef *def) {
     at[tip] = vec3_mul_add(vec3_mul_add(at[a], along, foot), vec3_unit(up), height);
 }
 
+// Where the neighbour beyond a side has its tip. Across a seam, it is unfolded into the plane of
+// the triangle, whose corners are `at`.
+static Vec3 tip_beyond(const ClothDef *def, int side, const Vec3 *at) {
+    int twin = def->twin_edges[side] < 0 ? side : def->twin_edges[side];
+    bool is_reversed = side_vertex(&def->mesh, twin, 1) != side_vertex(&def->mesh, side, 1);
+    Vec3 tip = vec3_from(cloth_rest_corner(def, twin / 3, twin));
+    Vec3 from = vec3_from(cloth_rest_corner(def, twin / 3, twin + 1 + is_reversed));
+    Vec3 to = vec3_from(cloth_rest_corner(def, twin / 3, twin + 2 - is_reversed));
+    Vec3 start = at[(side + 1) % 3];
+    Vec3 end = at[(side + 2) % 3];
+    if (vec3_distance(from, start) + vec3_distance(to, end) == 0)
+        return tip;
+    Vec3 along = vec3_unit(vec3_sub(to, from));
+    double fraction = vec3_dot(vec3_sub(tip, from), along) / fmax(vec3_distance(from, to), 1e-30);
+    Vec3 outward = vec3_reject(vec3_sub(start, at[side % 3]), vec3_unit(vec3_sub(end, start)));
+    return vec3_mul_add(vec3_mix(start, end, fraction), vec3_unit(outward),
+                        vec3_length(vec3_reject(vec3_sub(tip, from), along)));
+}
+
+// As mesh_bending.simd.c measures them.
+static void set_angles(RestElement *element, const Vec3 *at) {
+    Vec3 normal = vec3_cross(vec3_sub(at[1], at[0]), vec3_sub(at[2], at[0]));
+    for (int k = 0; k < 3; k++) {
+        Vec3 edge = vec3_sub(at[(k + 2) % 3], at[(k + 1) % 3]);
+        Vec3 to_tip = vec3_sub(at[3 + k], at[(k + 1) % 3]);
+        element->angles[k] =
+            RADIANS_PER_DEGREE * maths_atan2(vec3_length(edge) * vec3_dot(normal, to_tip),
+                                             vec3_dot(normal, vec3_cross(to_tip, edge)));
+    }
+}
+
 RestElement rest_element_make(const ClothDef *def, const bool *clamped, int triangle) {
     RestElement element = {0};
     rest_element_stencil(def, triangle, element.vertex);
     Vec3 at[STENCIL];
     for (int k = 0; k < STENCIL; k++)
-        at[k] = vec3_from(def->mesh.positions[element.vertex[k]]);
+        at[k] = k < 3 ? vec3_from(cloth_rest_corner(def, triangle, k))
+                      : tip_beyond(def, 3 * triangle + k - 3, at);
+    if (def->rest_corners)
+        set_angles(&element, at);
     bool flat = usable_area(at[0], at[1], at[2]) == 0;
     if (flat)
         give_height(at);
@@ -166,9 +201,9 @@ RestElement rest_element_make(const ClothDef *def, const bool *clamped, int tria
     Vec3 relaxed[3] = {at[0], at[1], at[2]};
     if (def->rest_factors)
         shrink(relaxed, element.vertex, def);
-    set_yarn_directions(&element, relaxed, &def->fabric);
+    set_yarn_directions(&element, relaxed, cloth_fabric_at(def, triangle));
     if (!flat &&
         !(clamped[element.vertex[0]] && clamped[element.vertex[1]] && clamped[element.vertex[2]]))
-        set_bending_stiffness(&element, at, clamped, def->fabric.bend);
+        set_bending_stiffness(&element, at, clamped, cloth_fabric_at(def, triangle)->bend);
     return element;
 }

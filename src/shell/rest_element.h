@@ -10,6 +10,7 @@ typedef struct {
     int32_t vertex[STENCIL];
     double area;              // m²; 0 if it is too small to matter
     double adjacent_areas[3]; // m²; 0 where the edge is free
+    double angles[3];         // radians at each edge; only a cloth with `rest_corners` has these
     double corner_areas[3];
     double weft[3], warp[3]; // each yarn's direction is the corners' positions summed with these
     double hinges[3][3];     // N·m; the moment at each edge for a radian at each

@@ -75,6 +75,8 @@ bool shell_build(Cloth *cloth, const Environment *environment, Arena *arena) {
     shell->displacement = vec3_array_new(arena, slots);
     shell->filtered_membrane_dv = vec3_array_new(arena, slots);
     shell->fold_damping = fold_damping_make(cloth, arena);
+    if (cloth->def->is_sealed)
+        shell->gas = gas_make(cloth, arena);
     if (cloth->animated)
         shell->wrinkles = wrinkles_make(cloth, arena);
     shell->slow_dv = vec3_array_new(arena, slots);
@@ -130,13 +132,23 @@ void shell_begin_collision_step(Cloth *cloth, CollisionStep step, const BandPass
     team_barrier(worker);
 }
 
+// These forces are found by one worker, before each substep.
+static void add_outer_forces(Cloth *cloth, int substep) {
+    const Shell *shell = shell_of(cloth);
+    attachments_pull(cloth, substep, shell->displacement);
+    sewing_forces_add(&cloth->sewing, cloth->particles, shell->displacement);
+    if (shell->gas.chamber_count > 0)
+        gas_push(&shell->gas, cloth, substep, shell->displacement, shell->dt2_over_mass);
+}
+
 void shell_take_substeps(Cloth *cloth, ShellPasses passes, Range substeps, const Worker *worker) {
     int period = shell_of(cloth)->bending_substeps;
+    bool has_outer_forces = cloth->soft_pins || cloth->sewing.springs || cloth->def->is_sealed;
     for (int next = substeps.begin, count; next < substeps.end; next += count) {
-        count = cloth->soft_pins ? 1 : min_int(period - next % period, substeps.end - next);
-        if (cloth->soft_pins && worker->index == 0)
-            attachments_pull(cloth, next, shell_of(cloth)->displacement);
-        if (cloth->soft_pins)
+        count = has_outer_forces ? 1 : min_int(period - next % period, substeps.end - next);
+        if (has_outer_forces && worker->index == 0)
+            add_outer_forces(cloth, next);
+        if (has_outer_forces)
             team_barrier(worker);
         if (next % period == 0)
             schedule_run(cloth, passes.bending, passes.bending_count, 1, worker);

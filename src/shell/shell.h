@@ -10,6 +10,7 @@
 #include "cloth/schedule.h"
 #include "contact/collider_planes.h"
 #include "shell/fold_damping.h"
+#include "shell/gas.h"
 #include "shell/wrinkles.h"
 
 // Internal damping, which does not slow rigid motion. Stiffness-proportional (Rayleigh) damping
@@ -51,6 +52,7 @@ typedef struct {
     int bending_substeps; // for which `slow_dv` is kept, in this collision step
     ColliderPlanes planes;
     FoldDamping fold_damping;
+    Gas gas;
 
     // By slot.
     float *dt2_over_mass; // dv for each newton

@@ -62,11 +62,14 @@ Stability stability_analyse(const ClothDef *def, Arena *arena) {
         return stability;
     for (int i = 0; i < mesh->triangle_count; i++) {
         RestElement element = rest_element_make(def, stability.clamped, i);
-        stability.membrane[i] = membrane_bound(&element, &def->fabric);
+        const Fabric *fabric = cloth_fabric_at(def, i);
+        double weight = fabric->density / def->fabric.density;
+        stability.membrane[i] = membrane_bound(&element, fabric);
         stability.bending[i] = bending_bound(&element);
         for (int k = 0; k < 3; k++)
-            stability.areas[element.vertex[k]] += (float)element.corner_areas[k];
-        stability.total_area += element.area;
+            stability.areas[element.vertex[k]] += (float)(weight * element.corner_areas[k]);
+        stability.total_area += weight * element.area;
+        stability.surface_area += element.area;
     }
     float min = (float)fmax(MIN_AREA * stability.total_area / mesh->triangle_count, 1e-20);
     for (int i = 0; i < 3 * mesh->triangle_count; i++) {

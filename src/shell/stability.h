@@ -18,10 +18,11 @@ typedef struct {
 typedef struct {
     const ClothDef *def;
     StiffnessBound *membrane, *bending; // by triangle
-    double total_area;                  // m²
+    double surface_area;                // m²
+    double total_area;                  // m² of the cloth's own fabric that weigh as much
 
     // By vertex.
-    float *areas;   // m² of cloth that it stands for; 0 if no triangle uses it
+    float *areas;   // m² of that fabric that it stands for; 0 if no triangle uses it
     float *weights; // m² of cloth that it weighs as; at first the same
     const bool *clamped;
     Stiffness *sums;            // as stability_sum left them

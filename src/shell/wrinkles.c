@@ -26,7 +26,7 @@ Wrinkles wrinkles_make(const Cloth *cloth, Arena *arena) {
     for (int side = 0; next && side < 3 * def->mesh.triangle_count; side++) {
         int a = side_vertex(&def->mesh, side, 1);
         int b = side_vertex(&def->mesh, side, 2);
-        Float3 rest = float3_sub(def->mesh.positions[a], def->mesh.positions[b]);
+        Float3 rest = cloth_rest_side(def, side);
         float factor = (1 - LEAST_COMPRESSION) * cloth_rest_factor(def, a, b);
         if (def->twin_edges[side] < side)
             *next++ = (SlackEdge){{cloth->slot_of[a], cloth->slot_of[b]},

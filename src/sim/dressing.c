@@ -30,9 +30,12 @@ typedef struct {
 static void soften(ClothDef *cloth, Timing timing, Arena *arena) {
     if (cloth->model == &SPRINGS_MODEL)
         return;
-    cloth->fabric.stretch[0] *= SOFTNESS;
-    cloth->fabric.stretch[1] *= SOFTNESS;
-    cloth->fabric.shear *= SOFTNESS;
+    for (int i = 0; i <= cloth->part_fabric_count; i++) {
+        Fabric *fabric = cloth_fabric(cloth, i);
+        fabric->stretch[0] *= SOFTNESS;
+        fabric->stretch[1] *= SOFTNESS;
+        fabric->shear *= SOFTNESS;
+    }
     cloth->model->plan(cloth, timing, arena);
 }
 
@@ -86,6 +89,7 @@ static void run_stage(Fitting *fitting, const ClothDef *cloths, double seconds) 
 
 static void keep_start(ClothDef *cloth, const Float3 *start, Arena *arena) {
     size_t count = (size_t)cloth->mesh.vertex_count;
+    cloth->is_settled = false;
     cloth->start = cloth->start ? cloth->start : ARENA_NEW(arena, Float3, count);
     if (cloth->start)
         memcpy(cloth->start, start, count * sizeof *start);
@@ -112,12 +116,14 @@ static int dress_island(const SimDef *def, const Island *island, int count, Clot
     return left <= MOST_LEFT * count ? left : count;
 }
 
-// Elastic that began slack would snap shut, so it closes here, on soft yarns first.
+// Elastic that began slack would snap shut, so it closes here, on soft yarns first. A sewn
+// garment's has closed already.
 static void tighten_island(const SimDef *def, const Island *island, ClothDef *cloths,
                            Arena *arena) {
     bool has_elastic = false;
     for (int i = 0; i < island->cloth_count; i++)
-        has_elastic |= island->cloths[i]->def->rest_factors != NULL;
+        has_elastic |=
+            island->cloths[i]->def->rest_factors && !island->cloths[i]->def->rest_corners;
     if (!has_elastic)
         return;
     Fitting fitting = {0};
@@ -148,7 +154,7 @@ static double strain_in(const Mesh *mesh, const Float3 *pose) {
 // Makes its start the rest shape of a mesh that is too tight. Returns the strain that this
 // relieves.
 static double let_out(ClothDef *cloth, Timing timing, Arena *arena) {
-    if (!cloth->start || cloth->model != &MESH_SHELL_MODEL)
+    if (!cloth->start || cloth->model != &MESH_SHELL_MODEL || cloth->rest_corners)
         return 0;
     double strain = strain_in(&cloth->mesh, cloth->start);
     ClothDef wider = *cloth;
@@ -160,11 +166,12 @@ static double let_out(ClothDef *cloth, Timing timing, Arena *arena) {
     return strain;
 }
 
-static double farthest_move(const ClothDef *cloth) {
+// The simulation has the start that the cloth was given.
+static double farthest_move(const ClothDef *def, const Cloth *given) {
     double farthest = 0;
-    for (int i = 0; cloth->start && i < cloth->mesh.vertex_count; i++)
-        farthest = fmax(farthest, vec3_distance(vec3_from(cloth->start[i]),
-                                                vec3_from(cloth->mesh.positions[i])));
+    for (int i = 0; def->start && i < def->mesh.vertex_count; i++)
+        farthest = fmax(
+            farthest, vec3_distance(vec3_from(def->start[i]), vec3_from(cloth_position(given, i))));
     return farthest;
 }
 
@@ -178,7 +185,8 @@ bool dress(const Sim *sim, ClothDef *cloths, Dressing *dressing, Arena *arena) {
         dressing->crossings += count;
     }
     for (int i = 0; i < def->cloth_count; i++) {
-        dressing->farthest_move = fmax(dressing->farthest_move, farthest_move(&cloths[i]));
+        dressing->farthest_move =
+            fmax(dressing->farthest_move, farthest_move(&cloths[i], sim->cloths[i]));
         dressing->let_out = fmax(dressing->let_out, let_out(&cloths[i], def->timing, arena));
     }
     FOR_EACH_ISLAND (island, &sim->islands)

@@ -10,10 +10,27 @@ PenetrationEvent sim_penetration(const Sim *sim) { return sim->penetration; }
 
 Overstretch sim_overstretch(const Sim *sim) { return sim->overstretch; }
 
+// How many of the recording's intervals have passed; or -1, once it is over.
+static double place_in_recording(const Sim *sim) {
+    const Recording *recording = &sim->def->recording;
+    double time = (double)sim->steps * sim->def->timing.step_seconds;
+    double place = recording->poses ? time / recording->interval : 0;
+    return place < recording->intervals ? place : -1;
+}
+
 void sim_positions(const Sim *sim, Float3 *positions) {
-    for (int i = 0; i < sim->def->cloth_count; i++) {
-        for (int vertex = 0; vertex < sim->def->cloths[i].mesh.vertex_count; vertex++)
-            *positions++ = cloth_position(sim->cloths[i], vertex);
+    const Recording *recording = &sim->def->recording;
+    double place = place_in_recording(sim);
+    InterpolatedPose recorded = {.fraction = place - floor(place)};
+    if (place >= 0) {
+        recorded.from = recording->poses + (ptrdiff_t)place * recording->vertex_count;
+        recorded.to = recorded.from + recording->vertex_count;
+    }
+    for (int i = 0, next = 0; i < sim->def->cloth_count; i++) {
+        for (int vertex = 0; vertex < sim->def->cloths[i].mesh.vertex_count; vertex++, next++)
+            positions[next] = recorded.from && sim->def->cloths[i].is_recorded
+                                  ? float3_from(interpolated_point(&recorded, next))
+                                  : cloth_position(sim->cloths[i], vertex);
     }
 }
 
@@ -69,6 +86,9 @@ int sim_count_crossings(Sim *sim, ExecContext *exec) {
 }
 
 SimStats sim_measure(Sim *sim, ExecContext *exec) {
+    double place = place_in_recording(sim);
+    if (place >= 0)
+        return sim->def->recording.stats[lround(place)];
     SimStats stats = {.crossings = sim_has_contact(sim->def) ? sim_count_crossings(sim, exec) : -1};
     for (int i = 0; i < sim->def->cloth_count; i++)
         add_stats(&stats, sim->cloths[i], exec->isa);

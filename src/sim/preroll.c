@@ -12,7 +12,7 @@ static Track frozen_track(Track track) {
     return track;
 }
 
-static void freeze_pins(ClothDef *cloth, Arena *arena) {
+void preroll_freeze_pins(ClothDef *cloth, Arena *arena) {
     Attachment *pins = ARENA_NEW(arena, Attachment, cloth->attachment_count);
     for (int i = 0; pins && i < cloth->attachment_count; i++) {
         pins[i] = cloth->attachments[i];
@@ -32,9 +32,10 @@ SimDef *preroll_freeze(const SimDef *def, Arena *arena) {
     frozen->cloths = cloths;
     frozen->colliders = colliders;
     frozen->wind.gustiness = 0;
+    frozen->recording = (Recording){0};
     for (int i = 0; i < def->cloth_count; i++) {
         cloths[i] = def->cloths[i];
-        freeze_pins(&cloths[i], arena);
+        preroll_freeze_pins(&cloths[i], arena);
     }
     for (int i = 0; i < def->collider_count; i++) {
         colliders[i] = def->colliders[i];
@@ -44,11 +45,12 @@ SimDef *preroll_freeze(const SimDef *def, Arena *arena) {
     return arena->failed ? NULL : frozen;
 }
 
-static double longest_lead_in(const SimDef *def) {
+double preroll_lead_in(const SimDef *def) {
     double seconds = 0;
     for (int i = 0; i < def->collider_count; i++) {
         const Deformation *deformation = &def->colliders[i].core.deformation;
-        seconds = fmax(seconds, deformation->lead_in * deformation->sample_seconds);
+        if (deformation->first_sample == 0)
+            seconds = fmax(seconds, deformation->lead_in * deformation->sample_seconds);
     }
     return seconds;
 }
@@ -57,9 +59,9 @@ static double longest_lead_in(const SimDef *def) {
 static void add_lead_ins(SimDef *frozen, const SimDef *def) {
     for (int i = 0; i < def->collider_count; i++) {
         Deformation deformation = def->colliders[i].core.deformation;
-        if (deformation.lead_in == 0)
+        if (deformation.lead_in == 0 || deformation.first_sample < 0)
             continue;
-        deformation.first_sample = -round(longest_lead_in(def) / deformation.sample_seconds);
+        deformation.first_sample = -round(preroll_lead_in(def) / deformation.sample_seconds);
         deformation.last_sample = 0;
         ((Collider *)frozen->colliders)[i].core.deformation = deformation;
     }
@@ -82,7 +84,7 @@ static bool hand_over(Sim *sim, const Sim *frozen) {
 
 bool preroll_settle(Sim *sim, int64_t steps, ExecContext *exec, SliceHook *hook, void *context,
                     Report *report) {
-    steps += llround(longest_lead_in(sim->def) / sim->def->timing.step_seconds);
+    steps += llround(preroll_lead_in(sim->def) / sim->def->timing.step_seconds);
     if (steps == 0)
         return true;
     Arena arena = {0};

@@ -8,6 +8,12 @@
 // NULL if memory ran out.
 SimDef *preroll_freeze(const SimDef *def, Arena *arena);
 
+// The same for one cloth's pins. Check the arena afterwards.
+void preroll_freeze_pins(ClothDef *cloth, Arena *arena);
+
+// Seconds of the longest lead-in that comes before time 0.
+double preroll_lead_in(const SimDef *def);
+
 // Called before each slice of steps, which is a fraction of a second's work. It returns false to
 // stop.
 typedef bool SliceHook(void *context);

@@ -42,7 +42,7 @@ static bool build(Sim *sim) {
     for (int i = 0, first = 0; i < def->cloth_count; first += sim->cloths[i++]->slot_count) {
         Cloth *cloth = sim->cloths[i];
         if (!cloth_place(cloth, &sim->particles, first, &environment, arena) ||
-            (cloth->def->may_sleep && !sleep_init(&sim->rests[i], cloth, arena)))
+            (cloth->def->may_sleep && !sleep_init(&sim->rests[i], cloth, &def->wind, arena)))
             return false;
     }
     if (!islands_build(&sim->islands, sim->cloths, def->cloth_count, &sim->colliders, NULL))

@@ -8,13 +8,6 @@
 #include "sim/sim_types.h"
 #include "springs/springs_model.h"
 
-typedef struct {
-    double max_strain;     // of the most stretched spring or edge; 0.1 is 10% over its rest length
-    double kinetic_energy; // J
-    double max_speed;      // m/s
-    int crossings;         // -1 if no cloth has surface contact
-} SimStats;
-
 bool sim_has_contact(const SimDef *def);
 
 // The definition must outlive the simulation. Returns NULL if memory ran out.

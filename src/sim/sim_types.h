@@ -5,6 +5,22 @@
 #include "collision/collider.h"
 
 typedef struct {
+    double max_strain;     // of the most stretched spring or edge; 0.1 is 10% over its rest length
+    double kinetic_energy; // J
+    double max_speed;      // m/s
+    int crossings;         // -1 if no cloth has surface contact
+} SimStats;
+
+// Poses of all cloths at evenly spaced times from 0, and their figures. All zeros is none.
+typedef struct {
+    const Float3 *poses;
+    const SimStats *stats;
+    int vertex_count;
+    int intervals;   // one fewer than the poses
+    double interval; // s
+} Recording;
+
+typedef struct {
     const ClothDef *cloths;
     int cloth_count;
     const Collider *colliders; // planes first; applied in this order
@@ -12,6 +28,7 @@ typedef struct {
     Vec3 gravity; // m/s²
     Wind wind;
     Timing timing;
+    Recording recording;
 } SimDef;
 
 enum { BEFORE_START = -1 }; // the step of an event while the cloth settled

@@ -29,11 +29,15 @@ static void anchor(Rest *rest, const Cloth *cloth) {
     rest->still_checks = 0;
 }
 
-bool sleep_init(Rest *rest, const Cloth *cloth, Arena *arena) {
+bool sleep_init(Rest *rest, Cloth *cloth, const Wind *wind, Arena *arena) {
     rest->anchor = vec3_array_new(arena, cloth->slot_count);
-    if (!arena->failed)
-        anchor(rest, cloth);
-    return !arena->failed;
+    if (arena->failed)
+        return false;
+    anchor(rest, cloth);
+    cloth->is_asleep = cloth->def->is_settled && vec3_length(wind->velocity) == 0;
+    if (cloth->is_asleep)
+        sleep_resume(rest, cloth, STILL_CHECKS);
+    return true;
 }
 
 void sleep_resume(Rest *rest, const Cloth *cloth, int still_checks) {

@@ -7,8 +7,9 @@
 
 #include "sim/internal.h"
 
-// Anchors a cloth where it is now. Returns false if memory ran out.
-bool sleep_init(Rest *rest, const Cloth *cloth, Arena *arena);
+// Anchors a cloth where it is now. One that has settled already starts asleep, unless there is a
+// wind. Returns false if memory ran out.
+bool sleep_init(Rest *rest, Cloth *cloth, const Wind *wind, Arena *arena);
 
 // Call this after restoring the particles and the anchor. With a negative count, there was no
 // anchor to restore.

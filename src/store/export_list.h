@@ -6,6 +6,7 @@
 
 #define POSITIONS_NAME "positions.npy"
 #define TRIANGLES_NAME "triangles.npy"
+#define PANELS_NAME "panels.npy"
 #define CACHE_NAME "cloth.pc2"
 #define REST_NAME "rest.obj"
 #define GLB_NAME "scene.glb"
@@ -22,7 +23,8 @@ typedef struct {
 
 // A row for each export: its constant, its name, its Exporter in export/, and its ExportFiles.
 #define EXPORT_TABLE(ROW)                                                                          \
-    ROW(EXPORT_NPY, "npy", NPY_EXPORTER, .fixed = {TRIANGLES_NAME}, .growing = POSITIONS_NAME)     \
+    ROW(EXPORT_NPY, "npy", NPY_EXPORTER, .fixed = {TRIANGLES_NAME, PANELS_NAME},                   \
+        .growing = POSITIONS_NAME)                                                                 \
     ROW(EXPORT_OBJ, "obj", OBJ_EXPORTER, .stem = "cloth", .ending = "obj")                         \
     ROW(EXPORT_PC2, "pc2", PC2_EXPORTER, .fixed = {REST_NAME, SCRIPT_NAME}, .growing = CACHE_NAME) \
     ROW(EXPORT_GLB, "glb", GLB_EXPORTER, .growing = GLB_NAME)

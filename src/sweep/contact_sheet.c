@@ -5,6 +5,7 @@
 #include "store/seal.h"
 #include "world/build.h"
 #include "world/frame_renderer.h"
+#include "world/sewing_frames.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,6 +25,7 @@ typedef struct {
     Arena arena;
     Pose *poses;
     bool complete;
+    double recorded_seconds; // of sewing that the run showed
 } Entry;
 
 struct Sheet {
@@ -107,6 +109,8 @@ bool sheet_ask_for_poses(Sheet *sheet, int run, const World *world, RunOptions *
 
 void sheet_accept(Sheet *sheet, int run, const World *world) {
     sheet->entries[run].complete = true;
+    sheet->entries[run].recorded_seconds =
+        world->physics.recording.intervals * world->physics.recording.interval;
     for (int i = 0; i < sheet->poses_per_run; i++)
         framing_add_pose(&sheet->framing_points, world, sheet->entries[run].poses[i].positions);
     if (run < sheet->first_complete) {
@@ -207,7 +211,8 @@ static bool draw_run(const Sheet *sheet, const Layout *layout, Image *image, int
     World *world = cell_world(sheet, layout, run, motion, report);
     if (!world)
         return false;
-    FrameRenderer *frame_renderer = frame_renderer_create(world);
+    sewing_frames_delay(world, sheet->entries[run].recorded_seconds);
+    FrameRenderer *frame_renderer = world->arena.failed ? NULL : frame_renderer_create(world);
     ExecContext exec = sheet->options->run.exec;
     bool ok = frame_renderer != NULL;
     for (int i = 0; i < sheet->poses_per_run && ok; i++) {

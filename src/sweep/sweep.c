@@ -104,6 +104,13 @@ static bool load(Runner *runner) {
     return true;
 }
 
+static void sew_and_run(Runner *runner) {
+    if (run_sew(runner->world, &runner->options, &runner->result, &runner->report))
+        runner->result = run_world(runner->world, &runner->options, &runner->report);
+    else if (!runner->result.interrupted)
+        mark_failed(&runner->options);
+}
+
 static void load_and_run(Runner *runner) {
     Sheet *sheet = runner->sweep->sheet;
     if (!load(runner))
@@ -112,7 +119,7 @@ static void load_and_run(Runner *runner) {
     if (sheet && !sheet_ask_for_poses(sheet, runner->run, runner->world, &runner->options))
         report_no_memory(&runner->report);
     else if (!runner->skipped)
-        runner->result = run_world(runner->world, &runner->options, &runner->report);
+        sew_and_run(runner);
 }
 
 // Adds a finished run to the sweep's result. The caller holds the lock.

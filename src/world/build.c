@@ -7,6 +7,7 @@
 #include "world/colliders.h"
 #include "world/crossings.h"
 #include "world/draw_list.h"
+#include "world/garments.h"
 #include "world/ignores.h"
 #include "world/materials.h"
 #include "world/motion_bounds.h"
@@ -44,6 +45,13 @@ static bool describe_physics(World *world, Assets *assets) {
     return cloths_describe(world, assets) && colliders_describe(world, assets);
 }
 
+static bool check_start(World *world, Report *report) {
+    if (!crossings_clear_start(world, report))
+        return false;
+    colliders_check_start(world, report);
+    return true;
+}
+
 static bool build(World *world, const SceneSource *source, const Framing *framing, Report *report) {
     int earlier_errors = report->errors;
     scene_read(&world->scene, source, &world->arena, report);
@@ -68,9 +76,8 @@ static bool build(World *world, const SceneSource *source, const Framing *framin
         return !world->arena.failed;
     world->last_event = end_of_motion(world);
     units_check_proportions(world, report);
-    if (!crossings_clear_start(world, report))
+    if (world->garment_count == 0 && !check_start(world, report))
         return false;
-    colliders_check_start(world, report);
     for (int i = 0; i < world->physics.cloth_count; i++)
         world->substeps =
             max_int(world->substeps, rates_substeps_per_step(&world->physics.cloths[i].rates));
@@ -98,6 +105,18 @@ World *world_create(const SceneSource *source, const Framing *framing, Report *r
         return world;
     world_destroy(world);
     return NULL;
+}
+
+bool world_sew(World *world, ExecContext *exec, SliceHook *hook, void *context, Report *report) {
+    if (world->garment_count == 0)
+        return true;
+    FloatMode mode = cpu_set_float_mode();
+    Sewing sewing = {exec, hook, context, .report = report};
+    bool ok =
+        garments_sew(world, &sewing) && (check_start(world, report) || report_no_memory(report));
+    cpu_restore_float_mode(mode);
+    world->sewing_seconds = sewing.rounds * ROUND_SECONDS;
+    return ok;
 }
 
 void world_extend_framing(const SceneSource *source, FramingPoints *framing_points,

@@ -7,6 +7,10 @@
 World *world_create(const SceneSource *source, const Framing *framing, Report *report);
 void world_destroy(World *world);
 
+// A world with garments cannot be simulated until this has sewn them, which takes seconds. Returns
+// false if that fails, or the hook stops it. The hook may be NULL.
+bool world_sew(World *world, ExecContext *exec, SliceHook *hook, void *context, Report *report);
+
 // Extends a set of points, which may be empty, by a scene's predicted motion. A scene that has
 // faults or needs no default camera adds nothing.
 void world_extend_framing(const SceneSource *source, FramingPoints *framing_points, Report *report);

@@ -3,9 +3,12 @@
 #include "base/maths.h"
 #include "mesh/shapes.h"
 #include "mesh/topology.h"
+#include "world/garments.h"
+#include "world/incidents.h"
 #include "world/meshes.h"
 #include "world/pins.h"
 #include "world/regions.h"
+#include "world/styles.h"
 
 // A vertical grid is rough by this much either way, in z, so that it buckles. Fabric needs far
 // less, and with more it would stretch like crêpe.
@@ -54,11 +57,13 @@ static void soften_for_draft(World *world, ClothDef *cloth) {
     bool is_planned =
         cloth->model->plan(cloth, world->physics.timing, &world->arena) <= MAX_SUBSTEPS;
     double saving = is_planned ? fmin(cloth->rates.substeps, DRAFT_SAVING) : DRAFT_SAVING;
-    Fabric *fabric = &cloth->fabric;
-    for (int k = 0; k < 2; k++)
-        fabric->stretch[k] /= saving * saving;
-    fabric->shear = clamp(fmax(fabric->stretch[0], fabric->stretch[1]) / 4,
-                          fabric->shear / (saving * saving), fabric->shear);
+    for (int i = 0; i <= cloth->part_fabric_count; i++) {
+        Fabric *fabric = cloth_fabric(cloth, i);
+        for (int k = 0; k < 2; k++)
+            fabric->stretch[k] /= saving * saving;
+        fabric->shear = clamp(fmax(fabric->stretch[0], fabric->stretch[1]) / 4,
+                              fabric->shear / (saving * saving), fabric->shear);
+    }
 }
 
 static void plan_substeps(World *world, int index, ClothDef *cloth, Report *report) {
@@ -87,17 +92,36 @@ static bool may_meet_surface_contact(const Scene *scene, const SceneCloth *cloth
     return any && strcmp(cloth->self_collision, "off") != 0;
 }
 
+static void add_part_fabrics(ClothDef *cloth, const SceneCloth *from, const MeshFile *file,
+                             const Transform *frame, Arena *arena) {
+    _Static_assert((int)SCENE_MAX_STYLES <= MAX_PART_FABRICS, "each style may have a fabric");
+    const int32_t *styles = styles_choose(from, &file->model, STYLE_FABRIC, arena);
+    uint8_t *numbers = styles ? ARENA_NEW(arena, uint8_t, cloth->mesh.triangle_count) : NULL;
+    if (!numbers)
+        return;
+    for (int i = 0; i < cloth->mesh.triangle_count; i++)
+        numbers[i] = (uint8_t)styles[file->repaired.polygon_of[i]];
+    cloth->fabric_of = numbers;
+    cloth->part_fabric_count = from->styles.count;
+    for (int i = 0; i < from->styles.count; i++) {
+        const SceneFabric *own = scene_style(from, i)->fabric;
+        cloth->part_fabrics[i] = fabric_of(own ? own : from->fabric, frame, true);
+    }
+}
+
 static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     const SceneCloth *from = scene_cloth(&world->scene, index);
     ShortString path = scene_cloth_path(&world->scene, index);
-    MeshImport import = {path.text,   from->file,
-                         from->scale, transform_from_euler(from->rotate, from->translate),
-                         from->parts, false};
+    MeshImport import = {
+        path.text,   from->file, from->scale, transform_from_euler(from->rotate, from->translate),
+        from->parts, false,      from->sew,   from->edge_length};
     // Only a mesh's element can have rest lengths of its own.
     *cloth = (ClothDef){.model = from->file || (from->fabric && from->elastic.count > 0)
                                      ? &MESH_SHELL_MODEL
                                  : from->fabric ? &GRID_SHELL_MODEL
                                                 : &SPRINGS_MODEL,
+                        .is_sealed = !isnan(from->pressure),
+                        .pressure = isnan(from->pressure) ? 0 : from->pressure,
                         .damping = from->damping,
                         .thickness = from->thickness,
                         .surface_contact = has_surface_contact(from),
@@ -113,19 +137,24 @@ static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
         cloth->grid = grid_of(from);
     if (!from->fabric) // springs need no mesh for this, so the fault is listed with any others
         plan_substeps(world, index, cloth, assets->report);
-    const MeshFile *file = world->cloth_sources[index].file =
-        from->file ? meshes_load(assets, &import) : NULL;
-    if (file) {
-        cloth->mesh = file->repaired.welded;
-        cloth->weld_map = file->repaired.weld_map;
-        cloth->twin_edges = file->repaired.twin_edges;
-    }
+    MeshFile *file = from->file ? meshes_load(assets, &import) : NULL;
+    world->cloth_sources[index].file = file;
+    if (!file)
+        return;
+    cloth->mesh = file->repaired.welded;
+    cloth->weld_map = file->repaired.weld_map;
+    cloth->twin_edges = file->repaired.twin_edges;
+    styles_check_names(from, &file->model, path.text, assets->report);
+    add_part_fabrics(cloth, from, file, &import.frame, &world->arena);
+    if (file->model.polygons.is_sewn)
+        garments_describe(world, index, file);
 }
 
 bool cloths_describe(World *world, Assets *assets) {
     int count = world->scene.cloth.count;
     ClothDef *cloths = ARENA_NEW(&world->arena, ClothDef, count);
     world->cloth_sources = ARENA_NEW(&world->arena, ClothSource, count);
+    world->garments = ARENA_NEW(&world->arena, Garment, count);
     world->physics.cloths = cloths;
     world->physics.cloth_count = count;
     for (int i = 0; i < count && !world->arena.failed; i++)
@@ -203,6 +232,22 @@ static bool join_all(World *world) {
     return !world->arena.failed;
 }
 
+static void check_closed(const ClothDef *cloth, const char *path, Report *report) {
+    const Mesh *mesh = &cloth->mesh;
+    for (int side = 0; cloth->is_sealed && side < 3 * mesh->triangle_count; side++) {
+        int twin = cloth->twin_edges ? cloth->twin_edges[side] : -1;
+        if (twin >= 0 && cloth->twin_edges[twin] == side)
+            continue;
+        Vec3 place = vec3_mix(vec3_from(mesh->positions[side_vertex(mesh, side, 1)]),
+                              vec3_from(mesh->positions[side_vertex(mesh, side, 2)]), 0.5);
+        report_error(report, STATUS_BAD_INPUT,
+                     "%s.pressure: the cloth must be closed, but it has %s at %s", path,
+                     twin < 0 ? "a hole, with an edge" : "an edge of over two faces",
+                     describe_place(place).text);
+        return;
+    }
+}
+
 bool cloths_place(World *world, Report *report) {
     const Scene *scene = &world->scene;
     ClothDef *cloths = (ClothDef *)world->physics.cloths;
@@ -214,6 +259,7 @@ bool cloths_place(World *world, Report *report) {
             !regions_shrink(&cloths[i], from, scene_cloth_path(scene, i).text, &world->arena,
                             report))
             return false;
+        check_closed(&cloths[i], scene_cloth_path(scene, i).text, report);
     }
     number_vertices(world, report);
     bool ok = report->errors > earlier_errors || join_all(world);

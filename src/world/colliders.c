@@ -28,7 +28,7 @@ static const MeshFile *load_mesh(Collider *collider, const SceneCollider *from, 
                                  double fps, Assets *assets) {
     MeshImport import = {path,        from->file,
                          from->scale, transform_from_euler(from->rotate, from->translate),
-                         from->parts, !from->cache && !stays_in_bind_pose(from)};
+                         from->parts, .is_rigged = !from->cache && !stays_in_bind_pose(from)};
     const MeshFile *file = from->file ? meshes_load(assets, &import) : NULL;
     if (file)
         playback_describe(&collider->core, file, &import, from, fps, assets);

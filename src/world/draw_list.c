@@ -7,6 +7,7 @@
 #include "world/cloths.h"
 #include "world/colliders.h"
 #include "world/materials.h"
+#include "world/styles.h"
 
 #include <string.h>
 
@@ -69,6 +70,17 @@ static const ModelMaterial *own_material(const MeshFile *file, PolygonMaterials 
                                                        : NULL;
 }
 
+// The materials of a cloth's styles are numbered after the file's own, and the one for none.
+static PolygonMaterials with_styles(PolygonMaterials own, const SceneCloth *from,
+                                    const MeshFile *file, Arena *arena) {
+    int32_t *numbers = styles_choose(from, &file->model, STYLE_MATERIAL, arena);
+    for (int i = 0; numbers && i < file->model.polygons.count; i++)
+        numbers[i] = numbers[i] > 0   ? own.count + numbers[i]
+                     : own.of_polygon ? own.of_polygon[i]
+                                      : 0;
+    return numbers ? (PolygonMaterials){numbers, own.count + from->styles.count} : own;
+}
+
 static void add_cloth(DrawListBuilder *builder, int index, DrawnObject *object) {
     World *world = builder->world;
     const SceneCloth *from = scene_cloth(&world->scene, index);
@@ -79,12 +91,16 @@ static void add_cloth(DrawListBuilder *builder, int index, DrawnObject *object) 
     PolygonMaterials materials = materials_of_file(&from->material, has_lines ? NULL : file);
     object->first_vertex = world->cloth_sources[index].first_vertex;
     if (file)
-        split_vertices(&file->repaired, false, materials, &object->drawn, &world->arena);
+        split_vertices(&file->repaired, false,
+                       has_lines ? materials : with_styles(materials, from, file, &world->arena),
+                       &object->drawn, &world->arena);
     else
         object->drawn = with_one_material(cloth->mesh, &world->arena);
     for (int i = 0; i < object->drawn.submesh_count && !world->arena.failed; i++) {
         DrawItem item = {.placement = PLACEMENT_IDENTITY, .casts_shadows = !has_lines};
         source.own = own_material(file, materials, &object->drawn.submeshes[i]);
+        int style = object->drawn.submeshes[i].material - materials.count - 1;
+        source.scene = style < 0 ? &from->material : scene_style(from, style)->material;
         // A vertical grid's triangles face -z, but its front is the side that the camera sees.
         materials_make_cloth(&item, source, !file && from->orientation == 1, builder->assets);
         if (has_lines)

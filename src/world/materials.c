@@ -31,8 +31,16 @@ static void load_material(const SceneMaterial *material, const char *owner, Asse
 
 void materials_load_assets(const World *world, Assets *assets) {
     const Scene *scene = &world->scene;
-    for (int i = 0; i < scene->cloth.count; i++)
-        load_material(&scene_cloth(scene, i)->material, scene_cloth_path(scene, i).text, assets);
+    for (int i = 0; i < scene->cloth.count; i++) {
+        const SceneCloth *cloth = scene_cloth(scene, i);
+        load_material(&cloth->material, scene_cloth_path(scene, i).text, assets);
+        for (int k = 0; k < cloth->styles.count; k++) {
+            ShortString path = scene_cloth_path(scene, i);
+            STRING_APPEND(path, ".styles.%d", k);
+            if (scene_style(cloth, k)->material)
+                load_material(scene_style(cloth, k)->material, path.text, assets);
+        }
+    }
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
         for (int i = 0; i < scene->colliders[shape].count; i++)
             load_material(&scene_collider(scene, shape, i)->material,

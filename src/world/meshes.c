@@ -1,5 +1,6 @@
 #include "world/meshes.h"
 
+#include "formats/garment_code.h"
 #include "formats/gltf.h"
 #include "formats/obj.h"
 #include "formats/pc2.h"
@@ -72,20 +73,28 @@ static bool check_format(const MeshImport *import, Report *report) {
                                 "and choose File > Export > glTF 2.0",
                                 import->key, import->file, formats[i][1]);
     }
-    return true;
+    return import->edge_length > 0 || !pattern_is_named(import->file) ||
+           report_error(report, STATUS_BAD_INPUT,
+                        "%s.file: \"%s\": a sewing pattern can only be a cloth", import->key,
+                        import->file);
 }
 
 // Returns what messages about the file start with, or NULL on failure.
 static const char *read_model(Model *model, Assets *assets, const MeshImport *import) {
     Arena scratch = {0};
+    bool is_pattern = pattern_is_named(import->file);
     Bytes bytes = example_file(import->file);
     const char *name =
         bytes.data ? arena_format(assets->arena, "%s.file: \"%s\"", import->key, import->file)
-                   : read_file(assets, import->key, "file", import->file, MAX_MODEL_BYTES, &scratch,
-                               &bytes);
+                   : read_file(assets, import->key, "file", import->file,
+                               is_pattern ? MAX_PATTERN_BYTES : MAX_MODEL_BYTES, &scratch, &bytes);
     const char *path = source_path(assets->source, import->file, &scratch);
     bool ok = name && (path || report_no_memory(assets->report));
-    if (ok && gltf_is_named(import->file))
+    if (ok && is_pattern)
+        ok = garment_code_parse(model, bytes,
+                                import->edge_length / (isnan(import->scale) ? 1 : import->scale),
+                                name, assets->arena, assets->report);
+    else if (ok && gltf_is_named(import->file))
         ok = gltf_parse(model, bytes, path, name, assets->arena, assets->report);
     else if (ok && strncmp(bytes.data, "glTF", 4) == 0)
         ok = report_error(assets->report, STATUS_BAD_INPUT, "%s is a GLB; give it the ending .glb",
@@ -122,6 +131,24 @@ static bool choose_parts(MeshFile *file, const MeshImport *import, Assets *asset
     return ok;
 }
 
+static bool take_stitches(Model *model, Assets *assets, const char *name) {
+    Polygons *polygons = &model->polygons;
+    polygons->is_sewn = true;
+    for (const Stitch *stitch = polygons->stitches;
+         stitch < polygons->stitches + polygons->stitch_count; stitch++) {
+        if (min_int(stitch->ends[0], stitch->ends[1]) < 0)
+            return report_error(assets->report, STATUS_BAD_INPUT,
+                                "%s, line %d: expected a loose edge between vertices from 1 to %d",
+                                name, stitch->seam, polygons->vertex_count);
+        assets_note(assets, stitch->ends, sizeof stitch->ends);
+    }
+    return polygons->stitch_count > 0 || model->pattern ||
+           report_error(assets->report, STATUS_BAD_INPUT,
+                        "%s has no loose edges to sew; they are the lines of an OBJ that start "
+                        "with l",
+                        name);
+}
+
 // Things that merely touch in the bind pose, such as lips, must be free to part.
 static bool place_rig(Model *model, const MeshImport *import, Arena *arena) {
     Rig *rig = model->rig;
@@ -144,7 +171,8 @@ MeshFile *meshes_load(Assets *assets, const MeshImport *import) {
     if (!name)
         return NULL;
     file->file_vertex_count = file->model.polygons.vertex_count;
-    if ((import->parts.items && !choose_parts(file, import, assets)) ||
+    if (((import->is_sewn || file->model.pattern) && !take_stitches(&file->model, assets, name)) ||
+        (import->parts.items && !choose_parts(file, import, assets)) ||
         (file->model.rig && import->is_rigged && !place_rig(&file->model, import, assets->arena)) ||
         !build(&file->repaired, assets, &file->model.polygons, import, name))
         return NULL;

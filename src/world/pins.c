@@ -80,6 +80,14 @@ static void check_distance(const Attachment *attachment, const PinBuilder *build
                    entry_path(builder, entry).text, reach);
 }
 
+static void make_bindings(Attachment *attachment, const ClothDef *cloth, World *world) {
+    Binding *bindings = ARENA_NEW(&world->arena, Binding, attachment->count);
+    for (int i = 0; bindings && i < attachment->count; i++)
+        bindings[i] = binding_make(&world->physics.colliders[attachment->collider],
+                                   vec3_from(cloth->mesh.positions[attachment->vertices[i]]));
+    attachment->bindings = bindings;
+}
+
 static void bind_pins(Attachment *attachment, const PinBuilder *builder, int entry,
                       const char *name) {
     World *world = builder->world;
@@ -91,12 +99,7 @@ static void bind_pins(Attachment *attachment, const PinBuilder *builder, int ent
                      entry_path(builder, entry).text, name);
         return;
     }
-    Binding *bindings = ARENA_NEW(&world->arena, Binding, attachment->count);
-    const Float3 *positions = builder->cloth->mesh.positions;
-    for (int i = 0; bindings && i < attachment->count; i++)
-        bindings[i] = binding_make(&world->physics.colliders[index],
-                                   vec3_from(positions[attachment->vertices[i]]));
-    attachment->bindings = bindings;
+    make_bindings(attachment, builder->cloth, world);
     if (!animated_mesh_deforms(&world->physics.colliders[index].core))
         return;
     check_distance(attachment, builder, entry);
@@ -164,6 +167,15 @@ bool pins_choose(World *world, int cloth, Report *report) {
     bool ok = !scratch.failed && distribute(&builder, chosen);
     arena_free(&scratch);
     return ok;
+}
+
+void pins_follow_pose(World *world, int index) {
+    const ClothDef *cloth = &world->physics.cloths[index];
+    for (int i = 0; i < cloth->attachment_count; i++) {
+        Attachment *attachment = (Attachment *)&cloth->attachments[i];
+        if (attachment->bindings)
+            make_bindings(attachment, cloth, world);
+    }
 }
 
 double cloth_last_event(const ClothDef *cloth) {

@@ -1,12 +1,12 @@
 // A checked scene, with the simulation's and the renderer's inputs built from it.
-// It never changes, so any number of threads may share it.
+// Once it is sewn it never changes, so any number of threads may share it.
 #pragma once
 
 #include "formats/model.h"
 #include "mesh/split_vertices.h"
 #include "render/render.h"
 #include "scene/scene.h"
-#include "sim/sim.h"
+#include "sewing/rounds.h"
 
 // The parts of a file that an object of the scene takes, where it places them.
 typedef struct {
@@ -19,7 +19,9 @@ typedef struct {
 // One cloth, as a part of them all.
 typedef struct {
     int first_vertex;
-    const MeshFile *file; // NULL for a grid
+    const MeshFile *file;         // NULL for a grid
+    Garment *garment;             // NULL unless it is sewn
+    const int32_t *vertex_panels; // likewise; on a seam, the lowest number; -1 for an unused vertex
 } ClothSource;
 
 // Where in the scene a collider comes from.
@@ -47,8 +49,10 @@ typedef struct {
     SimDef physics;
     ClothSource *cloth_sources;       // by cloth of `physics`
     ColliderSource *collider_sources; // by collider of `physics`
-    int scene_collider_count;         // those after these are subsets, which ignores.h explains
-    int substeps;                     // of a step, for the cloth that has the most
+    Garment *garments;
+    int garment_count;
+    int scene_collider_count; // those after these are subsets, which ignores.h explains
+    int substeps;             // of a step, for the cloth that has the most
     DrawList draw_list;
     DrawnObject *objects; // the cloths come first
     int object_count;
@@ -57,6 +61,7 @@ typedef struct {
     bool differs_from_1_0; // that version gave this scene other defaults, or other contact
     bool began_in_1_0;     // it differs so, and continues a run of that version
     ShortString dressing;  // what was done to clear the start; empty if nothing was
+    double sewing_seconds; // that were simulated to sew and settle the garments
     double last_event;     // s: the last keyframe, release or sample of an animation
 } World;
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 import meshes
+from patterns import patterns_with_bodies
 from measure import (PROGRAM, UNDRAWN, command, cpu_seconds, in_turns, output, peak_megabytes, save,
                      scratch, table, wall, wide_sets)
 
@@ -226,4 +227,29 @@ def button():
           ["Loose", "Sewn in"], [[f"{other / alone:.2f}×" for other in others]])
 
 
-PARTS = fabric, walk, release, piles, draft, threads, growth, button
+def garments():
+    """Our own examples, and the patterns of any corpus."""
+    found = {name: {"file": f"example:patterns/{name}.json"} for name in ("t_shirt", "dress")}
+    bodies = dict.fromkeys(found, {"file": "example:mannequin.glb", "parts": "body",
+                                   "animation": "none"})
+    for path, body in patterns_with_bodies(os.environ.get("CORPUS")):
+        found[path.stem], bodies[path.stem] = {"file": str(path)}, {"file": str(body)}
+    return [(name, found[name], bodies[name]) for name in found]
+
+
+def sewing():
+    limit = cpu_seconds(command(*on_sphere_and_floor("cotton", 100), *SAMPLED, program=RELEASE,
+                                out="before"))
+
+    def rows():
+        for name, cloth, body in garments():
+            words = [*scene("garment", cloth=cloth, mesh=body), *SAMPLED, "--seconds", 0]
+            usual, fine = (cpu_seconds(command(*words, "--set", f"cloth.edge_length={edge}"))
+                           for edge in (0.015, 0.01))
+            yield [name, f"{usual:.1f} ({usual / limit:.2f}×)", f"{fine:.1f}",
+                   f"{peak_megabytes(*words):.0f}"]
+    table(f"From a pattern's file to rest, on one thread (target: 1.0's {limit:.1f} s; 300 MB)",
+          ["Pattern", "CPU seconds", "At 1 cm", "MB"], rows())
+
+
+PARTS = sewing, fabric, walk, release, piles, draft, threads, growth, button

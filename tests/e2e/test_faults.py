@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import patterns
 from gltf_files import arm, painted
 from harness import BINARY, Folder, grid, wait_for
 
@@ -113,14 +114,7 @@ def test_a_failed_allocation(trial):
     assert failures > 9
 
 
-def test_a_failed_allocation_with_a_character(app):
-    pins = [{"vertices": [0, 1], "attach": "mesh"}]
-    scene = app.save({
-        "cloth": {"file": painted().save(app, "cloth.gltf"), "parts": "Print", "pinned": pins,
-                  "scale": 0.1, "translate": [0.1, 0.8, 0], "ignore": "elbow",
-                  "elastic": {"vertices": [2, 3]}},
-        "mesh": {"file": arm(10, 30)[0].save(app), "lead_in": 0.01},
-        "render": {"width": 8, "height": 8}})
+def check_failed_allocations(app, scene):
     words = "--steps", 0, "--export", "glb", "--threads", 1, "--force"
     whole = app.run(scene, *words).contents["scene.glb"]
     shim = Path(BINARY).parents[1] / "lib/fail_allocation.so"
@@ -133,6 +127,26 @@ def test_a_failed_allocation_with_a_character(app):
             assert run.process.returncode == 4 and "out of memory" in run.process.stderr, number
         if "unfailed" in run.process.stderr:
             break
+
+
+def test_a_failed_allocation_with_a_garment(app):
+    check_failed_allocations(app, app.save({
+        "cloth": [{"file": patterns.save(app, patterns.tube(20, 10, 20)), "edge_length": 0.05,
+                   "show_sewing": True, "styles": {"parts": "tube_back", "fabric": "silk"}},
+                  {"file": "example:patterns/pillow.json", "edge_length": 0.2, "pressure": 5,
+                   "translate": [2, 0, 0]}],
+        "sphere": {"origin": [0, 0.08, 0], "radius": 0.08}, "render": {"width": 8, "height": 8}}))
+
+
+def test_a_failed_allocation_with_a_character(app):
+    pins = [{"vertices": [0, 1], "attach": "mesh"}]
+    scene = app.save({
+        "cloth": {"file": painted().save(app, "cloth.gltf"), "parts": "Print", "pinned": pins,
+                  "scale": 0.1, "translate": [0.1, 0.8, 0], "ignore": "elbow",
+                  "elastic": {"vertices": [2, 3]}},
+        "mesh": {"file": arm(10, 30)[0].save(app), "lead_in": 0.01},
+        "render": {"width": 8, "height": 8}})
+    check_failed_allocations(app, scene)
 
 
 @pytest.mark.parametrize("words", [[], ["--no-render"]])

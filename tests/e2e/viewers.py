@@ -50,6 +50,11 @@ def test_nor_in_the_mannequin_and_its_walk(app):
     assert faults(ROOT / "scenes/mannequin.glb") == faults(run.path / "scene.glb") == []
 
 
+def test_nor_in_a_sewn_garment(app):
+    run = export_of(app, ROOT / "scenes/t_shirt.json", "--set", "cloth.edge_length=0.04")[0]
+    assert faults(run.path / "scene.glb") == []
+
+
 def test_three_js_plays_it(app):
     run = export_of(app, {"cloth": grid(5, pinned=[[0, 0]]), "sphere": {}}, "--fps", 10,
                     "--seconds", 0.3)[0]

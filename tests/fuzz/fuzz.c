@@ -2,6 +2,7 @@
 // What a parser accepts is also used, as that is where a missing check would show.
 #include "cli/options.h"
 #include "cli/shard.h"
+#include "formats/garment_code.h"
 #include "formats/gltf.h"
 #include "run/checkpoint.h"
 #include "scene/difference.h"
@@ -17,7 +18,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { MOST_POINTS = 300, MOST_WORDS = 32 }; // more would only be slow
+enum { MOST_POINTS = 300, MOST_WORDS = 32, SEWING_ROUNDS = 3 }; // more would only be slow
 
 static Report report;
 
@@ -52,9 +53,14 @@ static void step_and_draw(const World *world, Sim *sim) {
     free(snapshot.positions);
 }
 
+static bool has_rounds_left(void *context) { return --*(int *)context >= 0; }
+
 static void run(const char *json) {
     World *world = world_of(json);
-    Sim *sim = world ? sim_create(&world->physics) : NULL;
+    ExecContext exec = {.isa = isa_best(), .threads = 1};
+    bool is_ready =
+        world && world_sew(world, &exec, has_rounds_left, &(int){SEWING_ROUNDS}, &report);
+    Sim *sim = is_ready ? sim_create(&world->physics) : NULL;
     if (sim)
         step_and_draw(world, sim);
     sim_destroy(sim);
@@ -123,6 +129,17 @@ static void fuzz_obj(Bytes input, Arena *arena) {
     save("input.obj", input);
     run("{\"cloth\": {\"file\": \"input.obj\", \"scale\": 1}, \"render\": {\"shadows\": false},"
         "\"mesh\": {\"file\": \"input.obj\", \"scale\": 0.9, \"rotate\": [20, 0, 0]}}");
+    run("{\"cloth\": {\"file\": \"input.obj\", \"scale\": 1, \"sew\": true}}");
+}
+
+static void fuzz_pattern(Bytes input, Arena *arena) {
+    Model model;
+    if (!garment_code_parse(&model, input, 0.15, "input", arena, &report) ||
+        model.polygons.vertex_count > MOST_POINTS)
+        return;
+    save("input.json", input);
+    run("{\"cloth\": {\"file\": \"input.json\", \"edge_length\": 0.15}, \"capsule\": "
+        "{\"start\": [0, 0, 0], \"end\": [0, 1.5, 0]}}");
 }
 
 // Inputs that could name a file outside the fuzzer's folder are left out.
@@ -186,7 +203,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         void (*fuzz)(Bytes input, Arena *arena);
     } targets[] = {{"scene", fuzz_scene}, {"arguments", fuzz_arguments},   {"obj", fuzz_obj},
                    {"pc2", fuzz_pc2},     {"checkpoint", fuzz_checkpoint}, {"table", fuzz_table},
-                   {"gltf", fuzz_gltf}};
+                   {"gltf", fuzz_gltf},   {"pattern", fuzz_pattern}};
     const char *name = getenv("FUZZ_TARGET");
     Bytes input = {calloc(size + 1, 1), size};
     memcpy(input.data, data, size);

@@ -25,6 +25,10 @@ arguments)
     ;;
 obj) cp rest.obj "$root"/tests/golden/assets/*.obj corpus/ ;;
 gltf) PYTHONPATH=$root/tests/e2e /usr/bin/python3 -B "$root/tests/fuzz/gltf_seeds.py" corpus >words ;;
+pattern)
+    cp "$root"/scenes/patterns/*.json corpus/
+    printf '"%s"\n' circle cubic right_wrong absolute normalize_panel_translation '[30,1,0]' 1e-9 -1 >words
+    ;;
 pc2) cp small/cloth.pc2 corpus/ ;;
 checkpoint) cp rich/checkpoint.bin corpus/ ;;
 table) cp rich/frames.csv corpus/rich && cp small/frames.csv corpus/small ;;

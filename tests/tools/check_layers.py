@@ -11,7 +11,7 @@ from pathlib import Path
 
 PHYSICS = "mesh animation collision cloth contact springs shell"
 CLOTH_MODEL = "mesh animation collision cloth contact/collider_planes* "
-WORLD = f"{PHYSICS} sim image formats scene render world"
+WORLD = f"{PHYSICS} sim sewing pattern image formats scene render world"
 
 # What each folder may include besides itself and base: whole folders, or patterns of headers.
 LAYERS = {
@@ -19,7 +19,8 @@ LAYERS = {
     "mesh": "",
     "image": "",
     "animation": "mesh",
-    "formats": "mesh image animation",
+    "pattern": "mesh",
+    "formats": "mesh image animation pattern",
     "scene": "formats animation collision/shape_list.h render/shader_list.h",
     "collision": "mesh animation",
     "cloth": "mesh animation collision",
@@ -27,11 +28,12 @@ LAYERS = {
     "springs": CLOTH_MODEL,
     "shell": CLOTH_MODEL,
     "sim": PHYSICS,
+    "sewing": f"{PHYSICS} sim",
     "render": "mesh image",
     "world": WORLD,
     "api": "world sim scene render",
     "store": "formats image scene render/pass_list.h",
-    "export": "store formats world render image mesh",
+    "export": "store formats pattern world render image mesh",
     "run": "export store formats world sim render",
     "sweep": "run export store formats world scene render image",
     "compare": "store formats image scene render/pass_list.h",
