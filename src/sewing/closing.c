@@ -14,10 +14,10 @@ static const double STIFFNESS = 0.3;
 static const double MAX_LEAD = 0.8;
 static const double STITCH_MARGIN = 0.8; // the fabric is softened by this once it is planned
 
-// Edges that a stitch may be longer than the gap between layers, to count as closed; and to be
-// welded all the same, once nothing moves any more.
+// Edges that a stitch may be longer than the gap between layers, to count as closed. Once nothing
+// moves any more, one that is open by an edge or by so many metres is welded all the same.
 static const double CLOSED = 0.3;
-static const double NEARLY_CLOSED = 1;
+static const double NEARLY_CLOSED = 0.02;
 
 // A phase has stalled if the sum of the gaps has not fallen by this fraction in so many rounds.
 static const double PROGRESS = 0.02;
@@ -196,7 +196,7 @@ static bool close_seams(Closing *closing, Phase first) {
             return false;
     }
     int widest = closing->widest;
-    if (widest < 0 || is_within(closing, widest, NEARLY_CLOSED))
+    if (widest < 0 || is_within(closing, widest, fmax(1, NEARLY_CLOSED / closing->garment->edge)))
         return true;
     closing->sewing->fault =
         (GarmentFault){FAULT_OPEN_SEAM, closing->garment, closing->garment->stitches[widest].seam,
