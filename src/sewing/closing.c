@@ -220,7 +220,8 @@ static bool unpick(Closing *closing, const Places *tangles, double reach) {
     return ok;
 }
 
-// A seam that closed over a fold or a twist is opened and sewn again.
+// A seam that closed over a fold or a twist is opened and sewn again. If it then stays open, the
+// weld from before stands.
 static bool close_and_weld(Closing *closing, int32_t *counts) {
     Places tangles = {0};
     bool ok = close_seams(closing, PHASE_GATHERS);
@@ -233,6 +234,10 @@ static bool close_and_weld(Closing *closing, int32_t *counts) {
             break;
         ok = ok && unpick(closing, &tangles, tries * UNPICKED) &&
              close_seams(closing, PHASE_HANGING);
+    }
+    if (tangles.count > 0 && closing->sewing->fault.kind == FAULT_OPEN_SEAM) {
+        closing->sewing->fault.kind = NO_FAULT;
+        ok = true;
     }
     ARRAY_FREE(&tangles);
     return ok;

@@ -23,9 +23,12 @@ void welding_join(const Garment *garment, const Cloth *panels, int32_t *counts) 
 static void list_tangles(const Contact *contact, Places *tangles) {
     const CollisionMesh *mesh = &contact->surfaces.mesh;
     const IntersectionArray *list = &contact->intersections.list;
-    for (int i = 0; i < list->count; i += ceil_div(list->count, MAX_TANGLES))
-        ARRAY_PUSH(tangles,
-                   vec3_of(mesh->end[primitive_corner(mesh, list->items[i].primitive, 0)]));
+    for (int i = 0; i < list->count && tangles->count < MAX_TANGLES; i++) {
+        Intersection crossing = list->items[i];
+        if (crossing.other >= 0 && !primitive_object(mesh, crossing.primitive)->collider &&
+            !primitive_object(mesh, crossing.other)->collider)
+            ARRAY_PUSH(tangles, vec3_of(mesh->end[primitive_corner(mesh, crossing.primitive, 0)]));
+    }
 }
 
 bool welding_find_tangles(const Sewing *sewing, Garment *garment, const SimDef *obstacles,

@@ -9,7 +9,7 @@
 // `counts` is scratch, by vertex.
 void welding_join(const Garment *garment, const Cloth *panels, int32_t *counts);
 
-// Lists places where the welded cloth crosses something, and cannot work itself free. `obstacles`
+// Lists places where the welded cloth crosses itself, and cannot work itself free. `obstacles`
 // has the colliders. Returns false if that fails or is stopped.
 typedef Array(Vec3) Places;
 bool welding_find_tangles(const Sewing *sewing, Garment *garment, const SimDef *obstacles,
