@@ -94,14 +94,13 @@ static void print_json(const World *world, const RunOptions *run, const RunResul
 }
 
 // A run that is stopped here has written nothing, so the same command starts it again.
-static int sew_and_tell(World *world, const Options *options) {
+static int sew_and_tell(World *world, const Options *options, RunOptions run) {
     Report report = {0};
     RunResult result = {0};
-    RunOptions run = options->run;
     Progress progress = progress_start("steps", 1, true);
     run.watcher = progress_watch;
     run.watcher_context = &progress;
-    if (!run_check_limits(world, &run, &report))
+    if (!run_check_sewing(world, &run, &report))
         return show_report(&report, NULL);
     if (!options->quiet)
         fprintf(stderr, "Sewing %d garment%s\n", world->garment_count,
@@ -119,11 +118,14 @@ static int run_and_tell(World *world, const Options *options, Inputs *inputs) {
     inputs_add(inputs, &world->scene);
     if (!inputs_finish(inputs, &report))
         return show_report(&report, NULL);
-    int exit_code = world->garment_count > 0 ? sew_and_tell(world, options) : STATUS_OK;
-    if (exit_code != STATUS_OK)
-        return exit_code;
     RunOptions run = options->run;
     run.inputs = inputs;
+    int exit_code = world->garment_count > 0 ? sew_and_tell(world, options, run) : STATUS_OK;
+    if (exit_code != STATUS_OK && !world->physics.recording.has_failed) {
+        if (options->json)
+            print_json(world, &run, &(RunResult){0});
+        return exit_code;
+    }
     show_note(options, world_explain_slowness(world, run_steps(world, &run)));
     Progress progress = progress_start("steps", run_steps(world, &run), options->quiet);
     run.watcher = progress_watch;

@@ -41,4 +41,6 @@ void sewing_forces_add(const SewingForces *forces, Particles particles, Vec3Arra
         pull_together(&forces->springs[i], forces, particles, displacement);
     for (int i = 0; i < forces->support_count; i++)
         hold_up(forces->supports[i], forces->up, particles, displacement);
+    for (int i = 0; i < forces->tug_count; i++)
+        vec3_array_add(particles.velocity, forces->tugs[i].slot, forces->tugs[i].dv);
 }

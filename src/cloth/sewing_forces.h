@@ -17,6 +17,12 @@ typedef struct {
     float level; // m along `up`, from the cloth's origin
 } Support;
 
+// A steady force on a particle.
+typedef struct {
+    int32_t slot;
+    Float3 dv; // in each substep
+} Tug;
+
 // All zeros is none.
 typedef struct {
     StitchSpring *springs;
@@ -26,6 +32,8 @@ typedef struct {
     const Support *supports;
     int support_count;
     Float3 up;
+    const Tug *tugs;
+    int tug_count;
 } SewingForces;
 
 #define MAX_SEWING_PULL 0.3F // more would upset the substep's stability

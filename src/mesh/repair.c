@@ -25,6 +25,10 @@ static Triangle sorted(Triangle triangle) {
     return (Triangle){{low, c[0] + c[1] + c[2] - low - high, high}};
 }
 
+static Triangle mapped(Triangle triangle, const int32_t *map) {
+    return (Triangle){{map[triangle.corner[0]], map[triangle.corner[1]], map[triangle.corner[2]]}};
+}
+
 static bool is_flat(const Mesh *mesh, Triangle triangle) {
     Vec3 start = vec3_from(mesh->positions[triangle.corner[0]]);
     Vec3 a = vec3_sub(vec3_from(mesh->positions[triangle.corner[1]]), start);
@@ -58,7 +62,8 @@ static bool sew(Builder *builder, Arena *arena) {
 }
 
 // Builds the welded triangles, without the collapsed and repeated ones. A flat triangle with three
-// distinct corners stays, as it may be all that holds a seam shut.
+// distinct corners stays, as it may be all that holds a seam shut. So do two that only
+// stitches make the same, as in the corner of a bag.
 static bool join(Builder *builder) {
     RepairedMesh *repaired = builder->repaired;
     Mesh *welded = &repaired->welded;
@@ -70,7 +75,9 @@ static bool join(Builder *builder) {
             repaired->original.triangles[i].corner[k] = vertex;
             welded->triangles[i].corner[k] = repaired->weld_map[vertex];
         }
-        keys[i] = sorted(welded->triangles[i]);
+        keys[i] =
+            sorted(repaired->unsewn ? mapped(repaired->original.triangles[i], repaired->unsewn_map)
+                                    : welded->triangles[i]);
     }
     const int32_t *firsts =
         keys ? topology_first_equal(keys, count, sizeof *keys, &builder->scratch) : NULL;
@@ -78,9 +85,9 @@ static bool join(Builder *builder) {
     for (int i = 0, polygon = 0; firsts && i < count; i++) {
         while (builder->cut[i].corner[0] >= starts[polygon + 1])
             polygon++;
-        bool collapsed =
-            keys[i].corner[0] == keys[i].corner[1] || keys[i].corner[1] == keys[i].corner[2];
-        repaired->repairs.flat += is_flat(welded, keys[i]);
+        Triangle key = sorted(welded->triangles[i]);
+        bool collapsed = key.corner[0] == key.corner[1] || key.corner[1] == key.corner[2];
+        repaired->repairs.flat += is_flat(welded, key);
         repaired->repairs.repeated += !collapsed && firsts[i] != i;
         if (!collapsed && firsts[i] == i) {
             repaired->polygon_of[welded->triangle_count] = polygon;

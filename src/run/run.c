@@ -259,6 +259,29 @@ static bool watch_sewing(void *context) {
     return options->watcher(options->watcher_context, 0);
 }
 
+// Sewing is slow, so a folder that the run would refuse is refused first.
+static bool check_folder(const World *world, const RunOptions *options, Report *report) {
+    Arena arena = {0};
+    Folder folder;
+    Occupant occupant = {0};
+    Report absence = {0};
+    bool ok = !folder_look(&folder, options->folder, &absence) ||
+              (occupant_read(&occupant, &folder, options->inputs, report) &&
+               resume_find_start(&(ResumePoint){0}, &occupant, world, options, &arena, report));
+    occupant_free(&occupant);
+    folder_close(&folder);
+    arena_free(&arena);
+    return ok;
+}
+
+bool run_check_sewing(const World *world, const RunOptions *options, Report *report) {
+    Report refusal = {0};
+    bool ok = run_check_limits(world, options, &refusal) && check_folder(world, options, &refusal);
+    if (!ok)
+        report_append(report, &refusal);
+    return ok;
+}
+
 bool run_sew(World *world, const RunOptions *options, RunResult *result, Report *report) {
     ExecContext exec = options->exec;
     int earlier_warnings = report->warnings;
@@ -289,6 +312,9 @@ RunResult run_world(const World *world, const RunOptions *options, Report *repor
         report_no_memory(report);
     } else if (start_run(&run, &result)) {
         run_workers(&run, &result);
+        if (world->physics.recording.has_failed)
+            report_error(report, STATUS_SIMULATION_FAILED,
+                         "the frames in %s show how the sewing failed", options->folder);
         output_close(run.output, result.interrupted, report);
     }
     result.busy = run.folder.busy;

@@ -22,3 +22,6 @@ bool run_sew(World *world, const RunOptions *options, RunResult *result, Report 
 
 // Failures go to the report. Whatever happens, the frames that were written stay, and are whole.
 RunResult run_world(const World *world, const RunOptions *options, Report *report);
+
+// Makes those of run_world's checks that should not wait for the sewing.
+bool run_check_sewing(const World *world, const RunOptions *options, Report *report);

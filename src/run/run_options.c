@@ -6,10 +6,11 @@
 enum { MAX_FRAMES = 100000000 };
 
 int64_t run_steps(const World *world, const RunOptions *options) {
-    if (options->steps >= 0)
-        return options->steps;
-    return world_steps(world,
-                       options->seconds < 0 ? world->scene.simulation.seconds : options->seconds);
+    const Recording *recording = &world->physics.recording;
+    double seconds = options->seconds < 0 ? world->scene.simulation.seconds : options->seconds;
+    int64_t steps = options->steps >= 0 ? options->steps : world_steps(world, seconds);
+    int64_t recorded = world_steps(world, recording->intervals * recording->interval) - 1;
+    return recording->has_failed && recorded < steps ? recorded : steps;
 }
 
 int64_t run_planned_frames(const World *world, const RunOptions *options) {

@@ -23,6 +23,9 @@ static const double NEARLY_CLOSED = 0.02;
 static const double PROGRESS = 0.02;
 enum { PATIENCE = 12, HANGING_ROUNDS = 40, MAX_ROUNDS = 400 };
 
+// While it hangs, a cuff is tugged by the weight of so many metres of cloth, to draw out any tuck.
+static const double CUFF_TUG = 1;
+
 // Metres around a tangle that are opened after the first try, and more after each of the others.
 static const double UNPICKED = 0.08;
 enum { MAX_TRIES = 4 };
@@ -47,7 +50,7 @@ typedef struct {
     Vec3 gravity, up;
     double layer_gap; // m
     float *take_ups;  // by stitch, while it pulls
-    int support_count;
+    int support_count, tug_count;
     int widest; // the stitch with the widest gap, in the last round
 } Closing;
 
@@ -138,12 +141,25 @@ static void add_supports(Closing *closing, const bool *is_held, Support *support
     }
 }
 
+static void add_tugs(Closing *closing, const Vec3 *cuffs, Tug *tugs) {
+    const Cloth *cloth = closing->sim->cloths[0];
+    double dv = vec3_length(closing->gravity) * CUFF_TUG / (closing->garment->edge / 2) *
+                cloth->substep_seconds * cloth->substep_seconds;
+    closing->forces->tugs = tugs;
+    for (int i = 0; i < cloth->def->mesh.vertex_count; i++) {
+        if (vec3_length(cuffs[i]) > 0)
+            tugs[closing->tug_count++] =
+                (Tug){cloth->slot_of[i], float3_from(vec3_scale(cuffs[i], dv))};
+    }
+}
+
 static void begin_phase(const Closing *closing, Phase phase) {
     double dt = closing->sim->cloths[0]->substep_seconds;
     for (int i = 0; i < closing->garment->stitch_count; i++)
         closing->take_ups[i] = (float)(fmax(gap_of(closing, i) / CLOSING_SECONDS, SLOWEST) * dt);
     closing->forces->support_count = phase == PHASE_ALL ? 0 : closing->support_count;
     bool hangs = phase == PHASE_HANGING && closing->garment->body;
+    closing->forces->tug_count = hangs ? closing->tug_count : 0;
     cloth_set_weight(closing->sim->cloths[0], hangs ? closing->gravity : (Vec3){0},
                      hangs ? SETTLING_DAMPING : closing->def.cloths->damping);
 }
@@ -198,10 +214,10 @@ static bool close_seams(Closing *closing, Phase first) {
     int widest = closing->widest;
     if (widest < 0 || is_within(closing, widest, fmax(1, NEARLY_CLOSED / closing->garment->edge)))
         return true;
-    closing->sewing->fault =
-        (GarmentFault){FAULT_OPEN_SEAM, closing->garment, closing->garment->stitches[widest].seam,
-                       gap_of(closing, widest),
-                       vec3_mix(end_of(closing, widest, 0), end_of(closing, widest, 1), 0.5)};
+    closing->sewing->fault = (GarmentFault){
+        FAULT_OPEN_SEAM, closing->garment, closing->garment->stitches[widest].seam,
+        gap_of(closing, widest),
+        .place = vec3_mix(end_of(closing, widest, 0), end_of(closing, widest, 1), 0.5)};
     return false;
 }
 
@@ -220,6 +236,18 @@ static bool unpick(Closing *closing, const Places *tangles, double reach) {
     return ok;
 }
 
+// The fault that a tangle is, unless it works free as the garment settles.
+static GarmentFault describe_tangle(const Closing *closing, Vec3 place) {
+    const Garment *garment = closing->garment;
+    int nearest = 0;
+    for (int i = 1; i < garment->stitch_count; i++) {
+        if (vec3_distance(end_of(closing, i, 0), place) <
+            vec3_distance(end_of(closing, nearest, 0), place))
+            nearest = i;
+    }
+    return (GarmentFault){FAULT_TANGLED, garment, garment->stitches[nearest].seam, .place = place};
+}
+
 // A seam that closed over a fold or a twist is opened and sewn again. If it then stays open, the
 // weld from before stands.
 static bool close_and_weld(Closing *closing, int32_t *counts) {
@@ -230,8 +258,10 @@ static bool close_and_weld(Closing *closing, int32_t *counts) {
         if (tries == MAX_TRIES)
             break;
         ok = welding_find_tangles(closing->sewing, closing->garment, &closing->def, &tangles);
-        if (tangles.count == 0)
+        closing->garment->tangle.kind = NO_FAULT;
+        if (tangles.count == 0 || closing->garment->stitch_count == 0)
             break;
+        closing->garment->tangle = describe_tangle(closing, tangles.items[0]);
         ok = ok && unpick(closing, &tangles, tries * UNPICKED) &&
              close_seams(closing, PHASE_HANGING);
     }
@@ -257,6 +287,8 @@ bool closing_run(Sewing *sewing, Garment *garment, const Garment *first, const S
     closing.order = seam_order_make(garment, closing.up, arena);
     const bool *is_held = placement_find_supports(garment, closing.up, arena);
     Support *supports = ARENA_NEW(arena, Support, garment->panels.vertex_count);
+    const Vec3 *cuffs = placement_find_cuffs(garment, closing.up, arena);
+    Tug *tugs = ARENA_NEW(arena, Tug, garment->panels.vertex_count);
     closing.take_ups = ARENA_NEW(arena, float, garment->stitch_count);
     StitchSpring *springs = ARENA_NEW(arena, StitchSpring, garment->stitch_count);
     int32_t *counts = ARENA_NEW(arena, int32_t, garment->cloth->mesh.vertex_count);
@@ -264,6 +296,7 @@ bool closing_run(Sewing *sewing, Garment *garment, const Garment *first, const S
     if (ok) {
         add_springs(&closing, springs);
         add_supports(&closing, is_held, supports);
+        add_tugs(&closing, cuffs, tugs);
     }
     ok = ok && close_and_weld(&closing, counts);
     sim_destroy(closing.sim);

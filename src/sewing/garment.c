@@ -27,8 +27,8 @@ static void find_panels(Garment *garment) {
 }
 
 // An end that no triangle has stands for any vertex that it is sewn to. `stand_ins` is scratch.
-static void take_stitches(Garment *garment, const Polygons *polygons, int32_t *sets,
-                          int32_t *stand_ins) {
+static void map_stitches(Garment *garment, const Polygons *polygons, int32_t *sets,
+                         int32_t *stand_ins) {
     for (int i = 0; i < polygons->stitch_count; i++)
         sets_join(sets, polygons->stitches[i].ends[0], polygons->stitches[i].ends[1]);
     memset(stand_ins, -1, (size_t)polygons->vertex_count * sizeof *stand_ins);
@@ -66,7 +66,7 @@ bool garment_init(Garment *garment, ClothDef *cloth, const RepairedMesh *sewn, A
         if (sewn->unsewn_map[i] >= 0 && garment->panel_of[sewn->unsewn_map[i]] < 0)
             sewn->unsewn_map[i] = -1; // the stitches collapsed all its triangles
     }
-    take_stitches(garment, polygons, sets, stand_ins);
+    map_stitches(garment, polygons, sets, stand_ins);
     return true;
 }
 

@@ -1,6 +1,7 @@
 #include "sewing/placement.h"
 
 #include "base/buckets.h"
+#include "base/disjoint_sets.h"
 #include "base/maths.h"
 #include "collision/collider_set.h"
 #include "collision/mesh_query.h"
@@ -17,6 +18,10 @@ static const double ROUGHNESS = 0.01;  // edges; a gathered panel must be able t
 
 static const double SHOULDERS = 0.8;   // of a body's height; collars and hoods start above them
 static const double SAME_LEVEL = 0.02; // likewise
+
+// Cosines between a cuff's outward direction and down. A steeper hem hangs straight by its weight.
+static const double FLATTEST_CUFF = 0.4;
+static const double STEEPEST_CUFF = 0.95;
 
 bool placement_is_blocked(const SimDef *obstacles, Vec3 from, Vec3 to) {
     for (int i = 0; i < obstacles->collider_count; i++) {
@@ -152,14 +157,18 @@ Float3 *placement_clear(const Garment *garment, const SimDef *obstacles, Arena *
     return positions;
 }
 
-// They are the top of the highest panels that start below the shoulders.
+// They are the top of each piece's highest panels that start below the shoulders.
 bool *placement_find_supports(const Garment *garment, Vec3 up, Arena *arena) {
     bool *supports = ARENA_NEW(arena, bool, garment->panels.vertex_count);
     Levels *levels = ARENA_NEW(arena, Levels, garment->panel_count);
+    double *tops = ARENA_NEW(arena, double, garment->panel_count); // by piece
+    int32_t *pieces = sets_new(garment->panel_count, arena);
     if (arena->failed || !garment->body)
         return supports;
-    for (int i = 0; i < garment->panel_count; i++)
+    for (int i = 0; i < garment->panel_count; i++) {
         levels[i] = (Levels){INFINITY, -INFINITY};
+        tops[i] = -INFINITY;
+    }
     for (int i = 0; i < garment->panels.vertex_count; i++) {
         int panel = garment->panel_of[i];
         double level = vec3_dot(up, garment_point(garment, i));
@@ -169,15 +178,35 @@ bool *placement_find_supports(const Garment *garment, Vec3 up, Arena *arena) {
     }
     Levels body = placement_levels(garment->body, up);
     double shoulders = body.low + SHOULDERS * (body.high - body.low);
-    double top = -INFINITY;
-    for (int i = 0; i < garment->panel_count; i++)
-        top = levels[i].low < shoulders && levels[i].high > top ? levels[i].high : top;
+    for (int i = 0; i < garment->stitch_count; i++)
+        sets_join(pieces, garment->panel_of[garment->stitches[i].ends[0]],
+                  garment->panel_of[garment->stitches[i].ends[1]]);
+    for (int i = 0; i < garment->panel_count; i++) {
+        double *top = &tops[sets_find(pieces, i)];
+        *top = levels[i].low < shoulders && levels[i].high > *top ? levels[i].high : *top;
+    }
     double band = SAME_LEVEL * (body.high - body.low);
     for (int i = 0; i < garment->panels.vertex_count; i++) {
-        Levels panel =
-            garment->panel_of[i] < 0 ? (Levels){INFINITY, 0} : levels[garment->panel_of[i]];
-        supports[i] = panel.low < shoulders && panel.high > top - band &&
-                      vec3_dot(up, garment_point(garment, i)) > panel.high - band;
+        int panel = garment->panel_of[i];
+        supports[i] = panel >= 0 && levels[panel].low < shoulders &&
+                      levels[panel].high > tops[sets_find(pieces, panel)] - band &&
+                      vec3_dot(up, garment_point(garment, i)) > levels[panel].high - band;
     }
     return supports;
+}
+
+Vec3 *placement_find_cuffs(const Garment *garment, Vec3 up, Arena *arena) {
+    const Mesh *mesh = &garment->panels;
+    Vec3 *cuffs = ARENA_NEW(arena, Vec3, mesh->vertex_count);
+    for (int side = 0; cuffs && side < 3 * mesh->triangle_count; side++) {
+        Vec3 start = garment_point(garment, side_vertex(mesh, side, 1));
+        Vec3 along = vec3_unit(vec3_sub(garment_point(garment, side_vertex(mesh, side, 2)), start));
+        Vec3 inward =
+            vec3_reject(vec3_sub(garment_point(garment, side_vertex(mesh, side, 0)), start), along);
+        double slope = vec3_dot(vec3_unit(inward), up);
+        if (garment->cloth->twin_edges[side] < 0 && slope > FLATTEST_CUFF && slope < STEEPEST_CUFF)
+            cuffs[side_vertex(mesh, side, 1)] = cuffs[side_vertex(mesh, side, 2)] =
+                vec3_scale(vec3_unit(inward), -1);
+    }
+    return cuffs;
 }

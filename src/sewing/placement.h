@@ -23,3 +23,7 @@ Float3 *placement_clear(const Garment *garment, const SimDef *obstacles, Arena *
 // Flags the vertices that the garment hangs from, at the top of a bodice or a waistband. Check the
 // arena afterwards.
 bool *placement_find_supports(const Garment *garment, Vec3 up, Arena *arena);
+
+// By vertex: the direction out of the cloth, at an edge that is in no seam and slopes down; or
+// zero.
+Vec3 *placement_find_cuffs(const Garment *garment, Vec3 up, Arena *arena);

@@ -1,6 +1,6 @@
 #include "sewing/settling.h"
 
-#include "mesh/topology.h"
+#include "sewing/fit.h"
 #include "sewing/placement.h"
 #include "sim/internal.h"
 
@@ -18,15 +18,6 @@ static const double FIRST_PRESSURE = 1;
 static const double PRESSURE_GROWTH = 1.15;
 
 static const double FLOOR_SPEED = 0.5; // m/s at which a floor rises to lift a hem that is below it
-
-// A garment has fallen if all but this fraction of it has sunk by a fraction of its body's height.
-static const double FEW = 0.05;
-static const double MAX_FALL = 0.1;
-static const double LEAST_FALL = 0.1; // m, however small the body is
-
-// It does not fit if more than that fraction of its edges are stretched further than this.
-static const double MAX_STRAIN = 0.2;
-static const double MAX_TENSION = 100; // N/m; knits may stretch further, up to this
 
 typedef struct {
     Sewing *sewing;
@@ -121,41 +112,34 @@ static bool fill(const Settling *settling, double pressure) {
     return is_full;
 }
 
-static bool check_height(const Settling *settling, const Garment *garment) {
-    const ClothDef *cloth = garment->cloth;
-    Levels body = placement_levels(garment->body, settling->up);
-    double limit = fmax(MAX_FALL * (body.high - body.low), LEAST_FALL);
-    int held = 0;
-    for (int i = 0; i < cloth->mesh.vertex_count; i++)
-        held += cloth->weld_map[i] >= 0 &&
-                vec3_dot(vec3_from(float3_sub(cloth->mesh.positions[i], cloth->start[i])),
-                         settling->up) < limit;
-    if (held < FEW * cloth->mesh.triangle_count / 2)
-        settling->sewing->fault = (GarmentFault){FAULT_FELL, garment, .amount = limit};
-    return settling->sewing->fault.kind == NO_FAULT;
+// A simulation that diverges as it is filled has burst.
+static bool take_round(const Settling *settling, double pressure) {
+    Sewing *sewing = settling->sewing;
+    if (rounds_take(sewing, settling->sim, settling->garments))
+        return true;
+    if (settling->cloths->is_sealed && sewing->report->status == STATUS_SIMULATION_FAILED &&
+        !report_lacks_memory(sewing->report)) {
+        report_clear(sewing->report);
+        sewing->fault = (GarmentFault){FAULT_BURST, settling->garments[0],
+                                       .amount = fmin(pressure, settling->cloths->pressure)};
+    }
+    return false;
 }
 
-static bool check_fit(const Settling *settling, const Garment *garment) {
-    const ClothDef *cloth = garment->cloth;
-    const Mesh *mesh = &cloth->mesh;
-    GarmentFault fault = {FAULT_TOO_TIGHT, .garment = garment};
-    int tight = 0;
-    for (int side = 0; side < 3 * mesh->triangle_count; side++) {
-        const double *stretch = cloth_fabric_at(cloth, side / 3)->stretch;
-        Vec3 start = vec3_from(cloth->start[side_vertex(mesh, side, 1)]);
-        double strain =
-            vec3_distance(start, vec3_from(cloth->start[side_vertex(mesh, side, 2)])) /
-                fmax(vec3_length(vec3_from(cloth_rest_side(cloth, side))), FEW * garment->edge) -
-            1;
-        tight += strain > fmax(MAX_STRAIN, MAX_TENSION / fmin(stretch[0], stretch[1]));
-        if (strain > fault.amount) {
-            fault.amount = strain;
-            fault.place = start;
+static bool check_garments(const Settling *settling, bool is_last) {
+    Sewing *sewing = settling->sewing;
+    bool crosses = is_last && sim_count_crossings(settling->sim, sewing->exec) > 0;
+    for (int i = 0; i < settling->def.cloth_count; i++) {
+        const Garment *garment = settling->garments[i];
+        if (garment->body && !(fit_check_height(sewing, garment, settling->up) &&
+                               (!is_last || fit_check_size(sewing, garment))))
+            return false;
+        if (crosses && garment->tangle.kind != NO_FAULT) {
+            sewing->fault = garment->tangle;
+            return false;
         }
     }
-    if (tight > FEW * 3 * mesh->triangle_count)
-        settling->sewing->fault = fault;
-    return settling->sewing->fault.kind == NO_FAULT;
+    return true;
 }
 
 static bool hang(Settling *settling, const SimDef *still) {
@@ -177,19 +161,16 @@ static bool hang(Settling *settling, const SimDef *still) {
          round++) {
         bool is_ready =
             fill(settling, pressure *= PRESSURE_GROWTH) && round * ROUND_SECONDS > least_seconds;
-        ok = rounds_take(settling->sewing, settling->sim, settling->garments);
+        ok = take_round(settling, pressure);
         if (!ok || round % LOOK_ROUNDS != 0)
             continue;
         double restless = keep_pose(settling);
         looks = restless < RESTLESS && is_ready ? looks + 1 : 0;
-        for (int i = 0; ok && is_worn && i < settling->def.cloth_count; i++)
-            ok = check_height(settling, settling->garments[i]);
+        ok = check_garments(settling, false);
     }
-    for (int i = 0; ok && is_worn && i < settling->def.cloth_count; i++) {
-        ok = check_fit(settling, settling->garments[i]);
-        settling->garments[i]->cloth->is_settled = looks == RESTING_LOOKS;
-    }
-    return ok;
+    for (int i = 0; i < settling->def.cloth_count; i++)
+        settling->garments[i]->cloth->is_settled = is_worn && looks == RESTING_LOOKS;
+    return ok && check_garments(settling, true);
 }
 
 bool settling_run(Sewing *sewing, Garment *const *garments, int count, const SimDef *still) {

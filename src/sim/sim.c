@@ -154,6 +154,10 @@ int sim_stride(const Sim *sim) {
 }
 
 bool sim_advance(Sim *sim, int64_t steps, ExecContext *exec, Report *report) {
+    if (sim->def->recording.has_failed) {
+        sim->steps += steps;
+        return true;
+    }
     Advance job = {sim, exec->isa, sim->steps + 1, sim->steps + steps};
     team_run_adaptive(&sim->backoff, exec, sim_useful_threads(sim), advance_job, &job);
     const Cloth *failed = failed_cloth(sim);

@@ -18,6 +18,7 @@ typedef struct {
     int vertex_count;
     int intervals;   // one fewer than the poses
     double interval; // s
+    bool has_failed; // no simulation follows it, and all else stands still
 } Recording;
 
 typedef struct {

@@ -232,11 +232,20 @@ static bool join_all(World *world) {
     return !world->arena.failed;
 }
 
+// Whether a side's triangle is sewn flat onto another, as in the corner of a bag. Such a pair holds
+// no air, and lets none out.
+static bool is_doubled(const ClothDef *cloth, int side) {
+    int next = side / 3 * 3 + (side + 1) % 3;
+    int twin = cloth->twin_edges[next];
+    return twin >= 0 && side_vertex(&cloth->mesh, twin, 0) == side_vertex(&cloth->mesh, next, 0);
+}
+
 static void check_closed(const ClothDef *cloth, const char *path, Report *report) {
     const Mesh *mesh = &cloth->mesh;
     for (int side = 0; cloth->is_sealed && side < 3 * mesh->triangle_count; side++) {
         int twin = cloth->twin_edges ? cloth->twin_edges[side] : -1;
-        if (twin >= 0 && cloth->twin_edges[twin] == side)
+        if (twin >= 0 && (cloth->twin_edges[twin] == side || is_doubled(cloth, side) ||
+                          is_doubled(cloth, twin) || is_doubled(cloth, cloth->twin_edges[twin])))
             continue;
         Vec3 place = vec3_mix(vec3_from(mesh->positions[side_vertex(mesh, side, 1)]),
                               vec3_from(mesh->positions[side_vertex(mesh, side, 2)]), 0.5);

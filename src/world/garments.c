@@ -1,6 +1,7 @@
 #include "world/garments.h"
 
 #include "sewing/closing.h"
+#include "sewing/fit.h"
 #include "sewing/placement.h"
 #include "sewing/settling.h"
 #include "world/ignores.h"
@@ -84,26 +85,48 @@ static int index_of(const World *world, const Garment *garment) {
     return (int)(garment->cloth - world->physics.cloths);
 }
 
+static ShortString describe_piece(const ClothSource *source, int vertex) {
+    const Pattern *pattern = source->file->model.pattern;
+    int panel = source->vertex_panels[vertex];
+    ShortString text = {""};
+    if (pattern)
+        STRING_APPEND(text, "the piece with \"%.60s\"", pattern->panels[panel].name);
+    else
+        STRING_APPEND(text, "the piece with point %d", vertex);
+    return text;
+}
+
 static void report_fault(const World *world, GarmentFault fault, Report *report) {
     int index = index_of(world, fault.garment);
+    const ClothSource *source = &world->cloth_sources[index];
+    const Pattern *pattern = source->file->model.pattern;
     ShortString path = scene_cloth_path(&world->scene, index);
+    ShortString place = describe_place(fault.place);
+    Status status = STATUS_SIMULATION_FAILED;
     if (fault.kind == FAULT_OPEN_SEAM)
-        report_error(
-            report, STATUS_SIMULATION_FAILED,
-            "%s cannot be sewn: %s stays %.0f mm open at %s; the garment is too small "
-            "there, or something is in the way",
-            path.text,
-            describe_seam(world->cloth_sources[index].file->model.pattern, fault.seam).text,
-            1000 * fault.amount, describe_place(fault.place).text);
+        report_error(report, status,
+                     "%s cannot be sewn: %s stays %.0f mm open at %s; the garment is too small "
+                     "there, or something is in the way",
+                     path.text, describe_seam(pattern, fault.seam).text, 1000 * fault.amount,
+                     place.text);
+    else if (fault.kind == FAULT_TANGLED)
+        report_error(report, status,
+                     "%s cannot be sewn: it crosses itself at %s, near %s; the stitch may run the "
+                     "wrong way, or the garment is too small there",
+                     path.text, place.text, describe_seam(pattern, fault.seam).text);
     else if (fault.kind == FAULT_TOO_TIGHT)
-        report_error(report, STATUS_SIMULATION_FAILED,
+        report_error(report, status,
                      "%s is too small for the body: it is stretched by up to %.0f%%, at %s",
-                     path.text, 100 * fault.amount, describe_place(fault.place).text);
+                     path.text, 100 * fault.amount, place.text);
+    else if (fault.kind == FAULT_BURST)
+        report_error(report, status,
+                     "%s.pressure is too high for its fabric, which burst at %.0f Pa", path.text,
+                     fault.amount);
     else
-        report_error(report, STATUS_SIMULATION_FAILED,
-                     "%s falls off: once sewn, it slid down by over %.2g m; make it smaller, or "
+        report_error(report, status,
+                     "%s falls off: once sewn, %s slid down by over %.2g m; make it smaller, or "
                      "give it elastic or pins",
-                     path.text, fault.amount);
+                     path.text, describe_piece(source, fault.vertex).text, fault.amount);
 }
 
 // A pattern that misses a body was most likely made for another, or placed wrongly.
@@ -159,12 +182,12 @@ static bool sew_all(World *world, Sewing *sewing, Arena *scratch) {
     return settle_all(world, sewing, scratch);
 }
 
-static void warn_of_motion(const World *world, Report *report) {
+static void warn_of_fit(World *world, Report *report) {
+    Vec3 up = vec3_unit(vec3_scale(world->physics.gravity, -1));
     for (const Garment *garment = world->garments; garment < world->garments + world->garment_count;
          garment++) {
-        if (garment->body && !garment->cloth->is_settled)
-            report_warning(report, "%s is sewn, but had not come to rest by frame 0",
-                           scene_cloth_path(&world->scene, index_of(world, garment)).text);
+        ShortString path = scene_cloth_path(&world->scene, index_of(world, garment));
+        world->arena.failed |= garment->body && !fit_warn(garment, up, path.text, report);
     }
 }
 
@@ -185,10 +208,11 @@ bool garments_sew(World *world, Sewing *sewing) {
     sewing_frames_begin(world, sewing);
     bool ok = !world->arena.failed && sew_all(world, sewing, &scratch);
     if (ok) {
-        warn_of_motion(world, sewing->report);
+        warn_of_fit(world, sewing->report);
         export_starts(world);
-        sewing_frames_end(world, sewing);
     }
+    if (ok || sewing->fault.kind != NO_FAULT)
+        sewing_frames_end(world, sewing);
     if (sewing->fault.kind != NO_FAULT)
         report_fault(world, sewing->fault, sewing->report);
     if (scratch.failed || world->arena.failed)

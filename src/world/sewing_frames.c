@@ -55,5 +55,8 @@ void sewing_frames_end(World *world, const Sewing *sewing) {
     world->physics.recording =
         (Recording){ARENA_COPY(&world->arena, sewing->poses.items, sewing->poses.count),
                     ARENA_COPY(&world->arena, sewing->stats.items, sewing->stats.count),
-                    sewing->vertex_count, sewing->rounds, ROUND_SECONDS};
+                    sewing->vertex_count,
+                    sewing->poses.count / sewing->vertex_count - 1,
+                    ROUND_SECONDS,
+                    sewing->fault.kind != NO_FAULT};
 }

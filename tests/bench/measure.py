@@ -51,9 +51,12 @@ def wall(*commands):
     return time.perf_counter() - start
 
 
-def cpu_seconds(words):
+def cpu_seconds(words, may_fail=False):
+    """With `may_fail`, a simulation that fails gives None."""
     process = subprocess.Popen(words, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
+    if may_fail and os.waitstatus_to_exitcode(status) == 4:
+        return None
     assert status == 0
     return usage.ru_utime + usage.ru_stime
 

@@ -244,9 +244,9 @@ def sewing():
     def rows():
         for name, cloth, body in garments():
             words = [*scene("garment", cloth=cloth, mesh=body), *SAMPLED, "--seconds", 0]
-            usual, fine = (cpu_seconds(command(*words, "--set", f"cloth.edge_length={edge}"))
-                           for edge in (0.015, 0.01))
-            yield [name, f"{usual:.1f} ({usual / limit:.2f}×)", f"{fine:.1f}",
+            usual = cpu_seconds(command(*words))
+            fine = cpu_seconds(command(*words, "--set", "cloth.edge_length=0.01"), may_fail=True)
+            yield [name, f"{usual:.1f} ({usual / limit:.2f}×)", f"{fine:.1f}" if fine else "fails",
                    f"{peak_megabytes(*words):.0f}"]
     table(f"From a pattern's file to rest, on one thread (target: 1.0's {limit:.1f} s; 300 MB)",
           ["Pattern", "CPU seconds", "At 1 cm", "MB"], rows())

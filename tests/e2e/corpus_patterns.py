@@ -35,6 +35,8 @@ def test_a_pattern_drapes_on_its_body(app, pattern, body):
         if np.ptp(opening, axis=0).max() < 0.3:  # a neck, a cuff or a trouser leg
             axis = np.linalg.svd(opening - opening.mean(0))[2][2]
             assert surrounds(opening, limb_at(points, opening), axis)
+    if kind == "js":  # its sleeves are 54 cm long, and must not be tucked in
+        assert min(garment.points[:, 0].max(), -garment.points[:, 0].min()) > 0.5
     # This tee is 87 cm round, on a bust of 99 cm and hips of 104 cm. So it rides up and bunches,
     # which shortens edges, and only its stretched ones are counted.
     misfit = garment.strains if kind == "gpg" else abs(garment.strains)

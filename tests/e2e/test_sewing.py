@@ -185,6 +185,37 @@ def test_nor_is_one_that_falls_off(app):
     assert "falls off" in sew(app, on_a_ball(app, 40), code=4).process.stderr
 
 
+def test_nor_is_an_outfit_that_loses_a_piece(app):
+    pattern = make_patterns.t_shirt()
+    pattern.add_pair("hoop", "hoop", trapezium(75, 75, 10), (0, 60, 18))
+    pattern.close("hoop", "left", "right")
+    run = sew(app, dressed(app, pattern, edge_length=0.03), code=4)
+    assert re.search(r'falls off: once sewn, the piece with "hoop_', run.process.stderr)
+
+
+def test_nor_is_one_with_a_twisted_seam(app):
+    pattern = make_patterns.t_shirt()
+    pattern.stitches[0] = [*pattern.stitches[0], "right_wrong"]
+    run = sew(app, dressed(app, pattern, edge_length=0.03), code=4)
+    assert re.search(r"crosses itself at .*, near stitch \d", run.process.stderr)
+
+
+def test_a_sewing_that_fails_is_still_shown(app):
+    scene = on_a_ball(app, 40)
+    run = sew(app, scene, "--set", "cloth.show_sewing=true", "--steps", 100000, code=4)
+    assert "falls off" in run.process.stderr
+    assert json.loads((run.path / "run.json").read_text())["status"] == "failed"
+    heights = np.load(run.path / "positions.npy")[:, :, 1].mean(1)
+    assert heights[-1] < heights[0] - 0.08
+    assert json.loads(sew(app, scene, "--json", code=4).process.stdout)["frames"] == 0
+
+
+def test_a_folder_is_refused_before_the_sewing(app):
+    app(app.save({"cloth": {}}), "--steps", 0, "--out", "used")
+    stderr = app(app.save(on_a_ball(app)), "--out", "used", code=2).stderr
+    assert "--force" in stderr and "Sewing" not in stderr
+
+
 def test_a_garment_that_misses_its_body(app):
     scene = dressed(app, patterns.tube(), translate=[2, 1, 0], edge_length=0.05)
     assert "no body between them" in sew(app, scene, code=4).process.stderr
@@ -304,3 +335,16 @@ def test_an_open_cloth_holds_no_pressure(app):
     assert "cloth.pressure: the cloth must be closed, but it has a hole" in message
     assert np.linalg.norm(json.loads(message.split(" at ")[-1]) - hole) < 0.25
     assert "a hole" in app.refusal({"cloth": {"pressure": 1}})
+
+
+def test_two_grids_make_a_bag_whichever_way_their_corners_are_cut(app):
+    grid = np.array([[0.03 * x, 0.03 * y, 0.02] for y in range(9) for x in range(9)])
+    faces = np.array(meshes.quads(9, 9))
+    rim = [i for i in range(81) if {i % 9, i // 9} & {0, 8}]
+    text = meshes.obj_text([*grid, *grid * [1, 1, -1]], [*faces, *faces[:, [0, 3, 2, 1]] + 81])
+    (app.folder / "bag.obj").write_text(text + "".join(f"l {i + 1} {i + 82}\n" for i in rim))
+    scene = {"cloth": {"file": "bag.obj", "sew": True, "pressure": 100}}
+    points = sew(app, scene).positions[0]
+    assert (points[rim] == points[np.add(rim, 81)]).all()
+    assert np.linalg.norm(points[40] - points[121]) > 0.08
+    assert "burst" in sew(app, scene, "--set", "cloth.pressure=100000", code=4).process.stderr
