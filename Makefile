@@ -13,6 +13,7 @@ BUILD  ?= out
 PREFIX ?= /usr/local
 CFLAGS ?= -O3 -g
 OBJCOPY ?= objcopy
+FONT   ?= /usr/share/fonts/truetype/dejavu/DejaVuSans.ttf
 PYTHON ?= /usr/bin/python3
 
 VERSION  := $(shell sed -n 's/.*define CLOTHSIM_VERSION "\(.*\)"/\1/p' include/clothsim.h)
@@ -26,7 +27,7 @@ LIBS = $(shell pkg-config --libs $(PACKAGES)) -lresolv -lm
 # Identical results everywhere need exact arithmetic, so these come after the user's CFLAGS.
 EXACT    := -fno-fast-math -ffp-contract=off -fno-math-errno
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
-LANGUAGE  = -std=c11 -D_GNU_SOURCE -fopenmp -Iinclude -Isrc $(DEPENDENCY_FLAGS)
+LANGUAGE  = -std=c11 -D_GNU_SOURCE -fopenmp -DFONT_FILE='"$(FONT)"' -Iinclude -Isrc $(DEPENDENCY_FLAGS)
 COMPILE   = $(CC) $(LANGUAGE) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(EXACT) -fPIC -MMD -MP
 LINK      = $(CC) $(CFLAGS) $(LDFLAGS) -fopenmp
 

@@ -190,7 +190,7 @@ clothsim_status clothsim_render(clothsim *cloth, uint8_t *rgba, size_t size) {
                "clothsim_render needs clothsim_start first, and 4*width*height bytes"))
         return finish(cloth);
     if (!cloth->frame_renderer)
-        cloth->frame_renderer = frame_renderer_create(world);
+        cloth->frame_renderer = frame_renderer_create(world, false);
     sim_positions(cloth->sim, cloth->positions);
     const Image *image =
         cloth->frame_renderer

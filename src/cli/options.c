@@ -263,7 +263,7 @@ static const Option OPTIONS[] = {
     {"force", 0, RUN | COMPARE | CHECK, FLAG(run.force), "replace another scene's run, another sweep, a golden,\nor a file that we did not write or that has changed"},
     {"set", 0, SCENE, TAKES("PATH=VALUE", set_any), "change or add a scene key, such as cloth.ks=500"},
     {"size", 0, SCENE, TAKES("WxH", set_size), "picture size in pixels (default: 1280x720)"},
-    {"shader", 0, SCENE, ONE_OF(SHADER_NAMES, set_key, "render.shader"), "how surfaces are drawn (default: phong)"},
+    {"shader", 0, SCENE, ONE_OF(SHADER_NAMES, set_key, "render.shader"), "how surfaces are drawn (default: cloth for fabric, else phong)"},
     {"fps", 0, SCENE, KEY("N", "simulation.fps"), "frames in a simulated second (default: 90)"},
     {"latitudes", 'a', SCENE, KEY("N", "render.sphere_latitudes"), "bands of a sphere's mesh (default: 40)"},
     {"longitudes", 'o', SCENE, "N", set_longitudes, "render.sphere_longitudes", NULL, 0, "segments of a sphere's mesh (default: 40)"},

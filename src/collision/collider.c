@@ -92,8 +92,9 @@ bool collider_meets_line(const Collider *collider, Vec3 from, Vec3 to) {
     from = transform_inverse_point(&pose, from);
     to = transform_inverse_point(&pose, to);
     if (collider->shape == SHAPE_MESH)
-        return mesh_meets_line(
-            &(PosedMesh){&collider->bvh, still_pose(collider->core.mesh.positions)}, from, to);
+        return mesh_first_hit(
+                   &(PosedMesh){&collider->bvh, still_pose(collider->core.mesh.positions)}, from,
+                   to, NULL) < 1;
     double length = fmax(vec3_distance(from, to), ON_SURFACE);
     for (double t = 0; collider->shape != SHAPE_PLANE && t <= 1;) {
         double clear = collider_signed_distance(collider, vec3_mix(from, to, t));

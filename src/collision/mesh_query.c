@@ -16,6 +16,7 @@ typedef struct {
     Vec3 start, direction;
     double origin[3], inverse[3]; // the same by axis, with 1/direction
     float reach;                  // in lengths of the direction
+    const Vec3 *skipped;          // as for mesh_first_hit
 } Ray;
 
 // The slab test (Kay and Kajiya 1986). A box's sides along each axis are `stride` floats apart.
@@ -31,9 +32,15 @@ static bool ray_meets_box(const Ray *ray, const float *low, const float *high, i
     return enters <= BOX_SLACK * leaves;
 }
 
-static bool ray_meets_triangle(const Ray *ray, const PosedMesh *mesh, Triangle triangle) {
+// Returns the lengths of its direction after which the ray meets a triangle; infinite if it misses.
+static double ray_distance(const Ray *ray, const PosedMesh *mesh, Triangle triangle) {
     Vec3 to[3];
     pose_corners(&mesh->vertices, triangle, to);
+    for (int k = 0; k < 6 && ray->skipped; k++) {
+        Vec3 apart = vec3_sub(to[k / 2], ray->skipped[k % 2]);
+        if (vec3_dot(apart, apart) == 0)
+            return INFINITY;
+    }
     for (int k = 0; k < 3; k++)
         to[k] = vec3_sub(to[k], ray->start);
     double volume = vec3_dot(vec3_cross(to[0], to[1]), to[2]);
@@ -44,25 +51,31 @@ static bool ray_meets_triangle(const Ray *ray, const PosedMesh *mesh, Triangle t
         meets &= part * volume > 0;
         sum += part;
     }
-    return meets && volume / sum <= ray->reach;
+    return meets ? volume / sum : INFINITY;
 }
 
 static Ray ray_from(Vec3 point, Vec3 way, float reach) {
-    return (Ray){point, way, {point.x, point.y, point.z}, {1 / way.x, 1 / way.y, 1 / way.z}, reach};
+    return (Ray){point, way, {point.x, point.y, point.z}, {1 / way.x, 1 / way.y, 1 / way.z},
+                 reach, NULL};
 }
 
-static int count_crossings(const Ray *ray, const PosedMesh *mesh, BvhNode node) {
+// Returns how many triangles the ray meets within its reach, and lowers `nearest` to the first.
+static int count_crossings(const Ray *ray, const PosedMesh *mesh, BvhNode node, double *nearest) {
     if (!ray_meets_box(ray, node.box->low, node.box->high, 1))
         return 0;
     if (node.count > 1)
-        return count_crossings(ray, mesh, bvh_child(node, 0)) +
-               count_crossings(ray, mesh, bvh_child(node, 1));
+        return count_crossings(ray, mesh, bvh_child(node, 0), nearest) +
+               count_crossings(ray, mesh, bvh_child(node, 1), nearest);
     const BvhLeaf *leaf = node.leaves;
     int count = 0;
-    for (int column = 0; column < leaf->count; column++)
-        count += ray_meets_box(ray, (const float *)leaf->low + column,
-                               (const float *)leaf->high + column, MAX_LANES) &&
-                 ray_meets_triangle(ray, mesh, leaf_triangle(leaf, column));
+    for (int column = 0; column < leaf->count; column++) {
+        if (!ray_meets_box(ray, (const float *)leaf->low + column,
+                           (const float *)leaf->high + column, MAX_LANES))
+            continue;
+        double distance = ray_distance(ray, mesh, leaf_triangle(leaf, column));
+        count += distance < ray->reach;
+        *nearest = distance < *nearest ? distance : *nearest;
+    }
     return count;
 }
 
@@ -73,7 +86,7 @@ bool mesh_encloses(const PosedMesh *mesh, Vec3 point) {
     for (int i = 0; i < RAYS && escaped <= RAYS - ENCLOSING_RAYS; i++) {
         Vec3 way = {around.x, (i - 0.47 * RAYS) / (0.3 * RAYS), around.z};
         Ray ray = ray_from(point, way, INFINITY);
-        escaped += count_crossings(&ray, mesh, bvh_root(mesh->bvh)) % 2 == 0;
+        escaped += count_crossings(&ray, mesh, bvh_root(mesh->bvh), &(double){0}) % 2 == 0;
         around = (Vec3){-0.7374 * around.x - 0.6755 * around.z, 0,
                         0.6755 * around.x - 0.7374 * around.z}; // the golden angle
     }
@@ -82,8 +95,11 @@ bool mesh_encloses(const PosedMesh *mesh, Vec3 point) {
 
 // A line through an edge would meet neither triangle, so the line is nudged off a mesh's plane of
 // symmetry.
-bool mesh_meets_line(const PosedMesh *mesh, Vec3 from, Vec3 to) {
+double mesh_first_hit(const PosedMesh *mesh, Vec3 from, Vec3 to, const Vec3 *skipped) {
     Vec3 nudged = vec3_add(from, (Vec3){1.1e-7, 1.3e-7, 1.7e-7});
     Ray ray = ray_from(nudged, vec3_sub(to, nudged), 1);
-    return count_crossings(&ray, mesh, bvh_root(mesh->bvh)) > 0;
+    ray.skipped = skipped;
+    double nearest = 1;
+    count_crossings(&ray, mesh, bvh_root(mesh->bvh), &nearest);
+    return nearest;
 }

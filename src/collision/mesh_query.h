@@ -37,8 +37,9 @@ ISA_DECLARE(ClosestPointsOnMesh, mesh_closest_points);
 // crossings, so the winding does not matter.
 bool mesh_encloses(const PosedMesh *mesh, Vec3 point);
 
-// Whether the line between two points passes through the mesh.
-bool mesh_meets_line(const PosedMesh *mesh, Vec3 from, Vec3 to);
+// The fraction of the way from one point to another at which the mesh is first met, or 1. If there
+// are two `skipped` places, triangles with a corner at either do not count.
+double mesh_first_hit(const PosedMesh *mesh, Vec3 from, Vec3 to, const Vec3 *skipped);
 
 static inline Triangle leaf_triangle(const BvhLeaf *leaf, int column) {
     return (Triangle){

@@ -39,6 +39,8 @@ static int add_texture(GlbWriter *writer, const Texture *texture, bool srgb) {
 
 // This roughness has a highlight about as wide as Blinn and Phong's.
 static double roughness_of(const Material *material) {
+    if (shader_has(material->shader, NEEDS_AMBIENT))
+        return sqrt(sqrt((double)material->roughness[0] * material->roughness[1]));
     if (material->shader == SHADER_MIRROR)
         return 0;
     return shader_has(material->shader, TAKES_SPECULAR) && material->specular > 0.1F
@@ -54,9 +56,10 @@ static void add_material(GlbWriter *writer, const World *world, const DrawItem *
         color = (Vec3){srgb_decode(color.x), srgb_decode(color.y), srgb_decode(color.z)};
     glb_add(writer, GLB_MATERIALS,
             "{\"name\":\"%s\",\"doubleSided\":%s,\"pbrMetallicRoughness\":{\"baseColorFactor\":"
-            "[%.6g,%.6g,%.6g,1],\"metallicFactor\":%d,\"roughnessFactor\":%.3g",
+            "[%.6g,%.6g,%.6g,1],\"metallicFactor\":%.3g,\"roughnessFactor\":%.3g",
             world_object_name(world, item->object).text, item->one_sided ? "false" : "true",
-            color.x, color.y, color.z, material->shader == SHADER_MIRROR, roughness_of(material));
+            color.x, color.y, color.z, material->shader == SHADER_MIRROR ? 1 : material->metallic,
+            roughness_of(material));
     if (material->texture)
         glb_append(writer, GLB_MATERIALS, ",\"baseColorTexture\":{\"index\":%d}", texture);
     glb_append(writer, GLB_MATERIALS, "}}");

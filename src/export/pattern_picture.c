@@ -1,6 +1,7 @@
 #include "export/pattern_picture.h"
 
 #include "base/maths.h"
+#include "export/text.h"
 #include "store/atomic_file.h"
 #include "store/seal.h"
 
@@ -15,6 +16,7 @@ typedef struct {
     Image *image;
     double scale;  // pixels in a metre
     double bottom; // the row of the layout's y = 0
+    bool *failed;  // memory ran out
 } Canvas;
 
 static const Model *pattern_model(const World *world, int cloth) {
@@ -54,7 +56,7 @@ static void draw_text(Canvas canvas, Vec3 centre, int height, const char *text) 
     int x = clamp_int((int)centre.x, height, WIDTH - height);
     int half = min_int(x, WIDTH - x);
     int top = clamp_int((int)centre.y - height / 2, 0, canvas.image->height - height);
-    image_draw_text(canvas.image, (PixelRect){x - half, top, 2 * half, height}, text);
+    *canvas.failed |= !text_draw(canvas.image, (PixelRect){x - half, top, 2 * half, height}, text);
 }
 
 // Hues are a golden angle apart.
@@ -126,7 +128,8 @@ bool pattern_picture_write(const World *world, const char *path, Report *report)
     if (size.x == 0)
         return report_error(report, STATUS_BAD_INPUT, "--picture: no cloth is a sewing pattern");
     Image image = {WIDTH, .channels = 3};
-    Canvas canvas = {&image, fmin(WIDTH / size.x, MAX_HEIGHT / size.y), 0};
+    bool failed = false;
+    Canvas canvas = {&image, fmin(WIDTH / size.x, MAX_HEIGHT / size.y), 0, &failed};
     image.height = (int)(size.y * canvas.scale) + 2 * NAME_HEIGHT;
     if (!(image.pixels = malloc(image_size(&image))))
         return report_no_memory(report);
@@ -137,7 +140,7 @@ bool pattern_picture_write(const World *world, const char *path, Report *report)
         if (model)
             draw_pattern(canvas, model);
     }
-    Bytes png = seal_png(image_encode_png(&image));
+    Bytes png = failed ? (Bytes){0} : seal_png(image_encode_png(&image));
     bool ok = png.data ? file_publish(path, png, report) : report_no_memory(report);
     free(png.data);
     free(image.pixels);

@@ -279,9 +279,10 @@ static bool make_model(Model *model, Reader *reader, double edge_length) {
         return false;
     for (int i = 0; i < pattern->panel_count; i++) {
         const Panel *panel = &pattern->panels[i];
-        model->parts[i] = (ModelPart){panel->name, firsts[i], firsts[i + 1]};
+        model->parts[i] = (ModelPart){panel->name, firsts[i], firsts[i + 1], false};
         if (*panel->label)
-            model->parts[model->part_count++] = (ModelPart){panel->label, firsts[i], firsts[i + 1]};
+            model->parts[model->part_count++] =
+                (ModelPart){panel->label, firsts[i], firsts[i + 1], false};
     }
     return true;
 }

@@ -177,7 +177,7 @@ static void add_triangles(Builder *builder, GltfValue primitive, int mode, GltfV
 static void add_part(Builder *builder, GltfValue object, int first) {
     const char *name = builder->materials.count > first ? gltf_name(builder->gltf, object) : "";
     if (*name)
-        ARRAY_PUSH(&builder->parts, (ModelPart){name, first, builder->materials.count});
+        ARRAY_PUSH(&builder->parts, (ModelPart){name, first, builder->materials.count, false});
 }
 
 static bool have_same(GltfValue a, GltfValue b, const char *key) {

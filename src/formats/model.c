@@ -62,7 +62,8 @@ static void keep_polygons(Model *model, const bool *kept, int32_t *earlier) {
     }
     polygons->count = count;
     for (ModelPart *part = model->parts; part < model->parts + model->part_count; part++)
-        *part = (ModelPart){part->name, earlier[part->first], earlier[part->end]};
+        *part =
+            (ModelPart){part->name, earlier[part->first], earlier[part->end], part->is_material};
 }
 
 int32_t *model_keep_polygons(Model *model, const bool *kept, Arena *arena) {

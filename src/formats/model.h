@@ -13,6 +13,7 @@ enum { MAX_MODEL_BYTES = 1 << 30, MAX_MODEL_VERTICES = 1 << 22, MAX_MODEL_TRIANG
 typedef struct {
     const char *name;
     int first, end;
+    bool is_material; // it is an OBJ's `usemtl`
 } ModelPart;
 
 typedef struct {
@@ -21,10 +22,24 @@ typedef struct {
     int error;        // the errno value of that
 } ModelImage;
 
+typedef enum { ALPHA_OPAQUE, ALPHA_MASK, ALPHA_BLEND } AlphaMode;
+
+// Its numbers are glTF's, and each multiplies its image. Any image may be NULL.
 typedef struct {
-    Vec3 color;              // linear; it multiplies the image
-    const ModelImage *image; // may be NULL
+    Vec3 color, sheen; // linear
+    double opacity, cutoff, roughness, metallic, specular, normal_strength;
+    Float2 uv_scale;
+    AlphaMode alpha_mode;
+    const ModelImage *image, *normal_image, *roughness_image;
+    const ModelImage
+        *alpha_image; // its alpha is the opacity; unless it is `image`, its grey may be
 } ModelMaterial;
+
+static inline ModelMaterial model_material_default(void) {
+    return (ModelMaterial){{0.8, 0.8, 0.8},   .opacity = 1,  .cutoff = 0.5,
+                           .roughness = 0.5,  .specular = 1, .normal_strength = 1,
+                           .uv_scale = {1, 1}};
+}
 
 typedef struct {
     Polygons polygons; // a rig's are in its bind pose
@@ -33,10 +48,11 @@ typedef struct {
 
     const Pattern *pattern; // that it was meshed from, or NULL; its panels are the first parts
 
-    // Only a glTF has the rest.
     ModelMaterial *materials;
     int material_count;
-    int32_t *polygon_materials; // `material_count` for a polygon that has none
+    int32_t *polygon_materials; // `material_count` for a polygon that has none; may be NULL
+
+    // Only a glTF has the rest.
     Rig *rig;
     Clip *clips;
     int clip_count;

@@ -9,7 +9,12 @@ static const double LARGEST_NUMBER = 1e15;
 
 // Each of these statements names the polygons up to the next of its kind.
 static const char *const NAMING_WORDS[] = {"o", "g", "usemtl"};
-enum { NAMING_GROUP = 1, NAMING_KINDS = COUNT_OF(NAMING_WORDS), MAX_PARTS = 1 << 22 };
+enum {
+    NAMING_GROUP = 1,
+    NAMING_MATERIAL = 2,
+    NAMING_KINDS = COUNT_OF(NAMING_WORDS),
+    MAX_PARTS = 1 << 22
+};
 
 typedef struct {
     const char *at;
@@ -186,12 +191,13 @@ static bool is_word(const Reader *reader, const char *word) {
            strncasecmp(reader->word, word, strlen(word)) == 0;
 }
 
-static void add_part(Reader *reader, const char *name, size_t length) {
+static void add_part(Reader *reader, const char *name, size_t length, int kind) {
     if (reader->part_count == MAX_PARTS)
         return;
     if (reader->parts)
-        reader->parts[reader->part_count] = (ModelPart){
-            memcpy(reader->names + reader->name_bytes, name, length), reader->read.count, 0};
+        reader->parts[reader->part_count] =
+            (ModelPart){memcpy(reader->names + reader->name_bytes, name, length),
+                        reader->read.count, 0, kind == NAMING_MATERIAL};
     reader->part_count++;
     reader->name_bytes += length + 1;
 }
@@ -212,10 +218,10 @@ static void read_name(Reader *reader, int kind) {
     for (; take_word(reader); words++, end = reader->at) {
         start = start ? start : reader->word;
         if (kind == NAMING_GROUP)
-            add_part(reader, reader->word, (size_t)reader->length);
+            add_part(reader, reader->word, (size_t)reader->length, kind);
     }
     if (start && (kind != NAMING_GROUP || words > 1))
-        add_part(reader, start, (size_t)(end - start));
+        add_part(reader, start, (size_t)(end - start), kind);
     reader->open_parts[kind].end = reader->part_count;
 }
 

@@ -67,6 +67,3 @@ void image_paste(Image *image, int left, int top, const Image *piece);
 typedef struct {
     int left, top, width, height;
 } PixelRect;
-
-// Centres one line of dark text in a part of the image, as large as fits.
-void image_draw_text(Image *image, PixelRect place, const char *text);

@@ -23,7 +23,9 @@ static void set_draw_list(AovRenderer *aov_renderer, const DrawList *list) {
     aov_renderer->list.items = aov_renderer->items;
     for (int i = 0; i < list->item_count; i++) {
         aov_renderer->items[i] = list->items[i];
-        aov_renderer->items[i].material = (Material){.shader = SHADER_NORMAL};
+        aov_renderer->items[i].material = (Material){.shader = SHADER_NORMAL,
+                                                     .uv_scale = list->items[i].material.uv_scale,
+                                                     .alpha = list->items[i].material.alpha};
         aov_renderer->items[i].back = NULL;
     }
 }

@@ -45,3 +45,21 @@ LANES_INLINE Floats to_srgb_level(Floats a) {
         (((20.113814F * t - 84.00725F) * t + 284.94238F) * t + 50.491997F) * t - 16.533883F;
     return choose(less(splat(0.0031308F), a), curve, a * (12.92F * 255));
 }
+
+// The tone curve leaves colours alone up to a knee. Brighter ones approach 1 with their hue kept,
+// and then whiten. Its constants are those of Khronos's PBR Neutral.
+LANES_INLINE Floats3 exposed(Floats3 color, float exposure, bool has_tone_curve) {
+    static const float knee = 0.76F;
+    static const float whitening = 0.15F;
+    color = scale3(color, splat(exposure));
+    if (!has_tone_curve)
+        return color;
+    Floats peak = maximum(color.x, maximum(color.y, color.z));
+    Mask is_bright = less(splat(knee), peak);
+    if (!any(is_bright))
+        return color;
+    Floats shown = 1.0F - (1 - knee) * (1 - knee) / (peak + (1 - 2 * knee));
+    Floats white = 1.0F - 1.0F / (whitening * (peak - shown) + 1.0F);
+    return choose3(is_bright,
+                   mix3(scale3(color, shown / peak), (Floats3){shown, shown, shown}, white), color);
+}

@@ -1,6 +1,7 @@
 // The renderer's input: meshes with their materials, lights and a camera.
 #pragma once
 
+#include "base/maths.h"
 #include "base/transform.h"
 #include "mesh/mesh.h"
 #include "render/shader_list.h"
@@ -19,7 +20,34 @@ typedef struct {
     float height_scale;          // m for a height of 1
     float normal_scale;
     Float2 uv_scale;
+    const Texture *alpha; // its red is the opacity; NULL if there are no holes
+
+    // For the shaders with NEEDS_AMBIENT. The textures may be NULL.
+    float roughness[2]; // GGX's alpha, across and along the warp
+    float metallic, tint, undyed, normal_strength;
+    Float3 sheen_color;
+    const Texture *normal_map;
+    const Texture *roughness_map; // green multiplies the root of the roughness, and blue `metallic`
+    const Texture *weave;
+    Float2 weave_scale; // its repeats in each of the other textures'
 } Material;
+
+static inline bool material_needs_tangents(const Material *material) {
+    return shader_has(material->shader, NEEDS_HEIGHTS | TAKES_WEAVE) || material->normal_map;
+}
+
+// For its front and its back: the ambient light, and then the fraction of its view that is open.
+typedef struct {
+    Float4 sides[2];
+} VertexLight;
+
+// The ambient light on a plane.
+typedef struct {
+    TextureLevel texels; // of TEXELS_HDR
+    Vec3 centre;
+    float reach;      // m from there, within which the texels are nearly even
+    float open_light; // the sum of the channels where nothing hides the sky
+} Lightmap;
 
 // A placement scales a mesh, and then transforms it by the frame.
 typedef struct {
@@ -40,9 +68,18 @@ typedef struct {
     bool casts_shadows;
     bool one_sided;    // back faces are culled
     float fade_radius; // m from its origin at which it has faded into the background; 0 for never
+    // A shader with NEEDS_AMBIENT reads one of these.
+    const VertexLight *ambient;
+    const Lightmap *lightmap;
 } DrawItem;
 
-enum { MAX_LIGHTS = 64 };
+static inline Vec3 item_position(const DrawItem *item, int vertex) {
+    return transform_point(
+        &item->placement.frame,
+        vec3_scale(vec3_from(item->mesh->positions[vertex]), item->placement.scale));
+}
+
+enum { MAX_LIGHTS = 67, SKY_DIRECTIONS = 96 };
 
 typedef struct {
     bool directional;
@@ -50,7 +87,12 @@ typedef struct {
     Vec3 direction; // the way a directional light travels; unit
     Float3 intensity;
     bool casts_shadows;
+    double size; // across: degrees for a directional light, and metres for a point light
 } Light;
+
+static inline double light_radius(const Light *light) {
+    return light->directional ? maths_sin(light->size / 2) : light->size / 2;
+}
 
 typedef struct {
     Vec3 position, target, up;
@@ -74,4 +116,13 @@ typedef struct {
     Backdrop backdrop;
     Float3 background;          // for BACKDROP_COLOR
     const Texture *environment; // a cube map, for NEEDS_ENVIRONMENT and BACKDROP_ENVIRONMENT
+    float exposure;             // multiplies all light
+    bool tone_curve;
+
+    // For the shaders with NEEDS_AMBIENT.
+    Float3
+        sky_radiance[SKY_DIRECTIONS]; // from each ambient_direction; the last two are up and down
+    float environment_limit; // as an EnvironmentLight has it; 0 unless the environment is a light
+    bool occlusion;
+    double ambient_texel; // m
 } DrawList;

@@ -7,12 +7,9 @@ enum { CACHED_INTERPOLANTS = 256 };
 // A primitive, set up for interpolation within one tile.
 typedef struct {
     int primitive;
-    float side; // 1 if its front is seen, -1 if its back
     const Part *part;
     const float *corner[3]; // each corner's varyings
-    // These are linear in the pixel's (x, y, 1). The perspective-correct barycentric weights of
-    // corners 1 and 2 are the first two divided by the last.
-    Float3 weight_1, weight_2, total;
+    ScreenWeights screen;
 } Interpolant;
 
 // The fragments that one primitive has in one patch.
@@ -30,31 +27,18 @@ typedef struct {
     Interpolant interpolants[CACHED_INTERPOLANTS];
 } TileShader;
 
-// The weights come from the unclipped corners in 2D homogeneous coordinates (Olano and Greer,
-// 1997), so clipping need not interpolate any varyings.
 static void set_up(Interpolant *interpolant, const Raster *raster, const Tile *tile,
                    int primitive) {
     const Part *part = geometry_part_of(raster->geometry, primitive);
     interpolant->primitive = primitive;
     interpolant->part = part;
-    interpolant->side = 1;
+    interpolant->screen.side = 1;
     if (part->lines)
         return;
     const int32_t *corner = part->item->mesh->triangles[primitive - part->primitives.begin].corner;
-    Vec3 point[3];
-    for (int i = 0; i < 3; i++) {
-        ClipPoint clip = raster->clip[part->vertices.begin + corner[i]];
-        point[i] = (Vec3){clip.x - (double)clip.w * tile->left, clip.y - (double)clip.w * tile->top,
-                          clip.w};
+    for (int i = 0; i < 3; i++)
         interpolant->corner[i] = part_varyings(part, corner[i]);
-    }
-    Vec3 side_1 = vec3_sub(point[1], point[0]);
-    Vec3 side_2 = vec3_sub(point[2], point[0]);
-    Vec3 total = vec3_cross(side_1, side_2);
-    interpolant->weight_1 = float3_from(vec3_cross(side_2, point[0]));
-    interpolant->weight_2 = float3_from(vec3_cross(point[0], side_1));
-    interpolant->total = float3_from(total);
-    interpolant->side = vec3_dot(total, point[0]) < 0 ? 1.0F : -1.0F;
+    interpolant->screen = raster_weights(raster, part, corner, tile);
 }
 
 static void flush(TileShader *tile_shader) {
@@ -107,37 +91,55 @@ LANES_INLINE void put_vector(float *end, const Interpolant *interpolant, int var
         put(end, i, interpolate(interpolant, i, weights) * sign, packing);
 }
 
+LANES_INLINE void put_ambient(float *end, const Interpolant *interpolant, Weights weights,
+                              Packing packing) {
+    const DrawItem *item = interpolant->part->item;
+    int seen = interpolant->screen.side > 0 ? 0 : VARYING_AMBIENT_BEHIND - VARYING_AMBIENT;
+    bool is_cloth = shader_has(item->material.shader, TAKES_TRANSLUCENCY);
+    store(end + FRAGMENT_SIDE * QUEUE_PITCH, splat(interpolant->screen.side));
+    for (int k = 0; item->ambient && k < 4; k++)
+        put(end, VARYING_AMBIENT + k, interpolate(interpolant, VARYING_AMBIENT + seen + k, weights),
+            packing);
+    for (int k = 0; is_cloth && k < 3; k++)
+        put(end, VARYING_AMBIENT_BEHIND + k,
+            interpolate(interpolant, VARYING_AMBIENT_BEHIND - seen + k, weights), packing);
+}
+
 // Centroid interpolation. `place` is the sum of (x, y, 1) over the covered samples. Their centroid
 // is always inside the triangle, whereas the pixel's centre may be far outside a thin one.
 LANES_INLINE void put_varyings(float *end, const Interpolant *interpolant, Floats3 place,
                                Packing packing) {
-    Floats scale = 1.0F / dot3(place, splat3(interpolant->total));
-    Weights weights = {clamped(dot3(place, splat3(interpolant->weight_1)) * scale, 0, 1),
-                       clamped(dot3(place, splat3(interpolant->weight_2)) * scale, 0, 1)};
+    Floats scale = 1.0F / dot3(place, splat3(interpolant->screen.total));
+    Weights weights = {clamped(dot3(place, splat3(interpolant->screen.first)) * scale, 0, 1),
+                       clamped(dot3(place, splat3(interpolant->screen.second)) * scale, 0, 1)};
     const DrawItem *item = interpolant->part->item;
     Shader shader = item->material.shader;
     bool reflects = shader_has(shader, NEEDS_ENVIRONMENT);
     if (reflects || shader_has(shader, NEEDS_LIGHTS) || item->fade_radius > 0)
         put_vector(end, interpolant, VARYING_POSITION, weights, 1, packing);
     if (!shader_has(shader, IGNORES_NORMAL))
-        put_vector(end, interpolant, VARYING_NORMAL, weights, interpolant->side, packing);
+        put_vector(end, interpolant, VARYING_NORMAL, weights, interpolant->screen.side, packing);
     int varying_count = interpolant->part->varying_count;
-    if (varying_count == VARYING_UV && !reflects)
+    if (varying_count > VARYING_AMBIENT)
+        put_ambient(end, interpolant, weights, packing);
+    if (!interpolant->part->reads_uvs && !reflects)
         return;
     for (int i = 0; i < 2 && varying_count > VARYING_UV; i++)
         put(end, VARYING_UV + i, interpolate(interpolant, VARYING_UV + i, weights), packing);
-    if (varying_count > VARYING_CAVITY)
+    if (shader_has(shader, TAKES_CAVITY))
         put(end, VARYING_CAVITY,
-            interpolate(interpolant, VARYING_CAVITY, weights) * interpolant->side, packing);
-    if (varying_count > VARYING_TANGENT) {
+            interpolate(interpolant, VARYING_CAVITY, weights) * interpolant->screen.side, packing);
+    if (shader_has(shader, NEEDS_HEIGHTS) || item->material.normal_map)
         put_vector(end, interpolant, VARYING_TANGENT, weights, 1, packing);
+    if (material_needs_tangents(&item->material))
         put_vector(end, interpolant, VARYING_BITANGENT, weights, 1, packing);
-    }
     scale *= place.z;
-    Weights step_x = {(interpolant->weight_1.x - weights.first * interpolant->total.x) * scale,
-                      (interpolant->weight_2.x - weights.second * interpolant->total.x) * scale};
-    Weights step_y = {(interpolant->weight_1.y - weights.first * interpolant->total.y) * scale,
-                      (interpolant->weight_2.y - weights.second * interpolant->total.y) * scale};
+    Weights step_x = {
+        (interpolant->screen.first.x - weights.first * interpolant->screen.total.x) * scale,
+        (interpolant->screen.second.x - weights.second * interpolant->screen.total.x) * scale};
+    Weights step_y = {
+        (interpolant->screen.first.y - weights.first * interpolant->screen.total.y) * scale,
+        (interpolant->screen.second.y - weights.second * interpolant->screen.total.y) * scale};
     if (reflects)
         put(end, FRAGMENT_NORMAL_STEP,
             maximum(squared_normal_step(interpolant, step_x),
@@ -153,7 +155,8 @@ LANES_INLINE void enqueue(TileShader *tile_shader, const Interpolant *interpolan
                           Floats3 place, int samples) {
     FragmentQueue *queue = &tile_shader->queue;
     const DrawItem *item = interpolant->part->item;
-    const Material *material = item->back && interpolant->side < 0 ? item->back : &item->material;
+    const Material *material =
+        item->back && interpolant->screen.side < 0 ? item->back : &item->material;
     if (queue->material != material || queue->count > QUEUE_LENGTH - LANES) {
         flush(tile_shader);
         queue->item = item;

@@ -1,12 +1,18 @@
 #include "render/geometry.h"
 
+static bool has_textures(const DrawItem *item) {
+    return item->material.texture || item->material.roughness_map ||
+           (item->back && item->back->texture);
+}
+
 static int count_varyings(const DrawItem *item) {
-    if (shader_has(item->material.shader, NEEDS_HEIGHTS))
+    if (shader_has(item->material.shader, NEEDS_AMBIENT))
         return VARYING_COUNT;
+    if (shader_has(item->material.shader, NEEDS_HEIGHTS))
+        return VARYING_AMBIENT;
     if (shader_has(item->material.shader, TAKES_CAVITY))
         return VARYING_TANGENT;
-    return item->material.texture || (item->back && item->back->texture) ? VARYING_CAVITY
-                                                                         : VARYING_UV;
+    return has_textures(item) || item->material.alpha ? VARYING_CAVITY : VARYING_UV;
 }
 
 bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
@@ -23,6 +29,8 @@ bool geometry_init(Geometry *geometry, const DrawList *list, Arena *arena) {
         part->primitives.end = geometry->primitive_count +=
             part->lines ? item->line_count : item->mesh->triangle_count;
         part->varying_count = count_varyings(item);
+        part->reads_uvs = has_textures(item) || shader_has(item->material.shader, TAKES_CAVITY) ||
+                          material_needs_tangents(&item->material);
         part->varyings = ARENA_NEW(arena, float, part->varying_count * item->mesh->vertex_count);
     }
     return !arena->failed;
@@ -61,7 +69,9 @@ static void shade_vertices(const Part *part, Vec3 eye, Range vertices) {
         }
         if (part->varying_count > VARYING_CAVITY)
             out[VARYING_CAVITY] = mesh->cavity ? mesh->cavity[i] : 0;
-        if (part->varying_count > VARYING_TANGENT) {
+        if (part->varying_count > VARYING_AMBIENT && part->item->ambient)
+            memcpy(out + VARYING_AMBIENT, &part->item->ambient[i], sizeof(VertexLight));
+        if (material_needs_tangents(material)) {
             put(out + VARYING_TANGENT, rotated_by(&placement, mesh->tangents[i]));
             put(out + VARYING_BITANGENT, rotated_by(&placement, mesh->bitangents[i]));
         }

@@ -14,7 +14,9 @@ enum {
     VARYING_CAVITY = 8,
     VARYING_TANGENT = 9,
     VARYING_BITANGENT = 12,
-    VARYING_COUNT = 15,
+    VARYING_AMBIENT = 15, // a VertexLight; in a fragment, the side that is seen comes first
+    VARYING_AMBIENT_BEHIND = 19,
+    VARYING_COUNT = 23,
 };
 
 // The vertex stage's output for one draw item. Vertices and primitives (triangles or lines) are
@@ -24,6 +26,7 @@ typedef struct {
     Range vertices;
     Range primitives;
     bool lines;
+    bool reads_uvs; // its fragments need them, or the varyings after them
     int varying_count;
     float *varyings;
 } Part;

@@ -55,6 +55,31 @@ static inline bool raster_plain_triangle(const Raster *raster, const Part *part,
     return (corners[0]->inv_depth > 0) & (corners[1]->inv_depth > 0) & (corners[2]->inv_depth > 0);
 }
 
+// Functions that are linear in a pixel's (x, y, 1) within a tile. The perspective-correct
+// barycentric weights of a triangle's corners 1 and 2 are the first two divided by the last.
+typedef struct {
+    Float3 first, second, total;
+    float side; // 1 if its front is seen, -1 if its back
+} ScreenWeights;
+
+// The weights come from the unclipped corners in 2D homogeneous coordinates (Olano and Greer,
+// 1997), so clipping need not interpolate any varyings.
+static inline ScreenWeights raster_weights(const Raster *raster, const Part *part,
+                                           const int32_t corner[3], const Tile *tile) {
+    Vec3 point[3];
+    for (int i = 0; i < 3; i++) {
+        ClipPoint clip = raster->clip[part->vertices.begin + corner[i]];
+        point[i] = (Vec3){clip.x - (double)clip.w * tile->left, clip.y - (double)clip.w * tile->top,
+                          clip.w};
+    }
+    Vec3 side_1 = vec3_sub(point[1], point[0]);
+    Vec3 side_2 = vec3_sub(point[2], point[0]);
+    Vec3 total = vec3_cross(side_1, side_2);
+    return (ScreenWeights){float3_from(vec3_cross(side_2, point[0])),
+                           float3_from(vec3_cross(point[0], side_1)), float3_from(total),
+                           vec3_dot(total, point[0]) < 0 ? 1.0F : -1.0F};
+}
+
 // Clips any primitive, and gives its outline on the screen.
 void raster_clip(const Raster *raster, const Part *part, int primitive, Polygon *polygon);
 

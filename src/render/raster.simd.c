@@ -2,7 +2,7 @@
 // are set up a vector at a time, and then each is filled a patch of pixels at a time.
 #include "render/raster.h"
 
-#include "render/patch_lanes.h"
+#include "render/cutout_lanes.h"
 
 // This is more than an edge function changes across a tile.
 static const float FAR_FROM_EDGE = 1 << 30;
@@ -11,6 +11,7 @@ static const float FAR_FROM_EDGE = 1 << 30;
 typedef struct {
     int count;
     int primitive[LANES];
+    unsigned cutouts;                 // a bit for each that has holes
     int32_t x[3][LANES], y[3][LANES]; // subpixels from the tile's corner; clockwise on the screen
     float inv_depth[3][LANES];
     float area[LANES]; // twice the area
@@ -103,7 +104,8 @@ LANES_INLINE bool misses(const Batch *batch, int t, PixelBox box) {
     return outside;
 }
 
-LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, int samples) {
+LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, int samples,
+                       const Cutout *cutout) {
     PixelBox box = {batch->left[t], batch->top[t], batch->right[t], batch->bottom[t]};
     if (box.left > box.right || box.top > box.bottom || misses(batch, t, box))
         return;
@@ -120,6 +122,7 @@ LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, 
         for (int x = left; x <= box.right; x += PATCH_WIDTH) {
             Floats pixel_inv_depth =
                 to_floats(lane_columns() + x) * batch->depth_x[t] + row_inv_depth;
+            Floats opacity = cutout ? cutout_opacity(cutout, x, y) : splat(1);
             for (int i = 0; i < samples; i++, at += LANES) {
                 Ints signs = (edge[0] + batch->edge_start[0][i][t]) |
                              (edge[1] + batch->edge_start[1][i][t]) |
@@ -127,6 +130,8 @@ LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, 
                 Floats inv_depth = pixel_inv_depth + batch->depth_start[i][t];
                 Floats before = load(tile->inv_depth + at);
                 Mask wins = less_ints(splat_int(-1), signs) & less(before, inv_depth);
+                if (cutout)
+                    wins &= less(cutout_threshold(cutout, x, y, i, samples), opacity);
                 store(tile->inv_depth + at, choose(wins, inv_depth, before));
                 store_ints(tile->primitive + at, choose_ints(wins, splat_int(batch->primitive[t]),
                                                              load_ints(tile->primitive + at)));
@@ -139,27 +144,38 @@ LANES_INLINE void fill(Tile *restrict tile, const Batch *restrict batch, int t, 
     }
 }
 
+static void fill_cutout(const Raster *raster, Tile *tile, const Batch *batch, int t) {
+    Cutout cutout = cutout_make(raster, tile, batch->primitive[t]);
+    fill(tile, batch, t, raster->view.samples, &cutout);
+}
+
 // This is inlined once for each number of samples, so that the loops over samples unroll.
-LANES_INLINE void draw_batch_with(Tile *tile, Batch *batch, int samples) {
+LANES_INLINE void draw_batch_with(const Raster *raster, Tile *tile, Batch *batch, int samples) {
     set_up_bounds(batch->x, tile->width, samples, batch->left, batch->right);
     set_up_bounds(batch->y, tile->height, samples, batch->top, batch->bottom);
     for (int edge = 0; edge < 3; edge++)
         set_up_edge(batch, edge, samples);
     set_up_depth(batch, samples);
-    for (int t = 0; t < batch->count; t++)
-        fill(tile, batch, t, samples);
+    for (int t = 0; t < batch->count; t++) {
+        if (batch->cutouts >> t & 1)
+            fill_cutout(raster, tile, batch, t);
+        else
+            fill(tile, batch, t, samples, NULL);
+    }
     batch->count = 0;
+    batch->cutouts = 0;
 }
 
-static void draw_batch(Tile *tile, Batch *batch, int samples) {
-    if (samples == 1)
-        draw_batch_with(tile, batch, 1);
+static void draw_batch(const Raster *raster, Tile *tile, Batch *batch) {
+    if (raster->view.samples == 1)
+        draw_batch_with(raster, tile, batch, 1);
     else
-        draw_batch_with(tile, batch, MAX_SAMPLES);
+        draw_batch_with(raster, tile, batch, MAX_SAMPLES);
 }
 
 LANES_INLINE void add_triangle(Batch *batch, const Tile *tile, const ScreenPoint *a,
-                               const ScreenPoint *b, const ScreenPoint *c, int primitive) {
+                               const ScreenPoint *b, const ScreenPoint *c, int primitive,
+                               bool has_holes) {
     int64_t area = screen_area(*a, *b, *c);
     const ScreenPoint *corners[3] = {a, area > 0 ? b : c, area > 0 ? c : b};
     int t = batch->count;
@@ -170,6 +186,7 @@ LANES_INLINE void add_triangle(Batch *batch, const Tile *tile, const ScreenPoint
     }
     batch->area[t] = fabsf((float)area);
     batch->primitive[t] = primitive;
+    batch->cutouts |= (unsigned)(has_holes && area != 0) << t;
     batch->count += area != 0;
 }
 
@@ -181,18 +198,19 @@ static void draw_bin(const Raster *raster, const IntArray *bin, Tile *tile, Batc
             part++;
         const ScreenPoint *corners[3];
         if (raster_plain_triangle(raster, part, primitive, corners)) {
-            add_triangle(batch, tile, corners[0], corners[1], corners[2], primitive);
+            add_triangle(batch, tile, corners[0], corners[1], corners[2], primitive,
+                         part->item->material.alpha);
             if (batch->count == LANES)
-                draw_batch(tile, batch, raster->view.samples);
+                draw_batch(raster, tile, batch);
             continue;
         }
         Polygon polygon;
         raster_clip(raster, part, primitive, &polygon);
         for (int k = 2; k < polygon.count; k++) {
             add_triangle(batch, tile, &polygon.corner[0], &polygon.corner[k - 1],
-                         &polygon.corner[k], primitive);
+                         &polygon.corner[k], primitive, part->item->material.alpha && !part->lines);
             if (batch->count == LANES)
-                draw_batch(tile, batch, raster->view.samples);
+                draw_batch(raster, tile, batch);
         }
     }
 }
@@ -210,6 +228,6 @@ bool KERNEL(raster_tile)(const Raster *raster, int number, Tile *tile) {
     Batch batch = {0};
     for (int slice = 0; slice < raster->slice_count; slice++)
         draw_bin(raster, &bins[slice * raster->bins_per_slice], tile, &batch);
-    draw_batch(tile, &batch, raster->view.samples);
+    draw_batch(raster, tile, &batch);
     return true;
 }

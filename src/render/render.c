@@ -66,8 +66,8 @@ static void draw_job(void *context, const Worker *worker) {
         const Light *light = &job->list->lights[i];
         Vec3 place = light->directional ? vec3_scale(light->direction, -1)
                                         : vec3_sub(light->position, job->list->camera.position);
-        shading.view_lights[i] =
-            (ViewLight){light->directional, float3_from(place), light->intensity};
+        shading.view_lights[i] = (ViewLight){light->directional, float3_from(place),
+                                             light->intensity, (float)light_radius(light)};
     }
     draw_tiles(&shading, &renderer->raster, job->isa);
 }

@@ -50,8 +50,10 @@ static Floats3 environment_behind(const ShadeContext *shading, int x, int y) {
     Floats3 ray = mul_add3(splat3(float3_from(corner)), splat3(float3_from(across)),
                            to_floats(lane_columns() + x) + 0.5F);
     ray = mul_add3(ray, splat3(float3_from(down)), to_floats(lane_rows() + y) + 0.5F);
-    return sample_cube(shading->list->environment, ray,
-                       (float)vec3_dot(across, across) / dot3(ray, ray));
+    const DrawList *list = shading->list;
+    return exposed(
+        sample_cube(list->environment, ray, (float)vec3_dot(across, across) / dot3(ray, ray)),
+        list->exposure, list->tone_curve);
 }
 
 // PNG has straight alpha, so the premultiplied colour is divided by the coverage.

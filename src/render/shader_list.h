@@ -19,10 +19,15 @@ enum {
     TAKES_COLOR = 512,
     TAKES_AMBIENT = 1024,
     TAKES_SPECULAR = 2048, // the material's specular and shininess
-    TAKES_SHEEN = 4096,    // the material's sheen and translucency
+    TAKES_SHEEN = 4096,
+    TAKES_TRANSLUCENCY = 8192,
+    NEEDS_AMBIENT = 16384, // the light of ambient.h; such a shader takes roughness and a normal map
+    TAKES_WEAVE = 32768,
+    TAKES_METALLIC = 65536,
 
     LIT = NEEDS_LIGHTS | TAKES_COLOR | TAKES_TEXTURE,
     PHONG = LIT | TAKES_AMBIENT | TAKES_SPECULAR,
+    PHYSICAL = PHONG | TAKES_SHEEN | NEEDS_AMBIENT,
 };
 
 // A row for each shader: its constant, its name, its function in shaders.simd.c, and its needs.
@@ -35,7 +40,10 @@ enum {
     ROW(SHADER_BUMP, "bump", shade_bump, PHONG | NEEDS_HEIGHTS)                                    \
     ROW(SHADER_DISPLACEMENT, "displacement", shade_bump, PHONG | NEEDS_HEIGHTS | MOVES_VERTICES)   \
     ROW(SHADER_MIRROR, "mirror", shade_mirror, NEEDS_ENVIRONMENT)                                  \
-    ROW(SHADER_FABRIC, "fabric", shade_fabric, LIT | TAKES_AMBIENT | TAKES_SHEEN | TAKES_CAVITY)
+    ROW(SHADER_FABRIC, "fabric", shade_fabric,                                                     \
+        LIT | TAKES_AMBIENT | TAKES_SHEEN | TAKES_TRANSLUCENCY | TAKES_CAVITY)                     \
+    ROW(SHADER_CLOTH, "cloth", shade_cloth, PHYSICAL | TAKES_TRANSLUCENCY | TAKES_WEAVE)           \
+    ROW(SHADER_PBR, "pbr", shade_pbr, PHYSICAL | TAKES_METALLIC)
 
 #define SHADER_CONSTANT(constant, name, function, needs) constant,
 typedef enum { SHADER_TABLE(SHADER_CONSTANT) SHADER_COUNT } Shader;

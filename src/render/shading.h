@@ -12,6 +12,7 @@ typedef struct {
     bool directional;
     Float3 place; // a unit vector toward a directional light; a point light's position
     Float3 intensity;
+    float radius; // m; for a directional light, at a distance of 1
 } ViewLight;
 
 // What all of a frame's tiles share.
@@ -28,6 +29,7 @@ enum {
     FRAGMENT_COVERAGE = VARYING_COUNT,            // the fraction of the pixel's samples
     FRAGMENT_UV_STEPS,                            // du/dx, dv/dx, du/dy and dv/dy, per pixel
     FRAGMENT_NORMAL_STEP = FRAGMENT_UV_STEPS + 4, // squared radians that the normal turns per pixel
+    FRAGMENT_SIDE,                                // 1 on the front, and -1 on the back
     FRAGMENT_FLOATS,
 };
 

@@ -7,6 +7,7 @@ enum { MARGIN = 2 * FILTER_REACH + 2, MAX_LEVELS_PER_TEXEL = 64 };
 
 static const double SHARPEST = 1.6;             // the filter's radius at a contact, in texels
 static const double COARSEST_ANGLE = 1.0 / 128; // radians per texel, for a light among casters
+static const double FARTHEST_CASTER = 200;      // texels; shadows get no softer than from this far
 static const double FACE_REACH = 1.1; // a cube's faces overlap, to leave room for the filter
 
 static void make_weights(int16_t weights[FILTER_TAPS], double reach, double phase) {
@@ -33,8 +34,12 @@ bool shadows_init(Shadows *shadows, const DrawList *list, Arena *arena) {
         Shadow *shadow = &shadows->by_light[i];
         if (list->lights[i].casts_shadows)
             shadow->map_count = list->lights[i].directional ? 1 : CUBE_FACES;
-        for (int k = 0; k < shadow->map_count; k++)
+        for (int k = 0; k < shadow->map_count; k++) {
             shadow->maps[k].levels = ARENA_NEW(arena, int16_t, MAX_MAP_SIDE * MAX_MAP_SIDE + 1);
+            if (list->lights[i].size > 0)
+                shadow->maps[k].penumbra.texels =
+                    ARENA_NEW(arena, int32_t, penumbra_size(MAX_MAP_SIDE));
+        }
     }
     for (int width = 0; width < FILTER_WIDTHS; width++) {
         for (int phase = 0; phase < FILTER_PHASES; phase++)
@@ -77,7 +82,21 @@ static Vec3 open_window(ShadowMap *map, Bounds window, double texel) {
         .samples = 1,
         .casters_only = true,
     };
-    return (Vec3){floor(window.low.x / texel) - MARGIN, floor(window.low.y / texel) - MARGIN, 0};
+    Vec3 corner = {floor(window.low.x / texel) - MARGIN, floor(window.low.y / texel) - MARGIN, 0};
+    map->penumbra.left =
+        (int)(corner.x - PENUMBRA_ALIGNMENT * floor(corner.x / PENUMBRA_ALIGNMENT));
+    map->penumbra.top = (int)(corner.y - PENUMBRA_ALIGNMENT * floor(corner.y / PENUMBRA_ALIGNMENT));
+    return corner;
+}
+
+// `spread` is a penumbra's radius over the distance from its caster. The search allows for the
+// scene's size, and not for this frame's casters, so that it never changes.
+static void size_penumbra(ShadowMap *map, double spread, double texel, const DrawList *list) {
+    map->penumbra.spread = (float)(spread / map->levels_per_texel);
+    map->penumbra.search = 1;
+    while (map->penumbra.search < PENUMBRA_LEVELS - 1 &&
+           texel * (1 << map->penumbra.search) < spread * FARTHEST_CASTER * list->shadow_texel)
+        map->penumbra.search++;
 }
 
 // Chooses the scale from inverse depth to levels. `texel_depth` is the change of inverse depth over
@@ -95,7 +114,8 @@ static bool holds_something(Bounds extent) {
     return size.x >= 0 && size.y >= 0 && size.z >= 0 && size.x + size.y + size.z < 1e30;
 }
 
-static void fit_parallel(ShadowMap *map, const Geometry *geometry, const DrawList *list) {
+static void fit_parallel(ShadowMap *map, const Geometry *geometry, const DrawList *list,
+                         const Light *light) {
     Vec3 eye = list->camera.position;
     Bounds casters = BOUNDS_EMPTY;
     measure_casters(map, geometry, vec3_scale(eye, -1), &casters, NULL);
@@ -113,6 +133,7 @@ static void fit_parallel(ShadowMap *map, const Geometry *geometry, const DrawLis
         (Axis){vec3_scale(map->forward, -1), casters.high.z + margin - vec3_dot(eye, map->forward)};
     view->w = (Axis){.offset = 1};
     choose_levels(map, margin, casters.high.z - casters.low.z, map->texel);
+    size_penumbra(map, light_radius(light), map->texel, list);
 }
 
 static Axis axis_through(Vec3 along, Vec3 origin) {
@@ -149,6 +170,7 @@ static void fit_face(ShadowMap *map, const Geometry *geometry, const DrawList *l
     // The few casters nearer than this share the top level, and the rest keep their precision.
     double nearest = fmax(casters.low.z, casters.high.z / 30);
     choose_levels(map, 1 / casters.high.z, 1 / nearest - 1 / casters.high.z, map->texel / distance);
+    size_penumbra(map, light_radius(light) / distance, map->texel * distance, list);
 }
 
 static Axis32 axis32_from(Axis axis) {
@@ -181,14 +203,14 @@ static void fit_maps(Shadow *shadow, const Geometry *geometry, const DrawList *l
         map->right = axes[(k / 2 + 1) % 3];
         map->down = vec3_cross(map->forward, map->right);
         if (light->directional)
-            fit_parallel(map, geometry, list);
+            fit_parallel(map, geometry, list, light);
         else
             fit_face(map, geometry, list, light);
         prepare_lookups(map);
     }
 }
 
-static void draw_map(const ShadowMap *map, uint8_t *scratch, Raster *raster, Isa isa,
+static void draw_map(ShadowMap *map, uint8_t *scratch, Raster *raster, Isa isa,
                      const Worker *worker) {
     raster_prepare(raster, &map->view, worker);
     Tile tile;
@@ -196,8 +218,10 @@ static void draw_map(const ShadowMap *map, uint8_t *scratch, Raster *raster, Isa
         ISA_PICK(shadow_store_tile, isa)
     (map, &tile, ISA_PICK(raster_tile, isa)(raster, number, &tile));
     team_barrier(worker);
-    if (worker->index == 0)
-        ISA_PICK(shadow_mark_edges, isa)(map, scratch);
+    if (worker->index == 0 && map->penumbra.texels)
+        ISA_PICK(penumbra_build, isa)
+    (&map->penumbra, map->levels, map->view.width, map->view.height);
+    else if (worker->index == 0) ISA_PICK(shadow_mark_edges, isa)(map, scratch);
 }
 
 void shadows_draw(Shadows *shadows, const DrawList *list, Raster *raster, Isa isa,
@@ -208,7 +232,7 @@ void shadows_draw(Shadows *shadows, const DrawList *list, Raster *raster, Isa is
         fit_maps(&shadows->by_light[i], raster->geometry, list, &list->lights[i]);
     team_barrier(worker);
     for (int i = 0; i < list->light_count; i++) {
-        const Shadow *shadow = &shadows->by_light[i];
+        Shadow *shadow = &shadows->by_light[i];
         for (int k = 0; k < shadow->map_count; k++) {
             if (shadow->maps[k].used)
                 draw_map(&shadow->maps[k], shadows->edges, raster, isa, worker);

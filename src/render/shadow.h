@@ -5,6 +5,7 @@
 // cheap. The texels grow only if the casters spread wider than the largest map.
 #pragma once
 
+#include "render/penumbra.h"
 #include "render/raster.h"
 
 enum {
@@ -45,6 +46,7 @@ typedef struct {
     float farthest, levels_per_inv_depth;
     float levels_per_texel; // levels in a depth of one texel's width
     int16_t *levels;        // rows of view.width
+    Penumbra penumbra;
 } ShadowMap;
 
 // A directional light has one map; a point light has a cube of them.

@@ -5,13 +5,14 @@
 // widens with the distance to the caster, as in percentage-closer soft shadows (Fernando, 2005).
 #pragma once
 
-#include "base/lanes.h"
+#include "render/penumbra_lanes.h"
 #include "render/shadow.h"
 
 // Normal-offset bias, in texel widths. A caster is offset so that it does not shadow itself, and
 // the ground so that cloth lying flat on it has no jagged rim.
 static const float CASTER_BIAS = 1.25F;
 static const float GROUND_BIAS = 0.5F;
+static const float STEEPEST_CASTER = 1.2F; // a tangent, for soft shadows
 // A shadow is softest at this distance from its caster, in texel widths.
 static const float SOFTEST_DISTANCE = 40;
 
@@ -81,12 +82,6 @@ LANES_INLINE int32_t filtered_shade(const Shadows *shadows, const ShadowMap *map
     return sum_of_taps(shade * *(const Taps *)shadows->weights[width][at->phase_x[lane]]);
 }
 
-// Fragments in a shadow map's coordinates.
-typedef struct {
-    Floats x, y; // texels, with centres at whole numbers
-    Floats level, slope_x, slope_y;
-} MapCoords;
-
 // Returns the fraction of light that passes, for the lanes in `bits`.
 static inline Floats filter(const Shadows *shadows, const ShadowMap *map, const MapCoords *at,
                             unsigned bits) {
@@ -126,9 +121,10 @@ LANES_INLINE Floats sample_shadow_map(const Shadows *shadows, const ShadowMap *m
     Floats scale = parallel ? splat(1) : 1.0F / axis32_at(map->w, position);
     Floats x = axis32_at(map->x, position) * scale - 0.5F;
     Floats y = axis32_at(map->y, position) * scale - 0.5F;
-    wanted &= less(splat(FILTER_REACH), minimum(x, y)) &
-              less(x, splat((float)(map->view.width - FILTER_REACH - 1))) &
-              less(y, splat((float)(map->view.height - FILTER_REACH - 1)));
+    int margin = map->penumbra.texels ? -(2 << map->penumbra.search) : FILTER_REACH;
+    wanted &= less(splat((float)margin), minimum(x, y)) &
+              less(x, splat((float)(map->view.width - margin - 1))) &
+              less(y, splat((float)(map->view.height - margin - 1)));
     if (!any(wanted))
         return splat(1);
     Floats level =
@@ -140,7 +136,19 @@ LANES_INLINE Floats sample_shadow_map(const Shadows *shadows, const ShadowMap *m
         clamped(level, LEVEL_FARTHEST, LEVEL_NEAREST + LEVEL_MAX_SLOPE) + FILTER_ROUNDING,
         clamped(dot3(normal, splat3(map->slope_axis_x)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
         clamped(dot3(normal, splat3(map->slope_axis_y)) * tilt, -LEVEL_MAX_SLOPE, LEVEL_MAX_SLOPE),
+        bias == CASTER_BIAS,
     };
+    // A steep plane would pass in front of a caster that is beside it. A curved receiver is better
+    // off shading itself there, where it has little light to lose.
+    if (map->penumbra.texels && at.is_in_map) {
+        Floats steepness = square_root(at.slope_x * at.slope_x + at.slope_y * at.slope_y);
+        Floats kept =
+            1.0F / maximum(steepness * (1 / (STEEPEST_CASTER * map->levels_per_texel)), splat(1));
+        at.slope_x *= kept;
+        at.slope_y *= kept;
+    }
+    if (map->penumbra.texels)
+        return penumbra_light(&map->penumbra, &at, wanted, map->levels_per_texel);
     Ints column = to_ints(at.x + 0.5F);
     Ints row = to_ints(at.y + 0.5F);
     Ints nearest = gather_shorts(map->levels, row * map->view.width + column);

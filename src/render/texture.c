@@ -15,15 +15,30 @@ static uint32_t pack_slope(double value) {
     return (uint16_t)lrint(clamp(value, -1, 1) * SLOPE_MAX);
 }
 
-static int32_t pack_texel(TexelFormat format, Vec3 value) {
+static int32_t pack_hdr(Vec3 value) {
+    int exponent = 0;
+    frexp(clamp(fmax(value.x, fmax(value.y, value.z)), 0x1p-16, 0xffp8), &exponent);
+    double scale = ldexp(1, 9 - exponent);
+    return (int32_t)((uint32_t)(clamp(value.x * scale, 0, HDR_MAX) + 0.5) |
+                     (uint32_t)(clamp(value.y * scale, 0, HDR_MAX) + 0.5) << 9 |
+                     (uint32_t)(clamp(value.z * scale, 0, HDR_MAX) + 0.5) << 18 |
+                     (uint32_t)(exponent - 9 + HDR_EXPONENT_BIAS) << 27);
+}
+
+int32_t texel_pack(TexelFormat format, Vec3 value) {
+    if (format == TEXELS_HDR)
+        return pack_hdr(value);
     if (format == TEXELS_SLOPE)
         return (int32_t)(pack_slope(value.x) | pack_slope(value.y) << 16);
     return (int32_t)(pack_root(value.x, RED_MAX) | pack_root(value.y, GREEN_MAX) << 11 |
                      pack_root(value.z, BLUE_MAX) << 22);
 }
 
-static Vec3 unpack_texel(TexelFormat format, int32_t texel) {
+Vec3 texel_unpack(TexelFormat format, int32_t texel) {
     uint32_t bits = (uint32_t)texel;
+    if (format == TEXELS_HDR)
+        return vec3_scale((Vec3){bits & HDR_MAX, bits >> 9 & HDR_MAX, bits >> 18 & HDR_MAX},
+                          ldexp(1, (int)(bits >> 27) - HDR_EXPONENT_BIAS));
     if (format == TEXELS_SLOPE)
         return (Vec3){(double)(int16_t)bits / SLOPE_MAX, (double)(int16_t)(bits >> 16) / SLOPE_MAX,
                       0};
@@ -46,7 +61,7 @@ static Vec3 downsample(const void *context, int face, double u, double v) {
         const int32_t *texels = from->texels + (face * from->height + y) * from->width;
         for (int x = column * from->width / width; x < (column + 1) * from->width / width;
              x++, count++)
-            sum = vec3_add(sum, unpack_texel(texture->format, texels[x]));
+            sum = vec3_add(sum, texel_unpack(texture->format, texels[x]));
     }
     return vec3_scale(sum, 1.0 / count);
 }
@@ -60,7 +75,7 @@ static bool add_level(Texture *texture, Arena *arena, int width, int height, Tex
     for (int face = 0; face < texture->faces; face++) {
         for (int y = 0; y < height; y++) {
             for (int x = 0; x < width; x++)
-                *texel++ = pack_texel(texture->format,
+                *texel++ = texel_pack(texture->format,
                                       source(context, face, (x + 0.5) / width, (y + 0.5) / height));
         }
     }
@@ -160,7 +175,7 @@ Image texture_to_image(const Texture *texture, bool srgb, Arena *arena) {
         encoded[root] = (uint8_t)(255 * (srgb ? srgb_encode(value) : value) + 0.5);
     }
     for (int i = 0; next && i < level->width * level->height; i++) {
-        Vec3 color = unpack_texel(TEXELS_COLOR, level->texels[i]);
+        Vec3 color = texel_unpack(TEXELS_COLOR, level->texels[i]);
         *next++ = encoded[pack_root(color.x, RED_MAX)];
         *next++ = encoded[pack_root(color.y, RED_MAX)];
         *next++ = encoded[pack_root(color.z, RED_MAX)];

@@ -10,9 +10,11 @@ enum { MAX_LEVELS = 15, CUBE_FACES = 6 };
 typedef enum {
     TEXELS_COLOR, // square roots of red, green and blue, in 11, 11 and 10 bits
     TEXELS_SLOPE, // two signed 16-bit numbers from -1 to 1
+    TEXELS_HDR,   // red, green and blue in 9 bits each, which share an exponent of 5
 } TexelFormat;
 
 enum { RED_MAX = 2047, GREEN_MAX = 2047, BLUE_MAX = 1023, SLOPE_MAX = 32767 };
+enum { HDR_MAX = 511, HDR_EXPONENT_BIAS = 24 };
 
 typedef struct {
     int width, height;
@@ -34,6 +36,13 @@ typedef struct {
     Texture *slopes;
     float steepest;
 } HeightMap;
+
+int32_t texel_pack(TexelFormat format, Vec3 value);
+Vec3 texel_unpack(TexelFormat format, int32_t texel);
+
+static inline Vec3 texture_mean(const Texture *texture) {
+    return texel_unpack(texture->format, texture->levels[texture->level_count - 1].texels[0]);
+}
 
 // Returns the value at a texel's centre. u and v are from 0 to 1.
 typedef Vec3 TexelSource(const void *context, int face, double u, double v);

@@ -9,6 +9,10 @@ LANES_INLINE Floats3 fetch(const TextureLevel *level, TexelFormat format, Ints i
     if (format == TEXELS_SLOPE)
         return (Floats3){to_floats((Ints)((Unsigneds)texel << 16) >> 16), to_floats(texel >> 16),
                          splat(0)};
+    if (format == TEXELS_HDR)
+        return scale3((Floats3){to_floats(texel & HDR_MAX), to_floats(texel >> 9 & HDR_MAX),
+                                to_floats(texel >> 18 & HDR_MAX)},
+                      from_bits(((texel >> 27 & 31) + (127 - HDR_EXPONENT_BIAS)) << 23));
     Floats3 root = {to_floats(texel & RED_MAX), to_floats(texel >> 11 & GREEN_MAX),
                     to_floats(texel >> 22 & BLUE_MAX)};
     return mul3(root, root);
@@ -57,6 +61,8 @@ LANES_INLINE Floats3 trilinear(const Texture *texture, TexelFormat format, bool 
             sum = mul_add3(sum, bilinear(&texture->levels[level], format, repeats, face, u, v),
                            weight);
     }
+    if (format == TEXELS_HDR)
+        return sum;
     Float3 unit = {1.0F / (RED_MAX * RED_MAX), 1.0F / (GREEN_MAX * GREEN_MAX),
                    1.0F / (BLUE_MAX * BLUE_MAX)};
     return format == TEXELS_SLOPE ? scale3(sum, splat(1.0F / SLOPE_MAX)) : mul3(sum, splat3(unit));
@@ -81,7 +87,9 @@ static inline Floats3 sample_cube(const Texture *cube, Floats3 direction, Floats
                 choose_ints(forward, splat_int(0), splat_int(1));
     Floats scale = 0.5F / absolute(major);
     float texels_per_radian = 0.5F * (float)cube->levels[0].width;
-    return trilinear(cube, TEXELS_COLOR, false, face, clamped(s * scale + 0.5F, 0, 1),
-                     clamped(t * scale + 0.5F, 0, 1),
-                     turn * (texels_per_radian * texels_per_radian));
+    Floats u = clamped(s * scale + 0.5F, 0, 1);
+    Floats v = clamped(t * scale + 0.5F, 0, 1);
+    Floats footprint = turn * (texels_per_radian * texels_per_radian);
+    return cube->format == TEXELS_HDR ? trilinear(cube, TEXELS_HDR, false, face, u, v, footprint)
+                                      : trilinear(cube, TEXELS_COLOR, false, face, u, v, footprint);
 }

@@ -128,7 +128,7 @@ static bool render_frame(const Run *run, FrameWorker *worker, ExecContext *exec)
 // Returns false if memory ran out.
 static bool render_and_encode(const Run *run, FrameWorker *worker) {
     if (!worker->renderer)
-        worker->renderer = frame_renderer_create(run->world);
+        worker->renderer = frame_renderer_create(run->world, run->options->outputs.passes);
     ExecContext exec = {.isa = run->options->exec.isa, .threads = worker->threads};
     bool ok = worker->renderer && render_frame(run, worker, &exec);
     worker->render_seconds += exec.cpu_seconds;

@@ -11,6 +11,7 @@
 #define POSITIVE(high) NUMBER(0, high), .flags = ABOVE_MIN
 #define INTEGER(low, high) .kind = FIELD_INTEGER, .min = (low), .max = (high)
 #define BOOL .kind = FIELD_BOOL
+#define SWITCH .kind = FIELD_SWITCH
 #define VECTOR NUMBERS(3, -FAR, FAR)
 #define DIRECTION VECTOR, .flags = NOT_ALL_ZERO
 #define COLOR NUMBERS(3, 0, 1), .flags = HEX_COLOR
@@ -50,23 +51,34 @@
 static const char *const BACKGROUNDS[] = {"environment", "transparent", NULL};
 static const char *const QUALITIES[] = {"final", "draft", NULL};
 static const char *const PRESETS[] = {"silk", "cotton", "wool", "denim", "jersey", NULL};
+static const char *const WEAVES[] = {"silk", "cotton", "wool", "denim", "jersey", "none", NULL};
+static const char *const ALPHAS[] = {"print", "cutout", NULL};
 static const char *const SELF_COLLISIONS[] = {"points", "surface", "off", NULL};
 
 static const Field MATERIAL[] = {
     {KEY(SceneMaterial, shader), CHOICE(SHADER_NAMES),
-     ABOUT(NULL, "How it is drawn. Default: render.shader; for a plane, phong.")},
+     ABOUT(NULL, "How it is drawn. Default: render.shader; for a plane, phong or pbr.")},
     {KEY(SceneMaterial, color), COLOR,
-     ABOUT(NULL, "Multiplies an opaque texture, and lies under one that has transparency. Default: white with a texture; else a colour for each kind of object.")},
+     ABOUT(NULL, "Multiplies an opaque texture, and lies under one that has transparency. Default: white with a texture; else the file's own materials, or a colour for each kind of object.")},
     {KEY(SceneMaterial, ambient), NUMBER(0, 100),
-     ABOUT("0.2", "Share of the colour that shows with no light.")},
+     ABOUT(NULL, "Strength of the ambient light. Default: 1 for the cloth and pbr shaders, and else 0.2.")},
     {KEY(SceneMaterial, diffuse), NUMBER(0, 100),
-     ABOUT("0.8", "Strength of scattered light.")},
+     ABOUT(NULL, "Strength of scattered light. Default: 1 for the cloth and pbr shaders, and else 0.8.")},
     {KEY(SceneMaterial, specular), NUMBER(0, 100),
-     ABOUT(NULL, "Strength of the highlight. Default: 0.06 for cloth, 0 for a plane, and else 0.4.")},
+     ABOUT(NULL, "Strength of the highlight. Default: the preset's for the cloth shader; or else 0.06 for cloth, 0 for a plane, and else 0.4.")},
     {KEY(SceneMaterial, shininess), NUMBER(0, 10000),
      ABOUT("20", "The highlight's exponent; higher is tighter.")},
+    {KEY(SceneMaterial, roughness), NUMBER(0, 1),
+     ABOUT(NULL, "For the cloth and pbr shaders: the highlight's width. Default: from any shininess; or else the preset's, the file's, or 0.5.")},
+    {KEY(SceneMaterial, metallic), NUMBER(0, 1), ABOUT(NULL, "For the pbr shader. Default: the file's, or 0.")},
+    {KEY(SceneMaterial, weave), CHOICE(WEAVES),
+     ABOUT(NULL, "For the cloth shader: the preset that it looks like. With none, it keeps its preset's look, but shows no yarns. Default: its fabric's.")},
     {KEY(SceneMaterial, texture), PATH,
      ABOUT(NULL, "An image. Without one, the texture shader shows a built-in tartan.")},
+    {KEY(SceneMaterial, alpha), CHOICE(ALPHAS),
+     ABOUT(NULL, "What the texture's transparency means: a print on the colour, or holes as in lace. Default: print.")},
+    {KEY(SceneMaterial, normal_map), PATH,
+     ABOUT(NULL, "For the cloth and pbr shaders: an image of normals in tangent space, with green pointing up.")},
     {KEY(SceneMaterial, height_map), PATH,
      ABOUT(NULL, "An image whose red channel is the height, for bump and displacement. Default: built-in quilting.")},
     {KEY(SceneMaterial, height_scale), NUMBER(-1000, 1000),
@@ -76,13 +88,15 @@ static const Field MATERIAL[] = {
     {KEY(SceneMaterial, uv_scale), NUMBERS(2, -10000, 10000), .flags = ONE_FOR_ALL,
      ABOUT("[1, 1]", "How often the images repeat along u and v; on a plane, in each metre.")},
     {KEY(SceneMaterial, sheen), NUMBER(0, 100),
-     ABOUT("0.8", "For the fabric shader: strength of the glow at grazing angles.")},
+     ABOUT(NULL, "Strength of the glow at grazing angles. Default: the file's or the preset's; 0.8 for the fabric shader.")},
     {KEY(SceneMaterial, translucency), NUMBER(0, 1),
-     ABOUT("0.25", "For the fabric shader: share of light that comes through from behind.")},
+     ABOUT(NULL, "Share of light that comes through from behind. Default: the preset's; 0.25 for the fabric shader.")},
     {KEY(SceneMaterial, back_color), COLOR,
      ABOUT(NULL, "The colour of the cloth's back, which on a grid starts facing down, or toward -z. Default: white with a back_texture; else as the front.")},
     {KEY(SceneMaterial, back_texture), PATH,
      ABOUT(NULL, "An image for the cloth's back, as it is seen from behind. Default: none with a back_color; else as the front.")},
+    {KEY(SceneMaterial, subdivide), SWITCH,
+     ABOUT(NULL, "Draws a cloth as a smooth surface, with hems. Default: true for the cloth and pbr shaders, unless the run has passes.")},
     {0},
 };
 
@@ -276,6 +290,8 @@ static const Field LIGHT[] = {
     {KEY(SceneLight, direction), DIRECTION, ABOUT(NULL, "Makes it a directional light that travels this way.")},
     {KEY(SceneLight, intensity), NUMBERS(3, 0, 1e12), .flags = ONE_FOR_ALL,
      ABOUT("[1, 1, 1]", "Red, green and blue; for a point light, at one metre.")},
+    {KEY(SceneLight, size), NUMBER(0, 120),
+     ABOUT("0", "Its diameter, which softens its shadows: degrees for a directional light, and metres for a point light.")},
     {KEY(SceneLight, shadows), BOOL, ABOUT("true", "Whether it casts them, if render.shadows is on.")},
     {0},
 };
@@ -285,15 +301,20 @@ static const Field RENDER[] = {
     {KEY(SceneRender, height), INTEGER(1, SCENE_MAX_SIDE), ABOUT("720", "Pixels.")},
     {KEY(SceneRender, samples), INTEGER(1, 4), .flags = MIN_OR_MAX, ABOUT("4", "Samples a pixel; 4 smooths edges.")},
     {KEY(SceneRender, shader), CHOICE(SHADER_NAMES),
-     ABOUT("\"phong\"", "For every object, except planes, that names none.")},
+     ABOUT(NULL, "For every object, except planes, that names none. Default: cloth if some fabric names none, and else phong.")},
     {KEY(SceneRender, background), .kind = FIELD_BACKGROUND, .choices = BACKGROUNDS,
      .count = 3, .max = 1, .flags = HEX_COLOR, ABOUT("\"#dde1e7\"", "What shows where there is nothing.")},
     {KEY(SceneRender, shadows), BOOL, ABOUT("true", "Whether lights cast shadows.")},
     {KEY(SceneRender, sky), COLOR, ABOUT("\"#ffffff\"", "The ambient light on what faces up.")},
     {KEY(SceneRender, ground), COLOR,
-     ABOUT(NULL, "The ambient light on what faces down. A dark one keeps the shape of folds in shadow. Default: white; grey if the cloth's shader is fabric.")},
+     ABOUT(NULL, "The ambient light on what faces down. A dark one keeps the shape of folds in shadow. Default: white; grey if the cloth's shader is fabric, cloth or pbr.")},
     {KEY(SceneRender, environment), PATH,
-     ABOUT(NULL, "What a mirror shows: an equirectangular image, or a folder with posx, negx, posy, negy, posz and negz images. Default: a built-in landscape.")},
+     ABOUT(NULL, "What a mirror shows, and what lights the cloth and pbr shaders: an equirectangular image, or a folder with posx, negx, posy, negy, posz and negz images. Default: a built-in landscape.")},
+    {KEY(SceneRender, exposure), NUMBER(-30, 30), ABOUT("0", "Stops; each doubles the light.")},
+    {KEY(SceneRender, tone_curve), SWITCH,
+     ABOUT(NULL, "Rolls highlights off, in place of clipping them. Default: true with the cloth and pbr shaders.")},
+    {KEY(SceneRender, occlusion), SWITCH,
+     ABOUT(NULL, "Whether surfaces hide the ambient light from each other, in the cloth and pbr shaders. Default: true with those.")},
     {KEY(SceneRender, srgb), BOOL,
      ABOUT("true", "Colours and images are sRGB, and light is summed in linear space. With false, nothing is converted.")},
     {KEY(SceneRender, sphere_latitudes), INTEGER(2, 2000), ABOUT("40", "Bands of a sphere's mesh from pole to pole.")},
@@ -311,7 +332,7 @@ const Field SCENE_FIELDS[] = {
     {KEY(Scene, simulation), OBJECT(SIMULATION), ABOUT(NULL, "Time and gravity.")},
     {KEY(Scene, camera), OBJECT(CAMERA), ABOUT(NULL, "The point of view.")},
     {KEY(Scene, lights), LIST(SceneLight, LIGHT, SCENE_MAX_LIGHTS),
-     ABOUT(NULL, "Each has a position or a direction. Default: a key, a fill and a back light, set around the camera.")},
+     ABOUT(NULL, "Each has a position or a direction. Default: a key, a fill and a back light, set around the camera; none if an environment lights the scene.")},
     {KEY(Scene, render), OBJECT(RENDER), ABOUT(NULL, "The pictures.")},
     {0},
 };
@@ -377,6 +398,7 @@ ShortString field_allows(const Field *field) {
             field->min, field->max);
         break;
     case FIELD_BOOL:
+    case FIELD_SWITCH:
         return (ShortString){"true or false"};
     case FIELD_CHOICE:
         return list_choices(field->choices);

@@ -9,6 +9,7 @@ typedef enum {
     FIELD_NUMBERS, // `count` doubles
     FIELD_INTEGER, // int
     FIELD_BOOL,
+    FIELD_SWITCH,
     FIELD_CHOICE,     // a pointer to one of `choices`
     FIELD_BACKGROUND, // SceneBackground: a colour, or one of `choices`
     FIELD_PATH,       // a string

@@ -1,5 +1,6 @@
 #include "scene/load.h"
 
+#include "formats/garment_code.h"
 #include "formats/gltf.h"
 #include "render/shader_list.h"
 #include "scene/cloth.h"
@@ -24,9 +25,33 @@ static void complete_style_materials(const SceneCloth *cloth, MaterialOwner owne
                          path.text, material->shader);
         material_complete(
             material,
-            (MaterialOwner){path.text, owner.shader, owner.color, owner.specular, true, NULL},
+            (MaterialOwner){path.text, owner.shader, owner.color, owner.specular, true, false},
             arena, report);
     }
+}
+
+// Runs that version 1.0 began keep its shader.
+static void complete_render(Scene *scene, bool began_in_1_0) {
+    SceneRender *render = &scene->render;
+    for (int i = 0; i < scene->cloth.count && !render->shader && !began_in_1_0; i++) {
+        const SceneCloth *cloth = scene_cloth(scene, i);
+        if (cloth->material.shader ? shader_named(cloth->material.shader) == SHADER_CLOTH
+                                   : cloth->fabric || cloth->file)
+            render->shader = SHADER_NAMES[SHADER_CLOTH];
+    }
+    render->shader = render->shader ? render->shader : SHADER_NAMES[SHADER_PHONG];
+    bool has_grey_ground = false;
+    scene->is_physical = shader_has(shader_named(render->shader), NEEDS_AMBIENT);
+    for (int i = 0; i < scene->cloth.count; i++) {
+        Shader shader = material_shader(&scene_cloth(scene, i)->material, render->shader, true);
+        scene->is_physical |= shader_has(shader, NEEDS_AMBIENT);
+        has_grey_ground |= shader_has(shader, TAKES_SHEEN);
+    }
+    double ground = has_grey_ground ? 0x80 / 255.0 : 1;
+    render->ground = is_given(render->ground) ? render->ground : (Vec3){ground, ground, ground};
+    Switch usual = scene->is_physical ? SWITCH_ON : SWITCH_OFF;
+    render->tone_curve = render->tone_curve ? render->tone_curve : usual;
+    render->occlusion = render->occlusion ? render->occlusion : usual;
 }
 
 static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
@@ -35,21 +60,23 @@ static void complete_cloths(Scene *scene, Arena *arena, Report *report) {
                                   {0x3f, 0x9c, 0x62},
                                   {0xe3, 0xc2, 0x4a},
                                   {0x86, 0x5b, 0xb0}};
-    double ground = 1;
+    static const Vec3 indigo = {0x33, 0x4a, 0x70};
     for (int i = 0; i < scene->cloth.count; i++) {
         SceneMaterial *material = &scene_cloth(scene, i)->material;
         ShortString path = scene_cloth_path(scene, i);
-        MaterialOwner owner = {
-            path.text, scene->render.shader,       colors[i % COUNT_OF(colors)], 0.06,
-            true,      scene_cloth(scene, i)->file};
-        cloth_complete(scene_cloth(scene, i), path.text, arena, report);
+        SceneCloth *cloth = scene_cloth(scene, i);
+        cloth_complete(cloth, path.text, arena, report);
+        bool is_denim = cloth->fabric && strcmp(cloth->fabric->preset, "denim") == 0 &&
+                        material_shader(material, scene->render.shader, true) == SHADER_CLOTH;
+        MaterialOwner owner = {path.text,
+                               scene->render.shader,
+                               is_denim ? indigo : colors[i % COUNT_OF(colors)],
+                               0.06,
+                               true,
+                               cloth->file && !pattern_is_named(cloth->file)};
         material_complete(material, owner, arena, report);
         complete_style_materials(scene_cloth(scene, i), owner, arena, report);
-        if (strcmp(material->shader ? material->shader : scene->render.shader, "fabric") == 0)
-            ground = 0x80 / 255.0;
     }
-    if (!is_given(scene->render.ground))
-        scene->render.ground = (Vec3){ground, ground, ground};
 }
 
 static void complete_mesh(SceneCollider *mesh, const char *path, double cache_fps, Report *report) {
@@ -75,14 +102,18 @@ static void complete_collider(Scene *scene, Shape shape, int index, double cache
     SceneCollider *collider = scene_collider(scene, shape, index);
     ShortString path = scene_collider_path(scene, shape, index);
     material_complete(&collider->material,
-                      shape == SHAPE_PLANE
-                          ? (MaterialOwner){path.text, "phong", {0xd6, 0xd8, 0xdc}, 0, false, NULL}
-                          : (MaterialOwner){path.text,
-                                            scene->render.shader,
-                                            {0xe8, 0x9a, 0x45},
-                                            0.4,
-                                            false,
-                                            collider->file},
+                      shape == SHAPE_PLANE ? (MaterialOwner){path.text,
+                                                             scene_plane_shader(scene),
+                                                             {0xd6, 0xd8, 0xdc},
+                                                             0,
+                                                             false,
+                                                             false}
+                                           : (MaterialOwner){path.text,
+                                                             scene->render.shader,
+                                                             {0xe8, 0x9a, 0x45},
+                                                             0.4,
+                                                             false,
+                                                             collider->file},
                       arena, report);
     motion_complete(&collider->motion, path.text, report);
     if (shape == SHAPE_MESH)
@@ -138,6 +169,7 @@ void scene_read(Scene *scene, const SceneSource *source, Arena *arena, Report *r
     SceneSimulation *simulation = &scene->simulation;
     if (simulation->steps_per_frame == 0)
         simulation->steps_per_frame = (int)ceil(STEPS_PER_SECOND / simulation->fps);
+    complete_render(scene, source->began_in_1_0);
     complete_cloths(scene, arena, report);
     for (Shape shape = 0; shape < SHAPE_COUNT; shape++) {
         for (int i = 0; i < scene->colliders[shape].count; i++)

@@ -214,6 +214,9 @@ static bool read_value(const Reader *reader, const Field *field, const char *pat
     case FIELD_BOOL:
         *(bool *)value = cJSON_IsTrue(json);
         return cJSON_IsBool(json);
+    case FIELD_SWITCH:
+        *(Switch *)value = cJSON_IsTrue(json) ? SWITCH_ON : SWITCH_OFF;
+        return cJSON_IsBool(json);
     case FIELD_CHOICE:
         return read_choice(field, json, value);
     case FIELD_BACKGROUND:

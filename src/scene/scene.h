@@ -21,6 +21,9 @@ typedef struct {
     int count;
 } SceneList;
 
+// True or false, or left out.
+typedef enum { SWITCH_UNSET, SWITCH_OFF, SWITCH_ON } Switch;
+
 typedef struct {
     const char *shader;
     Vec3 color;
@@ -28,11 +31,14 @@ typedef struct {
     const char *texture, *height_map;
     double height_scale, normal_scale;
     double uv_scale[2];
-    // With a glTF file's own materials, `color` stays NaN, and this serves where the file has none.
+    // With a file's own materials, `color` stays NaN, and this serves where the file has none.
     Vec3 default_color;
     double sheen, translucency;
     Vec3 back_color;
     const char *back_texture;
+    double roughness, metallic;
+    const char *normal_map, *alpha, *weave;
+    Switch subdivide;
 } SceneMaterial;
 
 typedef struct {
@@ -149,6 +155,7 @@ typedef struct {
 typedef struct {
     Vec3 position, direction; // one or the other
     Vec3 intensity;
+    double size;
     bool shadows;
 } SceneLight;
 
@@ -164,6 +171,8 @@ typedef struct {
     bool shadows;
     Vec3 sky, ground;
     const char *environment;
+    double exposure;
+    Switch tone_curve, occlusion;
     bool srgb;
     int sphere_latitudes, sphere_longitudes;
 } SceneRender;
@@ -177,9 +186,18 @@ typedef struct {
     SceneCamera camera;
     SceneList lights; // of SceneLight
     SceneRender render;
+    bool is_physical; // it is drawn with the shaders that conserve energy, and lit for them
 } Scene;
 
 static inline bool is_given(Vec3 optional) { return !isnan(optional.x); }
+
+static inline bool scene_is_lit_by_environment(const Scene *scene) {
+    return scene->is_physical && scene->render.environment;
+}
+
+static inline const char *scene_plane_shader(const Scene *scene) {
+    return scene->is_physical ? "pbr" : "phong";
+}
 
 static inline bool stays_in_bind_pose(const SceneCollider *mesh) {
     return mesh->animation.text && strcasecmp(mesh->animation.text, "none") == 0;

@@ -103,6 +103,7 @@ static void write_rules(JsonWriter *json, const Field *field) {
         write_range(json, field);
         break;
     case FIELD_BOOL:
+    case FIELD_SWITCH:
         json_string(json_key(json, "type"), "boolean");
         break;
     case FIELD_CHOICE:

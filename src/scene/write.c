@@ -13,6 +13,8 @@ typedef struct {
 static bool is_absent(const Field *field, const void *value) {
     if (field->kind == FIELD_NUMBERS || field->kind == FIELD_BOUNDS)
         return isnan(*(const double *)value);
+    if (field->kind == FIELD_SWITCH)
+        return *(const Switch *)value == SWITCH_UNSET;
     if (field->kind == FIELD_NAME)
         return !((const SceneName *)value)->text && !((const SceneName *)value)->is_index;
     if (field->kind == FIELD_LIST || field->kind == FIELD_INDICES || field->kind == FIELD_NAMES)
@@ -127,6 +129,9 @@ static void write_value(const Writer *writer, const Field *field, const void *va
         break;
     case FIELD_BOOL:
         json_bool(writer->json, *(const bool *)value);
+        break;
+    case FIELD_SWITCH:
+        json_bool(writer->json, *(const Switch *)value == SWITCH_ON);
         break;
     case FIELD_CHOICE:
         json_string(writer->json, *(const char *const *)value);

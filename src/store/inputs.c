@@ -1,6 +1,7 @@
 #include "store/inputs.h"
 
 #include "formats/gltf.h"
+#include "formats/mtl.h"
 #include "scene/fields.h"
 
 #include <dirent.h>
@@ -27,7 +28,7 @@ void inputs_begin(Inputs *inputs, const char *scene_path, const SceneSource *sou
 
 void inputs_free(Inputs *inputs) {
     ARRAY_FREE(&inputs->paths);
-    ARRAY_FREE(&inputs->gltf_paths);
+    ARRAY_FREE(&inputs->mesh_paths);
     ARRAY_FREE(&inputs->files);
     arena_free(&inputs->arena);
 }
@@ -38,14 +39,15 @@ static void add_named_file(void *context, const char *path) {
         ARRAY_PUSH(&inputs->paths, path);
 }
 
-// Each run of a sweep may name the same glTF, which is read only once.
-static void add_gltf_files(Inputs *inputs, const char *path) {
-    for (int i = 0; i < inputs->gltf_paths.count; i++) {
-        if (strcmp(inputs->gltf_paths.items[i], path) == 0)
+// Each run of a sweep may name the same mesh, which is read only once.
+static void add_mesh_files(Inputs *inputs, const char *path) {
+    for (int i = 0; i < inputs->mesh_paths.count; i++) {
+        if (strcmp(inputs->mesh_paths.items[i], path) == 0)
             return;
     }
-    ARRAY_PUSH(&inputs->gltf_paths, path);
-    gltf_visit_files(path, add_named_file, inputs, &inputs->arena);
+    ARRAY_PUSH(&inputs->mesh_paths, path);
+    (gltf_is_named(path) ? gltf_visit_files : mtl_visit_files)(path, add_named_file, inputs,
+                                                               &inputs->arena);
 }
 
 // A path may name a folder, of which only a cube map's faces are read.
@@ -57,8 +59,9 @@ static void add_path(void *context, const char *named) {
     inputs->arena.failed |= errno == ENOMEM;
     if (path && !folder)
         ARRAY_PUSH(&inputs->paths, path);
-    if (path && !folder && gltf_is_named(path))
-        add_gltf_files(inputs, path);
+    if (path && !folder &&
+        (gltf_is_named(path) || (path_ends_with(path, ".obj") && !inputs->source->began_in_1_0)))
+        add_mesh_files(inputs, path);
     for (const struct dirent *entry; folder && (entry = readdir(folder));) {
         bool is_face =
             strncasecmp(entry->d_name, "pos", 3) == 0 || strncasecmp(entry->d_name, "neg", 3) == 0;
@@ -98,7 +101,7 @@ bool inputs_finish(Inputs *inputs, Report *report) {
     }
     if (inputs->files.count > 0)
         qsort(inputs->files.items, (size_t)inputs->files.count, sizeof(struct stat), by_inode);
-    return !(inputs->arena.failed || inputs->paths.failed || inputs->gltf_paths.failed ||
+    return !(inputs->arena.failed || inputs->paths.failed || inputs->mesh_paths.failed ||
              inputs->files.failed) ||
            report_no_memory(report);
 }

@@ -12,7 +12,7 @@ typedef struct {
     const SceneSource *source;
     SceneFile scene_file;
     Array(const char *) paths; // what the scenes name; inputs_finish removes repeats
-    Array(const char *) gltf_paths;
+    Array(const char *) mesh_paths;
     Array(struct stat) files; // sorted by inode: those files, links to them, and the scene
 } Inputs;
 
@@ -21,8 +21,8 @@ typedef struct {
 void inputs_begin(Inputs *inputs, const char *scene_path, const SceneSource *source);
 void inputs_free(Inputs *inputs);
 
-// Adds the files that a scene names, the faces in a cube map's folder, and a glTF's buffers and
-// images.
+// Adds the files that a scene names, the faces in a cube map's folder, and the buffers, materials
+// and images that its meshes name.
 void inputs_add(Inputs *inputs, const Scene *scene);
 
 // Call this after adding, and before the functions below. Fails if memory ran out at any stage.

@@ -1,5 +1,6 @@
 #include "sweep/contact_sheet.h"
 
+#include "export/text.h"
 #include "scene/set.h"
 #include "store/atomic_file.h"
 #include "store/seal.h"
@@ -163,12 +164,14 @@ static PixelRect cell_place(const Layout *layout, int cell) {
                        layout->height};
 }
 
-static void draw_caption(const Sheet *sheet, const Layout *layout, Image *image, int cell) {
+// Returns false if memory ran out.
+static bool draw_caption(const Sheet *sheet, const Layout *layout, Image *image, int cell) {
     const Plan *plan = &sheet->options->plan;
     PixelRect place = cell_place(layout, cell);
+    bool ok = true;
     if (!sheet->entries[cell / sheet->poses_per_run].complete) {
         int height = min_int(place.height, 2 * layout->line_height);
-        image_draw_text(
+        ok = text_draw(
             image,
             (PixelRect){place.left, place.top + (place.height - height) / 2, place.width, height},
             "FAILED");
@@ -182,8 +185,9 @@ static void draw_caption(const Sheet *sheet, const Layout *layout, Image *image,
                      plan_value(plan, cell / sheet->poses_per_run, i, &(ShortString){""}));
         else
             snprintf(text, sizeof text, "%g s", sheet->options->times[cell % sheet->poses_per_run]);
-        image_draw_text(image, place, text);
+        ok &= text_draw(image, place, text);
     }
+    return ok;
 }
 
 // Builds a run's world at the size of a cell, and with the sheet's camera.
@@ -212,7 +216,8 @@ static bool draw_run(const Sheet *sheet, const Layout *layout, Image *image, int
     if (!world)
         return false;
     sewing_frames_delay(world, sheet->entries[run].recorded_seconds);
-    FrameRenderer *frame_renderer = world->arena.failed ? NULL : frame_renderer_create(world);
+    FrameRenderer *frame_renderer =
+        world->arena.failed ? NULL : frame_renderer_create(world, false);
     ExecContext exec = sheet->options->run.exec;
     bool ok = frame_renderer != NULL;
     for (int i = 0; i < sheet->poses_per_run && ok; i++) {
@@ -248,7 +253,7 @@ bool sheet_write(const Sheet *sheet, const FramingPoints *motion, Report *report
     for (int run = 0; run < sheet->run_count && ok; run++)
         ok = !sheet->entries[run].complete || draw_run(sheet, &layout, &image, run, motion, report);
     for (int cell = 0; cell < sheet->run_count * sheet->poses_per_run; cell++)
-        draw_caption(sheet, &layout, &image, cell);
+        ok = ok && (draw_caption(sheet, &layout, &image, cell) || report_no_memory(report));
     ok = ok && save(&image, sheet->options->sheet, report);
     free(image.pixels);
     return ok;

@@ -19,13 +19,16 @@ enum { DEEP_MAX = 65535, MAX_FACE = 4096 };
 
 static const double MAX_HDR = 1000; // keeps a height map from throwing vertices out of range
 
-typedef const void *Loader(Assets *assets, const char *path, Float3 backing, const char *key);
+static const double MAX_LIGHT = 60000;    // what a texel can hold
+static const double CUTOFF_STEEPNESS = 4; // a step would show the image's pixels
+
+// The request's path starts from the current folder.
+typedef const void *Loader(Assets *assets, TextureRequest request, const char *key);
 
 struct Asset {
     struct Asset *next;
     Loader *loader;
-    const char *path;
-    Float3 backing;
+    TextureRequest request;
     const void *content;
 };
 
@@ -34,6 +37,7 @@ typedef struct {
     DeepImage faces[CUBE_FACES];
     float *linear; // NULL to take levels as they are
     Vec3 backing;  // what shows through transparent pixels
+    bool is_light;
 } Pictures;
 
 static double level_value(const Pictures *pictures, uint16_t level) {
@@ -48,9 +52,10 @@ static double level_value(const Pictures *pictures, uint16_t level) {
 static Vec3 pixel_at(const Pictures *pictures, int face, int x, int y) {
     const DeepImage *image = &pictures->faces[face];
     const uint16_t *pixel = image->pixels + image->channels * ((ptrdiff_t)y * image->width + x);
+    double most = pictures->is_light ? MAX_LIGHT : MAX_HDR;
     if (image->is_hdr)
         return vec3_min((Vec3){hdr_value(pixel[0]), hdr_value(pixel[1]), hdr_value(pixel[2])},
-                        (Vec3){MAX_HDR, MAX_HDR, MAX_HDR});
+                        (Vec3){most, most, most});
     Vec3 color = {level_value(pictures, pixel[0]), level_value(pictures, pixel[1]),
                   level_value(pictures, pixel[2])};
     return image->channels == 4
@@ -167,26 +172,83 @@ static void free_pictures(Pictures *pictures) {
         free(pictures->faces[face].pixels);
 }
 
-static const void *load_texture(Assets *assets, const char *path, Float3 backing, const char *key) {
-    if (!path)
+static bool decode_model_image(Assets *assets, TextureRequest request, DeepImage *image) {
+    const ModelImage *from = request.image;
+    if (from->error)
+        report_warning(assets->report, "%s cannot be read, so it is left out: %s", from->name,
+                       strerror(from->error));
+    int channels = request.use == TEXTURE_OPAQUE || request.use == TEXTURE_DATA ? 3 : 0;
+    if (from->error || !image_decode(from->file, from->name, channels, image, assets->report))
+        return false;
+    note_image(assets, image);
+    return true;
+}
+
+// The mean colour of what is opaque. The pictures' backing must be black.
+static Vec3 mean_color(const Pictures *pictures) {
+    const DeepImage *image = &pictures->faces[0];
+    Vec3 sum = {0};
+    double total = 1e-9;
+    for (int i = 0; image->channels == 4 && i < image->width * image->height; i++) {
+        sum = vec3_add(sum, pixel_at(pictures, 0, i % image->width, i / image->width));
+        total += (double)image->pixels[4 * (ptrdiff_t)i + 3] / DEEP_MAX;
+    }
+    return vec3_scale(sum, 1 / total);
+}
+
+typedef struct {
+    const DeepImage *image;
+    TextureRequest request;
+} AlphaSource;
+
+static Vec3 alpha_source(const void *context, int face, double u, double v) {
+    (void)face;
+    const DeepImage *image = ((const AlphaSource *)context)->image;
+    const TextureRequest *request = &((const AlphaSource *)context)->request;
+    ptrdiff_t pixel = (ptrdiff_t)(v * image->height) * image->width + (ptrdiff_t)(u * image->width);
+    double alpha = request->opacity;
+    if (image->channels == 4 || (request->use == TEXTURE_MASK && !image->is_hdr))
+        alpha *=
+            (double)image->pixels[image->channels * pixel + 3 * (image->channels == 4)] / DEEP_MAX;
+    if (request->cutoff >= 0 && image->width * image->height == 1)
+        alpha = alpha >= request->cutoff;
+    else if (request->cutoff >= 0) // the step is steeper near either end, so that it is whole
+        alpha = 0.5 + (alpha - request->cutoff) *
+                          fmax(CUTOFF_STEEPNESS,
+                               0.5 / fmax(fmin(request->cutoff, 1 - request->cutoff), 1e-3));
+    return (Vec3){alpha, alpha, alpha};
+}
+
+static const void *load_texture(Assets *assets, TextureRequest request, const char *key) {
+    if (!request.path && !request.image && request.use == TEXTURE_PRINT)
         return pattern_tartan(assets->arena, assets->srgb);
-    Pictures pictures = color_pictures(assets, backing);
+    Pictures pictures =
+        request.use == TEXTURE_DATA ? (Pictures){0} : color_pictures(assets, request.backing);
     DeepImage *image = &pictures.faces[0];
-    if (!load_image(assets, path, key, image))
+    bool is_alpha = request.use == TEXTURE_ALPHA || request.use == TEXTURE_MASK;
+    if (!request.path && !request.image) {
+        request.use = TEXTURE_ALPHA;
+        *image = (DeepImage){1, 1, .channels = 3};
+    } else if (!(request.path ? load_image(assets, request.path, key, image)
+                              : decode_model_image(assets, request, image))) {
         return NULL;
+    }
+    if (request.use == TEXTURE_CUT_OUT)
+        pictures.backing = mean_color(&pictures);
     Texture *texture = texture_make(assets->arena, TEXELS_COLOR, image->width, image->height, 1,
-                                    picture_source, &pictures);
+                                    is_alpha ? alpha_source : picture_source,
+                                    is_alpha ? (void *)&(AlphaSource){image, request} : &pictures);
     if (texture)
-        texture->is_composited = image->channels == 4;
+        texture->is_composited = request.use == TEXTURE_PRINT && image->channels == 4;
     free_pictures(&pictures);
     return texture;
 }
 
-static const void *load_height_map(Assets *assets, const char *path, Float3 backing,
-                                   const char *key) {
+static const void *load_height_map(Assets *assets, TextureRequest request, const char *key) {
+    const char *path = request.path;
     if (!path)
         return pattern_quilt(assets->arena);
-    Pictures pictures = {.backing = vec3_from(backing)};
+    Pictures pictures = {0};
     DeepImage *image = &pictures.faces[0];
     if (!load_image(assets, path, key, image))
         return NULL;
@@ -237,11 +299,13 @@ static bool load_faces(Assets *assets, DIR *folder, const char *path, const char
     return ok;
 }
 
-static const void *load_environment(Assets *assets, const char *path, Float3 backing,
-                                    const char *key) {
+// Its use is TEXTURE_DATA if it is a light.
+static const void *load_environment(Assets *assets, TextureRequest request, const char *key) {
+    const char *path = request.path;
     if (!path)
         return pattern_landscape(assets->arena, assets->srgb);
-    Pictures pictures = color_pictures(assets, backing);
+    Pictures pictures = color_pictures(assets, WHITE);
+    pictures.is_light = request.use == TEXTURE_DATA;
     DIR *folder = opendir(path);
     const Texture *cube = NULL;
     if (folder ? load_faces(assets, folder, path, key, &pictures)
@@ -249,8 +313,8 @@ static const void *load_environment(Assets *assets, const char *path, Float3 bac
         // A third of a panorama's width keeps all its detail at a face's centre.
         int side = folder ? pictures.faces[0].width
                           : clamp_int(pictures.faces[0].width / 3, 64, MAX_FACE / 2);
-        cube = texture_make(assets->arena, TEXELS_COLOR, side, side, CUBE_FACES,
-                            folder ? picture_source : panorama_source, &pictures);
+        cube = texture_make(assets->arena, pictures.is_light ? TEXELS_HDR : TEXELS_COLOR, side,
+                            side, CUBE_FACES, folder ? picture_source : panorama_source, &pictures);
     }
     if (folder)
         closedir(folder);
@@ -258,58 +322,43 @@ static const void *load_environment(Assets *assets, const char *path, Float3 bac
     return cube;
 }
 
-static const void *load_once(Assets *assets, Loader *loader, const char *path, Float3 backing,
+static bool is_same(TextureRequest a, TextureRequest b) {
+    return strcmp(a.path ? a.path : "", b.path ? b.path : "") == 0 && a.image == b.image &&
+           a.use == b.use && a.opacity == b.opacity && a.cutoff == b.cutoff &&
+           (!a.path || vec3_distance(vec3_from(a.backing), vec3_from(b.backing)) == 0);
+}
+
+static const void *load_once(Assets *assets, Loader *loader, TextureRequest request,
                              const char *key) {
     for (const struct Asset *asset = assets->loaded; asset; asset = asset->next) {
-        if (asset->loader == loader && strcmp(asset->path, path ? path : "") == 0 &&
-            (!path || vec3_distance(vec3_from(asset->backing), vec3_from(backing)) == 0))
+        if (asset->loader == loader && is_same(asset->request, request))
             return asset->content;
     }
     struct Asset *asset = ARENA_NEW(assets->arena, struct Asset, 1);
-    const char *full_path = path ? source_path(assets->source, path, assets->arena) : NULL;
+    TextureRequest found = request;
+    found.path = request.path ? source_path(assets->source, request.path, assets->arena) : NULL;
     if (assets->arena->failed)
         return NULL;
-    *asset = (struct Asset){assets->loaded, loader, path ? path : "", backing,
-                            loader(assets, full_path, backing, key)};
+    *asset = (struct Asset){assets->loaded, loader, request, loader(assets, found, key)};
     assets->loaded = asset;
     return asset->content;
 }
 
-const Texture *assets_texture(Assets *assets, const char *path, Float3 backing, const char *key) {
-    return load_once(assets, load_texture, path, backing, key);
+const Texture *assets_texture(Assets *assets, TextureRequest request, const char *key) {
+    return load_once(assets, load_texture, request, key);
 }
+
 const HeightMap *assets_height_map(Assets *assets, const char *path, const char *key) {
-    return load_once(assets, load_height_map, path, (Float3){0}, key);
-}
-const Texture *assets_environment(Assets *assets, const char *path, const char *key) {
-    return load_once(assets, load_environment, path, WHITE, key);
+    return load_once(assets, load_height_map, (TextureRequest){.path = path}, key);
 }
 
-static const Texture *decode_model_image(Assets *assets, const ModelImage *from) {
-    Pictures pictures = color_pictures(assets, WHITE);
-    DeepImage *image = &pictures.faces[0];
-    if (from->error)
-        report_warning(assets->report, "%s cannot be read, so it is left out: %s", from->name,
-                       strerror(from->error));
-    if (from->error || !image_decode(from->file, from->name, 3, image, assets->report))
-        return NULL;
-    note_image(assets, image);
-    const Texture *texture = texture_make(assets->arena, TEXELS_COLOR, image->width, image->height,
-                                          1, picture_source, &pictures);
-    free_pictures(&pictures);
-    return texture;
+const Texture *assets_environment(Assets *assets, const char *path, bool is_light,
+                                  const char *key) {
+    return load_once(assets, load_environment,
+                     (TextureRequest){path, .use = is_light ? TEXTURE_DATA : TEXTURE_PRINT}, key);
 }
 
-const Texture *assets_model_texture(Assets *assets, const ModelImage *image) {
-    for (const struct Asset *asset = assets->loaded; asset; asset = asset->next) {
-        if (asset->path == image->name)
-            return asset->content;
-    }
-    struct Asset *asset = ARENA_NEW(assets->arena, struct Asset, 1);
-    if (assets->arena->failed)
-        return NULL;
-    *asset = (struct Asset){assets->loaded, .path = image->name,
-                            .content = decode_model_image(assets, image)};
-    assets->loaded = asset;
-    return asset->content;
+const Texture *assets_weave(Assets *assets, const Weave *weave) {
+    const Texture **texture = &assets->weaves[weave - WEAVES];
+    return *texture ? *texture : (*texture = weave_texture(weave, assets->arena));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/model.h"
-#include "render/texture.h"
+#include "render/weaves.h"
 #include "scene/source.h"
 
 static const Float3 WHITE = {1, 1, 1};
@@ -14,6 +14,7 @@ typedef struct {
     const SceneSource *source;
     bool srgb;
     struct Asset *loaded;
+    const Texture *weaves[WEAVE_COUNT];
     float *linear;     // by 16-bit level; 0 until first used
     int mesh_vertices; // loaded so far
     uint64_t hash;     // of all that was loaded, however its files were encoded
@@ -27,12 +28,32 @@ const char *assets_read(Assets *assets, const char *key, const char *path, size_
 // Adds to the hash.
 void assets_note(Assets *assets, const void *content, size_t size);
 
-// Each takes a path as the scene has it. With none, each gives the built-in one. `key` is for
-// messages. Each returns NULL if the file is bad, which it reports once, or if the arena has
-// failed. A texture is laid over `backing`, a colour in the space of the lighting.
-const Texture *assets_texture(Assets *assets, const char *path, Float3 backing, const char *key);
-const HeightMap *assets_height_map(Assets *assets, const char *path, const char *key);
-const Texture *assets_environment(Assets *assets, const char *path, const char *key);
+typedef enum {
+    TEXTURE_PRINT,   // colour, laid over the request's `backing`
+    TEXTURE_OPAQUE,  // colour, with any alpha left out
+    TEXTURE_CUT_OUT, // colour, with the image's mean in its holes, so that they leave no fringe
+    TEXTURE_DATA,    // levels as they are
+    TEXTURE_ALPHA,   // its alpha, in all channels
+    TEXTURE_MASK,    // likewise, or its red if it is opaque
+} TextureUse;
 
-// A model's own image, without its transparency. One whose file is missing gives a warning.
-const Texture *assets_model_texture(Assets *assets, const ModelImage *image);
+// With no path and no image, a print is the built-in tartan, and any other image is white.
+typedef struct {
+    const char *path; // as the scene has it
+    const ModelImage *image;
+    TextureUse use;
+    Float3 backing; // in the space of the lighting
+    double opacity; // multiplies an alpha
+    double cutoff;  // an alpha steps from 0 to 1 there, unless this is negative
+} TextureRequest;
+
+// `key` is for messages. Each returns NULL if the file is bad, which it reports once, or if the
+// arena has failed. A model's image whose file is missing gives a warning.
+const Texture *assets_texture(Assets *assets, TextureRequest request, const char *key);
+
+// With no path, each gives the built-in one. An environment that `is_light` is not clipped to
+// white.
+const HeightMap *assets_height_map(Assets *assets, const char *path, const char *key);
+const Texture *assets_environment(Assets *assets, const char *path, bool is_light, const char *key);
+
+const Texture *assets_weave(Assets *assets, const Weave *weave);

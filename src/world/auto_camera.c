@@ -84,32 +84,41 @@ static void frame(SceneCamera *camera, const FramingPoints *framing_points, doub
     camera->position = tidy(vec3_mul_add(target, view.back, distance));
 }
 
-// A warm key light high on the left, a cool fill low on the right, and one from behind.
+typedef struct {
+    double azimuth, elevation; // degrees
+    Vec3 intensity;
+    bool shadows;
+    double size; // degrees
+} RigLight;
+
+// A warm key light high on the left, a cool fill low on the right, and one from behind. The shaders
+// that conserve energy have a brighter sky, so theirs are dimmer, and soft.
+enum { RIG_LIGHTS = 3 };
+static const RigLight RIGS[2][RIG_LIGHTS] = {{{-72, 42, {1.15, 1.1, 1.02}, true, 0},
+                                              {35, 15, {0.2, 0.22, 0.25}, false, 0},
+                                              {150, 25, {0.15, 0.15, 0.15}, false, 0}},
+                                             {{-68, 42, {1, 0.96, 0.9}, true, 22},
+                                              {50, 15, {0.1, 0.11, 0.125}, false, 40},
+                                              {150, 25, {0.12, 0.12, 0.12}, false, 30}}};
+
 static bool add_lights(Scene *scene, Camera camera, Arena *arena) {
-    static const struct {
-        double azimuth, elevation;
-        Vec3 intensity;
-        bool shadows;
-    } rig[] = {
-        {-72, 42, {1.15, 1.1, 1.02}, true},
-        {35, 15, {0.2, 0.22, 0.25}, false},
-        {150, 25, {0.15, 0.15, 0.15}, false},
-    };
-    SceneLight *lights = ARENA_NEW(arena, SceneLight, COUNT_OF(rig));
+    const RigLight *rig = RIGS[scene->is_physical];
+    SceneLight *lights = ARENA_NEW(arena, SceneLight, RIG_LIGHTS);
     if (!lights)
         return false;
     Vec3 up = vec3_unit(camera.up);
     Vec3 right = basis_from(vec3_unit(vec3_sub(camera.position, camera.target)), up).right;
     Basis level = {right, up, vec3_cross(right, up)};
-    for (int i = 0; i < COUNT_OF(rig); i++) {
+    for (int i = 0; i < RIG_LIGHTS; i++) {
         lights[i] = (SceneLight){
             .position = {NAN, NAN, NAN},
             .direction = tidy(vec3_scale(bearing(level, rig[i].azimuth, rig[i].elevation), -1)),
             .intensity = rig[i].intensity,
+            .size = rig[i].size,
             .shadows = rig[i].shadows,
         };
     }
-    scene->lights = (SceneList){lights, COUNT_OF(rig)};
+    scene->lights = (SceneList){lights, scene_is_lit_by_environment(scene) ? 0 : RIG_LIGHTS};
     return true;
 }
 

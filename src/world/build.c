@@ -14,8 +14,7 @@
 #include "world/pins.h"
 #include "world/units.h"
 
-_Static_assert((int)SCENE_MAX_LIGHTS <= MAX_LIGHTS && (int)SCENE_MAX_SIDE <= MAX_IMAGE_SIDE,
-               "a scene may ask for more than can be built");
+_Static_assert((int)SCENE_MAX_SIDE <= MAX_IMAGE_SIDE, "a scene may ask for more than can be built");
 
 static double end_of_motion(const World *world) {
     const SimDef *physics = &world->physics;

@@ -112,9 +112,11 @@ static void add_part_fabrics(ClothDef *cloth, const SceneCloth *from, const Mesh
 static void describe(World *world, int index, ClothDef *cloth, Assets *assets) {
     const SceneCloth *from = scene_cloth(&world->scene, index);
     ShortString path = scene_cloth_path(&world->scene, index);
-    MeshImport import = {
-        path.text,   from->file, from->scale, transform_from_euler(from->rotate, from->translate),
-        from->parts, false,      from->sew,   from->edge_length};
+    MeshImport import = {path.text,        from->file,
+                         from->scale,      transform_from_euler(from->rotate, from->translate),
+                         from->parts,      false,
+                         from->sew,        !is_given(from->material.color),
+                         from->edge_length};
     // Only a mesh's element can have rest lengths of its own.
     *cloth = (ClothDef){.model = from->file || (from->fabric && from->elastic.count > 0)
                                      ? &MESH_SHELL_MODEL

@@ -26,9 +26,13 @@ static void find_limbs(Collider *collider, const MeshFile *file, World *world) {
 
 static const MeshFile *load_mesh(Collider *collider, const SceneCollider *from, const char *path,
                                  double fps, Assets *assets) {
-    MeshImport import = {path,        from->file,
-                         from->scale, transform_from_euler(from->rotate, from->translate),
-                         from->parts, .is_rigged = !from->cache && !stays_in_bind_pose(from)};
+    MeshImport import = {path,
+                         from->file,
+                         from->scale,
+                         transform_from_euler(from->rotate, from->translate),
+                         from->parts,
+                         .is_rigged = !from->cache && !stays_in_bind_pose(from),
+                         .has_own_materials = !is_given(from->material.color)};
     const MeshFile *file = from->file ? meshes_load(assets, &import) : NULL;
     if (file)
         playback_describe(&collider->core, file, &import, from, fps, assets);

@@ -1,11 +1,14 @@
 #include "world/draw_list.h"
 
 #include "base/array.h"
+#include "mesh/refinement.h"
 #include "mesh/shapes.h"
 #include "mesh/topology.h"
+#include "scene/material.h"
 #include "world/camera.h"
 #include "world/cloths.h"
 #include "world/colliders.h"
+#include "world/lighting.h"
 #include "world/materials.h"
 #include "world/styles.h"
 
@@ -21,6 +24,12 @@ static const double PLANE_INSET = 0.1;
 // the ground.
 static const double SHADOW_TEXELS = 300;
 static const double GROUND_SIZES = 2;
+
+// Ambient occlusion has texels that are this many of those. A solid has a vertex for every so many
+// of them, unless it is so large that it would need more than this many cells.
+static const double AMBIENT_TEXEL = 3;
+static const double RECEIVER_TEXELS = 2.5;
+static const double MOST_RECEIVER_CELLS = 1200;
 
 static const double WALL_SINE = 0.7;    // a plane whose normal rises by less than this is a wall
 static const double FADE_DISTANCES = 4; // of the camera's, at which a plane has faded out
@@ -51,6 +60,21 @@ static RenderMesh with_one_material(Mesh mesh, Arena *arena) {
     return (RenderMesh){mesh, .submeshes = whole, .submesh_count = whole != NULL};
 }
 
+static bool is_rigid_solid(const DrawnObject *object) {
+    return object->collider && object->collider->shape != SHAPE_PLANE &&
+           !animated_mesh_deforms(&object->collider->core);
+}
+
+// Ambient light is found at vertices, so a solid needs them this far apart, in its own units.
+static double receiver_spacing(const DrawListBuilder *builder, const DrawnObject *object,
+                               double scale) {
+    double area = 0;
+    for (int i = 0; i < object->drawn.mesh.triangle_count; i++)
+        area += vec3_length(mesh_area_vector(&object->drawn.mesh, i));
+    return fmax(RECEIVER_TEXELS * builder->world->draw_list.ambient_texel / scale,
+                sqrt(area / MOST_RECEIVER_CELLS));
+}
+
 // Adds an item for one of an object's submeshes.
 static void add_item(DrawListBuilder *builder, DrawnObject *object, int submesh, DrawItem item) {
     World *world = builder->world;
@@ -58,6 +82,11 @@ static void add_item(DrawListBuilder *builder, DrawnObject *object, int submesh,
     if (world->arena.failed)
         return;
     *view = submesh_view(&object->drawn.mesh, &object->drawn.submeshes[submesh]);
+    if (is_rigid_solid(object) && shader_has(item.material.shader, NEEDS_AMBIENT) &&
+        world->scene.render.occlusion == SWITCH_ON)
+        *view = mesh_refined(*view, receiver_spacing(builder, object, item.placement.scale),
+                             &world->arena);
+    object->has_tangents |= material_needs_tangents(&item.material);
     item.mesh = view;
     item.object = (int)(object - world->objects);
     object->first_item = builder->items.count - submesh;
@@ -65,20 +94,59 @@ static void add_item(DrawListBuilder *builder, DrawnObject *object, int submesh,
 }
 
 static const ModelMaterial *own_material(const MeshFile *file, PolygonMaterials materials,
-                                         const Submesh *submesh) {
-    return file && submesh->material < materials.count ? &file->model.materials[submesh->material]
-                                                       : NULL;
+                                         int number) {
+    return file && number < materials.count ? &file->model.materials[number] : NULL;
 }
 
-// The materials of a cloth's styles are numbered after the file's own, and the one for none.
+// Each pairing of a material and a fabric is drawn apart. The materials of a cloth's styles are
+// numbered after the file's own, and the one for none.
 static PolygonMaterials with_styles(PolygonMaterials own, const SceneCloth *from,
                                     const MeshFile *file, Arena *arena) {
-    int32_t *numbers = styles_choose(from, &file->model, STYLE_MATERIAL, arena);
-    for (int i = 0; numbers && i < file->model.polygons.count; i++)
-        numbers[i] = numbers[i] > 0   ? own.count + numbers[i]
-                     : own.of_polygon ? own.of_polygon[i]
-                                      : 0;
-    return numbers ? (PolygonMaterials){numbers, own.count + from->styles.count} : own;
+    if (from->styles.count == 0)
+        return own;
+    int32_t *numbers = ARENA_NEW(arena, int32_t, file->model.polygons.count);
+    const int32_t *materials = styles_choose(from, &file->model, STYLE_MATERIAL, arena);
+    const int32_t *fabrics = styles_choose(from, &file->model, STYLE_FABRIC, arena);
+    int choices = from->styles.count + 1;
+    for (int i = 0; numbers && i < file->model.polygons.count; i++) {
+        int material = materials && materials[i] > 0 ? own.count + materials[i]
+                       : own.of_polygon              ? own.of_polygon[i]
+                                                     : 0;
+        numbers[i] = material * choices + (fabrics ? fabrics[i] : 0);
+    }
+    return (PolygonMaterials){numbers, (own.count + choices) * choices};
+}
+
+// The metres that u and v span from 0 to 1, on average.
+static Float2 measure_uvs(const Mesh *mesh) {
+    double lengths[2] = {0};
+    double area = 1e-30;
+    for (int i = 0; i < mesh->triangle_count; i++) {
+        const int32_t *at = mesh->triangles[i].corner;
+        Vec3 a = vec3_from(float3_sub(mesh->positions[at[1]], mesh->positions[at[0]]));
+        Vec3 b = vec3_from(float3_sub(mesh->positions[at[2]], mesh->positions[at[0]]));
+        const Float2 uv[] = {mesh->uvs[at[0]], mesh->uvs[at[1]], mesh->uvs[at[2]]};
+        Vec3 s = {uv[1].u - uv[0].u, uv[1].v - uv[0].v, 0};
+        Vec3 t = {uv[2].u - uv[0].u, uv[2].v - uv[0].v, 0};
+        lengths[0] += vec3_length(vec3_mul_add(vec3_scale(a, t.y), b, -s.y));
+        lengths[1] += vec3_length(vec3_mul_add(vec3_scale(b, s.x), a, -t.x));
+        area += fabs(vec3_cross(s, t).z);
+    }
+    return (Float2){(float)fmin(lengths[0] / area, 1e6), (float)fmin(lengths[1] / area, 1e6)};
+}
+
+static MaterialSource cloth_material(const World *world, int index, PolygonMaterials own,
+                                     int number) {
+    const SceneCloth *from = scene_cloth(&world->scene, index);
+    int material = number / (from->styles.count + 1);
+    int fabric_style = number % (from->styles.count + 1);
+    const SceneFabric *fabric =
+        fabric_style > 0 ? scene_style(from, fabric_style - 1)->fabric : from->fabric;
+    return (MaterialSource){
+        material > own.count ? scene_style(from, material - own.count - 1)->material
+                             : &from->material,
+        own_material(world->cloth_sources[index].file, own, material), world->scene.render.shader,
+        .preset = fabric ? fabric->preset : "cotton"};
 }
 
 static void add_cloth(DrawListBuilder *builder, int index, DrawnObject *object) {
@@ -86,21 +154,26 @@ static void add_cloth(DrawListBuilder *builder, int index, DrawnObject *object) 
     const SceneCloth *from = scene_cloth(&world->scene, index);
     const ClothDef *cloth = &world->physics.cloths[index];
     const MeshFile *file = world->cloth_sources[index].file;
-    MaterialSource source = {&from->material, NULL, world->scene.render.shader};
-    bool has_lines = shader_has(materials_shader(source), DRAWS_LINES);
-    PolygonMaterials materials = materials_of_file(&from->material, has_lines ? NULL : file);
+    bool has_lines =
+        shader_has(material_shader(&from->material, world->scene.render.shader, true), DRAWS_LINES);
+    PolygonMaterials own = materials_of_file(&from->material, has_lines ? NULL : file);
     object->first_vertex = world->cloth_sources[index].first_vertex;
     if (file)
         split_vertices(&file->repaired, false,
-                       has_lines ? materials : with_styles(materials, from, file, &world->arena),
+                       has_lines ? own : with_styles(own, from, file, &world->arena),
                        &object->drawn, &world->arena);
     else
         object->drawn = with_one_material(cloth->mesh, &world->arena);
+    if (world->arena.failed)
+        return;
+    float scale = isnan(from->scale) ? 1 : (float)from->scale;
+    Float2 uv_metres =
+        file && file->model.pattern ? (Float2){scale, scale} : measure_uvs(&object->drawn.mesh);
     for (int i = 0; i < object->drawn.submesh_count && !world->arena.failed; i++) {
         DrawItem item = {.placement = PLACEMENT_IDENTITY, .casts_shadows = !has_lines};
-        source.own = own_material(file, materials, &object->drawn.submeshes[i]);
-        int style = object->drawn.submeshes[i].material - materials.count - 1;
-        source.scene = style < 0 ? &from->material : scene_style(from, style)->material;
+        MaterialSource source =
+            cloth_material(world, index, own, object->drawn.submeshes[i].material);
+        source.uv_metres = uv_metres;
         // A vertical grid's triangles face -z, but its front is the side that the camera sees.
         materials_make_cloth(&item, source, !file && from->orientation == 1, builder->assets);
         if (has_lines)
@@ -154,20 +227,21 @@ static void add_solid(DrawListBuilder *builder, const ColliderSource *from, Draw
     World *world = builder->world;
     const Collider *collider = object->collider;
     MaterialSource source = {&scene_collider(&world->scene, from->shape, from->index)->material,
-                             NULL, world->scene.render.shader};
+                             NULL, world->scene.render.shader, .preset = "cotton",
+                             .uv_metres = {1, 1}};
     PolygonMaterials materials = materials_of_file(source.scene, from->file);
-    Shader shader = materials_shader(source);
+    Shader shader = material_shader(source.scene, source.default_shader, false);
     if (!from->file)
         object->drawn = with_one_material(shape_mesh(builder, collider), &world->arena);
     else if (split_vertices(&from->file->repaired, true, materials, &object->drawn,
                             &world->arena) &&
              !animated_mesh_deforms(&collider->core))
-        pose_once(object, shader_has(shader, NEEDS_HEIGHTS), &world->arena);
+        pose_once(object, shader_has(shader, NEEDS_HEIGHTS | NEEDS_AMBIENT), &world->arena);
     Vec3 size = bounds_size(collider_extent(collider));
     double scale =
         from->shape == SHAPE_SPHERE ? drawn_radius(&world->physics, collider->radius, shader) : 1;
     for (int i = 0; i < object->drawn.submesh_count && !world->arena.failed; i++) {
-        source.own = own_material(from->file, materials, &object->drawn.submeshes[i]);
+        source.own = own_material(from->file, materials, object->drawn.submeshes[i].material);
         DrawItem item = {
             .placement = {collider->core.frame, scale},
             .material = materials_make_solid(source, builder->assets),
@@ -209,7 +283,10 @@ static void add_plane(DrawListBuilder *builder, const ColliderSource *source, Dr
                       radius},
         .material = materials_make_solid(
             (MaterialSource){&scene_collider(&world->scene, SHAPE_PLANE, source->index)->material,
-                             NULL, "phong"},
+                             NULL,
+                             scene_plane_shader(&world->scene),
+                             "cotton",
+                             {1, 1}},
             builder->assets),
         .one_sided = side != 0,
         .fade_radius = (float)radius,
@@ -241,7 +318,6 @@ static void add_objects(DrawListBuilder *builder) {
 
 static bool add_items(DrawListBuilder *builder) {
     World *world = builder->world;
-    const Scene *scene = &world->scene;
     DrawList *draw_list = &world->draw_list;
     add_objects(builder);
     DrawItem *items = ARENA_NEW(&world->arena, DrawItem, builder->items.count);
@@ -250,25 +326,7 @@ static bool add_items(DrawListBuilder *builder) {
         items[draw_list->item_count++] = builder->items.items[i];
     draw_list->items = items;
     ARRAY_FREE(&builder->items);
-    bool needs_environment = draw_list->backdrop == BACKDROP_ENVIRONMENT;
-    for (int i = 0; i < draw_list->item_count; i++)
-        needs_environment |= shader_has(draw_list->items[i].material.shader, NEEDS_ENVIRONMENT);
-    if (needs_environment)
-        draw_list->environment = assets_environment(builder->assets, scene->render.environment, "");
     return !world->arena.failed;
-}
-
-static const Light *make_lights(const SceneList *list, bool shadows, Arena *arena) {
-    const SceneLight *from = list->items;
-    Light *lights = ARENA_NEW(arena, Light, list->count);
-    for (int i = 0; lights && i < list->count; i++) {
-        lights[i] = (Light){.directional = is_given(from[i].direction),
-                            .position = from[i].position,
-                            .direction = vec3_unit(from[i].direction),
-                            .intensity = float3_from(from[i].intensity),
-                            .casts_shadows = shadows && from[i].shadows};
-    }
-    return lights;
 }
 
 bool draw_list_build(World *world, const FramingPoints *framing_points, Assets *assets) {
@@ -286,10 +344,6 @@ bool draw_list_build(World *world, const FramingPoints *framing_points, Assets *
         .samples = scene->render.samples,
         .srgb = scene->render.srgb,
         .camera = world_camera(world, 0),
-        .lights = make_lights(&scene->lights, scene->render.shadows, &world->arena),
-        .light_count = scene->lights.count,
-        .sky = materials_decode_color(scene->render.sky, scene->render.srgb),
-        .ground = materials_decode_color(scene->render.ground, scene->render.srgb),
         .shadow_texel =
             fmax(builder.size / SHADOW_TEXELS, framing_points->radius / SHADOW_TEXELS / 1.5),
         .shadow_focus = framing_points->centre,
@@ -298,7 +352,14 @@ bool draw_list_build(World *world, const FramingPoints *framing_points, Assets *
                                                            : BACKDROP_ENVIRONMENT,
         .background = materials_decode_color(scene->render.background.color, scene->render.srgb),
     };
-    return add_items(&builder);
+    world->draw_list.ambient_texel = AMBIENT_TEXEL * world->draw_list.shadow_texel;
+    if (!add_items(&builder))
+        return false;
+    bool has_holes = false;
+    for (int i = 0; i < world->draw_list.item_count; i++)
+        has_holes |= world->draw_list.items[i].material.alpha != NULL;
+    world->draw_list.shadow_texel /= has_holes ? 3 : 1; // lace needs finer shadows than folds do
+    return lighting_build(world, assets);
 }
 
 ShortString world_object_name(const World *world, int object) {

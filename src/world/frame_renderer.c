@@ -1,36 +1,47 @@
 #include "world/frame_renderer.h"
 
+#include "render/ambient.h"
 #include "world/camera.h"
 #include "world/draw_list.h"
-
-// An object's shape in the frame. It is all zeros for one that keeps its shape.
-typedef struct {
-    Mesh mesh;
-    PoseBuffer *poses;
-} PosedObject;
+#include "world/smooth_cloth.h"
 
 struct FrameRenderer {
     Arena arena;
     const World *world;
+    Snapshot snapshot; // that the lists show
+
+    // The surfaces as they are simulated.
     DrawList list;
-    DrawItem *items;    // of the list
+    DrawItem *items;
     Mesh *views;        // by item
-    PosedObject *posed; // by object
+    Mesh *meshes;       // by object
+    PoseBuffer **poses; // likewise
     float *scratch;
-    Renderer *renderer; // each is made when it is first needed
+
+    // And as they are drawn.
+    DrawList shown;
+    DrawItem *shown_items;
+    SmoothCloths *smooth_cloths; // may be NULL
+
+    // Each of these is made when it is first needed.
+    Ambient *ambient;
+    Renderer *renderer;
     AovRenderer *aov_renderer;
-    Snapshot snapshot; // that the list shows
 };
 
-static void make_room(PosedObject *posed, const DrawnObject *object, Shader shader, Arena *arena) {
-    Mesh *mesh = &posed->mesh;
-    *mesh = object->drawn.mesh;
-    mesh_add_directions(mesh, shader_has(shader, NEEDS_HEIGHTS), arena);
+static bool deforms(const DrawnObject *object) {
+    return !object->collider || animated_mesh_deforms(&object->collider->core);
+}
+
+static void make_room(FrameRenderer *frame_renderer, int index, Arena *arena) {
+    const DrawnObject *object = &frame_renderer->world->objects[index];
+    Mesh *mesh = &frame_renderer->meshes[index];
+    mesh_add_directions(mesh, object->has_tangents, arena);
     if (object->drawn.source)
         mesh->positions = ARENA_NEW(arena, Float3, mesh->vertex_count);
     if (object->collider)
-        posed->poses = pose_buffer_new(&object->collider->core.deformation, arena);
-    else if (shader_has(shader, TAKES_CAVITY))
+        frame_renderer->poses[index] = pose_buffer_new(&object->collider->core.deformation, arena);
+    else if (shader_has(frame_renderer->items[object->first_item].material.shader, TAKES_CAVITY))
         mesh->cavity = ARENA_NEW(arena, float, mesh->vertex_count);
 }
 
@@ -38,30 +49,29 @@ static void update_views(const FrameRenderer *frame_renderer, int index) {
     const DrawnObject *object = &frame_renderer->world->objects[index];
     for (int i = 0; i < object->drawn.submesh_count; i++) {
         Mesh *view = &frame_renderer->views[object->first_item + i];
-        *view = submesh_view(&frame_renderer->posed[index].mesh, &object->drawn.submeshes[i]);
+        *view = submesh_view(&frame_renderer->meshes[index], &object->drawn.submeshes[i]);
         frame_renderer->items[object->first_item + i].mesh = view;
     }
 }
 
-FrameRenderer *frame_renderer_create(const World *world) {
+FrameRenderer *frame_renderer_create(const World *world, bool has_passes) {
     const DrawList *list = &world->draw_list;
     Arena arena = {0};
     FrameRenderer made = {.world = world,
                           .list = *list,
-                          .items = ARENA_NEW(&arena, DrawItem, list->item_count),
+                          .items = ARENA_COPY(&arena, list->items, list->item_count),
                           .views = ARENA_NEW(&arena, Mesh, list->item_count),
-                          .posed = ARENA_NEW(&arena, PosedObject, world->object_count)};
-    for (int i = 0; i < list->item_count && !arena.failed; i++)
-        made.items[i] = list->items[i];
+                          .meshes = ARENA_NEW(&arena, Mesh, world->object_count),
+                          .poses = ARENA_NEW(&arena, PoseBuffer *, world->object_count),
+                          .shown_items = ARENA_NEW(&arena, DrawItem, list->item_count),
+                          .smooth_cloths = smooth_cloths_make(world, has_passes, &arena)};
     int max_cavity_count = 0;
     for (int i = 0; i < world->object_count && !arena.failed; i++) {
-        const DrawnObject *object = &world->objects[i];
-        const Mesh *mesh = &made.posed[i].mesh;
-        if (object->collider && !animated_mesh_deforms(&object->collider->core))
+        const Mesh *mesh = &made.meshes[i];
+        made.meshes[i] = world->objects[i].drawn.mesh;
+        if (!deforms(&world->objects[i]))
             continue;
-        make_room(&made.posed[i], object, list->items[object->first_item].material.shader, &arena);
-        if (!arena.failed)
-            update_views(&made, i);
+        make_room(&made, i, &arena);
         max_cavity_count = max_int(max_cavity_count, mesh->cavity ? mesh->vertex_count : 0);
     }
     made.scratch = ARENA_NEW(&arena, float, 2 * max_cavity_count);
@@ -78,6 +88,7 @@ FrameRenderer *frame_renderer_create(const World *world) {
 
 void frame_renderer_destroy(FrameRenderer *frame_renderer) {
     if (frame_renderer) {
+        ambient_destroy(frame_renderer->ambient);
         renderer_destroy(frame_renderer->renderer);
         aov_renderer_destroy(frame_renderer->aov_renderer);
         arena_free(&frame_renderer->arena);
@@ -86,13 +97,13 @@ void frame_renderer_destroy(FrameRenderer *frame_renderer) {
 
 static void reshape(const FrameRenderer *frame_renderer, int index) {
     const DrawnObject *object = &frame_renderer->world->objects[index];
-    PosedObject *posed = &frame_renderer->posed[index];
-    Mesh *mesh = &posed->mesh;
+    Mesh *mesh = &frame_renderer->meshes[index];
     Float3 *cloth = frame_renderer->snapshot.positions + object->first_vertex;
-    InterpolatedPose vertices = object->collider
-                                    ? deformation_at(&object->collider->core.deformation,
-                                                     posed->poses, frame_renderer->snapshot.time)
-                                    : still_pose(cloth);
+    InterpolatedPose vertices =
+        object->collider
+            ? deformation_at(&object->collider->core.deformation, frame_renderer->poses[index],
+                             frame_renderer->snapshot.time)
+            : still_pose(cloth);
     const int32_t *source = object->drawn.source;
     if (!source)
         mesh->positions = cloth;
@@ -109,38 +120,72 @@ static void pose_job(void *context, const Worker *worker) {
     FrameRenderer *frame_renderer = context;
     const World *world = frame_renderer->world;
     for (int i = 0; i < world->object_count; i++) {
-        if (frame_renderer->posed[i].mesh.vertex_count > 0)
+        if (deforms(&world->objects[i]))
             reshape(frame_renderer, i);
     }
     for (int i = 0; i < frame_renderer->list.item_count; i++)
         frame_renderer->items[i].placement =
             world_item_placement(world, i, frame_renderer->snapshot.time);
     frame_renderer->list.camera = world_camera(world, frame_renderer->snapshot.time);
+    if (frame_renderer->smooth_cloths)
+        smooth_cloths_update(frame_renderer->smooth_cloths, frame_renderer->meshes,
+                             frame_renderer->items);
 }
 
-static const DrawList *pose(FrameRenderer *frame_renderer, Snapshot snapshot, ExecContext *exec) {
+static void show_job(void *context, const Worker *worker) {
+    (void)worker;
+    FrameRenderer *frame_renderer = context;
+    frame_renderer->shown = frame_renderer->list;
+    frame_renderer->shown.items =
+        memcpy(frame_renderer->shown_items, frame_renderer->items,
+               (size_t)frame_renderer->list.item_count * sizeof(DrawItem));
+    if (frame_renderer->smooth_cloths)
+        smooth_cloths_show(frame_renderer->smooth_cloths, frame_renderer->shown_items);
+}
+
+static bool bake_ambient_light(FrameRenderer *frame_renderer, ExecContext *exec) {
+    const DrawList *list = &frame_renderer->list;
+    bool is_needed = false;
+    for (int i = 0; i < list->item_count; i++)
+        is_needed |= shader_has(list->items[i].material.shader, NEEDS_AMBIENT);
+    if (is_needed && !frame_renderer->ambient)
+        frame_renderer->ambient = ambient_create(list);
+    return !is_needed || (frame_renderer->ambient &&
+                          ambient_bake(frame_renderer->ambient, list, frame_renderer->items, exec));
+}
+
+// The jobs are run on a team for its floating-point mode and its clock. Returns NULL if memory ran
+// out, which it cannot do unless the list `is_lit`.
+static const DrawList *pose(FrameRenderer *frame_renderer, Snapshot snapshot, bool is_lit,
+                            ExecContext *exec) {
     frame_renderer->snapshot = snapshot;
-    team_run(exec, 1, pose_job, frame_renderer); // for its floating-point mode and its clock
-    return &frame_renderer->list;
+    team_run(exec, 1, pose_job, frame_renderer);
+    if (is_lit && !bake_ambient_light(frame_renderer, exec))
+        return NULL;
+    team_run(exec, 1, show_job, frame_renderer);
+    return &frame_renderer->shown;
 }
 
 const Image *frame_renderer_draw(FrameRenderer *frame_renderer, Snapshot snapshot,
                                  ExecContext *exec) {
-    if (!frame_renderer->renderer)
-        frame_renderer->renderer = renderer_create(&frame_renderer->list);
-    return frame_renderer->renderer
-               ? renderer_draw(frame_renderer->renderer, pose(frame_renderer, snapshot, exec), exec)
-               : NULL;
+    const DrawList *list = pose(frame_renderer, snapshot, true, exec);
+    if (list && !frame_renderer->renderer)
+        frame_renderer->renderer = renderer_create(list);
+    return list && frame_renderer->renderer ? renderer_draw(frame_renderer->renderer, list, exec)
+                                            : NULL;
 }
 
 const Passes *frame_renderer_draw_passes(FrameRenderer *frame_renderer, unsigned passes,
                                          Snapshot earlier, Snapshot snapshot, ExecContext *exec) {
+    bool has_flow = has_pass(passes, PASS_FLOW);
+    const DrawList *list = pose(frame_renderer, has_flow ? earlier : snapshot, false, exec);
     if (!frame_renderer->aov_renderer)
-        frame_renderer->aov_renderer = aov_renderer_create(&frame_renderer->list, passes);
+        frame_renderer->aov_renderer = aov_renderer_create(list, passes);
     if (!frame_renderer->aov_renderer)
         return NULL;
-    if (has_pass(passes, PASS_FLOW))
-        aov_store_previous_positions(frame_renderer->aov_renderer,
-                                     pose(frame_renderer, earlier, exec), exec);
-    return aov_render(frame_renderer->aov_renderer, pose(frame_renderer, snapshot, exec), exec);
+    if (has_flow) {
+        aov_store_previous_positions(frame_renderer->aov_renderer, list, exec);
+        list = pose(frame_renderer, snapshot, false, exec);
+    }
+    return aov_render(frame_renderer->aov_renderer, list, exec);
 }

@@ -7,7 +7,8 @@
 typedef struct FrameRenderer FrameRenderer;
 
 // NULL if memory ran out.
-FrameRenderer *frame_renderer_create(const World *world);
+// With passes, cloth is drawn as it is simulated, unless its material says otherwise.
+FrameRenderer *frame_renderer_create(const World *world, bool has_passes);
 void frame_renderer_destroy(FrameRenderer *frame_renderer);
 
 typedef struct {

@@ -12,11 +12,9 @@ typedef struct {
     const SceneMaterial *scene;
     const ModelMaterial *own;
     const char *default_shader;
+    const char *preset; // of its fabric
+    Float2 uv_metres;   // that u and v span from 0 to 1
 } MaterialSource;
-
-static inline Shader materials_shader(MaterialSource source) {
-    return shader_named(source.scene->shader ? source.scene->shader : source.default_shader);
-}
 
 // The materials that a file gives its polygons, unless the scene replaces them. It may be NULL.
 PolygonMaterials materials_of_file(const SceneMaterial *material, const MeshFile *file);

@@ -9,8 +9,9 @@ typedef struct {
     const char *file;
     double scale; // NaN for 1
     Transform frame;
-    SceneList parts;    // of names; it has no items if the whole file is wanted
-    bool is_rigged;     // the file's own animation may move it
-    bool is_sewn;       // its loose edges are stitches
-    double edge_length; // m, for a pattern; 0 if it may not be one
+    SceneList parts;        // of names; it has no items if the whole file is wanted
+    bool is_rigged;         // the file's own animation may move it
+    bool is_sewn;           // its loose edges are stitches
+    bool has_own_materials; // the scene does not replace them
+    double edge_length;     // m, for a pattern; 0 if it may not be one
 } MeshImport;

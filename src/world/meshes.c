@@ -2,6 +2,7 @@
 
 #include "formats/garment_code.h"
 #include "formats/gltf.h"
+#include "formats/mtl.h"
 #include "formats/obj.h"
 #include "formats/pc2.h"
 #include "world/example_files.h"
@@ -100,10 +101,17 @@ static const char *read_model(Model *model, Assets *assets, const MeshImport *im
         ok = report_error(assets->report, STATUS_BAD_INPUT, "%s is a GLB; give it the ending .glb",
                           name);
     else if (ok)
-        ok = obj_parse(model, bytes, name, assets->arena, assets->report);
+        ok = obj_parse(model, bytes, name, assets->arena, assets->report) &&
+             (!import->has_own_materials || assets->source->began_in_1_0 ||
+              mtl_read(model, bytes, path, name, assets->arena, assets->report));
     arena_free(&scratch);
     if (ok && model->rig)
         assets_note(assets, &model->hash, sizeof model->hash);
+    for (int i = 0; ok && !model->rig && i < model->material_count; i++)
+        assets_note(assets, &model->materials[i], offsetof(ModelMaterial, alpha_mode));
+    if (ok && !model->rig && model->material_count > 0)
+        assets_note(assets, model->polygon_materials,
+                    (size_t)model->polygons.count * sizeof(int32_t));
     return ok ? name : NULL;
 }
 

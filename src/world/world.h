@@ -40,6 +40,7 @@ typedef struct {
     // vertices.
     RenderMesh drawn;
     int first_item;
+    bool has_tangents; // some material of it needs them
 } DrawnObject;
 
 typedef struct {

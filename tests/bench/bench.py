@@ -10,6 +10,7 @@ import time
 from statistics import median
 
 import real_cloth
+from looks import looks
 from measure import (BIN, MAIN_JOB, PROGRAM, ROUNDS, UNDRAWN, command, cpu_seconds, in_turns,
                      instruction_sets, output, peak_megabytes, save, scratch, solver_ns, table,
                      wall, wide_sets)
@@ -236,7 +237,7 @@ def vectors():
 
 
 if __name__ == "__main__":
-    for part in (job, solver, sizes, sharing, *real_cloth.PARTS, scenes, frames, datasets, memory,
-                 vectors, baseline):
+    for part in (job, solver, sizes, sharing, *real_cloth.PARTS, scenes, frames, looks, datasets,
+                 memory, vectors, baseline):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

@@ -143,8 +143,8 @@ static void time_encoders(const Image *image, JsonWriter *json) {
 }
 
 static void time_frame(const Bench *bench, JsonWriter *json) {
-    FrameRenderer *plain = frame_renderer_create(bench->world);
-    FrameRenderer *shadowed = frame_renderer_create(bench->shadowed);
+    FrameRenderer *plain = frame_renderer_create(bench->world, false);
+    FrameRenderer *shadowed = frame_renderer_create(bench->shadowed, false);
     ExecContext exec = {.isa = isa_best(), .threads = 1};
     compare(frame_renderer_draw(plain, (Snapshot){bench->poses, 0}, &exec),
             llvmpipe_draw(&bench->list), json);

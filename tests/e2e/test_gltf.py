@@ -189,7 +189,7 @@ def test_parts_of_an_obj_and_its_cache(app):
 
 @pytest.mark.parametrize("role", ["cloth", "mesh"])
 def test_each_primitive_has_its_colour_and_one_mask_number(app, role):
-    own = {"file": painted().save(app), "material": {"ambient": 1}}
+    own = {"file": painted().save(app), "material": {"shader": "phong", "ambient": 1}}
     scene = {"cloth": FAR_CLOTH, **FRONT, role: own}
     run = app.run(scene, "--steps", 0, "--passes", "mask")
     assert run.picture()[[10, 5, 15], [10, 30, 30]].tolist() == [[255, 0, 0], [0, 0, 255],
@@ -205,7 +205,8 @@ def test_a_texture_transform_and_an_external_image(app):
     gltf.json["images"] = [{"uri": "my%20print.png"}]
     gltf.json["materials"][1]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = {
         "KHR_texture_transform": {"offset": [0, 0.55], "scale": [1, 0.4]}}
-    scene = {"cloth": {"file": gltf.save(app), "material": {"ambient": 1}}, **FRONT}
+    scene = {"cloth": {"file": gltf.save(app), "material": {"shader": "phong", "ambient": 1}},
+             **FRONT}
     assert "my%20print.png\" cannot be read" in app.refusal(scene, "--strict")
     (app.folder / "my print.png").write_bytes(png_bytes([[[0] * 3] * 8] * 4 + [[[99] * 3] * 8] * 4))
     assert (app.run(scene, "--steps", 0).picture()[[5, 15], 30] == 99).all()

@@ -41,7 +41,7 @@ static void step_and_draw(const World *world, Sim *sim) {
     ExecContext exec = {.isa = isa_best(), .threads = 1};
     Snapshot snapshot = {calloc((size_t)world->cloth.vertex_count, sizeof(Float3)),
                          world_time(world, 2)};
-    FrameRenderer *frame_renderer = frame_renderer_create(world);
+    FrameRenderer *frame_renderer = frame_renderer_create(world, false);
     if (sim_advance(sim, 2, &exec, &report)) {
         sim_measure(sim, &exec);
         sim_positions(sim, snapshot.positions);

@@ -42,7 +42,7 @@ LAYERS = {
 
 # A pattern of code, the only folders that may have it, and what to say to the others.
 RESTRICTED: list[tuple[str, list[str], str]] = [
-    (r"#include <stb_", ["image"], "only image may use stb"),
+    (r"#include <stb_", ["image", "export"], "only image and export may use stb"),
     (r"#include <cJSON", ["formats", "scene"], "only formats and scene may use cJSON"),
     (r"\b(stdout|stderr)\b|\b(printf|puts|perror|exit|abort|assert)\(", ["cli"],
      "only cli may print or exit"),

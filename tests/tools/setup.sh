@@ -4,7 +4,7 @@ set -eu
 
 packages_for() {
     case $1 in
-    build) echo gcc libc6-dev pkg-config libcjson-dev libstb-dev libisal-dev libxxhash-dev libexif-dev ;;
+    build) echo gcc libc6-dev pkg-config libcjson-dev libstb-dev libisal-dev libxxhash-dev libexif-dev fonts-dejavu-core ;;
     test) echo libcmocka-dev python3-pytest python3-pytest-xdist python3-numpy python3-pil python3-jsonschema ffmpeg strace blender locales ;;
     bench) echo g++ git time python3 python3-numpy libbullet-dev libosmesa6-dev blender python3-matplotlib python3-pil ;;
     builds) echo clang libomp-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user ;;

@@ -40,7 +40,8 @@ static void draw(const DrawItem *items, int count, int samples, Isa isa,
                      .items = items,
                      .item_count = count,
                      .sky = {1, 1, 1},
-                     .ground = {1, 1, 1}};
+                     .ground = {1, 1, 1},
+                     .exposure = 1};
     Renderer *renderer = renderer_create(&list);
     memcpy(pixels, renderer_draw(renderer, &list, &(ExecContext){.isa = isa, .threads = 1})->pixels,
            PIXELS * sizeof *pixels);
