@@ -7,8 +7,8 @@
 enum { MAX_JSON_BYTES = 1 << 28, MAX_NUMBERS = 1 << 28 };
 
 static const char *const LIST_KEYS[GLTF_LISTS] = {
-    "accessors", "animations", "buffers", "bufferViews", "images",  "materials",
-    "meshes",    "nodes",      "scenes",  "skins",       "textures"};
+    "accessors", "animations", "buffers", "bufferViews", "images",   "materials",
+    "meshes",    "nodes",      "scenes",  "skins",       "textures", "samplers"};
 
 bool gltf_refuse(Gltf *gltf, GltfValue value, const char *format, ...) {
     char text[1024];

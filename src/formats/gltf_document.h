@@ -38,6 +38,7 @@ typedef enum {
     GLTF_SCENES,
     GLTF_SKINS,
     GLTF_TEXTURES,
+    GLTF_SAMPLERS,
     GLTF_LISTS
 } GltfList;
 

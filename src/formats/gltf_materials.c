@@ -32,6 +32,14 @@ static double factor_of(GltfValue object, const char *key, double fallback, doub
     return isnan(number) ? fallback : clamp(number, 0, most);
 }
 
+static Wrap wrap_of(Gltf *gltf, GltfValue reference, const char *key) {
+    enum { CLAMP_TO_EDGE = 33071, MIRRORED_REPEAT = 33648 };
+    GltfValue texture = gltf_follow(gltf, gltf_member(reference, "index"), GLTF_TEXTURES);
+    GltfValue sampler = gltf_follow(gltf, gltf_member(texture, "sampler"), GLTF_SAMPLERS);
+    double mode = json_member_number(sampler.json, key);
+    return mode == CLAMP_TO_EDGE ? WRAP_CLAMP : mode == MIRRORED_REPEAT ? WRAP_MIRROR : WRAP_REPEAT;
+}
+
 static Vec3 color_from(const double *numbers) {
     return (Vec3){clamp(numbers[0], 0, 1), clamp(numbers[1], 0, 1), clamp(numbers[2], 0, 1)};
 }
@@ -61,6 +69,8 @@ static ModelMaterial read_material(Gltf *gltf, GltfValue json, ModelImage *image
                           : strcasecmp(mode, "BLEND") == 0 ? ALPHA_BLEND
                                                            : ALPHA_OPAQUE;
     material.image = material.alpha_image = image_of(gltf, base_color(json, true), images);
+    for (int k = 0; k < 2; k++)
+        material.wraps[k] = wrap_of(gltf, base_color(json, true), k ? "wrapT" : "wrapS");
     material.normal_image = image_of(gltf, normals, images);
     material.roughness_image = image_of(gltf, gltf_member(pbr, "metallicRoughnessTexture"), images);
     return material;

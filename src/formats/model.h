@@ -30,6 +30,7 @@ typedef struct {
     double opacity, cutoff, roughness, metallic, specular, normal_strength;
     Float2 uv_scale;
     AlphaMode alpha_mode;
+    Wrap wraps[2]; // in u and v
     const ModelImage *image, *normal_image, *roughness_image;
     const ModelImage
         *alpha_image; // its alpha is the opacity; unless it is `image`, its grey may be

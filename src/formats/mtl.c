@@ -54,7 +54,7 @@ static void for_each_line(Reader *reader, const char *text, const char *only, Re
         while (line && strchr(BLANKS, line[length - 1]))
             line[--length] = '\0';
         const char *word = strsep(&line, BLANKS);
-        if (line)
+        if (word && line)
             read(reader, word, line + strspn(line, BLANKS), path);
     }
 }

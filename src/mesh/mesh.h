@@ -45,3 +45,6 @@ void mesh_update_normals(Mesh *mesh);
 // Sets the cavity values from the positions and normals. They are positive where the front is
 // concave. The scratch has two floats for each vertex.
 void mesh_update_cavity(Mesh *mesh, float *scratch);
+
+// What an image shows where a UV is outside 0 to 1.
+typedef enum { WRAP_REPEAT, WRAP_MIRROR, WRAP_CLAMP } Wrap;

@@ -85,7 +85,7 @@ static bool halve_edges(Mesh *mesh, double longest, Arena *scratch, Arena *arena
 }
 
 Mesh mesh_refined(Mesh mesh, double longest, Arena *arena) {
-    bool has_cut = true;
+    bool has_cut = mesh.positions != NULL;
     for (int pass = 0; has_cut && pass < MAX_PASSES && mesh.triangle_count < MAX_TRIANGLES;
          pass++) {
         Arena scratch = {0};

@@ -8,7 +8,8 @@ enum { RULE_FIXED, RULE_VERTEX, RULE_EDGE, RULE_BORDER };
 enum { HEM_VERTICES = 3, HEM_TRIANGLES = 4 };
 
 static const double CORNER_COSINE = 0.7; // a border that turns by more than this has a corner
-static const float HEM_WIDTH = 1.5F;     // thicknesses, that a hem lies on the cloth
+static const float CREASE = 0.35F, FOLD = 0.65F; // flatness
+static const float HEM_WIDTH = 1.5F;             // thicknesses, that a hem lies on the cloth
 
 typedef struct {
     Subdivision *result;
@@ -194,7 +195,8 @@ Subdivision subdivision_make(const RenderMesh *coarse, const bool *is_fixed, boo
                            .stencils = arena_alloc(arena, (size_t)points, sizeof *result.stencils),
                            .rules = ARENA_NEW(arena, uint8_t, points),
                            .flat = ARENA_NEW(arena, Float3, points),
-                           .offsets = ARENA_NEW(arena, Float3, points)};
+                           .offsets = ARENA_NEW(arena, Float3, points),
+                           .flatness = ARENA_NEW(arena, float, coarse->mesh.vertex_count)};
     Triangle *own_triangles = ARENA_NEW(arena, Triangle, triangles);
     builder.side_points = ARENA_NEW(&scratch, int32_t, sides);
     builder.middles = ARENA_NEW(&scratch, int32_t, sides);
@@ -252,6 +254,25 @@ static void apply_rules(const Subdivision *subdivision, int vertices, const Floa
 
 // The normals are subdivided as the positions are, which hides the coarse triangles better than
 // those of the fine ones would.
+// Smoothing would push the two sides of a sharp crease through each other, so it fades out there.
+static void spare_creases(const Subdivision *subdivision, const Mesh *coarse) {
+    float *flatness = subdivision->flatness;
+    for (int i = 0; i < coarse->vertex_count; i++)
+        flatness[i] = 1;
+    for (int i = 0; i < coarse->triangle_count; i++) {
+        Float3 normal = float3_unit(float3_from(mesh_area_vector(coarse, i)));
+        for (const int32_t *at = coarse->triangles[i].corner; at < coarse->triangles[i].corner + 3;
+             at++)
+            flatness[*at] = fminf(flatness[*at], float3_dot(normal, coarse->normals[*at]));
+    }
+    for (int point = 0; point < subdivision->point_count; point++) {
+        const int32_t *ends = subdivision->stencils[point];
+        float least = fminf(flatness[ends[0]], flatness[ends[1]]);
+        subdivision->offsets[point] = float3_scale(
+            subdivision->offsets[point], (float)clamp((least - CREASE) / (FOLD - CREASE), 0, 1));
+    }
+}
+
 void subdivision_smooth(Subdivision *subdivision, const Mesh *coarse) {
     Mesh *fine = &subdivision->fine.mesh;
     apply_rules(subdivision, coarse->vertex_count, coarse->normals);
@@ -273,6 +294,7 @@ void subdivision_smooth(Subdivision *subdivision, const Mesh *coarse) {
         if (subdivision->rules[point] != RULE_BORDER)
             *offset = float3_scale(normal, float3_dot(*offset, normal));
     }
+    spare_creases(subdivision, coarse);
 }
 
 void subdivision_place(const Subdivision *subdivision, float hem) {

@@ -30,6 +30,7 @@ typedef struct {
     uint8_t *rules;         // likewise
     Float3 *flat;           // where each point is on the coarse surface
     Float3 *offsets;        // from there to the smooth one
+    float *flatness;        // by coarse vertex: the least cosine of its faces to its normal
 } Subdivision;
 
 // `is_fixed` is by the coarse mesh's `source`, or by vertex if it has none. Check the arena.

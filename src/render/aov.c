@@ -76,6 +76,7 @@ static void project_previous_job(void *context, const Worker *worker) {
     AovRenderer *aov_renderer = context;
     const Geometry *geometry = &aov_renderer->geometry;
     View view = view_from_camera(&aov_renderer->list);
+    view.is_pass = true;
     geometry_shade_vertices(geometry, aov_renderer->list.camera.position, worker);
     for (const Part *part = geometry->parts; part < geometry->parts + geometry->part_count; part++)
         view_project(&view, part, (Range){0, part->item->mesh->vertex_count},
@@ -101,6 +102,7 @@ static void clear_tile(const Passes *passes, const Tile *tile) {
 static void draw_job(void *context, const Worker *worker) {
     AovRenderer *aov_renderer = context;
     View view = view_from_camera(&aov_renderer->list);
+    view.is_pass = true;
     geometry_shade_vertices(&aov_renderer->geometry, aov_renderer->aov.eye, worker);
     raster_prepare(&aov_renderer->raster, &view, worker);
     Tile tile;

@@ -7,7 +7,7 @@
 
 // One triangle's texture coordinates within a tile.
 typedef struct {
-    const Texture *alpha;
+    const Material *material;
     bool is_exact; // a pixel's one sample takes the finest level, as a pass must
     ScreenWeights weights;
     Float2 start, sides[2];
@@ -16,8 +16,10 @@ typedef struct {
 static inline Cutout cutout_make(const Raster *raster, const Tile *tile, int primitive) {
     const Part *part = geometry_part_of(raster->geometry, primitive);
     const int32_t *corner = part->item->mesh->triangles[primitive - part->primitives.begin].corner;
-    Cutout cutout = {part->item->material.alpha,
-                     raster->view.samples == 1 && !raster->view.casters_only,
+    Cutout cutout = {&part->item->material,
+                     raster->view.is_pass ||
+                         (raster->view.samples == 1 && !raster->view.casters_only &&
+                          !part->item->material.is_blended),
                      .weights = raster_weights(raster, part, corner, tile)};
     for (int i = 0; i < 3; i++) {
         const float *uv = part_varyings(part, corner[i]) + VARYING_UV;
@@ -42,14 +44,16 @@ LANES_INLINE Floats cutout_opacity(const Cutout *cutout, int x, int y) {
     Floats column = to_floats(lane_columns() + x) + 0.5F;
     Floats row = to_floats(lane_rows() + y) + 0.5F;
     Floats3 uv = cutout_uv(cutout, column, row);
-    const TextureLevel *finest = cutout->alpha->levels;
+    const TextureLevel *finest = cutout->material->alpha->levels;
     Floats3 size = splat3((Float3){(float)finest->width, (float)finest->height, 0});
     Floats3 across = mul3(sub3(cutout_uv(cutout, column + 1.0F, row), uv), size);
     Floats3 down = mul3(sub3(cutout_uv(cutout, column, row + 1.0F), uv), size);
     Floats footprint =
         cutout->is_exact ? splat(0) : maximum(dot3(across, across), dot3(down, down));
-    return trilinear(cutout->alpha, TEXELS_COLOR, true, splat_int(0), wrapped(uv.x), wrapped(uv.y),
-                     footprint)
+    uv.x = addressed(uv.x, cutout->material->wraps[0], finest->width);
+    uv.y = addressed(uv.y, cutout->material->wraps[1], finest->height);
+    return trilinear(cutout->material->alpha, TEXELS_COLOR, true, splat_int(0), wrapped(uv.x),
+                     wrapped(uv.y), footprint)
         .x;
 }
 

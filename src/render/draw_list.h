@@ -21,6 +21,8 @@ typedef struct {
     float normal_scale;
     Float2 uv_scale;
     const Texture *alpha; // its red is the opacity; NULL if there are no holes
+    bool is_blended;      // that opacity may be partial
+    Wrap wraps[2];        // in u and v
 
     // For the shaders with NEEDS_AMBIENT. The textures may be NULL.
     float roughness[2]; // GGX's alpha, across and along the warp

@@ -43,7 +43,10 @@ LANES_INLINE Floats3 look_up_at(const Fragments *in, const Texture *texture, Tex
 
 LANES_INLINE Floats3 look_up(const Fragments *in, const Texture *texture, TexelFormat format,
                              Floats u) {
-    return look_up_at(in, texture, format, u, value(in, VARYING_UV + 1), (Float2){1, 1});
+    const Wrap *wraps = in->material->wraps;
+    return look_up_at(in, texture, format, addressed(u, wraps[0], texture->levels->width),
+                      addressed(value(in, VARYING_UV + 1), wraps[1], texture->levels->height),
+                      (Float2){1, 1});
 }
 
 static inline Floats3 shade_texture(const Fragments *in) {

@@ -73,6 +73,15 @@ LANES_INLINE Floats wrapped(Floats coordinate) {
     return limited - floored(limited);
 }
 
+// Brings a coordinate to where a lookup that repeats shows what the mode asks for.
+LANES_INLINE Floats addressed(Floats coordinate, Wrap wrap, int size) {
+    if (wrap == WRAP_REPEAT)
+        return coordinate;
+    if (wrap == WRAP_MIRROR)
+        coordinate = 1.0F - absolute(2.0F * wrapped(0.5F * coordinate) - 1.0F);
+    return clamped(coordinate, 0.5F / (float)size, 1 - 0.5F / (float)size);
+}
+
 // Samples a cube map in a direction. `turn` is the square of a pixel's width in radians.
 static inline Floats3 sample_cube(const Texture *cube, Floats3 direction, Floats turn) {
     Floats3 size = {absolute(direction.x), absolute(direction.y), absolute(direction.z)};

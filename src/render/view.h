@@ -18,6 +18,7 @@ typedef struct {
     Axis x, y, z, w;
     int width, height;
     int samples;
+    bool is_pass; // each pixel is wholly of one surface
     bool casters_only;
     double near;       // nothing with a smaller w is drawn
     double line_width; // pixels

@@ -19,8 +19,7 @@ enum { DEEP_MAX = 65535, MAX_FACE = 4096 };
 
 static const double MAX_HDR = 1000; // keeps a height map from throwing vertices out of range
 
-static const double MAX_LIGHT = 60000;    // what a texel can hold
-static const double CUTOFF_STEEPNESS = 4; // a step would show the image's pixels
+static const double MAX_LIGHT = 60000; // what a texel can hold
 
 // The request's path starts from the current folder.
 typedef const void *Loader(Assets *assets, TextureRequest request, const char *key);
@@ -201,21 +200,29 @@ typedef struct {
     TextureRequest request;
 } AlphaSource;
 
+static double alpha_at(const AlphaSource *source, int x, int y) {
+    const DeepImage *image = source->image;
+    if (image->channels != 4 && (source->request.use != TEXTURE_MASK || image->is_hdr))
+        return source->request.opacity;
+    ptrdiff_t pixel = (ptrdiff_t)clamp(y, 0, image->height - 1) * image->width +
+                      (ptrdiff_t)clamp(x, 0, image->width - 1);
+    return source->request.opacity *
+           image->pixels[image->channels * pixel + 3 * (image->channels == 4)] / DEEP_MAX;
+}
+
+// A cutoff is a ramp about one pixel wide, as a step would show the image's pixels.
 static Vec3 alpha_source(const void *context, int face, double u, double v) {
     (void)face;
-    const DeepImage *image = ((const AlphaSource *)context)->image;
-    const TextureRequest *request = &((const AlphaSource *)context)->request;
-    ptrdiff_t pixel = (ptrdiff_t)(v * image->height) * image->width + (ptrdiff_t)(u * image->width);
-    double alpha = request->opacity;
-    if (image->channels == 4 || (request->use == TEXTURE_MASK && !image->is_hdr))
-        alpha *=
-            (double)image->pixels[image->channels * pixel + 3 * (image->channels == 4)] / DEEP_MAX;
-    if (request->cutoff >= 0 && image->width * image->height == 1)
-        alpha = alpha >= request->cutoff;
-    else if (request->cutoff >= 0) // the step is steeper near either end, so that it is whole
-        alpha = 0.5 + (alpha - request->cutoff) *
-                          fmax(CUTOFF_STEEPNESS,
-                               0.5 / fmax(fmin(request->cutoff, 1 - request->cutoff), 1e-3));
+    const AlphaSource *source = context;
+    int x = (int)(u * source->image->width);
+    int y = (int)(v * source->image->height);
+    double alpha = alpha_at(source, x, y);
+    if (source->request.cutoff >= 0) {
+        double slope = (fabs(alpha_at(source, x + 1, y) - alpha_at(source, x - 1, y)) +
+                        fabs(alpha_at(source, x, y + 1) - alpha_at(source, x, y - 1))) /
+                       2;
+        alpha = 0.5 + (alpha - source->request.cutoff + 1e-6) / (slope + 1e-6);
+    }
     return (Vec3){alpha, alpha, alpha};
 }
 

@@ -209,6 +209,10 @@ static Material make_material(MaterialSource source, bool is_cloth, Assets *asse
         .uv_scale = {repeats.u * (float)from->uv_scale[0], repeats.v * (float)from->uv_scale[1]},
         .alpha = own.alpha,
     };
+    if (source.own) {
+        material.is_blended = source.own->alpha_mode == ALPHA_BLEND;
+        memcpy(material.wraps, source.own->wraps, sizeof material.wraps);
+    }
     add_color(&material, source, own.color, assets);
     if (is_cut_out(from) && from->texture)
         material.alpha = assets_texture(

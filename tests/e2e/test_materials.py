@@ -57,15 +57,16 @@ def test_an_opacity_map_cuts_holes(app):
     assert pixels(run.path / "mask_00000.png")[10, [10, 30]].tolist() == [1, 0]
 
 
+@pytest.mark.parametrize("samples", [1, 4])
 @pytest.mark.parametrize("keys, alpha, covered", [
     ({}, 0.1, 1), ({"alphaMode": "MASK"}, 0.4, 0), ({"alphaMode": "MASK"}, 0.6, 1),
     ({"alphaMode": "MASK", "alphaCutoff": 0.25}, 0.4, 1), ({"alphaMode": "BLEND"}, 0.4, 0.4)])
-def test_gltf_s_alpha_modes(app, keys, alpha, covered):
+def test_gltf_s_alpha_modes(app, keys, alpha, covered, samples):
     gltf = painted()
     gltf.json["materials"][0].update(keys)
     gltf.json["materials"][0]["pbrMetallicRoughness"]["baseColorFactor"][3] = alpha
     run = app.run({"cloth": {"file": gltf.save(app)}, **FRONT}, "--steps", 0,
-                  "--set", "render.background=transparent")
+                  "--set", "render.background=transparent", "--set", f"render.samples={samples}")
     assert run.picture()[6:14, 6:14, 3].mean() / 255 == pytest.approx(covered, abs=0.04)
 
 
@@ -92,3 +93,25 @@ def test_random_statements_are_read_or_refused(app):
         text = " ".join(np.random.default_rng(seed).choice(words, 60))
         run = app.run(scene_with(app, text, shader="cloth"), "--steps", 0, code=None)
         assert run.process.returncode in (0, 2), text
+
+
+@pytest.mark.parametrize("mode, level", [(10497, 0), (33648, 99), (33071, 99)])
+def test_gltf_s_wrap_modes(app, mode, level):
+    """The image is black above and grey below, and v is about 1.25."""
+    gltf = painted()
+    gltf.json["images"] = [{"uri": "two.png"}]
+    gltf.json["samplers"] = [{"wrapT": mode}]
+    gltf.json["textures"][0]["sampler"] = 0
+    gltf.json["materials"][1]["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] = {
+        "KHR_texture_transform": {"offset": [0, 1.2], "scale": [1, 0.1]}}
+    Image.fromarray(np.uint8([[0] * 8] * 4 + [[99] * 8] * 4)).save(app.folder / "two.png")
+    scene = {"cloth": {"file": gltf.save(app), "material": FLAT}, **FRONT}
+    assert halves(app, scene)[1] == [level] * 3
+
+
+def test_a_smooth_alpha_is_cut_sharply(app):
+    ramp = np.uint8([[[255, 255, 255, level] for level in range(256)]] * 2)
+    Image.fromarray(ramp).save(app.folder / "ramp.png")
+    scene = scene_with(app, "", texture="ramp.png", alpha="cutout")
+    run = app.run(scene, "--steps", 0, "--set", "render.background=transparent")
+    assert run.picture()[10, [3, 8, 11, 16], 3].tolist() == [0, 0, 255, 255]
