@@ -43,5 +43,6 @@ def looks():
         return [name, f"{own:.0f}", f"{peer:.0f} ({peer / own:.0f}×)",
                 f"{phong:.0f} (ours takes {own / phong:.1f}×)"]
     table(f"A default frame of fabric, with {wide_sets()[-1]}: CPU ms",
-          ["Scene", "Ours", "Cycles (target: 200×)", "Phong of 1.0 (target: 4×)"], map(row, SCENES))
+          ["Scene", "Ours", "Cycles (target: 200×)",
+           "Phong of 1.0; today's for the dress (target: 4×)"], map(row, SCENES))
     print(f"\nThe pairs of pictures are {BIN.parent}/cycles-*.png.")
