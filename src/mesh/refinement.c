@@ -79,13 +79,15 @@ static bool halve_edges(Mesh *mesh, double longest, Arena *scratch, Arena *arena
                    extended(coarse.normals, 3, count, edges, added, arena),
                    extended(coarse.tangents, 3, count, edges, added, arena),
                    .bitangents = extended(coarse.bitangents, 3, count, edges, added, arena)};
-    for (int i = 0; !arena->failed && i < coarse.triangle_count; i++)
+    if (arena->failed || !mesh->positions)
+        return false;
+    for (int i = 0; i < coarse.triangle_count; i++)
         add_pieces(mesh, coarse.triangles[i], middles + 3 * i);
-    return !arena->failed;
+    return true;
 }
 
 Mesh mesh_refined(Mesh mesh, double longest, Arena *arena) {
-    bool has_cut = mesh.positions != NULL;
+    bool has_cut = true;
     for (int pass = 0; has_cut && pass < MAX_PASSES && mesh.triangle_count < MAX_TRIANGLES;
          pass++) {
         Arena scratch = {0};

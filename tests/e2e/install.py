@@ -11,7 +11,7 @@ import pytest
 
 from harness import ROOT, Folder
 
-SHADERS = "wireframe normal diffuse phong texture bump displacement mirror fabric".split()
+SHADERS = "wireframe normal diffuse phong texture bump displacement mirror fabric cloth pbr".split()
 
 
 def shell(command, folder, **variables):
