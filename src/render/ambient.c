@@ -170,7 +170,7 @@ static void put_receiver(const Ambient *ambient, int receiver, Vec3 place, Vec3 
         ambient->blocks[receiver / MAX_LANES].rows[row][receiver % MAX_LANES] = (float)values[row];
 }
 
-// The inverse of the lookup in physical_lanes.h.
+// The inverse of the lookup in physical_shaders.simd.c.
 static double lightmap_offset(const Lightmap *map, int texel) {
     double fraction = 2 * (texel + 0.5) / map->texels.width - 1;
     return map->reach * fraction / sqrt(1 - fraction * fraction);

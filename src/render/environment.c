@@ -60,7 +60,7 @@ static bool take_light(Light *light, Patch *patches, int count, double limit, do
         return false;
     for (Patch *patch = patches; patch < patches + count; patch++)
         patch->radiance = vec3_scale(patch->radiance, 1 - excess(patch, peak, limit));
-    // The mean direction of a disc has the length (1 + cos(radius))/2.
+    // The mean direction of a disc is as long as the mean of 1 and the cosine of its radius.
     double cosine = clamp(2 * vec3_length(toward) / brightness(intensity) - 1, 0, 1);
     *light = (Light){true, .direction = vec3_unit(vec3_scale(toward, -1)),
                      .intensity = float3_from(intensity), .casts_shadows = true,

@@ -2,7 +2,7 @@
 // are set up a vector at a time, and then each is filled a patch of pixels at a time.
 #include "render/raster.h"
 
-#include "render/cutout_lanes.h"
+#include "render/raster_lanes.h"
 
 // This is more than an edge function changes across a tile.
 static const float FAR_FROM_EDGE = 1 << 30;

@@ -42,8 +42,8 @@ enum {
     ROW(SHADER_MIRROR, "mirror", shade_mirror, NEEDS_ENVIRONMENT)                                  \
     ROW(SHADER_FABRIC, "fabric", shade_fabric,                                                     \
         LIT | TAKES_AMBIENT | TAKES_SHEEN | TAKES_TRANSLUCENCY | TAKES_CAVITY)                     \
-    ROW(SHADER_CLOTH, "cloth", shade_cloth, PHYSICAL | TAKES_TRANSLUCENCY | TAKES_WEAVE)           \
-    ROW(SHADER_PBR, "pbr", shade_pbr, PHYSICAL | TAKES_METALLIC)
+    ROW(SHADER_CLOTH, "cloth", KERNEL(shade_cloth), PHYSICAL | TAKES_TRANSLUCENCY | TAKES_WEAVE)   \
+    ROW(SHADER_PBR, "pbr", KERNEL(shade_pbr), PHYSICAL | TAKES_METALLIC)
 
 #define SHADER_CONSTANT(constant, name, function, needs) constant,
 typedef enum { SHADER_TABLE(SHADER_CONSTANT) SHADER_COUNT } Shader;

@@ -1,5 +1,5 @@
 // The fragment stage. Each shader gives the colours of one vector of fragments.
-#include "render/physical_lanes.h"
+#include "render/shading_lanes.h"
 
 LANES_INLINE Floats3 ambient_light(const Fragments *in, Floats3 normal, float ambient) {
     const DrawList *list = in->shading->list;

@@ -5,10 +5,10 @@ The hashes guard against change; the other tests say what is right. To change th
 """
 import pytest
 
-from harness import ROOT, instruction_sets
+from harness import EMULATOR, ROOT, instruction_sets
 
 SCENES = sorted((ROOT / "tests/golden").glob("*.json"))
-THREADS = [1, 2, 3, 8]
+THREADS = [1, 2] if EMULATOR else [1, 2, 3, 8]  # emulated, it has two instruction sets, and is slow
 
 
 @pytest.mark.parametrize("scene", SCENES, ids=lambda scene: scene.stem)

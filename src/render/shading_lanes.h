@@ -94,3 +94,6 @@ LANES_INLINE IncidentLight incident_light(const Fragments *in, int index, Floats
     incident.strength = scale3(incident.strength, fraction);
     return incident;
 }
+
+Floats3 KERNEL(shade_cloth)(const Fragments *in);
+Floats3 KERNEL(shade_pbr)(const Fragments *in);

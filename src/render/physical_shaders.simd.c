@@ -1,8 +1,6 @@
 // The shaders that conserve energy: `cloth`, and `pbr` for solids. docs/rendering.md has the
 // models.
-#pragma once
-
-#include "render/shader_lanes.h"
+#include "render/shading_lanes.h"
 
 // A pixel counts as this much wider for the weave, whose finest detail is four texels long.
 static const float WEAVE_BLUR = 1.4F;
@@ -112,7 +110,7 @@ LANES_INLINE void add_weave(const Fragments *in, Floats3 warp, Floats3 *normal, 
         splat3((Float3){1, 1, 1}));
 }
 
-static Floats3 shade_cloth(const Fragments *in) {
+Floats3 KERNEL(shade_cloth)(const Fragments *in) {
     const Material *material = in->material;
     Floats3 smooth = surface_normal(in);
     Floats3 normal = mapped_normal(in, smooth);
@@ -172,7 +170,7 @@ LANES_INLINE Floats3 reflection(const Fragments *in, const Microfacets *at, Floa
 }
 
 // glTF's model of metal and roughness, with Schlick's Fresnel term.
-static Floats3 shade_pbr(const Fragments *in) {
+Floats3 KERNEL(shade_pbr)(const Fragments *in) {
     const Material *material = in->material;
     Floats3 smooth = surface_normal(in);
     Floats3 color = surface_color(in);
