@@ -79,7 +79,8 @@ def test_the_long_skirt_does_not_cross_its_body(app, scale):
 
 
 def test_the_apron_is_untangled_before_frame_0(app):
-    run = app.simulate({"cloth": garment("dedo_apron")}, 0, "--strict")
+    cloth = {**garment("dedo_apron"), "material": {"color": "#808080"}}  # its MTL is missing
+    run = app.simulate({"cloth": cloth}, 0, "--strict")
     assert "2 crossings" in run.process.stderr and not crossings.by_frame(run, MESHES).any()
 
 
