@@ -65,8 +65,8 @@ static void add_soft_pins(Cloth *cloth, const Holder *end, double time) {
 
 void attachments_pull(const Cloth *cloth, int substep, Vec3Array displacement) {
     Particles particles = cloth->particles;
-    for (const SoftPin *pin = cloth->soft_pins; pin < cloth->soft_pins + cloth->soft_pin_count;
-         pin++) {
+    for (int i = 0; i < cloth->soft_pin_count; i++) {
+        const SoftPin *pin = &cloth->soft_pins[i];
         Vec3 position = vec3_from(vec3_array_get(particles.position, pin->slot));
         if (displacement.x)
             position = vec3_add(position, vec3_from(vec3_array_get(displacement, pin->slot)));
